@@ -1,0 +1,68 @@
+package weburl
+
+import (
+	"fmt"
+	"hash/fnv"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The offline script computes the same keys, in internal/offline/script/keys.js.
+// A test there holds the two together.
+var (
+	sessionInPath  = regexp.MustCompile(`(?i);jsessionid=[^/;]*|/\(S\([a-z0-9]{24}\)\)`)
+	sessionInQuery = regexp.MustCompile(`(?i)^((phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|_zopeid)=.*|(s|sid|sess|session|sessid|session_?id)=[0-9a-z-]{26,})$`)
+	busterInQuery  = regexp.MustCompile(`(?i)^((_|_dc|cb|rnd|rand|random|nocache|cachebust\w*|callback|jsonp\w*|jsoncallback)=.*|([^=]*=)?([12]\d{12}|0\.\d{6,})|(t|ts|time|timestamp)=[12]\d{9})$`)
+	busterInBody   = regexp.MustCompile(`\b[12]\d{12}\b|\b0\.\d{8,}|WebKitFormBoundary\w+`)
+)
+
+// Key returns the string that all spellings of a resolved address share: no
+// fragment, no session ID, and escapes folded. It names a resource and is not itself requested.
+func Key(address string) string {
+	address = WithoutFragment(address)
+	if !strings.ContainsAny(address, "%?;(") {
+		return address
+	}
+	p := Split(address)
+	path := foldEscapes(sessionInPath.ReplaceAllString(p.Path, ""), func(c byte) bool {
+		return isUnreserved(c) || strings.IndexByte("!$&'()*+,:=@[]", c) >= 0
+	})
+	return p.Origin() + path + withoutParameters(foldEscapes(p.Query, isUnreserved), sessionInQuery)
+}
+
+// RequestKey is [Key] for any method. Requests other than GET also differ by their bodies.
+func RequestKey(method, address string, body []byte) string {
+	if method == "" || method == "GET" {
+		return Key(address)
+	}
+	return fmt.Sprintf("%s %s %08x", Key(address), method, Hash(busterInBody.ReplaceAllString(string(body), "")))
+}
+
+// Steady returns a key without the parameters that differ each time a script
+// runs: timestamps, random numbers and JSONP callback names.
+func Steady(key string) string {
+	address, rest, hasRest := strings.Cut(key, " ")
+	if i := strings.IndexByte(address, '?'); i >= 0 {
+		address = address[:i] + withoutParameters(address[i:], busterInQuery)
+	}
+	if hasRest {
+		return address + " " + rest
+	}
+	return address
+}
+
+// Hash is the 32-bit FNV-1a hash, which a page's script can compute without waiting.
+func Hash(s string) uint32 {
+	h := fnv.New32a()
+	_, _ = h.Write([]byte(s))
+	return h.Sum32()
+}
+
+func withoutParameters(query string, unwanted *regexp.Regexp) string {
+	kept := strings.Join(slices.DeleteFunc(strings.Split(strings.TrimPrefix(query, "?"), "&"), unwanted.MatchString), "&")
+	if kept == "" {
+		return ""
+	}
+	return "?" + kept
+}

@@ -1,0 +1,48 @@
+package weburl
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func TestSpellingsShareAKey(t *testing.T) {
+	for want, spellings := range map[string][]string{
+		"http://h/~f/a(1).png": {"/~f/a(1).png", "HTTP://H:80/x/../%7ef/./a%281%29.png#top", "http://u:p@h/~f/a(1).png?"},
+		"http://h/a%7Cb%2F":    {"/a|b%2f", "/a%7cb%2F"},
+		"http://h/p?a=1":       {"/p;jsessionid=X1?a=1", "/p?PHPSESSID=9&a=%31", "/p?a=1&sid=0123456789abcdef0123456789abcdef"},
+		"http://h/p?sid=7":     {"/p?sid=7"},
+	} {
+		for _, spelling := range spellings {
+			if address, _ := Resolve("http://h/", spelling); Key(address) != want {
+				t.Errorf("%s has key %s, want %s", spelling, Key(address), want)
+			}
+		}
+	}
+}
+
+func TestSteady(t *testing.T) {
+	for key, want := range map[string]string{
+		"http://h/n?topic=a&_=17&callback=f1": "http://h/n?topic=a",
+		"http://h/n?0.1234567 POST 0":         "http://h/n POST 0",
+		"http://h/n?id=1234567890&t=4":        "http://h/n?id=1234567890&t=4",
+	} {
+		if got := Steady(key); got != want {
+			t.Errorf("Steady(%s) = %s, want %s", key, got, want)
+		}
+	}
+}
+
+func TestShortcutAgreesWithParser(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	base := NewBase("http://h:8/a/b?q#f", nil)
+	for range 20000 {
+		ref := make([]byte, 1+random.IntN(6))
+		for i := range ref {
+			ref[i] = "a./#~-"[random.IntN(6)]
+		}
+		got, _ := base.Resolve(string(ref))
+		if want, _ := base.resolveFully(string(ref)); got != want {
+			t.Fatalf("%s: got %s, want %s", ref, got, want)
+		}
+	}
+}

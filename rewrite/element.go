@@ -1,0 +1,264 @@
+package rewrite
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+)
+
+// addressAttributes lists, by element, the attributes that hold one address.
+// Those whose meaning depends on another attribute are in [markup.special].
+var addressAttributes = map[string]map[string]Kind{
+	"a":          {"href": Link, "xlink:href": Link},
+	"area":       {"href": Link},
+	"audio":      {"src": Resource},
+	"bgsound":    {"src": Resource},
+	"blockquote": {"cite": Link},
+	"button":     {"formaction": Action},
+	"del":        {"cite": Link},
+	"embed":      {"src": Frame, "pluginspage": Link, "pluginurl": Link},
+	"feimage":    {"href": Resource, "xlink:href": Resource},
+	"form":       {"action": Action},
+	"frame":      {"src": Frame, "longdesc": Link},
+	"html":       {"manifest": Resource},
+	"iframe":     {"src": Frame, "longdesc": Link},
+	"ilayer":     {"src": Frame},
+	"image":      {"src": Resource, "href": Resource, "xlink:href": Resource},
+	"img":        {"src": Resource, "lowsrc": Resource, "dynsrc": Resource, "longdesc": Link, "usemap": Mention},
+	"input":      {"src": Resource, "formaction": Action},
+	"ins":        {"cite": Link},
+	"isindex":    {"action": Action},
+	"layer":      {"src": Frame},
+	"object":     {"data": Frame},
+	"q":          {"cite": Link},
+	"script":     {"src": Resource, "href": Resource, "xlink:href": Resource},
+	"source":     {"src": Resource},
+	"track":      {"src": Resource},
+	"use":        {"href": Sprite, "xlink:href": Sprite},
+	"video":      {"src": Resource, "poster": Resource},
+}
+
+var (
+	// SVG attributes that take a CSS url().
+	paintAttributes = []string{"fill", "stroke", "filter", "clip-path", "mask", "marker-start", "marker-mid", "marker-end"}
+	// Names under which plug-ins take their file in a <param>.
+	fileParameters = []string{"movie", "src", "url", "filename", "href", "data"}
+
+	resourceRelation = regexp.MustCompile(`stylesheet|icon|image|manifest|preload|prefetch`)
+	hostRelation     = regexp.MustCompile(`preconnect|dns-prefetch`)
+	refreshSyntax    = regexp.MustCompile(`(?is)^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(\S.*))`)
+	charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?([\w:.-]+)`)
+	scriptScheme     = regexp.MustCompile(`(?i)^\s*javascript:`)
+)
+
+// element records the references and edits of one start tag.
+func (m *markup) element(t tag) {
+	if t.name == "a" {
+		m.anchor = -1
+	}
+	if len(t.attributes) == 0 && t.name != "script" {
+		return
+	}
+	known := addressAttributes[t.name]
+	for _, a := range t.attributes {
+		kind, isAddress := known[a.name]
+		switch {
+		case isAddress:
+			m.addressAttribute(t, a, kind)
+		case a.name == "background":
+			m.address(t.value(a), Resource)
+		case a.name == "srcset" || a.name == "imagesrcset":
+			m.srcset(t.value(a))
+		case a.name == "style" || m.foreign > 0 && slices.Contains(paintAttributes, a.name):
+			m.css(t.value(a))
+		case a.name == "srcdoc" && m.depth < maxNesting:
+			inner := t.value(a)
+			inner.depth++
+			m.html(inner)
+		case a.name == "integrity" || a.name == "crossorigin" || a.name == "ping" || a.name == "csp":
+			m.replace(t.region, a.start, a.end, forDetach, "")
+		case strings.HasPrefix(a.name, "on") && len(a.name) > 4:
+			m.replace(t.region, a.start, a.end, forNoScripts, "")
+			m.script(t.value(a))
+		case strings.HasPrefix(a.name, "data-") || a.name == "value" && t.name == "option":
+			m.guessList(string(t.value(a).text))
+		}
+	}
+	m.special(t)
+}
+
+func (m *markup) addressAttribute(t tag, a attribute, kind Kind) {
+	value := t.value(a)
+	if scheme := scriptScheme.Find(value.text); scheme != nil {
+		m.replace(t.region, a.start, a.end, forNoScripts, "")
+		m.script(percentDecoded(value.slice(len(scheme), len(value.text))))
+		return
+	}
+	if t.name == "script" && scriptType(t) == "module" {
+		kind = ModuleScript
+	}
+	if t.name == "a" {
+		m.anchor = len(m.found)
+	}
+	m.address(value, kind)
+}
+
+func (s *scanner) address(r region, kind Kind) { s.ref(r, string(r.text), kind) }
+
+// special handles the elements whose attributes depend on each other.
+func (m *markup) special(t tag) {
+	switch t.name {
+	case "base":
+		m.base(t)
+	case "meta":
+		m.meta(t)
+	case "link":
+		m.link(t)
+	case "applet", "object":
+		m.applet(t)
+	case "param":
+		if a, ok := t.find("value"); ok && (slices.Contains(fileParameters, t.keyword("name")) || t.keyword("valuetype") == "ref") {
+			m.address(t.value(a), Resource)
+		} else {
+			m.guessList(t.get("value"))
+		}
+	case "img":
+		if m.anchor >= 0 && t.has("ismap") && !t.has("usemap") {
+			m.found[m.anchor].Kind = ServerMap
+		}
+	case "script":
+		switch scriptType(t) {
+		case mediatype.Script, "module":
+			m.scripted = true
+		case "importmap":
+			a, _ := t.find("type")
+			m.replace(t.region, a.valueStart, a.valueEnd, forStandIns, "text/plain")
+		}
+	}
+}
+
+func (m *markup) base(t tag) {
+	a, ok := t.find("href")
+	if !ok {
+		return
+	}
+	if !m.sawBase && m.depth == 0 {
+		m.sawBase, m.baseHref = true, t.get("href")
+	}
+	if len(t.attributes) == 1 && !m.isXML { // in XML an end tag may follow
+		m.replace(t.region, 0, len(t.text), forDetach, "")
+	} else {
+		m.replace(t.region, a.start, a.end, forDetach, "")
+	}
+}
+
+func (m *markup) meta(t tag) {
+	declared := t.get("charset")
+	switch t.keyword("http-equiv") {
+	case "content-type":
+		if match := charsetParameter.FindStringSubmatch(t.get("content")); match != nil {
+			declared = match[1]
+		}
+	case "content-security-policy":
+		a, _ := t.find("http-equiv")
+		m.replace(t.region, a.start, a.end, forDetach, `name="original-policy"`)
+	case "refresh":
+		a, _ := t.find("content")
+		value := t.value(a)
+		match := refreshSyntax.FindSubmatchIndex(value.text)
+		for i := 4; i < len(match); i += 2 {
+			if match[i] >= 0 {
+				m.address(value.slice(match[i], match[i+1]), Link)
+			}
+		}
+	}
+	if m.declaredCharset == "" && !m.isXML && m.depth == 0 {
+		m.declaredCharset = declared
+	}
+}
+
+func (m *markup) link(t tag) {
+	a, ok := t.find("href")
+	switch rel := t.keyword("rel"); {
+	case !ok || hostRelation.MatchString(rel):
+	case rel == "modulepreload":
+		m.address(t.value(a), ModuleScript)
+	case resourceRelation.MatchString(rel):
+		m.address(t.value(a), Resource)
+	default:
+		m.address(t.value(a), Link)
+	}
+}
+
+// applet finds the files below a codebase. Their names stay, and the codebase is what moves.
+func (m *markup) applet(t tag) {
+	codebase := t.get("codebase")
+	if strings.Contains(codebase, ".cab") { // where ActiveX fetched its installer
+		codebase = ""
+	}
+	if codebase != "" {
+		codebase = strings.TrimSuffix(codebase, "/") + "/"
+		a, _ := t.find("codebase")
+		m.ref(t.value(a), codebase, Mention)
+		m.fixedRef(t.get("data"), Guess, codebase)
+	}
+	archives := strings.FieldsFunc(t.get("archive"), func(r rune) bool { return r == ',' || r == ' ' })
+	for _, archive := range archives {
+		m.fixedRef(archive, Resource, codebase)
+	}
+	code := t.get("code")
+	if class, ok := strings.CutPrefix(t.get("classid"), "java:"); ok {
+		code = class
+	}
+	if code == "" {
+		return
+	}
+	if ext := path.Ext(code); ext == ".class" || mediatype.ByExtension(ext) == "" {
+		code = strings.ReplaceAll(strings.TrimSuffix(code, ".class"), ".", "/") + ".class"
+	}
+	if len(archives) > 0 { // the class is probably inside one
+		m.fixedRef(code, Guess, codebase)
+	} else {
+		m.fixedRef(code, Resource, codebase)
+	}
+}
+
+// srcset splits a list of candidates as the HTML standard does: an address runs
+// to the next space, so it may have commas of its own.
+func (s *scanner) srcset(r region) {
+	b := r.text
+	for i := 0; i < len(b); {
+		if isSpace(b[i]) || b[i] == ',' {
+			i++
+			continue
+		}
+		start := i
+		for i < len(b) && !isSpace(b[i]) {
+			i++
+		}
+		end := start + len(bytes.TrimRight(b[start:i], ","))
+		s.address(r.slice(start, end), Resource)
+		if end == i {
+			for i < len(b) && b[i] != ',' {
+				i++
+			}
+		}
+	}
+}
+
+func percentDecoded(r region) region {
+	return r.quotedBy(func(s string) string { return strings.ReplaceAll(s, "%", "%25") }).
+		unquoted('%', func(b []byte) (string, int) {
+			if len(b) >= 3 {
+				if c, err := strconv.ParseUint(string(b[1:3]), 16, 8); err == nil {
+					return string([]byte{byte(c)}), 3
+				}
+			}
+			return "", 0
+		})
+}

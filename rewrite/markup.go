@@ -1,0 +1,215 @@
+package rewrite
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+)
+
+// markup is the state of one pass over an HTML or XML document.
+type markup struct {
+	*scanner
+	region
+	isXML bool
+
+	foreign  int    // open <svg> and <math> elements
+	raw      tag    // the open element whose content is not markup
+	rawStart int    // where it began
+	anchor   int    // index of the open link's reference, or -1
+	headAt   int    // where Plan.Head goes, or -1
+	tailAt   int    // where Plan.Tail goes
+	prolog   region // the XML declaration
+	scratch  []attribute
+	sawBase  bool
+}
+
+const maxLabel = 60
+
+func (s *scanner) html(r region) { s.scanMarkup(r, false) }
+func (s *scanner) xml(r region)  { s.scanMarkup(r, true) }
+
+func (s *scanner) scanMarkup(r region, isXML bool) {
+	m := markup{scanner: s, region: r, isXML: isXML, anchor: -1, headAt: -1, tailAt: len(r.text)}
+	scriptedBefore := s.scripted
+	s.scripted = false
+	at := len(r.text) - len(bytes.TrimPrefix(r.text, []byte(utf8Mark)))
+	z := html.NewTokenizer(bytes.NewReader(r.text[at:]))
+	for {
+		z.AllowCDATA(isXML || m.foreign > 0)
+		kind := z.Next()
+		if kind == html.ErrorToken {
+			break
+		}
+		end := at + len(z.Raw())
+		switch kind {
+		case html.StartTagToken, html.SelfClosingTagToken:
+			if !m.startTag(at, end, kind == html.SelfClosingTagToken) {
+				z.NextIsNotRawText()
+			}
+		case html.EndTagToken:
+			name, _ := z.TagName()
+			m.endTag(string(name), at, end)
+		case html.TextToken:
+			m.content(at, end)
+		case html.CommentToken:
+			m.directive(r.slice(at, end))
+		}
+		at = end
+	}
+	if m.raw.name == "script" {
+		m.replace(r, m.rawStart, len(r.text), forNoScripts, "")
+	}
+	if m.headAt < 0 {
+		m.headAt = len(r.text)
+	}
+	if r.depth == 0 {
+		m.declareHeaders()
+		m.replace(r, m.tailAt, m.tailAt, forTail, "")
+	}
+	if r.depth == 0 || s.scripted {
+		m.replace(r, m.headAt, m.headAt, forHead, "")
+	}
+	s.scripted = s.scripted || scriptedBefore
+}
+
+// startTag reports whether the tokenizer may treat the element's content as raw text.
+func (m *markup) startTag(start, end int, selfClosing bool) bool {
+	t := parseTag(m.slice(start, end), m.scratch)
+	m.scratch = t.attributes
+	m.noteHead(t.name, start, end)
+	empty := selfClosing && (m.isXML || m.foreign > 0 || t.name == "svg" || t.name == "math")
+	m.element(t)
+	switch t.name {
+	case "svg", "math":
+		if !empty {
+			m.foreign++
+		}
+	case "script", "style", "title":
+		if !empty {
+			m.raw, m.rawStart, m.scratch = t, start, nil
+		} else if t.name == "script" {
+			m.replace(m.region, start, end, forNoScripts, "")
+		}
+		return !empty
+	case "noscript", "noframes", "noembed": // markup to a reader without scripts, frames or plug-ins
+		return false
+	}
+	return !empty && !m.isXML
+}
+
+// noteHead finds the first place where an element may be added without changing the page's mode.
+func (m *markup) noteHead(name string, start, end int) {
+	switch {
+	case m.headAt >= 0 || name == "html":
+	case name == "head" && !bytes.HasSuffix(m.region.text[:end], []byte("/>")), m.isXML && name == "svg":
+		m.headAt = end
+	default:
+		m.headAt = start
+	}
+}
+
+func (m *markup) endTag(name string, start, end int) {
+	switch name {
+	case "svg", "math":
+		if m.foreign = max(0, m.foreign-1); m.isXML && m.foreign == 0 {
+			m.tailAt = start
+		}
+	case "a":
+		m.anchor = -1
+	case "body":
+		m.tailAt = start
+	}
+	if name == "script" && m.raw.name == "script" {
+		m.replace(m.region, m.rawStart, end, forNoScripts, "")
+	}
+	m.raw = tag{}
+}
+
+func (m *markup) content(start, end int) {
+	r := m.slice(start, end)
+	if m.raw.name != "" && (m.isXML || m.foreign > 0) && !bytes.Contains(r.text, []byte("<![CDATA[")) {
+		r = r.quotedBy(escapeAttribute).withoutEntities()
+	}
+	switch m.raw.name {
+	case "script":
+		m.scriptBlock(m.raw, r)
+	case "style":
+		m.css(r)
+	case "title":
+		if m.title == "" && (m.foreign == 0 || m.isXML) {
+			m.title = foldSpace(string(m.slice(start, end).text))
+		}
+	default:
+		if m.headAt < 0 && !m.isXML && len(bytes.TrimSpace(r.text)) > 0 {
+			m.headAt = start
+		}
+		if m.anchor >= 0 && m.found[m.anchor].Label == "" {
+			m.found[m.anchor].Label = foldSpace(string(bytes.TrimSpace(r.text)[:min(maxLabel, len(bytes.TrimSpace(r.text)))]))
+		}
+	}
+}
+
+func (m *markup) scriptBlock(t tag, r region) {
+	switch scriptType(t) {
+	case mediatype.Script, "module":
+		m.script(r)
+	case "importmap":
+		m.importMaps = append(m.importMaps, string(r.text))
+		m.guessStrings(r)
+	}
+}
+
+// scriptType returns mediatype.Script for a classic script, and otherwise its type attribute.
+func scriptType(t tag) string {
+	name, _ := mediatype.Parse(t.get("type"))
+	if name == "" || strings.HasPrefix(name, "text/javascript") {
+		return mediatype.Script
+	}
+	return name
+}
+
+// directive reads <?xml ...?> and <?xml-stylesheet ...?>, which the tokenizer takes for comments.
+func (m *markup) directive(r region) {
+	if !m.isXML || !bytes.HasPrefix(r.text, []byte("<?xml")) {
+		return
+	}
+	switch t := parseTag(r, nil); t.name {
+	case "?xml":
+		m.prolog, m.declaredCharset = r, t.get("encoding")
+	case "?xml-stylesheet":
+		if a, ok := t.find("href"); ok {
+			m.address(t.value(a), Resource)
+		}
+	}
+}
+
+// declareHeaders adds the edits that say in the document what its headers said.
+func (m *markup) declareHeaders() {
+	text := m.scanner.text
+	switch meta := `<meta charset="` + text.name + `">`; {
+	case text.isWide():
+	case m.isXML && text.fromHeader:
+		if text.needsHeader(m.declaredCharset, "utf-8") {
+			m.replace(m.region, 0, len(m.prolog.text), forDetach, `<?xml version="1.0" encoding="`+text.name+`"?>`)
+		}
+	case m.isXML:
+	case text.fromHeader && text.needsHeader(m.declaredCharset, ""):
+		m.replace(m.region, m.headAt, m.headAt, forDetach, meta)
+	case m.declaredCharset != "":
+		m.replace(m.region, m.headAt, m.headAt, forCharset, meta)
+	}
+	if match := refreshSyntax.FindStringSubmatch(m.source.Refresh); match != nil {
+		m.wrappedRef(m.slice(m.headAt, m.headAt), match[2]+match[3]+match[4], Link, forHeaderRef,
+			`<meta http-equiv="refresh" content="`+match[1]+`; url=`, `"/>`)
+	}
+}
+
+func foldSpace(s string) string {
+	return strings.Join(strings.FieldsFunc(html.UnescapeString(strings.ToValidUTF8(s, "")), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " ")
+}

@@ -1,0 +1,45 @@
+package rewrite
+
+// Ref is one reference in a document.
+type Ref struct {
+	// Text is the reference as a browser reads it, with entities and escapes decoded.
+	Text string
+	// URL is the absolute address, with any fragment.
+	URL string
+	// Kind says what the document does with it.
+	Kind Kind
+	// Label is the start of a link's text.
+	Label string
+	// Fixed marks a reference that is found but never rewritten, because its
+	// text is not certain to be a whole address or depends on another.
+	Fixed bool
+}
+
+// Kind says what a document does with a reference.
+type Kind int
+
+// The kinds of reference.
+const (
+	// Link leads to another page or to a download.
+	Link Kind = iota
+	// Resource is needed to display the document.
+	Resource
+	// Frame is a document shown inside this one.
+	Frame
+	// Action is where a form is sent.
+	Action
+	// Mention names a file or a folder that the document does not load.
+	Mention
+	// Guess is a string that looks like a file name. It is always Fixed.
+	Guess
+	// ModuleScript is the src of a <script type="module">.
+	ModuleScript
+	// Import is the specifier of a module's import.
+	Import
+	// Sprite is the target of an SVG <use>, which browsers load only from the same origin.
+	Sprite
+	// Mask is a CSS mask image, which browsers load only with CORS.
+	Mask
+	// ServerMap is the link around a picture with ISMAP and no USEMAP.
+	ServerMap
+)
