@@ -25,10 +25,8 @@ func Key(address string) string {
 		return address
 	}
 	p := Split(address)
-	path := foldEscapes(sessionInPath.ReplaceAllString(p.Path, ""), func(c byte) bool {
-		return isUnreserved(c) || strings.IndexByte("!$&'()*+,:=@[]", c) >= 0
-	})
-	return p.Origin() + path + withoutParameters(foldEscapes(p.Query, isUnreserved), sessionInQuery)
+	path := FoldEscapes(sessionInPath.ReplaceAllString(p.Path, ""), "!$&'()*+,:=@[]")
+	return p.Origin() + path + withoutParameters(FoldEscapes(p.Query, ""), sessionInQuery)
 }
 
 // RequestKey is [Key] for any method. Requests other than GET also differ by their bodies.

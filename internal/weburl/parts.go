@@ -86,6 +86,11 @@ func EscapePath(file string) string {
 	return out.String()
 }
 
+// FoldEscapes decodes the escapes of unreserved characters and of those in also, and puts the others in upper case.
+func FoldEscapes(s, also string) string {
+	return foldEscapes(s, func(c byte) bool { return isUnreserved(c) || strings.IndexByte(also, c) >= 0 })
+}
+
 // foldEscapes decodes the escapes that decode accepts and puts the others in upper case.
 func foldEscapes(s string, decode func(byte) bool) string {
 	if !strings.Contains(s, "%") {

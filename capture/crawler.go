@@ -1,0 +1,215 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// Policy is the part of a crawl's set-up that is plain data, and the same on every machine that works on it.
+type Policy struct {
+	Scope  Scope  `json:"scope"`
+	Limits Limits `json:"limits"`
+	// Roots are the start addresses and where they redirect. [Crawler.Start] fills them in.
+	Roots []string `json:"roots"`
+	// NoRobots ignores robots.txt. StrictRobots applies it also to what pages display.
+	NoRobots     bool `json:"noRobots,omitempty"`
+	StrictRobots bool `json:"strictRobots,omitempty"`
+	// RenderAll gives the browser pages that can run nothing, too.
+	RenderAll bool        `json:"renderAll,omitempty"`
+	Explore   Exploration `json:"explore,omitempty"`
+	// Wary says that the user is signed in, so links that look like deleting are skipped.
+	Wary bool `json:"wary,omitempty"`
+	// Recipe identifies the browser's options. A page rendered with another is rendered again.
+	Recipe string `json:"recipe,omitempty"`
+	Epoch  Epoch  `json:"epoch"`
+}
+
+// Crawler visits addresses. Set its fields before the first call.
+type Crawler struct {
+	Policy
+	Network Network
+	Ledger  Ledger
+	Bodies  Bodies
+	// Static reads every document. Browser, if not nil, also renders the pages that can run something.
+	Static, Browser Loader
+
+	once               sync.Once
+	boundary           boundary
+	fetching, visiting keyLocks
+	stale              sync.Map // keys whose redirect may have ended with a new cookie
+	bytes              atomic.Int64
+}
+
+// ErrNoBrowser is what a browser's Load wraps when it cannot start at all.
+// Pages then go without a note each, since the cause is reported once.
+var ErrNoBrowser = errors.New("no browser")
+
+// Start fetches a start address, follows its redirects, adds both ends to the
+// roots and returns the far one. If that has no good answer, the error wraps a [*Failure].
+// It must not be called once visits have begun, nor concurrently.
+func (c *Crawler) Start(ctx context.Context, address string) (string, error) {
+	end, response, err := c.follow(ctx, Task{Key: weburl.Key(address), URL: address, Role: Start}, nil)
+	if err != nil {
+		return "", err
+	}
+	c.Roots = append(c.Roots, address, end.URL)
+	if response.Failure != nil {
+		return end.URL, fmt.Errorf("%s: %w", end.URL, response.Failure)
+	}
+	return end.URL, nil
+}
+
+// Seeds returns the first tasks of a crawl: the start addresses and their sites' sitemaps.
+func (c *Crawler) Seeds(ctx context.Context, starts []string) []Task {
+	var tasks []Task
+	for _, address := range starts {
+		tasks = append(tasks, Task{Key: weburl.Key(address), URL: address, Role: Start})
+	}
+	if c.Scope.NoSitemap || c.Scope.MaxDepth > 0 || c.Scope.Reach == ReachPage {
+		return tasks
+	}
+	origins := map[string]bool{}
+	for _, root := range c.Roots {
+		p := weburl.Split(root)
+		if origins[p.Origin()] || p.Scheme == "ftp" {
+			continue
+		}
+		origins[p.Origin()] = true
+		sitemaps := []string{p.Origin() + "/sitemap.xml"}
+		if !c.NoRobots {
+			sitemaps = append(sitemaps, c.Network.Sitemaps(ctx, p.Origin())...)
+		}
+		for _, address := range sitemaps {
+			tasks = append(tasks, Task{Key: weburl.Key(address), URL: address, Role: Sitemap, Via: root})
+		}
+	}
+	return tasks
+}
+
+// Downloaded returns the size of the bodies that have come from the network.
+func (c *Crawler) Downloaded() int64 { return c.bytes.Load() }
+
+func (c *Crawler) bounds() boundary {
+	c.once.Do(func() { c.boundary = newBoundary(c.Scope, c.Roots) })
+	return c.boundary
+}
+
+// admit returns why a task is not to be fetched, or nil.
+func (c *Crawler) admit(ctx context.Context, t Task) *Failure {
+	if !t.Role.Has(Start) {
+		if refusal := c.bounds().admit(t); refusal != nil {
+			return refusal
+		}
+		if refusal := c.Limits.WithDefaults().trap(t); refusal != nil {
+			return refusal
+		}
+		if reason := Unsafe(t.URL, t.Label, c.Wary); reason != "" && !t.Role.Has(Data) {
+			return leftOut(RuleUnsafe, "%s", reason)
+		}
+	}
+	if c.NoRobots || !c.StrictRobots && t.Role.Has(Frame|Resource|Data) {
+		return nil
+	}
+	return c.Network.Allows(ctx, Request{URL: t.URL, From: t.Via})
+}
+
+// follow fetches a task and its redirects, and returns the last task with its answer.
+// It tells onward of the first redirect's target. A refusal is returned as a failed answer.
+func (c *Crawler) follow(ctx context.Context, t Task, onward func(Task)) (Task, *Response, error) {
+	met := map[string]int{}
+	for {
+		if refusal := c.admit(ctx, t); refusal != nil {
+			return t, &Response{URL: t.URL, Failure: refusal}, ctx.Err()
+		}
+		response, err := c.answer(ctx, t)
+		if err != nil || response.Location == "" {
+			return t, response, err
+		}
+		// A second time round is fine: a site may send us to fetch a cookie and come back.
+		if met[t.Key]++; met[t.Key] > 2 || len(met) > c.Limits.WithDefaults().MaxNesting {
+			return t, &Response{URL: t.URL, Failure: &Failure{Outcome: Dead, Rule: RuleTrap, Reason: "its redirects never end"}}, nil
+		}
+		t.Via, t.URL, t.Key = t.URL, response.Location, weburl.Key(response.Location)
+		if onward != nil {
+			onward(t)
+			onward = nil
+		}
+	}
+}
+
+// answer fetches a task's own address. What only a browser can ask for, such as a POST, is looked up.
+func (c *Crawler) answer(ctx context.Context, t Task) (*Response, error) {
+	if !strings.Contains(t.Key, " ") && !strings.Contains(t.Key, writtenMark) {
+		return c.fetch(ctx, t.Key, Request{URL: t.URL, Role: t.Role, From: t.Via})
+	}
+	entry, err := c.Ledger.Entry(ctx, t.Key)
+	if err == nil && entry.Response == nil {
+		return &Response{URL: t.URL, Failure: leftOut(RuleScope, "only a page's script can ask for it")}, nil
+	}
+	return entry.Response, err
+}
+
+// Visit does one task, and returns its record and the tasks that it leads to.
+// An error means that ctx ended or that the ledger or bodies failed; the task is then still to do.
+func (c *Crawler) Visit(ctx context.Context, t Task) (Result, error) {
+	unlock, err := c.visiting.lock(ctx, t.Key)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	result := Result{Visit: Visit{Task: t, Epoch: c.Epoch}}
+	var next Task
+	end, response, err := c.follow(ctx, t, func(target Task) { next = target })
+	if err != nil {
+		return Result{}, err
+	}
+	result.Response = response
+	looped := response.Failure != nil && response.Failure.Rule == RuleTrap && response.Failure.Outcome == Dead
+	switch {
+	case end.Key != t.Key && !looped:
+		next.Nesting++
+		result.Visit.Outcome, result.Visit.Reason = Redirected, "to "+next.URL
+		result.Visit.Kept, result.Found = response.Failure == nil, []Task{next}
+	case response.Failure != nil:
+		c.fail(&result.Visit, response.Failure)
+		// What lies behind a page that fails for now has not vanished.
+		if result.Visit.Outcome == Failed && response.Former != nil {
+			kept := Result{Visit: result.Visit}
+			err = c.read(ctx, &kept, response.Former, false)
+			result.Found = kept.Found
+		}
+	default:
+		err = c.read(ctx, &result, response, true)
+	}
+	return result, err
+}
+
+// Result is what a visit gave.
+type Result struct {
+	Visit Visit
+	// Response is the last answer, after any redirects.
+	Response *Response
+	Found    []Task
+}
+
+// IsPage reports whether the visit saved a page.
+func (r Result) IsPage() bool {
+	return r.Visit.Outcome == Saved && mediatype.IsPage(r.Response.Type) && !r.Visit.Role.Has(Data)
+}
+
+func (c *Crawler) fail(v *Visit, failure *Failure) {
+	v.Outcome, v.Rule, v.Reason = failure.Outcome, failure.Rule, failure.Reason
+	switch {
+	case v.Role.Has(Guess | Sitemap):
+		v.Outcome = Missed
+	case v.Outcome == Failed && v.Rule == "" && !c.bounds().isHome(weburl.Split(v.URL)):
+		v.Outcome = Unreachable
+	}
+}

@@ -1,0 +1,125 @@
+package capture
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"sync"
+
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// fetch returns the answer to a request, asking the network at most once in a run.
+func (c *Crawler) fetch(ctx context.Context, key string, req Request) (*Response, error) {
+	unlock, err := c.fetching.lock(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	entry, err := c.Ledger.Entry(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	last := entry.Response
+	good := last.Good()
+	if good != nil && !c.Bodies.Intact(ctx, good.Digest) {
+		last, good = nil, nil
+	}
+	if _, stale := c.stale.LoadAndDelete(key); c.stands(last, req) && (!stale || last.Location == "") {
+		return last, nil
+	}
+	response, err := c.download(ctx, key, req, good)
+	if err != nil {
+		return nil, err
+	}
+	if last != nil && last.Run == c.Epoch.Run && last.Change != "" && response.Change == Unchanged {
+		response.Change = last.Change
+	}
+	if response.SetsCookie && response.Location != "" {
+		c.stale.Store(weburl.Key(response.Location), true) // it may have sent us here for that cookie
+	}
+	return response, c.Ledger.PutResponse(ctx, key, response)
+}
+
+// stands reports whether a recorded answer can be given again.
+func (c *Crawler) stands(r *Response, req Request) bool {
+	switch {
+	case r == nil || r.Run != c.Epoch.Run:
+		return false
+	case r.Pass == c.Epoch.Pass:
+		return true
+	case r.SetsCookie && (r.Location != "" || req.Role.Has(Start)): // cookies are not stored, so a resumed run needs them anew
+		return false
+	}
+	return r.Failure == nil || r.Failure.Outcome == Dead
+}
+
+func (c *Crawler) download(ctx context.Context, key string, req Request, good *Response) (*Response, error) {
+	spool := c.Bodies.Spool(key)
+	defer spool.Close()
+	response, err := c.Network.Do(ctx, req, good, spool)
+	switch {
+	case err != nil:
+		return nil, err
+	case response.Status == http.StatusNotModified && good != nil:
+		again := *good
+		again.Change, again.SetsCookie = Unchanged, response.SetsCookie
+		response = &again
+	case response.Failure != nil || response.Location != "":
+		response.Former = good
+	default:
+		if response.Digest, response.Size, err = spool.Commit(ctx); err != nil {
+			return nil, err
+		}
+		c.bytes.Add(response.Size)
+		switch {
+		case good == nil:
+			response.Change = New
+		case good.Digest != response.Digest:
+			response.Change = Changed
+		default:
+			response.Change, response.Time = Unchanged, good.Time
+		}
+	}
+	response.Epoch = c.Epoch
+	return response, nil
+}
+
+// pageFetcher is the Fetcher that a browser gets for one page. It holds the page's requests to the crawl's rules.
+type pageFetcher struct {
+	crawler *Crawler
+	page    Task
+}
+
+func (f pageFetcher) Fetch(ctx context.Context, req Request) (*Response, error) {
+	key := req.Key()
+	if key != f.page.Key {
+		task := Task{Key: key, URL: req.URL, Role: req.Role, Via: req.From, Depth: f.page.Depth, Nesting: f.page.Nesting + 1}
+		if refusal := f.crawler.admit(ctx, task); refusal != nil {
+			return nil, refusal
+		}
+	}
+	return f.crawler.fetch(ctx, key, req)
+}
+
+func (f pageFetcher) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
+	return f.crawler.Bodies.Open(ctx, digest)
+}
+
+// keyLocks is a mutex for each key.
+type keyLocks struct{ held sync.Map }
+
+func (k *keyLocks) lock(ctx context.Context, key string) (unlock func(), err error) {
+	mine := make(chan struct{})
+	for {
+		holder, taken := k.held.LoadOrStore(key, mine)
+		if !taken {
+			return func() { k.held.Delete(key); close(mine) }, nil
+		}
+		select {
+		case <-holder.(chan struct{}):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package capture
+
+// Document is what a [Loader] is asked to read.
+type Document struct {
+	*Response
+	Content []byte
+	Role    Role
+	// Explore says how far a browser may go beyond loading the page.
+	Explore Exploration
+	// Wary says that the user is signed in, so that controls which look like deleting are left alone.
+	Wary bool
+}
+
+// Exploration is how much a browser does to a page.
+type Exploration int
+
+// The levels of exploration.
+const (
+	// ExploreNothing only loads the page.
+	ExploreNothing Exploration = iota
+	// ExploreGently scrolls and hovers.
+	ExploreGently
+	// ExploreFully also clicks, chooses and types.
+	ExploreFully
+)
+
+// Page is what a [Loader] found in a document.
+type Page struct {
+	URL   string
+	Title string
+	// Scripted reports whether the document has scripts.
+	Scripted bool
+	// Fetches reports whether a script in it names fetch or XMLHttpRequest.
+	Fetches bool
+	// Links are the addresses that it refers to, whether or not they were requested.
+	Links []Link
+
+	// The rest is known only to a browser.
+
+	// DOM is the page as it was shown, in UTF-8 and without scripts.
+	DOM []byte
+	// Look is how it appeared once loaded.
+	Look Look
+	// Notes say what was held back or cut short.
+	Notes []string
+	// Role is Frame or Popup for a page in Others.
+	Role Role
+	// Others are the frames and popups, as this page showed them. A popup with no address has no URL.
+	Others []*Page
+}
+
+// Link is an address that a document refers to.
+type Link struct {
+	URL  string `json:"url"`
+	Role Role   `json:"role"`
+	// Label is the start of the link's text.
+	Label string `json:"label,omitempty"`
+	// Key is set for a request that a browser made.
+	Key string `json:"key,omitempty"`
+	// Digest is that of the answer which the browser got.
+	Digest string `json:"digest,omitempty"`
+	// Explored marks what came from our actions, and not from loading the page.
+	Explored bool `json:"explored,omitempty"`
+	// PerPage marks a script's string, which is relative to whichever page runs the script. URL is not resolved.
+	PerPage bool `json:"-"`
+}
+
+// Look is what a copy of a page is compared with.
+type Look struct {
+	// Text is the visible text of the page and its frames.
+	Text string `json:"text,omitempty"`
+	// Errors are the uncaught script errors.
+	Errors []string `json:"errors,omitempty"`
+	// Failed are the addresses of requests that got no good answer.
+	Failed []string `json:"failed,omitempty"`
+	// BrokenPictures counts the <img> elements that show nothing.
+	BrokenPictures int `json:"brokenPictures,omitempty"`
+}
+
+// Rendering is the stored form of a page that a browser showed.
+type Rendering struct {
+	// Source is the digest of the document that was rendered.
+	Source  string      `json:"source"`
+	Explore Exploration `json:"explore"`
+	// Recipe identifies the other options that it was rendered with.
+	Recipe string `json:"recipe,omitempty"`
+	// Within is Frame or Popup if another page showed it.
+	Within Role   `json:"within,omitempty"`
+	Title  string `json:"title,omitempty"`
+	// DOM and Look are the digests of the DOM, and of the Look as JSON.
+	DOM   string   `json:"dom"`
+	Look  string   `json:"look"`
+	Links []Link   `json:"links,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+	Epoch
+}

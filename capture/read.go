@@ -1,0 +1,132 @@
+package capture
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/plaintext"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+// read decides whether a good answer is kept, and finds what it refers to.
+// Unless mayRender, only a rendering that is already there is used.
+func (c *Crawler) read(ctx context.Context, result *Result, response *Response, mayRender bool) error {
+	v := &result.Visit
+	v.Outcome, v.Kept = Saved, true
+	drop := func(refusal *Failure) { c.fail(v, refusal); v.Kept = false }
+	address := weburl.Split(v.Key)
+	isPage := mediatype.IsPage(response.Type)
+	switch refusal := c.bounds().keeps(address, response.Type); {
+	case v.Role.Has(Sitemap):
+		v.Outcome, v.Kept, v.Rule, v.Reason = LeftOut, false, RuleSitemap, "a sitemap is read for its links and not kept"
+	case v.Role.Has(Guess) && isPage && !mayBePage(address):
+		drop(leftOut("", "the server answered with a page, as some do for any name"))
+		return nil
+	case refusal != nil:
+		if drop(refusal); !isPage {
+			return nil
+		}
+	}
+	// A fragment's references are relative to the page that inserts it, whose DOM will show them.
+	isFragment := v.Role.Has(Data) || isPage && v.Role.Has(Resource)
+	isDownload := v.Role.IsPage() && response.Type == mediatype.Script
+	if !v.Role.Has(Sitemap) && (isFragment || isDownload || !rewrite.Parses(response.Type)) {
+		return nil
+	}
+	if limit := c.Limits.WithDefaults().MaxParseSize; response.Size > limit {
+		v.Notes = append(v.Notes, fmt.Sprintf("saved but not read for references: it is larger than --max-parse-size %d", limit))
+		return nil
+	}
+	content, err := ReadBody(ctx, c.Bodies, response.Digest)
+	if err != nil {
+		return err
+	}
+	doc := Document{Response: response, Content: content, Role: v.Role}
+	page, err := c.Static.Load(ctx, doc, pageFetcher{c, v.Task})
+	if err != nil {
+		v.Notes = append(v.Notes, "not read for references: "+err.Error())
+		return ctx.Err()
+	}
+	v.Title, v.Scripted, v.Fetches = page.Title, page.Scripted, page.Fetches
+	text := func() string { return plaintext.Of(content, response.ContentType()) }
+	if c.Browser != nil && !v.Role.Has(Resource|Sitemap) && !response.Written && c.canRun(page, response) {
+		shown, err := c.render(ctx, v, doc, mayRender)
+		if err != nil {
+			return err
+		}
+		if shown != nil {
+			page.Links = append(page.Links, shown.Links...)
+			text = func() string { return plaintext.Of(shown.DOM, "text/html; charset=utf-8") }
+		}
+	}
+	if keyword := c.Scope.Keyword; keyword != "" && isPage && v.Role.Has(Linked|Guess) && !strings.Contains(folded(text()), folded(keyword)) {
+		drop(leftOut(RuleKeyword, "its text does not have --keyword %s", keyword))
+		return nil
+	}
+	result.Found = c.tasks(v.Task, page.Links, text)
+	return nil
+}
+
+func folded(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+
+// canRun reports whether a document is worth a browser. A page without scripts still is if its frames may have some.
+func (c *Crawler) canRun(page *Page, response *Response) bool {
+	if !mediatype.IsPage(response.Type) || strings.HasPrefix(response.URL, "ftp:") || response.IsAttachment() {
+		return false
+	}
+	for _, link := range page.Links {
+		if link.Role.Has(Frame) && mayBePage(weburl.Split(link.URL)) {
+			return true
+		}
+	}
+	return page.Scripted || c.RenderAll
+}
+
+// tasks turns a document's links into tasks, each once.
+func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
+	type identity struct {
+		key  string
+		role Role
+	}
+	met := map[identity]bool{{from.Key, from.Role}: true}
+	series := newSeries(from, text)
+	folder := from.Folder
+	if folder == "" {
+		p := weburl.Split(from.URL)
+		folder = p.Origin() + p.Folder()
+	}
+	var tasks []Task
+	for _, link := range links {
+		if link.PerPage {
+			var ok bool
+			if link.URL, ok = weburl.Resolve(folder, link.URL); !ok {
+				continue
+			}
+		}
+		t := Task{Key: link.Key, URL: weburl.WithoutFragment(link.URL), Role: link.Role, Via: from.URL, Label: link.Label, Depth: from.Depth}
+		if t.Key == "" {
+			t.Key = weburl.Key(t.URL)
+		}
+		if met[identity{t.Key, t.Role}] {
+			continue
+		}
+		met[identity{t.Key, t.Role}] = true
+		switch p := weburl.Split(t.URL); {
+		case t.Role.Has(Linked) || t.Role.Has(Guess) && mayBePage(p):
+			if c.Scope.MaxDepth > 0 { // otherwise a shorter way to a page is no reason to visit it again
+				t.Depth++
+			}
+			series.extend(&t)
+		case t.Role == Resource && mediatype.ByExtension(p.Ext()) == mediatype.Script && c.bounds().isHome(weburl.Split(folder)):
+			t.Folder = folder
+			fallthrough
+		default:
+			t.Nesting = from.Nesting + 1
+		}
+		tasks = append(tasks, t)
+	}
+	return tasks
+}

@@ -1,0 +1,156 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// writtenMark is the query parameter in the made-up address of a popup that has none.
+const writtenMark = "written-popup="
+
+// NoteFallback begins the note on a page that the browser failed on.
+const NoteFallback = "copied without the browser, so what its scripts load may be missing: "
+
+// render returns a page's DOM and links as a browser shows it, or nil if that cannot be had.
+func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender bool) (*Page, error) {
+	if doc.Wary = c.Wary; c.bounds().isOurs(weburl.Split(v.Key)) {
+		doc.Explore = c.Explore
+	}
+	entry, err := c.Ledger.Entry(ctx, v.Key)
+	if err != nil {
+		return nil, err
+	}
+	rendering := entry.Rendering
+	if mayRender && !c.stillHolds(ctx, v.Task, rendering, doc) {
+		page, err := c.Browser.Load(ctx, doc, pageFetcher{c, v.Task})
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case errors.Is(err, ErrNoBrowser):
+		case err != nil:
+			v.Notes = append(v.Notes, NoteFallback+err.Error())
+		default:
+			if rendering, err = c.store(ctx, v.Key, doc, page); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if rendering == nil || rendering.Source != doc.Digest {
+		return nil, nil
+	}
+	v.Title = cmp.Or(rendering.Title, v.Title)
+	v.Notes = append(v.Notes, rendering.Notes...)
+	dom, err := ReadBody(ctx, c.Bodies, rendering.DOM)
+	if err != nil {
+		return nil, err
+	}
+	page, err := c.Static.Load(ctx, Document{Response: domResponse(doc.URL, doc.Type), Content: dom, Role: v.Role}, nil)
+	if err != nil {
+		return nil, err
+	}
+	page.DOM, page.Links = dom, append(page.Links, rendering.Links...)
+	return page, nil
+}
+
+func domResponse(address, mediaType string) *Response {
+	return &Response{URL: address, Status: http.StatusOK, Type: mediaType, Header: http.Header{"Content-Type": {mediaType + "; charset=utf-8"}}}
+}
+
+// stillHolds reports whether rendering again would start from the same source and the same answers.
+func (c *Crawler) stillHolds(ctx context.Context, t Task, r *Rendering, doc Document) bool {
+	if r == nil || r.Source != doc.Digest || r.Recipe != c.Recipe || r.Explore < doc.Explore || !c.Bodies.Intact(ctx, r.DOM) {
+		return false
+	}
+	if r.Pass == c.Epoch.Pass {
+		return true
+	}
+	for _, link := range r.Links {
+		if link.Key == "" {
+			continue
+		}
+		if strings.Contains(link.Key, " ") { // only the page can repeat a POST
+			if r.Run != c.Epoch.Run {
+				return false
+			}
+			continue
+		}
+		response, err := pageFetcher{c, t}.Fetch(ctx, Request{URL: link.URL, Role: link.Role, From: t.URL})
+		if good := response.Good(); err == nil && good != nil && good.Digest != link.Digest {
+			return false
+		}
+	}
+	return true
+}
+
+// store records a rendered page, and the frames and popups that it showed.
+func (c *Crawler) store(ctx context.Context, key string, doc Document, page *Page) (*Rendering, error) {
+	written := 0
+	for _, other := range page.Others {
+		var err error
+		if other.URL == "" {
+			written++
+			other.URL, err = c.storeWritten(ctx, doc, other, written)
+		} else {
+			err = c.storeShown(ctx, doc, other)
+		}
+		if err != nil {
+			return nil, err
+		}
+		page.Links = append(page.Links, Link{URL: other.URL, Role: other.Role})
+	}
+	look, _ := json.Marshal(page.Look)
+	rendering := &Rendering{
+		Source: doc.Digest, Explore: doc.Explore, Recipe: c.Recipe, Within: page.Role, Title: page.Title,
+		Links: page.Links, Notes: slices.Compact(slices.Sorted(slices.Values(page.Notes))), Epoch: c.Epoch,
+	}
+	var err error
+	if rendering.DOM, err = PutBody(ctx, c.Bodies, page.DOM); err != nil {
+		return nil, err
+	}
+	if rendering.Look, err = PutBody(ctx, c.Bodies, look); err != nil {
+		return nil, err
+	}
+	return rendering, c.Ledger.PutRendering(ctx, key, rendering)
+}
+
+// storeShown records a frame or popup as its parent showed it, which spares rendering it alone, where it may not work.
+func (c *Crawler) storeShown(ctx context.Context, parent Document, page *Page) error {
+	key := weburl.Key(page.URL)
+	entry, err := c.Ledger.Entry(ctx, key)
+	good := entry.Response.Good()
+	if err != nil || good == nil || !mediatype.IsPage(good.Type) || key == weburl.Key(parent.URL) {
+		return err
+	}
+	if r := entry.Rendering; r != nil && r.Pass == c.Epoch.Pass && (r.Within.Has(Popup) || page.Role.Has(Frame)) {
+		return nil
+	}
+	_, err = c.store(ctx, key, Document{Response: good, Explore: parent.Explore}, page)
+	return err
+}
+
+// storeWritten gives a popup that has no address one beside its opener's, with its DOM for a source.
+func (c *Crawler) storeWritten(ctx context.Context, opener Document, page *Page, number int) (string, error) {
+	address := weburl.WithoutFragment(opener.URL)
+	if strings.Contains(address, "?") {
+		address += "&"
+	} else {
+		address += "?"
+	}
+	address += writtenMark + strconv.Itoa(number)
+	response := domResponse(address, mediatype.HTML)
+	response.Written, response.Time, response.Size, response.Epoch = true, opener.Time, int64(len(page.DOM)), c.Epoch
+	var err error
+	if response.Digest, err = PutBody(ctx, c.Bodies, page.DOM); err != nil {
+		return "", err
+	}
+	return address, c.Ledger.PutResponse(ctx, weburl.Key(address), response)
+}

@@ -1,0 +1,110 @@
+package capture
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// Response is a server's answer, or our failure to get one. It holds no cookie and no credential.
+type Response struct {
+	URL         string      `json:"url"`
+	Method      string      `json:"method,omitempty"`
+	RequestType string      `json:"requestType,omitempty"`
+	RequestBody []byte      `json:"requestBody,omitempty"`
+	Status      int         `json:"status,omitempty"`
+	Header      http.Header `json:"header,omitempty"`
+	Time        time.Time   `json:"time"`
+	// Type is the canonical media type, sniffed if the server gave none.
+	Type string `json:"type,omitempty"`
+	// Digest is the SHA-256 of the decoded body, in hex. Only a good answer has one.
+	Digest string `json:"digest,omitempty"`
+	Size   int64  `json:"size,omitempty"`
+	// Location is the absolute target of a redirect.
+	Location   string   `json:"location,omitempty"`
+	SetsCookie bool     `json:"setsCookie,omitempty"`
+	Failure    *Failure `json:"failure,omitempty"`
+	// Written marks a popup that has no address of its own: its opener wrote it, and URL is made up.
+	Written bool `json:"written,omitempty"`
+
+	// Former is the last good answer, where this one is not. It keeps a good file in the copy.
+	Former *Response `json:"former,omitempty"`
+	// Change compares this answer with that of the run before.
+	Change Change `json:"change,omitempty"`
+	// Epoch says when it was last asked for.
+	Epoch
+}
+
+// Epoch places a record in a copy's history.
+type Epoch struct {
+	// Run counts crawls from start to finish. Within a run nothing is fetched twice.
+	Run int `json:"run"`
+	// Pass counts invocations. An interrupted run takes several.
+	Pass int `json:"pass"`
+}
+
+// Change says how an answer differs from that of an earlier run.
+type Change string
+
+// The changes. The empty one means that there is nothing to compare.
+const (
+	New       Change = "new"
+	Changed   Change = "changed"
+	Unchanged Change = "unchanged"
+)
+
+// Failure says why there is no good answer.
+type Failure struct {
+	// Outcome is [Dead], [Failed] or [LeftOut].
+	Outcome Outcome `json:"outcome"`
+	// Rule names the rule or limit that applied, if one did.
+	Rule   string `json:"rule,omitempty"`
+	Reason string `json:"reason"`
+}
+
+func (f *Failure) Error() string { return f.Reason }
+
+// Good returns the answer that has a body: this one, the former one, or nil.
+func (r *Response) Good() *Response {
+	if r == nil || r.Digest != "" {
+		return r
+	}
+	return r.Former
+}
+
+// ContentType returns Type with the charset that the server named.
+func (r *Response) ContentType() string {
+	if _, charset := mediatype.Parse(r.Header.Get("Content-Type")); charset != "" {
+		return r.Type + "; charset=" + charset
+	}
+	return r.Type
+}
+
+// Servers look at these to answer a script with a fragment where they would give a reader the whole page.
+var fragmentHeaders = []string{"X-Requested-With", "X-Pjax", "Hx-Request", "Turbo-Frame", "Rsc", "X-Inertia"}
+
+// Key returns the key under which a ledger keeps the answer to r.
+func (r Request) Key() string {
+	if r.Method == "" && r.Role.Has(Data) && mayBePage(weburl.Split(r.URL)) {
+		for _, name := range fragmentHeaders {
+			if r.Header.Get(name) != "" {
+				return weburl.RequestKey("XHR", r.URL, nil)
+			}
+		}
+	}
+	return weburl.RequestKey(r.Method, r.URL, r.Body)
+}
+
+// mayBePage reports whether an address has no extension that says it is something else.
+func mayBePage(address weburl.Parts) bool {
+	named := mediatype.ByExtension(address.Ext())
+	return named == "" || mediatype.IsPage(named)
+}
+
+// IsAttachment reports whether a browser would download the answer instead of showing it.
+func (r *Response) IsAttachment() bool {
+	return strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Disposition")), "attachment")
+}

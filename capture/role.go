@@ -1,0 +1,53 @@
+package capture
+
+import "strings"
+
+// Role says why an address is wanted. Roles are bits, since one address can have several.
+// Ledgers store the values, so they never change.
+type Role uint16
+
+// The roles.
+const (
+	// Start is an address that the user gave, or where one redirects.
+	Start Role = 1 << iota
+	// Linked is a page or download that a link leads to.
+	Linked
+	// Popup is a page that a script opens in a window of its own.
+	Popup
+	// Frame is a document shown inside another.
+	Frame
+	// Resource is a picture, style sheet, script or the like that a page displays.
+	Resource
+	// Data is what a script asks for with fetch or XMLHttpRequest.
+	Data
+	// Blocking marks Data that a script asks for synchronously.
+	Blocking
+	// Module marks a Resource that is loaded as an ES module.
+	Module
+	// Worker marks a Resource that runs in a worker.
+	Worker
+	// Guess is a name in a script that may or may not be a file.
+	Guess
+	// Action is where a form is sent. It is never fetched for that reason.
+	Action
+	// Sitemap is a list of pages. It is read and not kept.
+	Sitemap
+)
+
+var roleNames = []string{"start", "link", "popup", "frame", "resource", "data", "blocking", "module", "worker", "guess", "form", "sitemap"}
+
+// Has reports whether r includes any of some.
+func (r Role) Has(some Role) bool { return r&some != 0 }
+
+// IsPage reports whether r includes a role in which a reader sees the address as a document.
+func (r Role) IsPage() bool { return r.Has(Start | Linked | Popup | Frame) }
+
+func (r Role) String() string {
+	var names []string
+	for bit, name := range roleNames {
+		if r.Has(1 << bit) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ",")
+}

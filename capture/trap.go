@@ -1,0 +1,131 @@
+package capture
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// Limits bound what a site can make a crawl do. A zero field takes its default.
+type Limits struct {
+	// MaxURLLength is in bytes.
+	MaxURLLength int `json:"maxURLLength,omitempty"`
+	// MaxNesting is the most frames, popups, imports and redirects inside each other.
+	MaxNesting int `json:"maxNesting,omitempty"`
+	// MaxRepeats is how often a run of path segments or a query parameter may repeat in one address.
+	MaxRepeats int `json:"maxRepeats,omitempty"`
+	// MaxChain is the longest run of links whose addresses differ only in their numbers.
+	// A run of dated pages that all say the same ends after a fiftieth of it.
+	MaxChain int `json:"maxChain,omitempty"`
+	// MaxParseSize is the largest document, in bytes, that is read for references.
+	MaxParseSize int64 `json:"maxParseSize,omitempty"`
+}
+
+// WithDefaults returns the limits with every zero field filled in.
+func (l Limits) WithDefaults() Limits {
+	return Limits{
+		MaxURLLength: cmp.Or(l.MaxURLLength, 8000),
+		MaxNesting:   cmp.Or(l.MaxNesting, 30),
+		MaxRepeats:   cmp.Or(l.MaxRepeats, 3),
+		MaxChain:     cmp.Or(l.MaxChain, 2000),
+		MaxParseSize: cmp.Or(l.MaxParseSize, 64<<20),
+	}
+}
+
+var (
+	dated = regexp.MustCompile(`(?i)[/=_-](19|2\d)\d\d([/_-]?[01]?\d([/_-]?[0-3]?\d)?)?($|[/&.])|[?&](year|month|week|day|date)=|calendar`)
+	// What differs between two months of an empty calendar.
+	dateWords = regexp.MustCompile(`(?i)\d+|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)\w*|\s+`)
+)
+
+// trap returns why a task looks like part of an endless series, or nil.
+func (l Limits) trap(t Task) *Failure {
+	switch p := weburl.Split(t.URL); {
+	case len(t.URL) > l.MaxURLLength:
+		return leftOut(RuleTrap, "the address is longer than --max-url-length %d", l.MaxURLLength)
+	case t.Nesting > l.MaxNesting:
+		return leftOut(RuleTrap, "it is nested deeper than --max-nesting %d", l.MaxNesting)
+	case t.Chain > l.MaxChain:
+		return leftOut(RuleTrap, "it ends a run of more than --max-chain %d numbered pages", l.MaxChain)
+	case t.Echoes > l.MaxChain/50:
+		return leftOut(RuleTrap, "it looks like an endless calendar: the %d pages before it differ only in their dates (--max-chain raises this)", t.Echoes)
+	case t.Role.Has(Linked|Guess|Frame|Popup) && (repeats(strings.Split(p.Path, "/"), l.MaxRepeats) || repeats(strings.Split(p.Query, "&"), l.MaxRepeats)):
+		return leftOut(RuleTrap, "part of the address repeats more than --max-repeats %d times", l.MaxRepeats)
+	}
+	return nil
+}
+
+// repeats reports whether a run of parts occurs more than most times in a row,
+// or one part often anywhere, as when two relative links take turns.
+func repeats(parts []string, most int) bool {
+	if len(parts) <= most {
+		return false
+	}
+	counts := map[string]int{}
+	for _, part := range parts {
+		if counts[part]++; counts[part] > most+2 {
+			return true
+		}
+	}
+	for period := 1; period <= 8; period++ {
+		run := 0
+		for i := period; i < len(parts); i++ {
+			// Short numbers repeat in dates and in stores that are laid out by digit.
+			if parts[i] != parts[i-period] || period == 1 && strings.Trim(parts[i], "0123456789") == "" {
+				run = 0
+			} else if run++; run >= period*most {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// A series is the run of like pages that a page ends.
+type series struct {
+	last  Task
+	shape string
+	gist  func() uint32 // a hash of what the page says besides dates
+}
+
+func newSeries(last Task, text func() string) series {
+	return series{last, shape(last.URL), sync.OnceValue(func() uint32 {
+		return weburl.Hash(dateWords.ReplaceAllString(text(), ""))
+	})}
+}
+
+// extend counts a link from the last page as part of the series, if it is.
+func (s series) extend(t *Task) {
+	if !strings.Contains(s.shape, "#") || shape(t.URL) != s.shape {
+		return
+	}
+	t.Chain = s.last.Chain + 1
+	if dated.MatchString(t.URL) {
+		if t.Gist = s.gist(); t.Gist == s.last.Gist {
+			t.Echoes = s.last.Echoes + 1
+		}
+	}
+}
+
+// shape returns an address with # for each number, and for each token such as a session ID.
+func shape(address string) string {
+	p := weburl.Split(address)
+	out := []byte(p.Host)
+	for rest := p.Path + p.Query; rest != ""; {
+		end := strings.IndexFunc(rest, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		if end < 0 {
+			end = len(rest)
+		}
+		word := rest[:max(end, 1)]
+		rest = rest[len(word):]
+		if strings.ContainsAny(word, "0123456789") {
+			word = "#"
+		}
+		out = append(out, word...)
+	}
+	return string(out)
+}

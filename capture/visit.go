@@ -1,0 +1,103 @@
+package capture
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Task is an address to visit, with how the crawl came to it.
+type Task struct {
+	Key  string `json:"key"`
+	URL  string `json:"url"`
+	Role Role   `json:"role"`
+	// Via is the address of the document or redirect that led here.
+	Via   string `json:"via,omitempty"`
+	Label string `json:"label,omitempty"`
+	// Depth counts the links from a start page.
+	Depth int `json:"depth,omitempty"`
+	// Nesting counts the frames, popups, resources and redirects since the last link.
+	Nesting int `json:"nesting,omitempty"`
+	// Chain counts the links just before this one whose addresses differ from it only in their numbers.
+	Chain int `json:"chain,omitempty"`
+	// Echoes counts how many of those pages said the same thing, and Gist is a hash of what they said.
+	Echoes int    `json:"echoes,omitempty"`
+	Gist   uint32 `json:"gist,omitempty"`
+	// Folder is, for a script, the folder of the page that runs it.
+	Folder string `json:"folder,omitempty"`
+}
+
+// Identity returns what two tasks share when visiting both would be doing the same work twice.
+func (t Task) Identity() string { return t.Key + " " + t.Role.String() + " " + t.Folder }
+
+// Outcome is how a visit ended.
+type Outcome string
+
+// The outcomes.
+const (
+	// Saved is in the copy.
+	Saved Outcome = "saved"
+	// Redirected leads to another address.
+	Redirected Outcome = "redirected"
+	// Failed is something that the site has, or may have, and that we could not get.
+	Failed Outcome = "failed"
+	// Dead is the site's own broken link.
+	Dead Outcome = "dead"
+	// Unreachable is on another site that did not answer.
+	Unreachable Outcome = "unreachable"
+	// Pending was still to do when the crawl stopped.
+	Pending Outcome = "pending"
+	// LeftOut was excluded by a rule.
+	LeftOut Outcome = "left-out"
+	// Missed was a guess, and wrong.
+	Missed Outcome = "missed"
+)
+
+// Outcomes returns every outcome. Where one address has two, the earlier is what counts.
+func Outcomes() []Outcome {
+	return []Outcome{Saved, Redirected, Failed, Dead, Unreachable, Pending, LeftOut, Missed}
+}
+
+// Visit is the record of a task.
+type Visit struct {
+	Task
+	Outcome Outcome `json:"outcome"`
+	// Rule names what decided, and Reason says it in words.
+	Rule   string `json:"rule,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Roles are all that the address has been visited in.
+	Roles Role `json:"roles"`
+	// Kept reports whether any visit saved it. It then stays in the copy until it is pruned.
+	Kept     bool   `json:"kept,omitempty"`
+	Title    string `json:"title,omitempty"`
+	Scripted bool   `json:"scripted,omitempty"`
+	Fetches  bool   `json:"fetches,omitempty"`
+	// Notes say what was held back or cut short.
+	Notes []string `json:"notes,omitempty"`
+	Epoch
+}
+
+// Merge returns the record of an address after visit v, given the one before it or nil.
+func (v Visit) Merge(before *Visit) Visit {
+	v.Roles |= v.Role
+	if before == nil {
+		return v
+	}
+	other := *before
+	if before.Pass == v.Pass && before.outranks(v) {
+		v, other = other, v
+	}
+	v.Roles |= other.Roles
+	v.Kept = v.Kept || other.Kept
+	if v.Outcome != Saved || other.Pass == v.Pass {
+		v.Title = cmp.Or(v.Title, other.Title)
+		v.Scripted, v.Fetches = v.Scripted || other.Scripted, v.Fetches || other.Fetches
+	}
+	return v
+}
+
+func (v Visit) outranks(other Visit) bool {
+	order := Outcomes()
+	return cmp.Or(
+		cmp.Compare(slices.Index(order, v.Outcome), slices.Index(order, other.Outcome)),
+		cmp.Compare(v.Role, other.Role), cmp.Compare(v.Depth, other.Depth)) <= 0
+}

@@ -1,0 +1,71 @@
+// Package fallback is the [capture.Loader] that needs no browser. It reads every
+// document, since a browser asks only for what it shows at one size with scripts on.
+// It is all that there is for pages that run nothing, for pages that defeat the
+// browser, and on machines without one.
+package fallback
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+// Loader finds references by static parsing. The zero Loader is ready for use.
+type Loader struct {
+	// Rules name script functions whose arguments are addresses, besides the default ones.
+	Rules []rewrite.Rule
+}
+
+// roles says what each kind of reference is wanted for. The other kinds are not fetched.
+var roles = map[rewrite.Kind]capture.Role{
+	rewrite.Link:         capture.Linked,
+	rewrite.Resource:     capture.Resource,
+	rewrite.Frame:        capture.Frame,
+	rewrite.Action:       capture.Action,
+	rewrite.Guess:        capture.Guess,
+	rewrite.ModuleScript: capture.Resource | capture.Module,
+	rewrite.Import:       capture.Resource | capture.Module,
+	rewrite.Sprite:       capture.Resource,
+	rewrite.Mask:         capture.Resource,
+}
+
+// A script with more file names than this is a site's index, whose names are relative to one place.
+// Trying them from each page's folder too would be a flood of misses.
+const maxGuessesPerPage = 50
+
+// Load implements [capture.Loader]. It makes no requests.
+func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher) (*capture.Page, error) {
+	if doc.Role.Has(capture.Sitemap) {
+		return readSitemap(doc)
+	}
+	parsed := rewrite.Parse(doc.Content, rewrite.Source{
+		URL: doc.URL, ContentType: doc.ContentType(), Refresh: doc.Header.Get("Refresh"), Rules: l.Rules,
+	})
+	page := &capture.Page{
+		URL: doc.URL, Title: parsed.Title, Scripted: parsed.Scripted, Fetches: parsed.Scripted && fetches(doc.Content),
+		Links: make([]capture.Link, 0, len(parsed.Refs)),
+	}
+	var perPage []capture.Link
+	for _, ref := range parsed.Refs {
+		role, wanted := roles[ref.Kind]
+		if !wanted {
+			continue
+		}
+		page.Links = append(page.Links, capture.Link{URL: ref.URL, Role: role, Label: ref.Label})
+		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script {
+			perPage = append(perPage, capture.Link{URL: ref.Text, Role: role, PerPage: true})
+		}
+	}
+	if len(perPage) <= maxGuessesPerPage {
+		page.Links = append(page.Links, perPage...)
+	}
+	return page, nil
+}
+
+func fetches(script []byte) bool {
+	return slices.ContainsFunc([]string{"fetch(", "XMLHttpRequest"}, func(name string) bool { return bytes.Contains(script, []byte(name)) })
+}

@@ -1,0 +1,197 @@
+// Package fetch is the only way to the network: HTTP and FTP, with cookies,
+// robots.txt, pacing, retries and limits. It implements [capture.Network].
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// Defaults for the fields of [Options].
+const (
+	DefaultParallel = 6
+	DefaultTimeout  = 30 * time.Second
+	DefaultMaxSize  = 64 << 30
+	// DefaultMaxUnannounced bounds a body that comes with no length, and so may have no end.
+	DefaultMaxUnannounced = 512 << 20
+)
+
+const (
+	maxTries = 8
+	// After this many failures in a row a host counts as down, and each request to it gets one try.
+	failuresOfDeadHost = 40
+	maxRetryAfter      = 5 * time.Minute
+)
+
+// Options set up a Client.
+type Options struct {
+	// Starts are the addresses that the user gave. They decide who gets the
+	// credentials, and whether loopback or private addresses may be reached.
+	Starts    []string
+	UserAgent string
+	Header    http.Header
+	// User is a name and password for HTTP Basic or FTP.
+	User *url.Userinfo
+	Jar  *Jar
+
+	Parallel   int // connections per host
+	Wait       time.Duration
+	RandomWait bool
+	Timeout    time.Duration
+	MaxSize    int64
+
+	RootCAs      *x509.CertPool
+	Insecure     bool
+	OldTLS       bool
+	AllowPrivate bool
+
+	// Dialer and Gate replace the network, and the pacing of one process.
+	Dialer Dialer
+	Gate   Gate
+}
+
+// Client makes requests. It is safe for concurrent use.
+type Client struct {
+	options   Options
+	guard     *guard
+	transport *http.Transport
+	hosts     sync.Map // of *host, by origin
+}
+
+// New returns a client. Call Close to release its connections.
+func New(options Options) *Client {
+	options.Parallel = cmp.Or(options.Parallel, DefaultParallel)
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	if options.Jar == nil {
+		options.Jar = NewJar()
+	}
+	if options.Gate == nil {
+		options.Gate = NewGate()
+	}
+	c := &Client{options: options, guard: newGuard(options)}
+	c.transport = &http.Transport{
+		Proxy:               c.guard.proxy,
+		DialContext:         c.guard.dial,
+		TLSClientConfig:     tlsConfig(options),
+		ForceAttemptHTTP2:   true,
+		DisableCompression:  true,
+		MaxConnsPerHost:     options.Parallel,
+		MaxIdleConnsPerHost: options.Parallel,
+		MaxIdleConns:        256,
+		IdleConnTimeout:     time.Minute,
+		ReadBufferSize:      32 << 10,
+
+		MaxResponseHeaderBytes: 1 << 20,
+	}
+	return c
+}
+
+func tlsConfig(options Options) *tls.Config {
+	config := &tls.Config{RootCAs: options.RootCAs, InsecureSkipVerify: options.Insecure}
+	if options.OldTLS {
+		config.MinVersion, config.Renegotiation = tls.VersionTLS10, tls.RenegotiateFreelyAsClient
+		for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
+			config.CipherSuites = append(config.CipherSuites, suite.ID)
+		}
+	}
+	return config
+}
+
+// Close releases idle connections.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
+
+// Do implements [capture.Network].
+func (c *Client) Do(ctx context.Context, req capture.Request, previous *capture.Response, spool capture.Spool) (*capture.Response, error) {
+	address := weburl.Split(req.URL)
+	h := c.host(address)
+	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.3, MaxInterval: 2 * time.Second}
+	for try := 1; ; try++ {
+		response := &capture.Response{
+			URL: weburl.WithoutFragment(req.URL), Method: req.Method, Time: time.Now().UTC().Truncate(time.Second),
+			RequestType: req.Header.Get("Content-Type"), RequestBody: req.Body,
+		}
+		err := c.try(ctx, h, transfer{req: req, previous: previous, response: response, spool: spool})
+		if ctx.Err() != nil && err != nil {
+			return nil, context.Cause(ctx)
+		}
+		if local, ok := errors.AsType[localError](err); ok {
+			return nil, local.error
+		}
+		if err == nil {
+			h.succeeded()
+			return response, nil
+		}
+		fault := classify(err)
+		tries := h.failed(fault)
+		if try >= tries || req.Method != "" && req.Method != http.MethodHead {
+			response.Failure = &fault.Failure
+			return response, nil
+		}
+		if fault.retryAfter > 0 {
+			c.options.Gate.Pause(ctx, address.Host, fault.retryAfter)
+		}
+		if err := sleep(ctx, pauses.NextBackOff()); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// try makes one attempt, in its turn at the host.
+func (c *Client) try(ctx context.Context, h *host, t transfer) error {
+	if err := c.guard.permit(t.req); err != nil {
+		return err
+	}
+	leave, err := c.options.Gate.Enter(ctx, weburl.Split(t.req.URL).Host, c.options.Parallel, h.interval(c.options))
+	if err != nil {
+		return localError{err}
+	}
+	defer leave()
+	ctx, t.watch = startWatch(c.guard.onBehalfOf(ctx, t.req), c.options.Timeout)
+	defer t.watch.stop()
+	t.maxSize = c.options.MaxSize
+	if strings.HasPrefix(t.req.URL, "ftp:") {
+		err = c.overFTP(ctx, t)
+	} else {
+		err = c.overHTTP(ctx, t)
+	}
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// trusts reports whether an address is on a host that the user's credentials were given for.
+// They may move from http to https, but not back.
+func (c *Client) trusts(address weburl.Parts) bool {
+	for _, start := range c.options.Starts {
+		if s := weburl.Split(start); s.Host == address.Host && (s.Scheme == address.Scheme || s.Scheme == "http" && address.Scheme == "https") {
+			return true
+		}
+	}
+	return false
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

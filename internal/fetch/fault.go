@@ -1,0 +1,94 @@
+package fetch
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+// A fault is a failed attempt, with what it means for the next one.
+type fault struct {
+	capture.Failure
+	status       int
+	tries        int // how many a request that fails in this way is worth
+	busy         bool
+	noConnection bool
+	retryAfter   time.Duration
+}
+
+func newFault(outcome capture.Outcome, rule string, tries int, format string, args ...any) *fault {
+	return &fault{Failure: capture.Failure{Outcome: outcome, Rule: rule, Reason: fmt.Sprintf(format, args...)}, tries: tries}
+}
+
+// localError is a failure on our side, such as a full disk. It ends the run.
+type localError struct{ error }
+
+// ReasonNoConnection begins the reason of a failure to reach a server at all.
+const ReasonNoConnection = "cannot connect"
+
+func classify(err error) *fault {
+	if f, ok := errors.AsType[*fault](err); ok {
+		return f
+	}
+	final := func(format string) *fault { return newFault(capture.Failed, "", 1, format, err) }
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return final("%v (trust its issuer with --ca-cert, or skip the check with --insecure)")
+	}
+	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		return final(ReasonNoConnection + ": the server does not speak TLS (%v)")
+	}
+	if text := err.Error(); strings.Contains(text, "protocol version") || strings.Contains(text, "handshake failure") {
+		return final("%v (for an old server, try --old-tls)")
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		f := newFault(capture.Failed, "", maxTries, ReasonNoConnection+": %v", op.Err)
+		f.noConnection = true
+		return f
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return newFault(capture.Failed, "", maxTries, "the answer was cut short")
+	}
+	return newFault(capture.Failed, "", maxTries, "%v", err)
+}
+
+// statusFault judges an answer that is neither good nor a redirect.
+func statusFault(status int, header http.Header) *fault {
+	f := newFault(capture.Dead, "", 1, "%d %s", status, http.StatusText(status))
+	f.status = status
+	switch status {
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		f.busy, f.retryAfter = true, retryAfter(header.Get("Retry-After"))
+		f.Outcome, f.tries = capture.Failed, maxTries
+		if f.retryAfter > maxRetryAfter {
+			f.tries = 1
+			f.Reason += fmt.Sprintf("; the server asks us to come back in %s", f.retryAfter.Round(time.Second))
+		}
+	case http.StatusUnauthorized, http.StatusProxyAuthRequired:
+		f.Outcome = capture.Failed
+		f.Reason += " (see --user, --header and --cookies)"
+	case http.StatusNotImplemented:
+	default:
+		if status >= 500 || status == http.StatusRequestTimeout {
+			f.Outcome, f.tries = capture.Failed, maxTries
+		}
+	}
+	return f
+}
+
+func retryAfter(value string) time.Duration {
+	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if when, err := http.ParseTime(value); err == nil {
+		return time.Until(when)
+	}
+	return 0
+}

@@ -1,0 +1,136 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"net"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/jlaffaye/ftp"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// overFTP answers as a web server would: a folder is a page of links, and its name without a slash redirects there.
+func (c *Client) overFTP(ctx context.Context, t transfer) error {
+	address := weburl.Split(t.req.URL)
+	name := weburl.Unescape(address.Path)
+	if strings.ContainsAny(name, "\r\n\x00") {
+		return newFault(capture.Dead, "", 1, "an FTP path cannot hold a line break")
+	}
+	conn, err := c.loginFTP(ctx, address)
+	if err != nil {
+		return ftpFault(err)
+	}
+	defer func() { _ = conn.Quit() }()
+	// As in browsers, the path starts at the folder that the login lands in.
+	name = cmp.Or(strings.TrimLeft(name, "/"), ".")
+	t.response.Status, t.response.Header = http.StatusOK, http.Header{}
+	err = conn.ChangeDir(name)
+	switch isFolderName := strings.HasSuffix(address.Path, "/"); {
+	case err == nil && isFolderName:
+		err = t.listFTP(conn, address.Path)
+	case err == nil:
+		t.response.Status, t.response.Location = http.StatusMovedPermanently, address.Origin()+address.Path+"/"
+	case !isFolderName:
+		err = t.retrieveFTP(conn, name)
+	}
+	return ftpFault(err)
+}
+
+func (c *Client) loginFTP(ctx context.Context, address weburl.Parts) (*ftp.ServerConn, error) {
+	_, port, _ := net.SplitHostPort(address.Host)
+	conn, err := ftp.Dial(net.JoinHostPort(address.Hostname(), cmp.Or(port, "21")), ftp.DialWithDialFunc(func(network, target string) (net.Conn, error) {
+		// Data connections go to the same host, whichever one the server names.
+		_, port, _ := net.SplitHostPort(target)
+		socket, err := c.guard.dial(ctx, network, net.JoinHostPort(address.Hostname(), port))
+		if err == nil {
+			context.AfterFunc(ctx, func() { _ = socket.Close() })
+		}
+		return socket, err
+	}))
+	if err != nil {
+		return nil, err
+	}
+	user := url.UserPassword("anonymous", "sitekeep@")
+	if c.options.User != nil && c.trusts(address) {
+		user = c.options.User
+	}
+	password, _ := user.Password()
+	return conn, conn.Login(user.Username(), password)
+}
+
+func (t transfer) listFTP(conn *ftp.ServerConn, folder string) error {
+	entries, err := conn.List("")
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(entries, func(a, b *ftp.Entry) int { return cmp.Compare(a.Name, b.Name) })
+	var page strings.Builder
+	fmt.Fprintf(&page, "<!doctype html>\n<meta charset=\"utf-8\">\n<title>Index of %s</title>\n<h1>Index of %[1]s</h1>\n<ul>\n", html.EscapeString(weburl.Unescape(folder)))
+	for _, entry := range entries {
+		if entry.Name == "." || entry.Name == ".." || strings.Contains(entry.Name, "/") {
+			continue
+		}
+		if entry.Type == ftp.EntryTypeFolder {
+			entry.Name += "/"
+		}
+		fmt.Fprintf(&page, "<li><a href=\"%s\">%s</a>\n", weburl.EscapePath(entry.Name), html.EscapeString(entry.Name))
+	}
+	page.WriteString("</ul>\n")
+	t.response.Header.Set("Content-Type", mediatype.HTML+"; charset=utf-8")
+	return cmp.Or(t.restart(""), t.receive(strings.NewReader(page.String()), "", int64(page.Len())))
+}
+
+func (t transfer) retrieveFTP(conn *ftp.ServerConn, name string) error {
+	size, err := conn.FileSize(name)
+	if err != nil {
+		size = -1
+	}
+	modified := ""
+	if when, err := conn.GetTime(name); err == nil {
+		modified = when.UTC().Format(http.TimeFormat)
+		t.response.Header.Set("Last-Modified", modified)
+	}
+	if p := t.previous; p != nil && modified != "" && p.Size == size && p.Header.Get("Last-Modified") == modified {
+		t.response.Status = http.StatusNotModified
+		return nil
+	}
+	t.response.Header.Set("Content-Type", mediatype.ByExtension(weburl.Split(t.req.URL).Ext()))
+	held, validator := t.spool.Partial()
+	if validator == "" || validator != modified || held >= size {
+		held = 0
+		if err := t.restart(modified); err != nil {
+			return err
+		}
+	}
+	data, err := conn.RetrFrom(name, uint64(held))
+	if err != nil {
+		return errors.Join(err, t.restart(""))
+	}
+	err = t.receive(data, "", size-held)
+	if err != nil {
+		return err
+	}
+	return data.Close() // the server's word that it sent everything
+}
+
+func ftpFault(err error) error {
+	reply, ok := errors.AsType[*textproto.Error](err)
+	switch {
+	case !ok || reply.Code < 500:
+		return err
+	case reply.Code == ftp.StatusNotLoggedIn:
+		return newFault(capture.Failed, "", 1, "FTP %d %s (see --user)", reply.Code, reply.Msg)
+	}
+	return newFault(capture.Dead, "", 1, "FTP %d %s", reply.Code, reply.Msg)
+}

@@ -1,0 +1,195 @@
+package fetch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+var (
+	// A browser's headers that we decide ourselves.
+	ownHeaders = []string{
+		"Range", "If-Range", "If-None-Match", "If-Modified-Since", "Upgrade-Insecure-Requests",
+		"Sec-Ch-Ua", "Sec-Ch-Ua-Mobile", "Sec-Ch-Ua-Platform", "Content-Length", "Host",
+	}
+	// Headers that are secret, or true only of the bytes on the wire.
+	unstoredHeaders = []string{
+		"Set-Cookie", "Set-Cookie2", "Authorization", "Authentication-Info", "Cookie",
+		"Content-Encoding", "Content-Length", "Content-Range", "Transfer-Encoding", "Connection", "Keep-Alive",
+	}
+)
+
+func (c *Client) overHTTP(ctx context.Context, t transfer) error {
+	request, err := c.newRequest(ctx, t)
+	if err != nil {
+		return newFault(capture.Dead, "", 1, "%v", err)
+	}
+	answer, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer answer.Body.Close()
+	cookies := answer.Header.Values("Set-Cookie")
+	for _, line := range cookies {
+		c.options.Jar.Set(t.req.URL, line)
+	}
+	r := t.response
+	r.Status, r.SetsCookie, r.Header = answer.StatusCode, len(cookies) > 0, answer.Header.Clone()
+	for _, name := range unstoredHeaders {
+		r.Header.Del(name)
+	}
+	for name := range c.options.Header { // some servers echo a token
+		if name != "Content-Type" {
+			r.Header.Del(name)
+		}
+	}
+	zope := answer.Header.Get("Bobo-Exception-Type")
+	switch location := answer.Header.Get("Location"); {
+	case r.Status == http.StatusNotModified && t.previous != nil:
+		return nil
+	case r.Status/100 == 3 && location != "":
+		var ok bool
+		if r.Location, ok = weburl.Resolve(t.req.URL, location); !ok {
+			err = newFault(capture.Dead, "", 1, "it redirects to %q, which is not a web address", location)
+		}
+	case r.Status == http.StatusRequestedRangeNotSatisfiable && request.Header.Get("Range") != "":
+		return cmp.Or(t.restart(""), io.ErrUnexpectedEOF)
+	case r.Status/100 != 2:
+		err = statusFault(r.Status, answer.Header)
+	case zope != "":
+		err = newFault(capture.Dead, "", 1, "Zope reports %s", zope)
+	default:
+		return t.receiveHTTP(answer)
+	}
+	if answer.ContentLength > 0 && answer.ContentLength < 64<<10 { // so that the connection can be used again
+		_, _ = io.Copy(io.Discard, answer.Body)
+	}
+	return err
+}
+
+func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, error) {
+	address := weburl.Split(t.req.URL)
+	request, err := http.NewRequestWithContext(ctx, cmp.Or(t.req.Method, http.MethodGet), address.Origin(), bytes.NewReader(t.req.Body))
+	if err != nil {
+		return nil, err
+	}
+	// Send the path exactly as a browser would. net/url rejects a stray % and respells some other characters.
+	u := request.URL
+	u.Path, u.RawPath, u.RawQuery = weburl.Unescape(address.Path), address.Path, strings.TrimPrefix(address.Query, "?")
+	if proxy, _ := c.guard.proxyFor(u); u.EscapedPath() != address.Path && proxy == nil && !strings.HasPrefix(address.Path, "//") {
+		u.Opaque = address.Path
+	}
+
+	header := t.req.Header.Clone()
+	if header == nil {
+		header = c.headersOfABrowser(t.req, u)
+	}
+	for _, name := range ownHeaders {
+		header.Del(name)
+	}
+	header.Set("User-Agent", c.options.UserAgent)
+	header.Set("Accept-Encoding", "gzip, deflate, br, zstd")
+	if size, validator := t.spool.Partial(); size > 0 && validator != "" {
+		header.Set("Range", fmt.Sprintf("bytes=%d-", size))
+		header.Set("If-Range", validator)
+		header.Set("Accept-Encoding", "identity")
+	} else if t.previous != nil && t.req.Method == "" {
+		copyHeader(header, "If-None-Match", t.previous.Header.Get("Etag"))
+		copyHeader(header, "If-Modified-Since", t.previous.Header.Get("Last-Modified"))
+	}
+	request.Header = header
+	if c.trusts(address) {
+		c.addCredentials(request)
+	}
+	return request, nil
+}
+
+func (c *Client) addCredentials(request *http.Request) {
+	if user := c.options.User; user != nil {
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
+	}
+	for name, values := range c.options.Header {
+		switch known := request.Header.Get("Cookie"); {
+		case name == "Host":
+			request.Host = values[0]
+		case name == "Cookie" && known != "":
+			request.Header.Set(name, strings.Join(values, "; ")+"; "+known)
+		default:
+			request.Header[name] = values
+		}
+	}
+}
+
+func (c *Client) headersOfABrowser(req capture.Request, u *url.URL) http.Header {
+	header := http.Header{"Accept": {"*/*"}, "Accept-Language": {"en-US,en;q=0.9"}}
+	if req.Role.IsPage() {
+		header.Set("Accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8")
+	}
+	copyHeader(header, "Cookie", c.options.Jar.header(u))
+	// The default referrer policy: the whole address to its own origin, the origin to others, nothing from https to http.
+	switch from, to := weburl.Split(req.From), weburl.Split(req.URL); {
+	case req.From == "" || req.Role.Has(capture.Start) || from.Scheme == "ftp" || from.Scheme == "https" && to.Scheme != "https":
+	case from.Origin() == to.Origin():
+		header.Set("Referer", weburl.WithoutFragment(req.From))
+	default:
+		header.Set("Referer", from.Origin()+"/")
+	}
+	return header
+}
+
+func copyHeader(header http.Header, name, value string) {
+	if value != "" {
+		header.Set(name, value)
+	}
+}
+
+// receiveHTTP stores the body of a good answer, or the rest of one.
+func (t transfer) receiveHTTP(answer *http.Response) error {
+	declared, _ := mediatype.Parse(answer.Header.Get("Content-Type"))
+	if declared == "text/event-stream" || declared == "multipart/x-mixed-replace" {
+		return newFault(capture.LeftOut, capture.RuleTrap, 1, "it is a live stream, which has no end")
+	}
+	coding := strings.ToLower(answer.Header.Get("Content-Encoding"))
+	if ext := weburl.Split(t.req.URL).Ext(); (ext == ".gz" || ext == ".tgz") && !mediatype.IsText(declared) {
+		coding = "" // old servers label the archive itself so
+	}
+	if answer.StatusCode == http.StatusPartialContent {
+		var first, last, total int64
+		_, _ = fmt.Sscanf(answer.Header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &total)
+		held, validator := t.spool.Partial()
+		if first != held || last != total-1 || held > 0 && validatorOf(answer.Header) != validator {
+			return cmp.Or(t.restart(""), io.ErrUnexpectedEOF)
+		}
+		t.response.Status = http.StatusOK
+		return t.receive(answer.Body, coding, total-first)
+	}
+	validator := ""
+	if coding == "" && t.req.Method == "" {
+		validator = validatorOf(answer.Header)
+	}
+	if err := t.restart(validator); err != nil {
+		return err
+	}
+	if t.req.Method == http.MethodHead {
+		return t.receive(http.NoBody, "", 0)
+	}
+	return t.receive(answer.Body, coding, answer.ContentLength)
+}
+
+// validatorOf returns what If-Range can be given to ask for more of the same bytes.
+func validatorOf(header http.Header) string {
+	if tag := header.Get("Etag"); tag != "" && !strings.HasPrefix(tag, "W/") {
+		return tag
+	}
+	return header.Get("Last-Modified")
+}

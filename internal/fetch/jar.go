@@ -1,0 +1,79 @@
+package fetch
+
+import (
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// Jar is the one cookie jar of a run. It lives in memory only. Browsers keep in step with it through Changes.
+type Jar struct {
+	jar *cookiejar.Jar
+
+	mu      sync.Mutex
+	version int
+	latest  map[string]change // by host, domain, path and name
+}
+
+type change struct {
+	version int
+	address string
+	cookie  *http.Cookie
+}
+
+// NewJar returns an empty jar.
+func NewJar() *Jar {
+	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it has no way to fail
+	return &Jar{jar: jar, latest: map[string]change{}}
+}
+
+// Set takes a Set-Cookie line from an address. It ignores a malformed one, as browsers do.
+func (j *Jar) Set(address, line string) {
+	if cookie, err := http.ParseSetCookie(line); err == nil {
+		j.Add(address, cookie)
+	}
+}
+
+// Add takes a cookie from an address.
+func (j *Jar) Add(address string, cookie *http.Cookie) {
+	p := weburl.Split(address)
+	if !strings.HasPrefix(cookie.Path, "/") {
+		cookie.Path = "/" + strings.Trim(p.Folder(), "/")
+	}
+	j.jar.SetCookies(&url.URL{Scheme: p.Scheme, Host: p.Host, Path: p.Path}, []*http.Cookie{cookie})
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.version++
+	j.latest[strings.Join([]string{p.Hostname(), cookie.Domain, cookie.Path, cookie.Name}, " ")] = change{j.version, p.Origin(), cookie}
+}
+
+// Changes calls each for every cookie that was set after a version, and returns the version now.
+func (j *Jar) Changes(after int, each func(address string, cookie *http.Cookie)) int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.version > after {
+		for _, c := range j.latest {
+			if c.version > after {
+				each(c.address, c.cookie)
+			}
+		}
+	}
+	return j.version
+}
+
+func (j *Jar) header(u *url.URL) string {
+	var pairs []string
+	for _, cookie := range j.jar.Cookies(u) {
+		if cookie.Quoted {
+			cookie.Value = `"` + cookie.Value + `"`
+		}
+		pairs = append(pairs, cookie.Name+"="+cookie.Value)
+	}
+	return strings.Join(pairs, "; ")
+}

@@ -1,0 +1,105 @@
+package fetch
+
+import (
+	"bytes"
+	"context"
+	"sync"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/robots"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+const (
+	productToken       = "sitekeep"
+	maxRobotsRedirects = 5
+)
+
+type robotsFile struct {
+	mu      sync.Mutex
+	loaded  bool
+	file    robots.File
+	failure *capture.Failure // why nothing may be fetched
+}
+
+// Allows implements [capture.Network].
+func (c *Client) Allows(ctx context.Context, req capture.Request) *capture.Failure {
+	address := weburl.Split(req.URL)
+	if address.Scheme == "ftp" {
+		return nil
+	}
+	if err := c.guard.permit(req); err != nil {
+		return &classify(err).Failure
+	}
+	file, failure := c.robots(ctx, address, req.From)
+	if failure == nil && !file.Allows(address.Path+address.Query) {
+		return &capture.Failure{Outcome: capture.LeftOut, Rule: capture.RuleRobots, Reason: "robots.txt disallows it (--no-robots ignores that file)"}
+	}
+	return failure
+}
+
+// Sitemaps implements [capture.Network].
+func (c *Client) Sitemaps(ctx context.Context, origin string) []string {
+	file, _ := c.robots(ctx, weburl.Split(origin), "")
+	var addresses []string
+	for _, text := range file.Sitemaps {
+		if address, ok := weburl.Resolve(origin+"/", text); ok {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+func (c *Client) robots(ctx context.Context, address weburl.Parts, from string) (robots.File, *capture.Failure) {
+	h := c.host(address)
+	r := &h.robots
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.loaded {
+		r.file, r.failure = c.fetchRobots(ctx, capture.Request{URL: address.Origin() + "/robots.txt", From: from, Role: capture.Start})
+		// A refusal by the guard is about who asked, and another may yet be allowed.
+		r.loaded = ctx.Err() == nil && (r.failure == nil || r.failure.Rule != capture.RulePrivate)
+		h.mu.Lock()
+		h.crawlDelay = r.file.Delay
+		h.mu.Unlock()
+		c.options.Gate.Pause(ctx, address.Host, r.file.Delay)
+	}
+	return r.file, r.failure
+}
+
+// fetchRobots follows RFC 9309: a missing file allows everything, and one that cannot be had allows nothing.
+func (c *Client) fetchRobots(ctx context.Context, req capture.Request) (robots.File, *capture.Failure) {
+	for range maxRobotsRedirects + 1 {
+		var body headSpool
+		response, err := c.Do(ctx, req, nil, &body)
+		switch {
+		case err != nil:
+			return robots.File{}, &capture.Failure{Outcome: capture.Failed, Reason: err.Error()}
+		case response.Location != "":
+			req.From, req.URL = req.URL, response.Location
+		case response.Failure == nil || response.Failure.Rule == capture.RuleLimit:
+			return robots.Parse(body.String(), productToken), nil
+		case response.Status >= 500:
+			return robots.File{}, &capture.Failure{Outcome: capture.Failed, Reason: "robots.txt answers " + response.Failure.Reason +
+				", which forbids crawling (--no-robots ignores that file)"}
+		case response.Status == 0:
+			return robots.File{}, response.Failure
+		default:
+			return robots.File{}, nil
+		}
+	}
+	return robots.File{}, nil
+}
+
+// headSpool keeps the start of a body in memory.
+type headSpool struct{ bytes.Buffer }
+
+func (s *headSpool) Write(b []byte) (int, error) {
+	s.Buffer.Write(b[:min(len(b), robots.MaxSize-s.Len())])
+	return len(b), nil
+}
+
+func (s *headSpool) Partial() (int64, string)                      { return 0, "" }
+func (s *headSpool) Restart(string) error                          { s.Reset(); return nil }
+func (s *headSpool) Commit(context.Context) (string, int64, error) { return "", int64(s.Len()), nil }
+func (s *headSpool) Close() error                                  { return nil }

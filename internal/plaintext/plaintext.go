@@ -1,0 +1,124 @@
+// Package plaintext gives the text that a reader sees in a page, laid out for reading.
+package plaintext
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+)
+
+// breaks is the number of line breaks that an element puts around itself.
+var breaks = map[string]int{
+	"p": 2, "h1": 2, "h2": 2, "h3": 2, "h4": 2, "h5": 2, "h6": 2, "pre": 2, "table": 2, "blockquote": 2, "dl": 2, "hr": 2,
+	"div": 1, "ul": 1, "ol": 1, "li": 1, "tr": 1, "dt": 1, "dd": 1, "section": 1, "article": 1, "header": 1, "footer": 1,
+	"nav": 1, "aside": 1, "main": 1, "form": 1, "center": 1, "address": 1, "figure": 1, "figcaption": 1, "caption": 1,
+	"details": 1, "summary": 1, "fieldset": 1, "option": 1,
+}
+
+var (
+	unseen = map[string]bool{
+		"head": true, "script": true, "style": true, "template": true, "noscript": true, "noframes": true, "noembed": true, "iframe": true,
+	}
+	hiddenStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
+)
+
+// Of returns a page's text. It knows hidden attributes and inline styles, but not style sheets.
+// Markup that is nested too deeply to parse has none.
+func Of(page []byte, contentType string) string {
+	decoded, err := charset.NewReader(bytes.NewReader(page), contentType)
+	if err != nil {
+		return ""
+	}
+	root, err := html.Parse(decoded)
+	if err != nil {
+		return ""
+	}
+	var w writer
+	w.node(root)
+	return strings.TrimLeft(w.out.String(), "\ufeff\n") + "\n"
+}
+
+type writer struct {
+	out       strings.Builder
+	newlines  int    // owed before the next text
+	gap       string // owed instead, if no line break is
+	preserved int    // open <pre> elements
+}
+
+func (w *writer) node(n *html.Node) {
+	if n.Type == html.TextNode {
+		w.text(n.Data)
+		return
+	}
+	if n.Type == html.CommentNode || isHidden(n) {
+		return
+	}
+	w.newlines = max(w.newlines, breaks[n.Data])
+	switch n.Data {
+	case "br":
+		w.newlines = min(w.newlines+1, 2)
+	case "td", "th":
+		w.gap = "\t"
+	case "li":
+		w.write("-")
+		w.gap = " "
+	case "pre":
+		w.preserved++
+		defer func() { w.preserved-- }()
+	}
+	number := 0
+	for child := range n.ChildNodes() {
+		if n.Data != "ol" || child.Data != "li" || child.Type != html.ElementNode {
+			w.node(child)
+			continue
+		}
+		number++
+		w.newlines = max(w.newlines, 1)
+		w.write(strconv.Itoa(number) + ".")
+		w.gap = " "
+		for inner := range child.ChildNodes() {
+			w.node(inner)
+		}
+	}
+	w.newlines = max(w.newlines, breaks[n.Data])
+}
+
+func isHidden(n *html.Node) bool {
+	hidden := unseen[n.Data]
+	for _, a := range n.Attr {
+		if a.Key == "shadowrootmode" {
+			return false
+		}
+		hidden = hidden || a.Key == "hidden" || a.Key == "style" && hiddenStyle.MatchString(a.Val)
+	}
+	return hidden
+}
+
+func (w *writer) text(s string) {
+	if w.preserved > 0 {
+		w.write(s)
+		return
+	}
+	words := strings.Join(strings.Fields(s), " ")
+	if w.gap == "" && !strings.HasPrefix(s, words[:min(1, len(words))]) || w.gap == "" && words == "" {
+		w.gap = " "
+	}
+	if words != "" {
+		w.write(words)
+		if !strings.HasSuffix(s, words[len(words)-1:]) {
+			w.gap = " "
+		}
+	}
+}
+
+func (w *writer) write(s string) {
+	if w.newlines > 0 {
+		w.gap = strings.Repeat("\n", w.newlines)
+	}
+	w.out.WriteString(w.gap + s)
+	w.newlines, w.gap = 0, ""
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+)
+
+// Scratch is the folder, relative to the copy, for files that are not finished. Opening a store empties it.
+const Scratch = Folder + "/tmp"
+
+const (
+	bodiesFolder  = Folder + "/bodies"
+	partialFolder = Folder + "/partial"
+	// A body up to this size lives in the ledger, where it is committed with the rows that refer to it.
+	// A larger one is a file, which the copy can share.
+	maxInlineSize = 256 << 10
+)
+
+// Digest returns the name of a body.
+func Digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+// DigestOf returns the name of what a reader holds.
+func DigestOf(r io.Reader) (string, error) {
+	sum := sha256.New()
+	_, err := io.Copy(sum, r)
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+// BodyFile returns the path, relative to the copy, of a body of some size, or "" if it is not a file.
+func BodyFile(digest string, size int64) string {
+	if size <= maxInlineSize {
+		return ""
+	}
+	return bodyPath(digest)
+}
+
+func bodyPath(digest string) string {
+	return path.Join(bodiesFolder, digest[:min(2, len(digest))], digest)
+}
+
+// Open implements [capture.Bodies]. It refuses a body that has been changed through the copy.
+func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
+	var content []byte
+	found := false
+	err := s.read("SELECT content FROM bodies WHERE digest = ?", []any{digest}, func(rows *sql.Rows) error {
+		found = true
+		return rows.Scan(&content)
+	})
+	if err != nil || found {
+		return io.NopCloser(bytes.NewReader(content)), err
+	}
+	if !s.Intact(ctx, digest) {
+		return nil, fmt.Errorf("%w: run the mirror again to fetch it anew", ErrDamaged)
+	}
+	return s.root.Open(bodyPath(digest))
+}
+
+// ErrDamaged is what Open wraps for a body that is not as it was stored.
+var ErrDamaged = errors.New("the stored body is missing, or was edited through the file that shares it")
+
+// Intact implements [capture.Bodies]. It hashes a large body once for each time that the store is opened.
+func (s *Store) Intact(_ context.Context, digest string) bool {
+	if known, ok := s.checked.Load(digest); ok {
+		return known.(bool)
+	}
+	inline := false
+	_ = s.read("SELECT 1 FROM bodies WHERE digest = ?", []any{digest}, func(*sql.Rows) error { inline = true; return nil })
+	if inline {
+		return true
+	}
+	file, err := s.root.Open(bodyPath(digest))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	actual, err := DigestOf(file)
+	s.checked.Store(digest, err == nil && actual == digest)
+	return err == nil && actual == digest
+}
+
+// Sweep removes the bodies that no entry refers to, and the remains of transfers.
+func (s *Store) Sweep() error {
+	if err := s.Flush(); err != nil {
+		return err
+	}
+	const used = `SELECT value FROM entries, json_each(json_array(
+		response ->> 'digest', response ->> '$.former.digest', rendering ->> 'dom', rendering ->> 'look')) WHERE value IS NOT NULL`
+	if err := s.write("DELETE FROM bodies WHERE digest NOT IN (" + used + ")"); err != nil {
+		return err
+	}
+	files, err := fs.Glob(s.root.FS(), bodiesFolder+"/*/*")
+	if err != nil {
+		return err
+	}
+	unused := map[string]bool{}
+	for _, file := range files {
+		unused[path.Base(file)] = true
+	}
+	err = s.read(used, nil, func(rows *sql.Rows) error {
+		var digest string
+		err := rows.Scan(&digest)
+		delete(unused, digest)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for digest := range unused {
+		s.checked.Delete(digest)
+		err = errors.Join(err, s.root.Remove(bodyPath(digest)))
+	}
+	return errors.Join(err, s.root.RemoveAll(partialFolder), s.root.Mkdir(partialFolder, 0o777))
+}

@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"iter"
+
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+// metTasks holds the least depth at which this pass has met each task. It is not
+// stored: a later pass walks from the start addresses again, through the stored answers.
+type metTasks map[[12]byte]int32
+
+// Row is an entry as it is stored, each part as JSON or nil.
+type Row struct {
+	Key                        string
+	Response, Visit, Rendering []byte
+}
+
+// Decode returns the entry.
+func (r Row) Decode() (capture.Entry, error) {
+	entry := capture.Entry{Key: r.Key}
+	err := errors.Join(decode(r.Response, &entry.Response), decode(r.Visit, &entry.Visit), decode(r.Rendering, &entry.Rendering))
+	return entry, err
+}
+
+func decode(text []byte, value any) error {
+	if text == nil {
+		return nil
+	}
+	return json.Unmarshal(text, value)
+}
+
+// Encode returns a part of an entry as it is stored.
+func Encode(part any) string {
+	text, _ := json.Marshal(part) // the parts hold nothing that JSON cannot
+	return string(text)
+}
+
+// Entry implements [capture.Ledger].
+func (s *Store) Entry(_ context.Context, key string) (capture.Entry, error) {
+	row := Row{Key: key}
+	err := s.read("SELECT response, visit, rendering FROM entries WHERE key = ?", []any{key}, func(rows *sql.Rows) error {
+		return rows.Scan(&row.Response, &row.Visit, &row.Rendering)
+	})
+	if err != nil {
+		return capture.Entry{}, err
+	}
+	return row.Decode()
+}
+
+// PutResponse implements [capture.Ledger].
+func (s *Store) PutResponse(_ context.Context, key string, response *capture.Response) error {
+	return s.write("INSERT INTO entries (key, response) VALUES (?, ?) ON CONFLICT DO UPDATE SET response = excluded.response", key, Encode(response))
+}
+
+// PutRendering implements [capture.Ledger].
+func (s *Store) PutRendering(_ context.Context, key string, rendering *capture.Rendering) error {
+	return s.write("INSERT INTO entries (key, rendering) VALUES (?, ?) ON CONFLICT DO UPDATE SET rendering = excluded.rendering", key, Encode(rendering))
+}
+
+// Record implements [capture.Ledger].
+func (s *Store) Record(_ context.Context, visit *capture.Visit, found []capture.Task) ([]capture.Task, error) {
+	ids := make([][12]byte, len(found))
+	for i, task := range found {
+		sum := sha256.Sum256([]byte(task.Identity()))
+		ids[i] = [12]byte(sum[:])
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if visit != nil {
+		if err := s.merge(visit); err != nil {
+			return nil, err
+		}
+	}
+	var fresh []capture.Task
+	for i, task := range found {
+		if depth, met := s.met[ids[i]]; !met || int32(task.Depth) < depth {
+			s.met[ids[i]] = int32(task.Depth)
+			fresh = append(fresh, task)
+		}
+	}
+	return fresh, nil
+}
+
+func (s *Store) merge(visit *capture.Visit) error {
+	var text []byte
+	var before *capture.Visit
+	err := s.scan("SELECT visit FROM entries WHERE key = ?", []any{visit.Key}, func(rows *sql.Rows) error { return rows.Scan(&text) })
+	if err := errors.Join(err, decode(text, &before)); err != nil {
+		return err
+	}
+	return s.exec("INSERT INTO entries (key, visit) VALUES (?, ?) ON CONFLICT DO UPDATE SET visit = excluded.visit", visit.Key, Encode(visit.Merge(before)))
+}
+
+// Entries yields every entry in the order of its key. The store may be used, and changed, meanwhile.
+func (s *Store) Entries() iter.Seq2[capture.Entry, error] {
+	return batches(s, "SELECT key, response, visit, rendering FROM entries WHERE key > ? ORDER BY key LIMIT 256", func(rows *sql.Rows) (capture.Entry, error) {
+		var row Row
+		if err := rows.Scan(&row.Key, &row.Response, &row.Visit, &row.Rendering); err != nil {
+			return capture.Entry{}, err
+		}
+		return row.Decode()
+	}, func(entry capture.Entry) string { return entry.Key })
+}
+
+// Forget removes an entry. Its bodies stay until [Store.Sweep].
+func (s *Store) Forget(key string) error { return s.write("DELETE FROM entries WHERE key = ?", key) }

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"io"
+	"os"
+	"path"
+
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+// A spool holds a body in memory until it outgrows maxInlineSize, and then in a
+// file that is named after the key, beside its validator, so that a later pass can go on with it.
+type spool struct {
+	store     *Store
+	name      string
+	validator string
+	memory    []byte
+	file      *os.File
+	sum       hash.Hash
+	size      int64
+}
+
+// Spool implements [capture.Bodies].
+func (s *Store) Spool(key string) capture.Spool {
+	if key == "" {
+		return &spool{store: s, name: path.Join(Scratch, rand.Text()), sum: sha256.New()}
+	}
+	sp := &spool{store: s, name: path.Join(partialFolder, Digest([]byte(key))), sum: sha256.New()}
+	if validator, err := os.ReadFile(path.Join(s.dir, sp.validatorName())); err == nil && len(validator) > 0 {
+		if sp.file, err = s.root.OpenFile(sp.name, os.O_RDWR, 0); err == nil {
+			if sp.size, err = io.Copy(sp.sum, sp.file); err == nil {
+				sp.validator = string(validator)
+			}
+		}
+	}
+	return sp
+}
+
+func (sp *spool) validatorName() string { return sp.name + ".validator" }
+
+func (sp *spool) Partial() (int64, string) {
+	if sp.file == nil { // not worth a range, and the type may have to be sniffed from the start
+		return sp.size, ""
+	}
+	return sp.size, sp.validator
+}
+
+func (sp *spool) Restart(validator string) error {
+	err := sp.discard()
+	sp.validator, sp.memory, sp.size = validator, sp.memory[:0], 0
+	sp.sum.Reset()
+	return err
+}
+
+func (sp *spool) discard() error {
+	if sp.file == nil {
+		return nil
+	}
+	_ = sp.file.Close()
+	sp.file = nil
+	return errors.Join(sp.store.root.RemoveAll(sp.validatorName()), sp.store.root.RemoveAll(sp.name))
+}
+
+func (sp *spool) Write(b []byte) (n int, err error) {
+	sp.sum.Write(b)
+	sp.size += int64(len(b))
+	if sp.size <= maxInlineSize {
+		sp.memory = append(sp.memory, b...)
+		return len(b), nil
+	}
+	if sp.file == nil {
+		if sp.file, err = sp.store.root.Create(sp.name); err != nil {
+			return 0, err
+		}
+		_, err = sp.file.Write(sp.memory)
+		if err := errors.Join(err, sp.store.root.WriteFile(sp.validatorName(), []byte(sp.validator), 0o666)); err != nil {
+			return 0, err
+		}
+	}
+	return sp.file.Write(b)
+}
+
+func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
+	s, digest := sp.store, hex.EncodeToString(sp.sum.Sum(nil))
+	sp.validator = ""
+	if sp.file == nil {
+		return digest, sp.size, s.write("INSERT OR IGNORE INTO bodies VALUES (?, coalesce(?, x''))", digest, sp.memory)
+	}
+	if s.Intact(ctx, digest) { // keep the file that the copy shares
+		return digest, sp.size, nil
+	}
+	folder := path.Dir(bodyPath(digest))
+	if err := errors.Join(sp.file.Sync(), sp.file.Close(), s.root.MkdirAll(folder, 0o777)); err != nil {
+		return "", 0, err
+	}
+	if err := s.root.Rename(sp.name, bodyPath(digest)); err != nil {
+		return "", 0, err
+	}
+	if dir, err := s.root.Open(folder); err == nil {
+		_ = dir.Sync() // Windows cannot, and need not
+		_ = dir.Close()
+	}
+	s.checked.Store(digest, true)
+	return digest, sp.size, nil
+}
+
+func (sp *spool) Close() error {
+	if sp.file != nil && sp.validator != "" {
+		return sp.file.Close()
+	}
+	return sp.discard()
+}

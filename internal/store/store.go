@@ -1,0 +1,288 @@
+// Package store keeps what a crawl captured, in DIR/.sitekeep: a ledger in SQLite,
+// and bodies by their SHA-256. docs/format.md describes it.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// Folder is the name of the store within a copy.
+const Folder = ".sitekeep"
+
+// Version is the format that this program writes.
+const Version = 1
+
+// Changes are committed together this long after the first, which is all that a kill can lose.
+const commitDelay = 100 * time.Millisecond
+
+const schema = `
+CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, response TEXT, visit TEXT, rendering TEXT);
+CREATE TABLE IF NOT EXISTS bodies (digest TEXT PRIMARY KEY, content BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS names (key TEXT PRIMARY KEY, path TEXT NOT NULL, pinned INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (
+	path TEXT PRIMARY KEY, key TEXT NOT NULL, digest TEXT NOT NULL, earlier TEXT NOT NULL, size INTEGER NOT NULL, modified INTEGER NOT NULL
+) WITHOUT ROWID;
+PRAGMA user_version = 1;`
+
+// Errors that Open and its like wrap.
+var (
+	ErrNotACopy = errors.New("is not a copy made by sitekeep: it has no " + Folder + " folder")
+	ErrInUse    = errors.New("is in use by another sitekeep; wait for that one to end")
+)
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	dir  string // of the copy
+	root *os.Root
+	lock *flock.Flock // nil if read-only
+	db   *sql.DB
+
+	mu         sync.Mutex
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+	commit     *time.Timer // not nil while a transaction is open
+	broken     error       // a failed write; nothing after it may be committed
+	met        metTasks
+	checked    sync.Map // whether a large body is intact, by digest
+}
+
+// Create opens the store of a copy for writing, and makes it if there is none.
+func Create(dir string) (*Store, error) {
+	if _, err := os.Lstat(filepath.Join(dir, Folder)); err != nil {
+		if err := os.MkdirAll(filepath.Join(dir, Folder), 0o777); err != nil {
+			return nil, err
+		}
+	}
+	return open(dir, true)
+}
+
+// Open opens an existing store for writing.
+func Open(dir string) (*Store, error) { return openExisting(dir, true) }
+
+// Read opens an existing store for reading, which works during another program's run.
+func Read(dir string) (*Store, error) { return openExisting(dir, false) }
+
+// Exists reports whether a folder has a store.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, Folder, "ledger.db"))
+	return err == nil
+}
+
+func openExisting(dir string, write bool) (*Store, error) {
+	if !Exists(dir) {
+		return nil, fmt.Errorf("%s %w", dir, ErrNotACopy)
+	}
+	return open(dir, write)
+}
+
+func open(dir string, write bool) (_ *Store, err error) {
+	s := &Store{dir: dir, statements: map[string]*sql.Stmt{}, met: metTasks{}}
+	defer func() {
+		if err != nil {
+			_ = s.Close()
+		}
+	}()
+	if s.root, err = os.OpenRoot(dir); err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"", "/ledger.db", "/lock"} { // SQLite and the lock would follow a link out of the copy
+		if info, err := s.root.Lstat(Folder + name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return nil, fmt.Errorf("%s is a symbolic link, which a store must not be", s.path(name))
+		}
+	}
+	if write {
+		s.lock = flock.New(s.path("lock"))
+		if locked, err := s.lock.TryLock(); err != nil || !locked {
+			return nil, errors.Join(err, fmt.Errorf("%s %w", dir, ErrInUse))
+		}
+	}
+	if err := s.connect(write); err != nil {
+		return nil, fmt.Errorf("opening %s: %w", s.path("ledger.db"), err)
+	}
+	if write {
+		err = errors.Join(s.root.RemoveAll(Scratch), s.root.MkdirAll(Scratch, 0o777), s.root.MkdirAll(partialFolder, 0o777))
+	}
+	return s, err
+}
+
+func (s *Store) connect(write bool) error {
+	file, err := filepath.Abs(s.path("ledger.db"))
+	if err != nil {
+		return err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: "_pragma=busy_timeout(10000)"}
+	if _, err := os.Stat(file + "-wal"); !write && err != nil && !canWrite(s.path("lock")) {
+		address.RawQuery += "&immutable=1" // on a read-only disk, where SQLite could not make its side files
+	}
+	if s.db, err = sql.Open("sqlite", address.String()); err != nil {
+		return err
+	}
+	ctx := context.Background()
+	if s.conn, err = s.db.Conn(ctx); err != nil {
+		return err
+	}
+	var version int
+	if err := s.conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return err
+	}
+	if version > Version {
+		return fmt.Errorf("it has format version %d and this sitekeep knows only %d; upgrade sitekeep", version, Version)
+	}
+	setup := "PRAGMA query_only = ON;"
+	if write {
+		setup = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;"
+		if version == 0 {
+			setup += "BEGIN;" + schema + "COMMIT;"
+		}
+	}
+	_, err = s.conn.ExecContext(ctx, setup)
+	return err
+}
+
+func canWrite(name string) bool {
+	file, err := os.OpenFile(name, os.O_WRONLY, 0)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && file.Close() == nil
+}
+
+// Dir returns the folder of the copy.
+func (s *Store) Dir() string { return s.dir }
+
+func (s *Store) path(name string) string { return filepath.Join(s.dir, Folder, name) }
+
+// Close commits and releases the store.
+func (s *Store) Close() error {
+	err := s.Flush()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.broken = errors.New("the store is closed")
+	for _, statement := range s.statements {
+		_ = statement.Close()
+	}
+	if s.conn != nil {
+		_ = s.conn.Close()
+	}
+	if s.db != nil {
+		err = errors.Join(err, s.db.Close())
+	}
+	if s.root != nil {
+		_ = s.root.Close()
+	}
+	if s.lock != nil {
+		_ = s.lock.Close()
+	}
+	return err
+}
+
+// Flush commits what has been written.
+func (s *Store) Flush() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.commit != nil && s.broken == nil {
+		s.commit.Stop()
+		s.commit = nil
+		_, err := s.conn.ExecContext(context.Background(), "COMMIT")
+		s.fail(err)
+	}
+	return s.broken
+}
+
+func (s *Store) fail(err error) {
+	if err != nil && s.broken == nil {
+		s.broken = fmt.Errorf("writing %s: %w", s.path("ledger.db"), err)
+	}
+}
+
+// prepared needs the lock, as do exec and scan. The driver's statements are
+// never interrupted, since that would roll back the writes of every goroutine.
+func (s *Store) prepared(query string) (*sql.Stmt, error) {
+	if s.broken != nil {
+		return nil, s.broken
+	}
+	if statement := s.statements[query]; statement != nil {
+		return statement, nil
+	}
+	statement, err := s.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		s.statements[query] = statement
+	}
+	return statement, err
+}
+
+func (s *Store) exec(query string, args ...any) error {
+	statement, err := s.prepared(query)
+	if err == nil && s.commit == nil {
+		_, err = s.conn.ExecContext(context.Background(), "BEGIN IMMEDIATE")
+		s.commit = time.AfterFunc(commitDelay, func() { _ = s.Flush() }) // the next write reports a failure
+	}
+	if err == nil {
+		_, err = statement.Exec(args...)
+	}
+	s.fail(err)
+	return s.broken
+}
+
+// scan calls each for every row of a query.
+func (s *Store) scan(query string, args []any, each func(*sql.Rows) error) error {
+	statement, err := s.prepared(query)
+	if err != nil {
+		return err
+	}
+	rows, err := statement.Query(args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := each(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+func (s *Store) write(query string, args ...any) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.exec(query, args...)
+}
+
+func (s *Store) read(query string, args []any, each func(*sql.Rows) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.scan(query, args, each)
+}
+
+// Setting reads a named value, and leaves it as it is if there is none.
+func (s *Store) Setting(name string, value any) error {
+	return s.read("SELECT value FROM settings WHERE name = ?", []any{name}, func(rows *sql.Rows) error {
+		var text []byte
+		if err := rows.Scan(&text); err != nil {
+			return err
+		}
+		return json.Unmarshal(text, value)
+	})
+}
+
+// PutSetting writes a named value as JSON.
+func (s *Store) PutSetting(name string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return s.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, string(text))
+}
