@@ -139,13 +139,7 @@ func (c *Crawler) storeShown(ctx context.Context, parent Document, page *Page) e
 
 // storeWritten gives a popup that has no address one beside its opener's, with its DOM for a source.
 func (c *Crawler) storeWritten(ctx context.Context, opener Document, page *Page, number int) (string, error) {
-	address := weburl.WithoutFragment(opener.URL)
-	if strings.Contains(address, "?") {
-		address += "&"
-	} else {
-		address += "?"
-	}
-	address += writtenMark + strconv.Itoa(number)
+	address := WrittenAddress(opener.URL, number)
 	response := domResponse(address, mediatype.HTML)
 	response.Written, response.Time, response.Size, response.Epoch = true, opener.Time, int64(len(page.DOM)), c.Epoch
 	var err error
@@ -153,4 +147,13 @@ func (c *Crawler) storeWritten(ctx context.Context, opener Document, page *Page,
 		return "", err
 	}
 	return address, c.Ledger.PutResponse(ctx, weburl.Key(address), response)
+}
+
+// WrittenAddress returns the address that is made up for a page's nth popup without one, counting from 1.
+func WrittenAddress(opener string, n int) string {
+	opener, separator := weburl.WithoutFragment(opener), "?"
+	if strings.Contains(opener, "?") {
+		separator = "&"
+	}
+	return opener + separator + writtenMark + strconv.Itoa(n)
 }

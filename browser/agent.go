@@ -1,0 +1,87 @@
+package browser
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+)
+
+//go:embed agent/*.js
+var agentFiles embed.FS
+
+// agentSource joins the agent's files, in the order in which they depend on each other.
+func agentSource(extra ...string) string {
+	var source strings.Builder
+	source.WriteString("if (!window.__sitekeepAgent) (() => {'use strict';\n")
+	for _, name := range append([]string{"base", "clock", "settle", "guard", "listeners", "controls", "actions", "freeze", "main"}, extra...) {
+		text, _ := agentFiles.ReadFile("agent/" + name + ".js")
+		source.Write(text)
+	}
+	return source.String() + "})()"
+}
+
+var (
+	errHung      = errors.New("the page stopped responding")
+	errFrameGone = errors.New("the frame went away")
+)
+
+// A scriptError is an exception in a script that we ran.
+type scriptError string
+
+func (e scriptError) Error() string { return string(e) }
+
+// ask calls one of the agent's functions in a frame, and decodes its result into result, if not nil.
+func (t *tab) ask(ctx context.Context, f *frame, result any, function string, args ...any) error {
+	encoded, err := json.Marshal(append([]any{}, args...))
+	if err != nil {
+		return err
+	}
+	call := "__sitekeepAgent." + function + "(" + string(encoded[1:len(encoded)-1]) + ")"
+	err = t.evaluate(ctx, f, result, call)
+	if thrown, ok := errors.AsType[scriptError](err); ok && strings.Contains(string(thrown), "__sitekeepAgent is not defined") {
+		// A frame or popup that never loads a document of its own gets no script from Chrome.
+		return t.evaluate(ctx, f, result, t.agent+";"+call)
+	}
+	return err
+}
+
+// evaluate runs a script in a frame and waits for the promise that it gives, if any.
+func (t *tab) evaluate(ctx context.Context, f *frame, result any, script string) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, t.options.PageTimeout, errHung)
+	defer cancel()
+	answer, err := cdp.Call(ctx, f.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: script, UniqueContextID: f.context, AwaitPromise: new(true), ReturnByValue: new(true),
+	})
+	switch _, refused := errors.AsType[protocolError](err); {
+	case refused, errors.Is(err, errDetached) && f.session != t.main.session:
+		return fmt.Errorf("%w: %w", errFrameGone, err)
+	case err != nil:
+		return err
+	case answer.ExceptionDetails != nil:
+		return scriptError(describe(answer.ExceptionDetails))
+	case result == nil || answer.Result.Value == nil:
+		return nil
+	}
+	return json.Unmarshal(answer.Result.Value, result)
+}
+
+func describe(details *runtime.ExceptionDetails) string {
+	text := details.Text
+	if details.Exception != nil && details.Exception.Description != "" {
+		text = details.Exception.Description
+	}
+	text, _, _ = strings.Cut(text, "\n")
+	return strings.ToValidUTF8(text[:min(len(text), 300)], "")
+}
+
+// isLocal reports whether an error concerns only one frame, so that work on the page can go on.
+func isLocal(err error) bool {
+	_, thrown := errors.AsType[scriptError](err)
+	return thrown || errors.Is(err, errFrameGone)
+}

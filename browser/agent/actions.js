@@ -1,0 +1,195 @@
+// Does to a page what a reader would.
+
+/** Tall pages are scrolled in longer strides. */
+const MAX_STRIDES = 100;
+
+/**
+ * @param {Element} element
+ * @param {string[]} types
+ * @param {MouseEventInit} [init]
+ */
+function fireMouse(element, types, init) {
+  const box = element.getBoundingClientRect();
+  for (const type of types) {
+    const Kind = type.startsWith('pointer') ? real.PointerEvent : real.MouseEvent;
+    const bubbles = !/enter|leave/.test(type);
+    const place = { clientX: box.left + box.width / 2, clientY: box.top + box.height / 2 };
+    element.dispatchEvent(new Kind(type, { bubbles, cancelable: true, composed: true, view: window, ...place, ...init }));
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {string[]} types
+ * @param {string} key
+ */
+function fireKey(element, types, key) {
+  const keyCode = key === 'Enter' ? 13 : key.toUpperCase().charCodeAt(0);
+  for (const type of types) element.dispatchEvent(new real.KeyboardEvent(type, { bubbles: true, cancelable: true, composed: true, key, keyCode }));
+}
+
+/**
+ * @param {EventTarget} target
+ * @param {string[]} types
+ */
+function fire(target, types) {
+  for (const type of types) target.dispatchEvent(new real.Event(type, { bubbles: type !== 'focus', composed: true }));
+}
+
+/**
+ * Clicks, and cancels an ordinary link's own action once the page's handlers have had their turn.
+ * @param {Element} element
+ */
+function clickOn(element) {
+  const href = element.closest('a,area')?.getAttribute('href');
+  const path = [];
+  if (typeof href === 'string' && !/^\s*javascript:/i.test(href)) {
+    for (let node = /** @type {Node | null} */ (element); node; node = node.parentNode) path.push(node);
+    path.push(window);
+  }
+  const listening = new AbortController();
+  /** @param {Event} event */
+  const last = (event) => (event.cancelBubble || event.currentTarget === window) && event.preventDefault();
+  for (const node of path) real.listen.call(node, 'click', last, { signal: listening.signal });
+  fireMouse(element, ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'], { detail: 1 });
+  listening.abort();
+}
+
+/**
+ * @param {HTMLSelectElement} menu
+ * @param {number} index
+ */
+function choose(menu, index) {
+  menu.selectedIndex = index;
+  fire(menu, ['input', 'change']);
+}
+
+const setFieldValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value')?.set;
+
+/**
+ * @param {Element} field
+ * @param {string} text
+ */
+function typeInto(field, text) {
+  fire(field, ['focus', 'focusin']);
+  fireKey(field, ['keydown', 'keypress'], text.slice(-1));
+  setFieldValue?.call(field, text); // past any setter of a framework's, which would hide the change from it
+  fire(field, ['input']);
+  fireKey(field, ['keyup'], text.slice(-1));
+}
+
+/** @type {Record<Gesture, (element: any, value: any) => void>} */
+const PERFORM = {
+  click: clickOn,
+  hover: (element) => fireMouse(element, ['pointerover', 'pointerenter', 'mouseover', 'mouseenter', 'mousemove']),
+  unhover: (element) => fireMouse(element, ['mouseout', 'mouseleave']),
+  dblclick: (element) => fireMouse(element, ['dblclick'], { detail: 2 }),
+  contextmenu: (element) => fireMouse(element, ['mousedown', 'contextmenu'], { button: 2 }),
+  focus: (element) => fire(element, ['focus', 'focusin']),
+  change: (element, value) => (value === undefined ? element.click() : choose(element, value)),
+  type: (element, value) => (element instanceof HTMLSelectElement ? choose(element, value) : typeInto(element, value)),
+  route: (_, hash) => { location.hash = hash; },
+  scroll() {},
+};
+
+/**
+ * Uses a control.
+ * @param {number} id
+ * @returns {Promise<'gone' | 'nothing' | 'something'>} what came of it
+ */
+async function act(id) {
+  const { element, gesture, value, family, signature } = controls.all[id];
+  if (!element.isConnected && gesture !== 'route') {
+    controls.signatures.delete(signature); // so that it is found again if it comes back
+    return 'gone';
+  }
+  state.exploring = true;
+  beginEra();
+  const before = state.effects;
+  PERFORM[gesture](element, value);
+  await nextTask();
+  // A javascript: link runs a moment later.
+  if (element.closest('[href*="javascript:" i]')) await new real.Promise((resolve) => real.setTimeout(resolve, 2));
+  noteMutations(mutations.takeRecords());
+  if (state.effects === before) return 'nothing';
+  releaseFamily(family);
+  return 'something';
+}
+
+/** @returns {Promise<boolean>} whether there was a route of our making to come back from */
+async function goBack() {
+  if (guard.routes === 0) return false;
+  guard.routes--;
+  beginEra();
+  await new real.Promise((resolve) => {
+    real.listen.call(window, 'popstate', resolve, { once: true });
+    real.setTimeout(resolve, 500);
+    History.prototype.back.call(history);
+  });
+  return true;
+}
+
+/** @type {Map<Element, number>} How far down each scroller has been. */
+const scrolled = new real.Map();
+
+/** @returns {Element[]} the page and the inner scrollers, if anything would notice them move */
+function scrollers() {
+  const found = new real.Set();
+  /** @param {Element | null} element */
+  const consider = (element) => {
+    for (; element && element !== document.documentElement && element !== document.body; element = element.parentElement) {
+      if (element.scrollHeight > element.clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY)) found.add(element);
+    }
+  };
+  let noticed = activity.watched.size > 0;
+  for (const element of document.querySelectorAll('[onscroll]')) noteInlineHandlers(element);
+  for (const [target, gestures] of listeners) {
+    if (!gestures.has('scroll')) continue;
+    noticed = true;
+    if (target instanceof Element) consider(target);
+  }
+  for (const element of activity.watched) consider(element.parentElement);
+  return noticed && document.scrollingElement ? [document.scrollingElement, ...found] : [];
+}
+
+/**
+ * Scrolls everything from where it has been to its present end.
+ * @returns {Promise<boolean>} whether anything moved
+ */
+async function scrollOn() {
+  state.exploring = true;
+  beginEra();
+  let moved = false;
+  for (const scroller of scrollers()) {
+    const isPage = scroller === document.scrollingElement;
+    const end = scroller.scrollHeight - scroller.clientHeight;
+    const from = scrolled.get(scroller) ?? 0;
+    const stride = Math.max(scroller.clientHeight * 0.9, (end - from) / MAX_STRIDES, 50);
+    if (!isPage && from < end) scroller.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+    for (let position = from; position < end;) {
+      position = Math.min(position + stride, end);
+      scroller.scrollTo({ top: position, behavior: 'instant' });
+      fire(isPage ? document : scroller, ['scroll']);
+      const inView = real.arrayFrom(activity.watched).some((element) => {
+        const box = element.getBoundingClientRect();
+        return element.isConnected && box.bottom >= 0 && box.top <= innerHeight;
+      });
+      if (inView) await nextFrame();
+      await runTimers(true);
+      renewClock();
+      moved = true;
+    }
+    scrolled.set(scroller, end);
+  }
+  return moved;
+}
+
+/** @returns {boolean} whether anything had to be scrolled back */
+function scrollBack() {
+  const moved = real.arrayFrom(scrolled.keys()).filter((scroller) => scroller.scrollTop > 0);
+  for (const scroller of moved) {
+    scroller.scrollTo({ top: 0, behavior: 'instant' });
+    fire(scroller === document.scrollingElement ? document : scroller, ['scroll']);
+  }
+  return moved.length > 0;
+}

@@ -1,0 +1,107 @@
+// The agent runs before any script of a page, in every frame. Its files are
+// joined into one function, so their top-level names are shared and stay private.
+
+/** @typedef {{url: string, popup: boolean}} Destination */
+
+const real = {
+  setTimeout: window.setTimeout.bind(window),
+  requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  listen: EventTarget.prototype.addEventListener,
+  now: performance.now.bind(performance),
+  Promise, Map, Set, MouseEvent, PointerEvent, KeyboardEvent, Event,
+  // Old libraries such as Prototype replace these with functions that take no iterators.
+  arrayFrom: Array.from.bind(Array),
+};
+
+const state = {
+  /** Whether what happens now is our doing, and not the page's own loading. */
+  exploring: false,
+  /** Whether we are done with the page, which must then make no more requests. */
+  finished: false,
+  /** Counts everything that a page does in answer to an action. */
+  effects: 0,
+  /** @type {Destination[]} Where the page tried to go since Go last asked. */
+  destinations: [],
+  /** @type {string[]} */
+  notes: [],
+};
+
+/**
+ * Replaces a method by one that is given the original.
+ * @param {any} owner
+ * @param {string} method
+ * @param {(original: Function, self: any, args: any[]) => any} replacement
+ */
+function intercept(owner, method, replacement) {
+  const original = owner?.[method];
+  if (!original) return;
+  owner[method] = new Proxy(original, { apply: (target, self, args) => replacement(target, self, args) });
+}
+
+/**
+ * Has a function called before a property is set. It stops the setting by returning false.
+ * @param {object} owner
+ * @param {string} property
+ * @param {(self: any, value: any) => boolean | void} before
+ */
+function beforeSetting(owner, property, before) {
+  const { get, set } = Object.getOwnPropertyDescriptor(owner, property) ?? {};
+  if (!set) return;
+  Object.defineProperty(owner, property, {
+    get,
+    set(value) {
+      if (before(this, value) !== false) set.call(this, value);
+    },
+  });
+}
+
+const taskChannel = new MessageChannel();
+/** @type {(() => void)[]} */
+const taskWaiters = [];
+taskChannel.port1.onmessage = () => taskWaiters.shift()?.();
+
+/** @returns {Promise<void>} settled once the tasks that are already queued have run */
+function nextTask() {
+  return new real.Promise((resolve) => {
+    taskWaiters.push(resolve);
+    taskChannel.port2.postMessage(0);
+  });
+}
+
+/** @returns {Promise<void>} settled once a frame has been drawn, or soon where none is */
+async function nextFrame() {
+  await new real.Promise((resolve) => {
+    real.requestAnimationFrame(resolve);
+    real.setTimeout(resolve, 100);
+  });
+  await nextTask();
+}
+
+/**
+ * Yields the elements below a node, in open shadow trees too.
+ * @param {ParentNode} root
+ * @returns {Generator<Element>}
+ */
+function* elementsBelow(root) {
+  for (const element of root.querySelectorAll('*')) {
+    yield element;
+    if (element.shadowRoot) yield* elementsBelow(element.shadowRoot);
+  }
+}
+
+/**
+ * @param {string} text
+ * @returns {number} its FNV-1a hash
+ */
+function hashOf(text) {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return hash >>> 0;
+}
+
+// The same numbers on every load, so that a copy can be compared with its capture.
+let randomState = 0x2545f491;
+Math.random = () => {
+  randomState = (Math.imul(randomState, 1664525) + 1013904223) >>> 0;
+  return (Math.imul(randomState ^ (randomState >>> 15), 0x2c1b3c6d) >>> 0) / 2 ** 32;
+};

@@ -1,0 +1,117 @@
+// A clock that moves only when Go finds the network quiet, and then jumps to the next timer.
+
+/** @typedef {{due: number, every?: number, era: number, run: () => void, source: unknown}} Timer */
+
+/** How far timers are followed after loading, and after an action, in the page's milliseconds. */
+const LOAD_HORIZON = 60_000;
+const ACTION_HORIZON = 3000;
+/** Timers that are this close together run without a look at the network between them. */
+const BATCH = 200;
+/** A callback that has run this often without loading anything new is a clock or an animation. */
+const MAX_INTERVAL_RUNS = 40;
+const MAX_TIMEOUT_RUNS = 200;
+
+const clock = {
+  now: 0,
+  horizon: LOAD_HORIZON,
+  /** Each action starts an era. Only its own timers run, so the page's clocks do not tick through every action. */
+  era: 0,
+  lastId: 0,
+  /** @type {Map<number, Timer>} */
+  timers: new real.Map(),
+  /** @type {Map<unknown, number>} */
+  runs: new real.Map(),
+  /** @type {() => number} The time that has passed besides our jumps. */
+  drift: real.now,
+  start: Date.now() - real.now(),
+};
+
+/**
+ * @param {any} callback
+ * @param {any} delay
+ * @param {() => any[]} args
+ * @param {boolean} repeats
+ * @returns {number}
+ */
+function addTimer(callback, delay, args, repeats) {
+  const wait = Math.max(Number(delay) || 0, repeats ? 4 : 0);
+  // oxlint-disable-next-line no-eval -- a timer may be given source text
+  const run = typeof callback === 'function' ? () => callback.apply(window, args()) : () => (0, eval)(String(callback));
+  const id = ++clock.lastId;
+  clock.timers.set(id, { due: clock.now + wait, every: repeats ? wait : undefined, era: clock.era, run, source: repeats ? id : String(callback) });
+  state.effects++;
+  return id;
+}
+
+const pageTime = () => clock.now + clock.drift();
+/** @type {(id: any) => void} */
+const dropTimer = (id) => void clock.timers.delete(Number(id));
+
+Object.assign(window, {
+  setTimeout: (/** @type {any} */ callback, /** @type {any} */ delay, /** @type {any[]} */ ...args) => addTimer(callback, delay, () => args, false),
+  setInterval: (/** @type {any} */ callback, /** @type {any} */ delay, /** @type {any[]} */ ...args) => addTimer(callback, delay, () => args, true),
+  requestAnimationFrame: (/** @type {any} */ callback) => addTimer(callback, 16, () => [pageTime()], false),
+  requestIdleCallback: (/** @type {any} */ callback) => addTimer(callback, 1, () => [{ didTimeout: false, timeRemaining: () => 50 }], false),
+  clearTimeout: dropTimer,
+  clearInterval: dropTimer,
+  cancelAnimationFrame: dropTimer,
+  cancelIdleCallback: dropTimer,
+});
+
+const wallTime = () => Math.floor(clock.start + pageTime());
+performance.now = pageTime;
+Date.now = wallTime;
+window.Date = new Proxy(Date, {
+  construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [wallTime()], subclass),
+  apply: (Target) => new Target(wallTime()).toString(),
+});
+Date.prototype.constructor = window.Date;
+
+/** @returns {[number, Timer] | undefined} the timer to run next */
+function earliestTimer() {
+  /** @type {[number, Timer] | undefined} */
+  let earliest;
+  for (const [id, timer] of clock.timers) {
+    const spent = (clock.runs.get(timer.source) ?? 0) >= (timer.every ? MAX_INTERVAL_RUNS : MAX_TIMEOUT_RUNS);
+    if (timer.era === clock.era && timer.due <= clock.horizon && !spent && (!earliest || timer.due < earliest[1].due)) earliest = [id, timer];
+  }
+  return earliest;
+}
+
+/**
+ * Runs one batch of timers.
+ * @param {boolean} mayJump whether the batch may lie in the future
+ * @returns {Promise<boolean>} whether any ran
+ */
+async function runTimers(mayJump) {
+  let next = earliestTimer();
+  const end = mayJump && next ? Math.max(next[1].due, clock.now) + BATCH : clock.now;
+  const began = real.now();
+  let ran = false;
+  for (; next && next[1].due <= end && real.now() - began < 1000; next = earliestTimer()) {
+    const [id, timer] = next;
+    clock.now = Math.max(clock.now, timer.due);
+    clock.runs.set(timer.source, (clock.runs.get(timer.source) ?? 0) + 1);
+    if (timer.every) timer.due = clock.now + timer.every;
+    else clock.timers.delete(id);
+    ran = true;
+    try {
+      timer.run();
+    } catch (error) {
+      reportError(error);
+    }
+    await nextTask();
+  }
+  return ran;
+}
+
+/** Gives the timers their allowance anew, since something new was loaded. */
+function renewClock() {
+  clock.horizon = clock.now + (clock.era ? ACTION_HORIZON : LOAD_HORIZON);
+  clock.runs.clear();
+}
+
+function beginEra() {
+  clock.era++;
+  renewClock();
+}

@@ -1,0 +1,69 @@
+// Knows what the page listens for, and where.
+
+/** @typedef {'click' | 'hover' | 'unhover' | 'dblclick' | 'contextmenu' | 'focus' | 'change' | 'type' | 'scroll' | 'route'} Gesture */
+
+/** @type {Record<string, Gesture>} What a reader does to cause each event. */
+const GESTURES = {
+  click: 'click', mousedown: 'click', mouseup: 'click', pointerdown: 'click', pointerup: 'click', toggle: 'click',
+  mouseover: 'hover', mouseenter: 'hover', mousemove: 'hover', pointerover: 'hover', pointerenter: 'hover',
+  mouseout: 'unhover', mouseleave: 'unhover',
+  dblclick: 'dblclick', contextmenu: 'contextmenu', focus: 'focus', focusin: 'focus', change: 'change',
+  input: 'type', keyup: 'type', keydown: 'type', keypress: 'type',
+  scroll: 'scroll', wheel: 'scroll', hashchange: 'route', popstate: 'route',
+};
+const INLINE_HANDLERS = Object.keys(GESTURES).map((type) => `[on${type}]`).join();
+
+/** @type {Map<EventTarget, Map<Gesture, unknown[]>>} */
+const listeners = new real.Map();
+/** @type {Set<EventTarget>} Those that have got a listener since controls were last looked for. */
+const newlyListening = new real.Set();
+
+/**
+ * @param {EventTarget} target
+ * @param {string} type
+ * @param {unknown} handler
+ */
+function noteListener(target, type, handler) {
+  if (!Object.hasOwn(GESTURES, type) || !handler || !(target === window || target instanceof Node)) return;
+  const gestures = listeners.get(target) ?? new real.Map();
+  const handlers = gestures.get(GESTURES[type]) ?? [];
+  if (handlers.includes(handler)) return;
+  listeners.set(target, gestures.set(GESTURES[type], handlers.concat(handler)));
+  newlyListening.add(target);
+}
+
+intercept(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
+  noteListener(self ?? window, args[0], args[1]);
+  return listen.apply(self, args);
+});
+for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.prototype, window]) {
+  for (const type of Object.keys(GESTURES)) beforeSetting(owner, `on${type}`, (self, handler) => noteListener(self ?? window, type, handler));
+}
+
+/** @param {Element} root */
+function noteInlineHandlers(root) {
+  for (const element of [root, ...root.querySelectorAll(INLINE_HANDLERS)]) {
+    for (const { name: attribute, value } of element.attributes) if (attribute.startsWith('on')) noteListener(element, attribute.slice(2), value);
+  }
+  for (const link of [root, ...root.querySelectorAll('[href*="javascript:" i]')]) {
+    const href = link.getAttribute('href') ?? '';
+    if (/^\s*javascript:/i.test(href)) noteListener(link, 'click', href);
+  }
+}
+
+/**
+ * Returns the source of a target's handlers. jQuery registers one function for
+ * everything, so its own list of handlers and selectors is added.
+ * @param {EventTarget} target
+ * @param {Gesture} gesture
+ * @returns {string}
+ */
+function handlerSource(target, gesture) {
+  let source = (listeners.get(target)?.get(gesture) ?? []).map((handler) => String(handler).slice(0, 4000)).join('\n');
+  const { jQuery } = /** @type {any} */ (window);
+  for (const [type, handlers] of Object.entries(jQuery?._data?.(target, 'events') ?? {})) {
+    if (GESTURES[type] !== gesture || !Array.isArray(handlers)) continue;
+    for (const { selector, handler } of handlers) source += `\n${selector ?? ''} ${String(handler).slice(0, 4000)}`;
+  }
+  return source;
+}

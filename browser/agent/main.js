@@ -1,0 +1,59 @@
+// What Go calls.
+
+/** @returns {string} the address that the document was loaded from, which neither pushState nor document.open changes */
+function loadedAddress() {
+  const address = performance.getEntriesByType('navigation')[0]?.name ?? '';
+  return address.startsWith('about:') ? '' : address;
+}
+
+/** @type {Freezer | undefined} */
+let frozen;
+
+/** @returns {{address: string, title: string, text: string, brokenPictures: number, misses: string[]}} */
+function look() {
+  let text = document.body?.innerText ?? '';
+  let brokenPictures = 0;
+  for (const element of elementsBelow(document)) {
+    for (const child of element.shadowRoot?.children ?? []) if (child instanceof HTMLElement && child.checkVisibility()) text += `\n${child.innerText}`;
+    if (element instanceof HTMLImageElement && element.currentSrc && element.complete && !element.naturalWidth) brokenPictures++;
+  }
+  return { address: loadedAddress(), title: document.title, text, brokenPictures, misses: guard.misses };
+}
+
+function freeze() {
+  frozen = new Freezer(document, document.URL.split('#')[0] !== loadedAddress().split('#')[0]);
+}
+
+/**
+ * Ends the work on a page.
+ * @param {Record<number, Destination>} resolved where controls led, by their IDs
+ * @returns {{dom: string, cookies: string[], blocking: string[], notes: string[]}}
+ */
+function finish(resolved) {
+  for (const [id, destination] of Object.entries(resolved)) frozen?.link(controls.all[Number(id)].element, destination);
+  leave();
+  return { dom: frozen?.text() ?? '', cookies: guard.cookies, blocking: real.arrayFrom(blockingRequests), notes: state.notes };
+}
+
+/**
+ * Runs the user's script. Timers go on meanwhile, since it may wait for one.
+ * @param {string} source
+ */
+async function run(source) {
+  let running = true;
+  // oxlint-disable-next-line no-eval -- running the user's source text is the point
+  const done = (0, eval)(`(async () => {${source}\n})()`).finally(() => { running = false; });
+  done.catch(() => {}); // awaited below
+  // oxlint-disable-next-line no-unmodified-loop-condition -- the promise above ends the loop
+  while (running) {
+    await new real.Promise((resolve) => real.setTimeout(resolve, 10));
+    renewClock();
+    await runTimers(true);
+  }
+  await done;
+}
+
+const agent = {
+  run, step, look, freeze, finish, survey, act, goBack, scrollOn, scrollBack,
+};
+Object.defineProperty(window, '__sitekeepAgent', { value: agent });

@@ -1,0 +1,118 @@
+// Lets a page finish what it has begun, a step at a time.
+
+/** Work off the main thread shows no sign of life, so it gets this long after its last one, in real milliseconds. */
+const BACKGROUND_PATIENCE = 150;
+
+const activity = {
+  /** @type {Set<Element>} What IntersectionObservers are watching. */
+  watched: new real.Set(),
+  /** Whether only a drawn frame will tell the page's observers what has changed. */
+  needsFrame: false,
+  backgroundUntil: 0,
+  compiling: 0,
+  /** @type {Set<Node>} Nodes added since controls were last looked for. */
+  added: new real.Set(),
+  /** @type {Document | undefined} */
+  observed: undefined,
+};
+
+/** @param {MutationRecord[]} records */
+function noteMutations(records) {
+  state.effects += records.length;
+  for (const record of records) for (const node of record.addedNodes) if (node.nodeType === Node.ELEMENT_NODE) activity.added.add(node);
+  activity.needsFrame ||= records.length > 0 && activity.watched.size > 0;
+}
+
+const mutations = new MutationObserver(noteMutations);
+
+/** Starts watching the document. A popup's window outlives its first, blank one. */
+function observeDocument() {
+  if (activity.observed === document) return;
+  activity.observed = document;
+  mutations.observe(document, { childList: true, subtree: true, attributes: true, characterData: true });
+}
+
+intercept(IntersectionObserver.prototype, 'observe', (observe, self, [target]) => {
+  observe.call(self, target);
+  activity.watched.add(target);
+  activity.needsFrame = true;
+});
+intercept(IntersectionObserver.prototype, 'unobserve', (unobserve, self, [target]) => {
+  activity.watched.delete(target);
+  unobserve.call(self, target);
+});
+intercept(ResizeObserver.prototype, 'observe', (observe, self, args) => {
+  activity.needsFrame = true;
+  observe.apply(self, args);
+});
+
+function noteBackgroundWork() {
+  activity.backgroundUntil = real.now() + BACKGROUND_PATIENCE;
+  state.effects++;
+}
+
+window.Worker = new Proxy(Worker, {
+  construct(target, args, subclass) {
+    const worker = Reflect.construct(target, args, subclass);
+    let heard = 0;
+    real.listen.call(worker, 'message', () => ++heard < 20 && noteBackgroundWork());
+    noteBackgroundWork();
+    activity.backgroundUntil += 2 * BACKGROUND_PATIENCE;
+    return worker;
+  },
+});
+for (const [owner, method] of /** @type {const} */ ([[Worker.prototype, 'postMessage'], [IDBFactory.prototype, 'open']])) {
+  intercept(owner, method, (original, self, args) => {
+    noteBackgroundWork();
+    return original.apply(self, args);
+  });
+}
+for (const method of ['compile', 'compileStreaming', 'instantiate', 'instantiateStreaming']) {
+  intercept(WebAssembly, method, (original, self, args) => {
+    activity.compiling++;
+    return original.apply(self, args).finally(() => activity.compiling--);
+  });
+}
+
+/** @returns {boolean} whether any animation was brought to its end */
+function finishAnimations() {
+  const finite = document.getAnimations().filter((a) => a.playState === 'running' && a.playbackRate !== 0 && a.effect?.getComputedTiming().endTime !== Infinity);
+  for (const animation of finite) animation.finish();
+  return finite.length > 0;
+}
+
+/** @returns {Promise<void>} settled when the page has loaded, or after a moment */
+function loadOrMoment() {
+  return new real.Promise((resolve) => {
+    real.listen.call(window, 'load', () => resolve(), { once: true });
+    real.setTimeout(resolve, 30);
+  });
+}
+
+/**
+ * Moves the page on by one step. Go calls it whenever the network is quiet.
+ * @param {boolean} progressed whether something new was loaded since the last step
+ * @param {boolean} impatient whether to go on even if the page has not finished loading
+ * @returns {Promise<{busy: boolean, destinations: Destination[]}>}
+ */
+async function step(progressed, impatient) {
+  guardNavigation();
+  if (progressed) renewClock();
+  const wasLoading = document.readyState !== 'complete' && !impatient && !isBlank();
+  if (wasLoading) await loadOrMoment();
+  const loading = wasLoading && document.readyState !== 'complete';
+  await nextTask();
+  // Layout is what asks for backgrounds and fonts.
+  void document.documentElement?.getBoundingClientRect();
+  let busy = loading;
+  if (!loading && (finishAnimations() || activity.needsFrame)) {
+    activity.needsFrame = false;
+    await nextFrame();
+    busy = true;
+  }
+  const waiting = activity.compiling > 0 || real.now() < activity.backgroundUntil;
+  if (waiting) await new real.Promise((resolve) => real.setTimeout(resolve, 20));
+  // The load event may have started requests that Go has yet to see, so time does not jump in the same step.
+  busy = (await runTimers(!wasLoading && !waiting && !busy)) || busy || waiting || earliestTimer() !== undefined;
+  return { busy, destinations: state.destinations.splice(0) };
+}

@@ -1,0 +1,161 @@
+// Package browser is the [capture.Loader] that renders pages in Chrome. It answers
+// every request that a page makes, lets the page settle without sleeping, does
+// what a reader would, and returns the DOM with all that was asked for.
+//
+// Chrome never reaches the network itself. Each tab is a browser process of its
+// own, so every request belongs to the one page being loaded, and any fault
+// is cured by ending that process.
+package browser
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+// Defaults for the fields of [Options].
+const (
+	DefaultPageTimeout = 20 * time.Second
+	DefaultMaxActions  = 500
+)
+
+// A tab is replaced after this many pages, which keeps its memory flat.
+const pagesPerTab = 400
+
+// Options set up a Browser.
+type Options struct {
+	// Path is the browser's program. If it is empty, [Find] is used.
+	Path string
+	// Tabs is the number of pages at a time; by default one more than there are cores, up to 8.
+	Tabs int
+	// PageTimeout is how long a page may go without responding or loading anything new.
+	// Exploring one page ends after three times that.
+	PageTimeout time.Duration
+	// MaxActions bounds the exploration of one page.
+	MaxActions int
+	// Script is JavaScript to run in each page once it has loaded. It may use await.
+	Script string
+	// Jar, if not nil, is kept in step with the browser's cookies.
+	Jar Jar
+}
+
+// A Jar holds the cookies that a browser shares with the rest of a program.
+type Jar interface {
+	// Set takes a cookie that a script at an address set, written like a Set-Cookie value.
+	Set(address, line string)
+	// Changes calls each for every cookie that was set after a version, and returns the version now.
+	Changes(after int, each func(address string, cookie *http.Cookie)) int
+}
+
+// Browser is a pool of tabs, which start when they are first needed. It is safe for concurrent use.
+type Browser struct {
+	options Options
+	slots   chan struct{}
+	memory  *memory
+	tidy    sync.Once
+
+	mu      sync.Mutex
+	idle    []*tab
+	version string
+	failure error // why no tab has ever started
+}
+
+// New returns a Browser. Call Close to end its processes.
+func New(options Options) *Browser {
+	options.Tabs = cmp.Or(options.Tabs, min(runtime.NumCPU()+1, 8))
+	options.PageTimeout = cmp.Or(options.PageTimeout, DefaultPageTimeout)
+	options.MaxActions = cmp.Or(options.MaxActions, DefaultMaxActions)
+	return &Browser{options: options, slots: make(chan struct{}, options.Tabs), memory: newMemory()}
+}
+
+// Tabs returns the number of pages that can be open at a time.
+func (b *Browser) Tabs() int { return b.options.Tabs }
+
+// Version returns the browser's name and version, once it has started.
+func (b *Browser) Version() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.version
+}
+
+// Err returns why the browser was needed and could not start, or nil.
+func (b *Browser) Err() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.failure
+}
+
+// Close ends the processes. No call may be under way. The Browser can be used again afterwards.
+func (b *Browser) Close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, t := range b.idle {
+		closing.Go(t.process.stop)
+	}
+	closing.Wait()
+	b.idle = nil
+}
+
+// withTab lends a tab. If the browser dies, which may not be the page's fault, it tries once more.
+func (b *Browser) withTab(ctx context.Context, use func(*tab) error) error {
+	select {
+	case b.slots <- struct{}{}:
+		defer func() { <-b.slots }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	for try := 1; ; try++ {
+		t, err := b.take(ctx)
+		if err != nil {
+			return err
+		}
+		err = use(t)
+		if t.pages++; err == nil && t.pages < pagesPerTab {
+			b.mu.Lock()
+			b.idle = append(b.idle, t)
+			b.mu.Unlock()
+			return nil
+		}
+		t.process.stop()
+		if try == 2 || !errors.Is(err, errExited) && !errors.Is(err, errCrashed) && !errors.Is(err, errStuck) {
+			return err
+		}
+	}
+}
+
+func (b *Browser) take(ctx context.Context) (*tab, error) {
+	b.mu.Lock()
+	if n := len(b.idle); n > 0 {
+		defer b.mu.Unlock()
+		t := b.idle[n-1]
+		b.idle = b.idle[:n-1]
+		return t, nil
+	}
+	failure := b.failure
+	b.mu.Unlock()
+	if failure != nil {
+		return nil, failure
+	}
+	b.tidy.Do(removeStaleProfiles)
+	t, version, err := openTab(ctx, b.options, b.memory)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case err == nil:
+		b.version = version
+	case b.version == "" && ctx.Err() == nil:
+		if !errors.Is(err, capture.ErrNoBrowser) {
+			err = fmt.Errorf("%w: %w", capture.ErrNoBrowser, err)
+		}
+		b.failure = err
+	}
+	return t, err
+}

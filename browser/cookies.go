@@ -1,0 +1,50 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/storage"
+
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+var sameSite = map[http.SameSite]network.CookieSameSite{
+	http.SameSiteLaxMode: network.CookieSameSiteLax, http.SameSiteStrictMode: network.CookieSameSiteStrict, http.SameSiteNoneMode: network.CookieSameSiteNone,
+}
+
+// shareCookies gives the browser what the jar has got since it last did. Stored answers carry no Set-Cookie.
+func (l *load) shareCookies() {
+	t := l.tab
+	if l.jar == nil {
+		return
+	}
+	t.cookies.Lock()
+	defer t.cookies.Unlock()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(l.ctx), t.options.PageTimeout) // the version moves on, so none may be skipped
+	defer cancel()
+	var changed []*network.CookieParam
+	t.cookieVersion = l.jar.Changes(t.cookieVersion, func(address string, c *http.Cookie) {
+		cookie := &network.CookieParam{
+			URL: address, Name: c.Name, Value: c.Value, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HttpOnly, SameSite: sameSite[c.SameSite],
+		}
+		if c.Quoted {
+			cookie.Value = `"` + c.Value + `"`
+		}
+		if host, domain := weburl.Split(address), strings.TrimPrefix(c.Domain, "."); domain != "" && strings.HasSuffix("."+domain, "."+host.Domain()) &&
+			strings.HasSuffix("."+host.Hostname(), "."+domain) {
+			cookie.Domain = "." + domain
+		}
+		if c.MaxAge < 0 || c.MaxAge == 0 && !c.Expires.IsZero() && c.Expires.Before(time.Now()) {
+			cookie.Expires = 1
+		}
+		changed = append(changed, cookie)
+	})
+	for _, cookie := range changed { // one at a time, since Chrome refuses a whole list for one that it dislikes
+		_, _ = cdp.Call(ctx, t.root, storage.SetCookies, storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}})
+	}
+}

@@ -1,0 +1,233 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// A much larger body wedges Chrome's pipe for good. The crawl still saves such a file.
+const maxFulfilledSize = 32 << 20
+
+// A page that asks for the same thing more often than this, cache-busters aside, is polling, and gets the last answer again.
+const maxPolls = 2
+
+type poll struct {
+	count int
+	last  *capture.Response
+}
+
+// Headers that would have Chrome act by itself, or that no longer fit the body.
+var withheldHeaders = []string{
+	"Content-Type", "Cache-Control", "Expires", "Pragma", "Vary", "Etag", "Last-Modified", "Age", "Date", "Location", "Refresh", "Link",
+	"Strict-Transport-Security", "Alt-Svc", "Report-To", "Nel", "Clear-Site-Data", "Accept-Ranges",
+	"Content-Security-Policy", "Content-Security-Policy-Report-Only", "Cross-Origin-Opener-Policy",
+}
+
+// isCached reports whether a tab may keep something from page to page.
+func isCached(kind network.ResourceType) bool {
+	return kind == network.ResourceTypeImage || kind == network.ResourceTypeStylesheet || kind == network.ResourceTypeScript || kind == network.ResourceTypeFont
+}
+
+// intercept decides about a request at once, and answers it in the background. It needs the tab's lock.
+func (t *tab) intercept(e *fetch.EventRequestPaused) {
+	l := t.load
+	if l == nil {
+		t.refuse(e, network.ErrorReasonAborted)
+		return
+	}
+	inMain := e.FrameID == cdp.FrameID(t.main.target)
+	req := requestOf(e)
+	if e.ResourceType == network.ResourceTypeDocument {
+		req.Role = capture.Frame
+		for _, w := range append(t.popups, t.main) {
+			if e.FrameID == cdp.FrameID(w.target) {
+				req.Role = capture.Popup
+			}
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if req.From == "" {
+		req.From = l.address
+	}
+	isNavigation := e.ResourceType == network.ResourceTypeDocument
+	switch {
+	case inMain && isNavigation && !l.committed && (!l.started || e.RedirectedRequestID != ""):
+		l.started, req.Role = true, capture.Start
+	case !l.started, e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
+		t.refuse(e, network.ErrorReasonAborted)
+		return
+	case e.ResourceType == network.ResourceTypeEventSource:
+		l.failed = appendNew(l.failed, req.URL)
+		t.refuse(e, network.ErrorReasonFailed)
+		return
+	case inMain && isNavigation: // the agent missed it; "no content" leaves the page where it is
+		if req.Method == "" {
+			l.addLink(capture.Link{URL: req.URL, Role: capture.Linked})
+		}
+		send(t.root, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent})
+		return
+	case req.Method == http.MethodOptions && req.Header.Get("Access-Control-Request-Method") != "":
+		t.allowPreflight(e, req)
+		return
+	case (l.exploring || isNavigation) && req.Method != "" && req.Method != http.MethodHead,
+		l.exploring && capture.Unsafe(req.URL, "", l.wary) != "":
+		l.notes = appendNew(l.notes, fmt.Sprintf("not sent, since it could change something: %s %s", e.Request.Method, req.URL))
+		t.refuse(e, network.ErrorReasonBlockedByClient)
+		return
+	}
+	id := e.NetworkID
+	if id == "" {
+		id = network.RequestID(e.RequestID)
+	}
+	if e.ResourceType != network.ResourceTypeMedia {
+		patience := 10 * t.options.PageTimeout
+		if t.memory.isSlow(req.URL) {
+			patience = 0
+		}
+		l.traffic.wait(id, req.URL, patience)
+	}
+	go func() {
+		l.answer(e, req)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.traffic.answered(id)
+	}()
+}
+
+func requestOf(e *fetch.EventRequestPaused) capture.Request {
+	req := capture.Request{URL: e.Request.URL, Header: http.Header{}, Role: capture.Resource}
+	if address, ok := weburl.Parse(req.URL); ok { // drops a user name and password
+		req.URL = address
+	}
+	if e.Request.Method != http.MethodGet {
+		req.Method = e.Request.Method
+	}
+	for name, value := range e.Request.Headers {
+		req.Header.Set(name, fmt.Sprint(value))
+	}
+	for _, entry := range e.Request.PostDataEntries {
+		req.Body = append(req.Body, entry.Bytes...)
+	}
+	req.From = req.Header.Get("Referer")
+	switch {
+	case e.ResourceType == network.ResourceTypeXHR || e.ResourceType == network.ResourceTypeFetch:
+		req.Role = capture.Data
+	case e.ResourceType == network.ResourceTypeScript && req.Header.Get("Origin") != "": // modules are always fetched with CORS
+		req.Role |= capture.Module
+	}
+	return req
+}
+
+func (t *tab) refuse(e *fetch.EventRequestPaused, reason network.ErrorReason) {
+	send(t.root, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: reason})
+}
+
+// allowPreflight agrees to a CORS preflight. The request that follows is judged on its own, and its answer still has to allow the page.
+func (t *tab) allowPreflight(e *fetch.EventRequestPaused, req capture.Request) {
+	send(t.root, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent, ResponseHeaders: []*fetch.HeaderEntry{
+		{Name: "Access-Control-Allow-Origin", Value: req.Header.Get("Origin")},
+		{Name: "Access-Control-Allow-Credentials", Value: "true"},
+		{Name: "Access-Control-Allow-Methods", Value: "GET, HEAD, POST"},
+		{Name: "Access-Control-Allow-Headers", Value: req.Header.Get("Access-Control-Request-Headers")},
+	}})
+}
+
+func (l *load) answer(e *fetch.EventRequestPaused, req capture.Request) {
+	response, err := l.fetch(e, req)
+	if response != nil && response.Failure != nil && response.Former != nil {
+		response = response.Former
+	}
+	var body []byte
+	if err == nil && response.Digest != "" && response.Size <= maxFulfilledSize {
+		body, err = capture.ReadBody(l.ctx, l.fetcher, response.Digest)
+	}
+	if err != nil || response.Failure != nil || response.Size > maxFulfilledSize {
+		l.mu.Lock()
+		l.failed = appendNew(l.failed, req.URL)
+		l.mu.Unlock()
+	}
+	if err != nil || response.Size > maxFulfilledSize || response.Failure != nil && response.Status < 400 {
+		l.tab.refuse(e, network.ErrorReasonFailed)
+		return
+	}
+	l.shareCookies()
+	cacheable := isCached(e.ResourceType) && !req.Role.Has(capture.Module) && response.Digest != ""
+	send(l.tab.root, fetch.FulfillRequest, fetch.FulfillRequestParams{
+		RequestID: e.RequestID, ResponseCode: int64(response.Status), ResponsePhrase: "OK", ResponseHeaders: headersFor(response, cacheable), Body: body,
+	})
+}
+
+// fetch asks the fetcher, and records the request as one of the page's links.
+func (l *load) fetch(e *fetch.EventRequestPaused, req capture.Request) (*capture.Response, error) {
+	key := req.Key()
+	steady := weburl.Steady(key)
+	link := capture.Link{URL: req.URL, Role: req.Role, Key: key}
+	ctx := l.lasting
+	if req.Role.Has(capture.Data) {
+		ctx = l.ctx
+	} else if !req.Role.Has(capture.Start) {
+		l.record(link) // now, since a large file may still be on its way when the page is done
+	}
+	l.mu.Lock()
+	p := l.polls[steady]
+	l.mu.Unlock()
+	if p.count >= maxPolls && key != steady {
+		return p.last, nil
+	}
+	response, err := l.fetcher.Fetch(ctx, req)
+	if _, refused := errors.AsType[*capture.Failure](err); req.Role.Has(capture.Start) || err != nil && !refused {
+		return response, err
+	}
+	if good := response.Good(); good != nil {
+		link.Digest = good.Digest
+		l.tab.memory.noteDigest(key, good.Digest)
+		if e.ResourceType == network.ResourceTypeOther && good.Type == mediatype.Script {
+			link.Role |= capture.Worker
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.addLink(link)
+	if err == nil {
+		l.polls[steady] = poll{l.polls[steady].count + 1, response}
+	}
+	return response, err
+}
+
+func headersFor(response *capture.Response, cacheable bool) []*fetch.HeaderEntry {
+	header := response.Header.Clone()
+	if header == nil {
+		header = http.Header{}
+	}
+	for _, name := range withheldHeaders {
+		header.Del(name)
+	}
+	header.Set("Cache-Control", "no-store")
+	if cacheable {
+		header.Set("Cache-Control", "max-age=86400")
+	}
+	if response.Type != "" {
+		header.Set("Content-Type", response.ContentType())
+	}
+	if response.Location != "" {
+		header.Set("Location", response.Location)
+	}
+	var entries []*fetch.HeaderEntry
+	for name, values := range header {
+		for _, value := range values {
+			entries = append(entries, &fetch.HeaderEntry{Name: name, Value: strings.ToValidUTF8(value, "")})
+		}
+	}
+	return entries
+}

@@ -1,0 +1,199 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// errStuck means that the page before would not leave, which is no fault of this one.
+var errStuck = errors.New("the browser would not open the page")
+
+// A load is one page's time in a tab.
+type load struct {
+	tab     *tab
+	address string
+	fetcher capture.Fetcher
+	wary    bool
+	jar     Jar // nil for a visitor without cookies
+	// lasting outlives the load: a download that a page began is not dropped, since the crawl wants it too.
+	lasting, ctx context.Context
+	abort        context.CancelCauseFunc
+
+	mu        sync.Mutex
+	started   bool // whether the page's own request has come; any before it is from the page before
+	committed bool
+	exploring bool
+	traffic   traffic
+	links     []capture.Link
+	linkAt    map[linkID]int
+	polls     map[string]poll
+	errors    []string
+	failed    []string
+	notes     []string
+}
+
+type linkID struct {
+	key  string
+	role capture.Role
+}
+
+// Bounds on what one page can make us hold.
+const (
+	maxLinks = 20000
+	maxNotes = 50
+)
+
+// open navigates to an address, lets the page settle, runs the user's script and calls use.
+func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
+	l.tab, l.lasting, l.started = t, ctx, !strings.HasPrefix(l.address, "http")
+	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
+	l.ctx, l.abort = context.WithCancelCause(ctx)
+	defer l.abort(nil)
+	t.mu.Lock()
+	t.load = l
+	t.mu.Unlock()
+	defer func() {
+		t.mu.Lock()
+		t.load = nil
+		t.mu.Unlock()
+		for _, w := range t.openWindows()[1:] {
+			t.closePopup(w)
+		}
+	}()
+	if err := l.navigate(); err != nil {
+		return err
+	}
+	if _, err := l.settle(); err != nil {
+		return err
+	}
+	if script := t.options.Script; script != "" {
+		err := t.ask(l.ctx, t.main.top(), nil, "run", script)
+		if isLocal(err) {
+			l.note("--script failed: %v", err)
+		} else if err != nil {
+			return err
+		}
+		if _, err := l.settle(); err != nil {
+			return err
+		}
+	}
+	return use(l)
+}
+
+func (l *load) navigate() error {
+	ctx, cancel := context.WithTimeoutCause(l.ctx, l.tab.options.PageTimeout, errStuck)
+	defer cancel()
+	l.shareCookies()
+	result, err := cdp.Call(ctx, l.tab.main.session, page.Navigate, page.NavigateParams{URL: weburl.WithoutFragment(l.address)})
+	if err == nil && result.ErrorText != "" {
+		err = fmt.Errorf("the browser would not show it: %s", result.ErrorText)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.committed = true
+	return err
+}
+
+// observe follows the requests that the renderer makes, which it reports in order with the results of our scripts.
+func (l *load) observe(message *cdproto.Message, inMain bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	on(message, requestWillBeSent, func(e *requestEvent) {
+		if e.Type == network.ResourceTypeMedia || e.Type == network.ResourceTypePing || strings.HasPrefix(e.Request.URL, "data:") {
+			return
+		}
+		l.traffic.expect(e.RequestID, e.Request.URL)
+		// What the tab still holds from an earlier page is not asked for again, but this page needs it too.
+		if isCached(e.Type) && strings.HasPrefix(e.Request.URL, "http") && l.started {
+			key := weburl.Key(e.Request.URL)
+			l.addLink(capture.Link{URL: e.Request.URL, Role: capture.Resource, Key: key, Digest: l.tab.memory.digest(key)})
+		}
+	})
+	on(message, loadingFinished, func(e *requestEvent) { l.traffic.end(e.RequestID) })
+	on(message, loadingFailed, func(e *requestEvent) {
+		if address := l.traffic.end(e.RequestID); address != "" && !e.Canceled && inMain {
+			l.failed = appendNew(l.failed, address)
+		}
+	})
+	on(message, runtime.ExceptionThrown, func(e *runtime.EventExceptionThrown) {
+		if inMain && l.started {
+			l.errors = appendNew(l.errors, describe(e.ExceptionDetails))
+		}
+	})
+}
+
+// requestEvent is the little that we need of the Network events, which are large and many.
+type requestEvent struct {
+	RequestID network.RequestID    `json:"requestId"`
+	Type      network.ResourceType `json:"type"`
+	Canceled  bool                 `json:"canceled"`
+	Request   struct {
+		URL string `json:"url"`
+	} `json:"request"`
+}
+
+var (
+	requestWillBeSent = cdp.Event[requestEvent]{Method: network.RequestWillBeSent.Method}
+	loadingFinished   = cdp.Event[requestEvent]{Method: network.LoadingFinished.Method}
+	loadingFailed     = cdp.Event[requestEvent]{Method: network.LoadingFailed.Method}
+)
+
+func appendNew(list []string, item string) []string {
+	if len(list) >= maxNotes || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// addLink needs the lock.
+func (l *load) addLink(link capture.Link) {
+	id := linkID{weburl.Key(link.URL) + link.Key, link.Role}
+	steady := weburl.Steady(id.key)
+	l.traffic.recent = append(l.traffic.recent, steady)
+	if i, known := l.linkAt[id]; known {
+		if link.Digest != "" {
+			l.links[i].Digest = link.Digest
+		}
+		return
+	}
+	if len(l.links) >= maxLinks {
+		l.notes = appendNew(l.notes, fmt.Sprintf("it asks for more than %d addresses; the rest were not recorded", maxLinks))
+		return
+	}
+	link.Explored = l.exploring
+	l.linkAt[id] = len(l.links)
+	l.links = append(l.links, link)
+	l.traffic.learn(steady)
+}
+
+func (l *load) record(link capture.Link) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.addLink(link)
+}
+
+func (l *load) note(format string, args ...any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.notes = appendNew(l.notes, fmt.Sprintf(format, args...))
+}
+
+// stir tells a wait that something has happened.
+func (l *load) stir() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.traffic.stir()
+}

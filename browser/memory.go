@@ -1,0 +1,124 @@
+package browser
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+const (
+	// A control is shared once it has given the same result on this many pages. No result at all is weaker evidence.
+	pagesOfSameResult = 2
+	pagesOfNoResult   = 4
+	// After this many controls of a family in a row that found nothing new, each page tries only one of it.
+	barrenRun = 40
+	// After this many that did nothing at all, and none that did, no page does.
+	inertRun = 8
+	// maxRemembered bounds each table, which then starts again.
+	maxRemembered = 100_000
+)
+
+// memory is what the tabs of a Browser have learnt about a site, so that what pages share is explored once.
+type memory struct {
+	mu       sync.Mutex
+	controls map[string]controlRecord // by signature
+	families map[string]familyRecord
+	found    map[uint32]bool   // hashes of what actions have led to
+	slow     map[string]bool   // steady keys of long polls
+	popups   map[string]bool   // keys of those captured
+	digests  map[string]string // by key, for what a tab may hold in its cache
+}
+
+type controlRecord struct {
+	result      uint32
+	pages       int
+	varies      bool
+	empty       bool
+	destination destination
+}
+
+type familyRecord struct {
+	barren int
+	lively bool
+}
+
+func newMemory() *memory {
+	return &memory{
+		controls: map[string]controlRecord{}, families: map[string]familyRecord{}, found: map[uint32]bool{},
+		slow: map[string]bool{}, popups: map[string]bool{}, digests: map[string]string{},
+	}
+}
+
+func put[K comparable, V any](table map[K]V, key K, value V) {
+	if len(table) >= maxRemembered {
+		clear(table)
+	}
+	table[key] = value
+}
+
+// spares reports whether a control need not be tried, and where it leads if that is known.
+// triedHere says whether this page has already tried one of its family.
+func (m *memory) spares(c control, triedHere bool) (bool, destination) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if r := m.controls[c.Signature]; !r.varies && (r.pages >= pagesOfNoResult || r.pages >= pagesOfSameResult && !r.empty) {
+		return true, r.destination
+	}
+	f := m.families[c.Family]
+	return f.barren >= barrenRun && triedHere || f.barren >= inertRun && !f.lively && c.Delegated, destination{}
+}
+
+// noteAction records what using a control asked for, by steady key.
+func (m *memory) noteAction(c control, didSomething bool, asked []string, to destination) {
+	asked = slices.Compact(slices.Sorted(slices.Values(asked)))
+	result := weburl.Hash(strings.Join(asked, " "))
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.controls[c.Signature]
+	put(m.controls, c.Signature, controlRecord{result, r.pages + 1, r.varies || r.pages > 0 && r.result != result, len(asked) == 0, to})
+	f := m.families[c.Family]
+	f.barren++
+	f.lively = f.lively || didSomething
+	for _, key := range asked {
+		if hash := weburl.Hash(key); !m.found[hash] {
+			put(m.found, hash, true)
+			f.barren = 0
+		}
+	}
+	put(m.families, c.Family, f)
+}
+
+func (m *memory) noteSlow(address string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	put(m.slow, weburl.Steady(weburl.Key(address)), true)
+}
+
+func (m *memory) isSlow(address string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.slow) > 0 && m.slow[weburl.Steady(weburl.Key(address))]
+}
+
+// claimPopup reports whether a popup has yet to be captured.
+func (m *memory) claimPopup(address string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	key := weburl.Key(address)
+	defer put(m.popups, key, true)
+	return !m.popups[key]
+}
+
+func (m *memory) noteDigest(key, digest string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	put(m.digests, key, digest)
+}
+
+func (m *memory) digest(key string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.digests[key]
+}

@@ -1,0 +1,184 @@
+package browser
+
+import (
+	"context"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// A destination is where a page tried to go.
+type destination struct {
+	URL   string `json:"url"`
+	Popup bool   `json:"popup"`
+}
+
+// settle runs the page's timers and waits for its requests until nothing more happens.
+// It gives up on a page that goes for PageTimeout without loading anything new.
+func (l *load) settle() (went []destination, err error) {
+	timeout := l.tab.options.PageTimeout
+	began := time.Now()
+	lastProgress, known := began, l.known()
+	for steps := 0; ; steps++ {
+		if err := l.awaitQuiet(timeout); err != nil {
+			return nil, err
+		}
+		before := l.events()
+		progressed := l.known() > known
+		if progressed {
+			lastProgress, known = time.Now(), l.known()
+		}
+		busy := false
+		for _, w := range l.tab.openWindows() {
+			for _, f := range l.tab.framesOf(w) {
+				var step struct {
+					Busy         bool
+					Destinations []destination
+				}
+				if err := l.tab.ask(l.ctx, f, &step, "step", progressed, time.Since(lastProgress) > timeout/4); err != nil && !isLocal(err) {
+					return nil, err
+				}
+				busy, went = busy || step.Busy, append(went, step.Destinations...)
+				l.arrive(step.Destinations)
+			}
+		}
+		if !busy && l.events() == before {
+			return went, nil
+		}
+		if time.Since(lastProgress) > timeout/2 || time.Since(began) > 10*timeout || steps > maxSteps {
+			l.note("it never went idle, and was taken as it stood (--page-timeout allows more time)")
+			return went, nil
+		}
+	}
+}
+
+// maxSteps ends the settling of a page whose timers keep loading new things, such as an endless slide show.
+const maxSteps = 1000
+
+func (l *load) arrive(destinations []destination) {
+	for _, d := range destinations {
+		if address, ok := weburl.Parse(d.URL); ok && d.Popup {
+			l.record(capture.Link{URL: address, Role: capture.Popup})
+		} else if ok {
+			l.record(capture.Link{URL: address, Role: capture.Linked})
+		}
+	}
+}
+
+// How long a request is waited for when Chrome does not say that it ended.
+const (
+	// Once we have answered. A worker's or another process's requests end out of our sight.
+	afterAnswer = 150 * time.Millisecond
+	// While it has not reached us, as a file: address or a script from the cache never does.
+	beforeArrival = 3 * time.Second
+)
+
+// traffic is the requests of a load. The load's lock guards it.
+type traffic struct {
+	open    map[network.RequestID]*request
+	events  int
+	changed chan struct{}
+	known   map[string]bool // steady keys
+	recent  []string        // those asked for since the last action began
+}
+
+type request struct {
+	address string
+	until   time.Time // when to stop waiting for it
+}
+
+func newTraffic() traffic {
+	return traffic{open: map[network.RequestID]*request{}, changed: make(chan struct{}, 1), known: map[string]bool{}}
+}
+
+func (t *traffic) stir() {
+	t.events++
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (t *traffic) learn(steadyKey string) { t.known[steadyKey] = true }
+
+func (t *traffic) expect(id network.RequestID, address string) {
+	if t.open[id] == nil {
+		t.wait(id, address, beforeArrival)
+	}
+}
+
+func (t *traffic) wait(id network.RequestID, address string, patience time.Duration) {
+	t.open[id] = &request{address, time.Now().Add(patience)}
+	t.stir()
+}
+
+// answered shortens the wait for a request, unless it has already ended.
+func (t *traffic) answered(id network.RequestID) {
+	if r := t.open[id]; r != nil {
+		t.wait(id, r.address, afterAnswer)
+	}
+}
+
+// end returns the address of the request, if it was open.
+func (t *traffic) end(id network.RequestID) string {
+	r := t.open[id]
+	if r == nil {
+		return ""
+	}
+	delete(t.open, id)
+	t.stir()
+	return r.address
+}
+
+func (l *load) events() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.traffic.events
+}
+
+func (l *load) known() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.traffic.known)
+}
+
+// awaitQuiet returns when no request is worth waiting for, when none has begun or ended for half of
+// timeout, or at the latest after several times that. Paced requests may well take longer than timeout in all.
+func (l *load) awaitQuiet(timeout time.Duration) error {
+	for latest := time.Now().Add(10 * timeout); time.Now().Before(latest); {
+		var wait time.Duration
+		l.mu.Lock()
+		for _, r := range l.traffic.open {
+			wait = max(wait, time.Until(r.until))
+		}
+		l.mu.Unlock()
+		if wait <= 0 {
+			break
+		}
+		select {
+		case <-l.traffic.changed:
+		case <-time.After(min(wait, timeout/2)):
+			l.giveUpWaiting()
+		case <-l.tab.root.conn.closed:
+			return errExited
+		case <-l.ctx.Done():
+			return context.Cause(l.ctx)
+		}
+	}
+	return context.Cause(l.ctx)
+}
+
+// giveUpWaiting takes the requests that are still open for long polls, on this page and on later ones.
+func (l *load) giveUpWaiting() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, r := range l.traffic.open {
+		if time.Until(r.until) > 0 {
+			r.until = time.Time{}
+			l.tab.memory.noteSlow(r.address)
+		}
+	}
+}

@@ -1,0 +1,210 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	chrome "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+)
+
+const startTimeout = time.Minute
+
+// A tab is one browser process with one main window, and whatever that opens.
+type tab struct {
+	options Options
+	memory  *memory
+	agent   string
+	process *process
+	root    session
+	main    *window
+	ready   chan struct{} // closed once main is set
+	pages   int
+	screen  Screen
+
+	cookies       sync.Mutex
+	cookieVersion int
+
+	mu      sync.Mutex
+	windows map[target.SessionID]*window // by their own sessions and those of their frames
+	popups  []*window
+	frames  []*frame
+	load    *load
+}
+
+type window struct {
+	session session
+	target  target.ID
+	taken   bool // by the code that captures it
+}
+
+// A frame is a document that scripts run in.
+type frame struct {
+	window  *window
+	session session
+	context string // empty for whatever the window's top document is
+	id      cdp.FrameID
+	origin  string
+}
+
+func (w *window) top() *frame {
+	return &frame{window: w, session: w.session, id: cdp.FrameID(w.target)}
+}
+
+func openTab(ctx context.Context, options Options, m *memory) (t *tab, version string, err error) {
+	if options.Path == "" {
+		if options.Path, err = Find(false); err != nil {
+			return nil, "", err
+		}
+	}
+	t = &tab{options: options, memory: m, agent: agentSource(), ready: make(chan struct{}), windows: map[target.SessionID]*window{}}
+	if t.process, err = startProcess(options.Path, headlessFlags); err != nil {
+		return nil, "", fmt.Errorf("starting %s: %w", options.Path, err)
+	}
+	t.root = session{conn: newConn(t.process.pipe)}
+	go t.root.conn.serve(t.handle)
+
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	// On the browser's session, interception also sees popups, other sites' frames and workers.
+	send(t.root, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "http*"}}})
+	send(t.root, chrome.SetDownloadBehavior, chrome.SetDownloadBehaviorParams{Behavior: "deny"})
+	send(t.root, target.SetAutoAttach, autoAttach("page"))
+	about, err := cdp.Call(ctx, t.root, chrome.GetVersion, cdp.Empty{})
+	if err == nil {
+		select {
+		case <-t.ready:
+			return t, about.Product, nil
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	t.process.stop()
+	return nil, "", fmt.Errorf("starting %s: %w %s", options.Path, err, t.process.output)
+}
+
+func autoAttach(kind string) target.SetAutoAttachParams {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	_ = json.Unmarshal([]byte(`[{"type":"`+kind+`"}]`), &params.Filter) // cdproto gives the entries no named type
+	return params
+}
+
+// handle keeps the tab's picture of the browser up to date.
+func (t *tab) handle(message *cdproto.Message) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	from := session{t.root.conn, message.SessionID}
+	on(message, target.AttachedToTarget, func(e *target.EventAttachedToTarget) { t.attach(from, e) })
+	on(message, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) { t.detach(e.SessionID, errDetached) })
+	on(message, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) {
+		if t.detach(from.id, errCrashed); t.load != nil {
+			t.load.abort(errCrashed)
+		}
+	})
+	on(message, runtime.ExecutionContextCreated, func(e *runtime.EventExecutionContextCreated) {
+		var about struct {
+			IsDefault bool
+			FrameID   cdp.FrameID
+		}
+		if w := t.windows[from.id]; json.Unmarshal(e.Context.AuxData, &about) == nil && about.IsDefault && w != nil {
+			t.frames = append(t.frames, &frame{w, from, e.Context.UniqueID, about.FrameID, e.Context.Origin})
+		}
+	})
+	on(message, runtime.ExecutionContextDestroyed, func(e *runtime.EventExecutionContextDestroyed) {
+		t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.context == e.ExecutionContextUniqueID })
+	})
+	on(message, runtime.ExecutionContextsCleared, func(*runtime.EventExecutionContextsCleared) {
+		t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.session == from })
+	})
+	on(message, page.JavascriptDialogOpening, func(*page.EventJavascriptDialogOpening) {
+		send(from, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+	})
+	on(message, fetch.RequestPaused, t.intercept)
+	if t.load != nil {
+		t.load.observe(message, t.windows[from.id] == t.main)
+	}
+}
+
+// attach sets up a new window or frame, which waits for us before it runs anything.
+func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
+	s := session{t.root.conn, e.SessionID}
+	w := t.windows[parent.id]
+	if e.TargetInfo.Type == "page" {
+		w = &window{session: s, target: e.TargetInfo.TargetID}
+		if t.main == nil {
+			t.main = w
+			defer close(t.ready)
+		} else if t.popups = append(t.popups, w); t.load != nil {
+			t.load.stir()
+		}
+		send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		t.screen.apply(s)
+	}
+	t.windows[s.id] = w
+	send(s, page.Enable, page.EnableParams{})
+	send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent, RunImmediately: new(true)})
+	send(s, runtime.Enable, cdp.Empty{})
+	send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))})
+	send(s, target.SetAutoAttach, autoAttach("iframe"))
+	send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+func (t *tab) detach(id target.SessionID, cause error) {
+	t.root.conn.abandon(id, cause)
+	delete(t.windows, id)
+	t.popups = slices.DeleteFunc(t.popups, func(w *window) bool { return w.session.id == id })
+	t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.session.id == id })
+}
+
+// framesOf returns a window's top document and then its frames.
+func (t *tab) framesOf(w *window) []*frame {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	frames := []*frame{w.top()}
+	for _, f := range t.frames {
+		if f.window == w && f.id == frames[0].id {
+			frames[0].origin = f.origin
+		} else if f.window == w {
+			frames = append(frames, f)
+		}
+	}
+	return frames
+}
+
+func (t *tab) openWindows() []*window {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return append([]*window{t.main}, t.popups...)
+}
+
+// takePopup returns a popup that nobody has dealt with, or nil.
+func (t *tab) takePopup() *window {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, w := range t.popups {
+		if !w.taken {
+			w.taken = true
+			return w
+		}
+	}
+	return nil
+}
+
+func (t *tab) closePopup(w *window) {
+	send(t.root, target.CloseTarget, target.CloseTargetParams{TargetID: w.target})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.detach(w.session.id, errDetached)
+}
