@@ -32,9 +32,11 @@ const (
 	Action
 	// Sitemap is a list of pages. It is read and not kept.
 	Sitemap
+	// Sprite marks a Resource that an SVG <use> draws from.
+	Sprite
 )
 
-var roleNames = []string{"start", "link", "popup", "frame", "resource", "data", "blocking", "module", "worker", "guess", "form", "sitemap"}
+var roleNames = []string{"start", "link", "popup", "frame", "resource", "data", "blocking", "module", "worker", "guess", "form", "sitemap", "sprite"}
 
 // Has reports whether r includes any of some.
 func (r Role) Has(some Role) bool { return r&some != 0 }

@@ -29,7 +29,7 @@ var roles = map[rewrite.Kind]capture.Role{
 	rewrite.Guess:        capture.Guess,
 	rewrite.ModuleScript: capture.Resource | capture.Module,
 	rewrite.Import:       capture.Resource | capture.Module,
-	rewrite.Sprite:       capture.Resource,
+	rewrite.Sprite:       capture.Resource | capture.Sprite,
 	rewrite.Mask:         capture.Resource,
 }
 

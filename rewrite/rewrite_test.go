@@ -85,6 +85,7 @@ func TestStandIns(t *testing.T) {
 		`return(a).location`:                   `return __sk((a)).location`,
 		`new URL(a, location)`:                 `new URL(a, __sk(location))`,
 		`if (a) { location = b }`:              `if (a) { __sk.assign(location,function(v){location=v}).to = b }`,
+		`top.location != location`:             `__sk(top).location != __sk(location)`,
 		`w.postMessage(1, o)`:                  `__sk(w).postMessage(1, o)`,
 		`import(x); import.meta.url`:           `__sk.import("http://h/d/p",x); "http://h/d/p"`,
 		`function f(a, location) {}`:           "",

@@ -76,6 +76,10 @@ func (p program) chainStart(i int) (int, bool) {
 
 // isRead reports whether the bare name at token i is certainly a value, and not a binding, a key or a target.
 func (p program) isRead(i int) bool {
+	// Both sides of `top.location != location` must be stand-ins, or the page would take itself for a frame.
+	if p.compares(i+1) || p.compares(i-1) {
+		return true
+	}
 	switch p.kind(i + 1) {
 	case js.DotToken, js.OptChainToken, js.OpenBracketToken, js.AddToken:
 		return p.kind(i-1) != js.NewToken
@@ -84,7 +88,7 @@ func (p program) isRead(i int) bool {
 		return false
 	}
 	switch p.kind(i - 1) {
-	case js.EqToken, js.AddToken, js.OrToken, js.NullishToken, js.ReturnToken:
+	case js.EqToken, js.AddToken, js.AddEqToken, js.OrToken, js.NullishToken, js.ReturnToken:
 		return true
 	case js.OpenParenToken, js.CommaToken:
 		open := int(p.tokens[i].within)
@@ -117,4 +121,9 @@ func (p program) startsStatement(i int) bool {
 		return p.kind(open) == js.OpenBraceToken
 	}
 	return false
+}
+
+func (p program) compares(i int) bool {
+	kind := p.kind(i)
+	return kind == js.EqEqToken || kind == js.EqEqEqToken || kind == js.NotEqToken || kind == js.NotEqEqToken
 }

@@ -195,3 +195,12 @@ func sleep(ctx context.Context, d time.Duration) error {
 		return context.Cause(ctx)
 	}
 }
+
+// Answers reports whether a server can be spoken to at an address, whatever it says.
+// One whose certificate is bad counts: falling back from it to plain HTTP would hide that.
+func (c *Client) Answers(ctx context.Context, address string) bool {
+	t := transfer{req: capture.Request{Method: http.MethodHead, URL: address}, response: &capture.Response{}, spool: &headSpool{}}
+	err := c.try(ctx, c.host(weburl.Split(address)), t)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return t.response.Status != 0 || untrusted
+}

@@ -31,9 +31,6 @@ func newFault(outcome capture.Outcome, rule string, tries int, format string, ar
 // localError is a failure on our side, such as a full disk. It ends the run.
 type localError struct{ error }
 
-// ReasonNoConnection begins the reason of a failure to reach a server at all.
-const ReasonNoConnection = "cannot connect"
-
 func classify(err error) *fault {
 	if f, ok := errors.AsType[*fault](err); ok {
 		return f
@@ -43,13 +40,13 @@ func classify(err error) *fault {
 		return final("%v (trust its issuer with --ca-cert, or skip the check with --insecure)")
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		return final(ReasonNoConnection + ": the server does not speak TLS (%v)")
+		return final("cannot connect: the server does not speak TLS (%v)")
 	}
 	if text := err.Error(); strings.Contains(text, "protocol version") || strings.Contains(text, "handshake failure") {
 		return final("%v (for an old server, try --old-tls)")
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		f := newFault(capture.Failed, "", maxTries, ReasonNoConnection+": %v", op.Err)
+		f := newFault(capture.Failed, "", maxTries, "cannot connect: %v", op.Err)
 		f.noConnection = true
 		return f
 	}

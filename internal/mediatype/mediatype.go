@@ -89,7 +89,11 @@ func Parse(contentType string) (mediaType, charset string) {
 // Of returns the type of a response. One that was sent without a type is
 // sniffed from its first bytes, and from its extension where those only say "text".
 func Of(contentType, ext string, head []byte) string {
-	if declared, _ := Parse(contentType); strings.Contains(declared, "/") {
+	declared, _ := Parse(contentType)
+	if named := ByExtension(ext); IsGeneric(declared) && (named == CSS || named == Script) { // old servers knew neither
+		return named
+	}
+	if strings.Contains(declared, "/") {
 		return declared
 	}
 	sniffed, _ := Parse(http.DetectContentType(head))

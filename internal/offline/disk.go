@@ -1,0 +1,277 @@
+package offline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/store"
+)
+
+// Files are put in place this many at a time, after one commit for all of them.
+const batchSize = 256
+
+// disk puts files into the copy. Each is made in the scratch folder, recorded, and
+// only then renamed into place. So whenever we are killed, every file in the
+// copy is whole, and is one that the ledger knows as ours.
+type disk struct {
+	store *store.Store
+	// root is the copy or, if the user redirected files out of it, the folder that holds those too.
+	// Nothing can be written outside it, by a symbolic link or otherwise.
+	root     *os.Root
+	top      []string // the folders from root down to the copy
+	lastTemp atomic.Int64
+	folders  sync.Map // that exist
+
+	mu               sync.Mutex
+	batch            []staged
+	planned          map[uint64]bool // hashes of the paths that belong in the copy, and of each in lower case after a slash
+	spared           map[string]bool // keys whose files stay, whatever their paths
+	conflicts        []string
+	written, removed int
+}
+
+type staged struct {
+	temp string
+	file store.File
+}
+
+func newDisk(s *store.Store, redirects []layout.Redirect) (*disk, error) {
+	d := &disk{store: s, planned: map[uint64]bool{}, spared: map[string]bool{}}
+	dir, err := filepath.Abs(s.Dir())
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range redirects {
+		for len(d.top) < strings.Count(r.To+"/", "../") {
+			d.top, dir = append([]string{filepath.Base(dir)}, d.top...), filepath.Dir(dir)
+		}
+	}
+	d.root, err = os.OpenRoot(dir)
+	return d, err
+}
+
+func (d *disk) close() { _ = d.root.Close() }
+
+// inRoot turns a path that is relative to the copy into one relative to root.
+func (d *disk) inRoot(name string) string { return path.Join(path.Join(d.top...), name) }
+
+// put makes a path hold some content. modified is in nanoseconds, or 0 for now.
+func (d *disk) put(key, name string, content []byte, modified int64) error {
+	return d.stage(store.File{Path: name, Key: key, Digest: store.Digest(content), Size: int64(len(content)), Modified: modified}, func(temp string) error {
+		return d.root.WriteFile(temp, content, 0o666)
+	})
+}
+
+// share makes a path a hard link to a large body, so that it takes no second room, or a copy of it where links cannot be made.
+func (d *disk) share(key, name string, response *capture.Response, modified int64) error {
+	return d.stage(store.File{Path: name, Key: key, Digest: response.Digest, Size: response.Size, Modified: modified}, func(temp string) error {
+		body, err := d.store.Open(context.Background(), response.Digest)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		if d.root.Link(d.inRoot(store.BodyFile(response.Digest, response.Size)), temp) == nil {
+			return nil
+		}
+		file, err := d.root.Create(temp)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(file, body)
+		return errors.Join(err, file.Close())
+	})
+}
+
+func (d *disk) stage(file store.File, create func(temp string) error) error {
+	d.mu.Lock()
+	d.planned[hashPath(file.Path)], d.planned[hashPath("/"+strings.ToLower(file.Path))] = true, true
+	d.mu.Unlock()
+	known, err := d.store.File(file.Path)
+	if err != nil {
+		return err
+	}
+	present, info, err := d.digestAt(file.Path, known)
+	switch {
+	case err != nil:
+		return err
+	case present == file.Digest:
+		if file.Modified = info.ModTime().UnixNano(); known.Digest == file.Digest && known.Modified == file.Modified && known.Earlier == "" {
+			return nil
+		}
+		return d.store.PutFile(file)
+	case present != "" && present != known.Digest && present != known.Earlier:
+		d.conflict(file.Path)
+		return nil
+	}
+	file.Earlier = present
+	temp := d.inRoot(store.Scratch + "/" + strconv.FormatInt(d.lastTemp.Add(1), 10))
+	if file.Modified == 0 {
+		file.Modified = time.Now().Truncate(time.Second).UnixNano()
+	}
+	if err := create(temp); err != nil {
+		return fmt.Errorf("writing %s: %w", file.Path, err)
+	}
+	_ = d.root.Chtimes(temp, time.Time{}, time.Unix(0, file.Modified)) // where it fails, the file is hashed next time
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.batch = append(d.batch, staged{temp, file}); len(d.batch) < batchSize {
+		return nil
+	}
+	return d.place()
+}
+
+// notOurs stands for the digest of something that is in a file's way and is no regular file.
+const notOurs = "?"
+
+// digestAt returns the digest of what a path holds now, or "" if nothing is there.
+func (d *disk) digestAt(name string, known store.File) (string, fs.FileInfo, error) {
+	info, err := d.root.Lstat(d.inRoot(name))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil, nil
+	case err != nil || !info.Mode().IsRegular():
+		if blocker, ours := d.ownBlocker(name); ours {
+			return "", nil, d.root.RemoveAll(d.inRoot(blocker))
+		}
+		return notOurs, nil, nil
+	case info.Size() == known.Size && info.ModTime().UnixNano() == known.Modified && known.Earlier == "":
+		return known.Digest, info, nil
+	case info.Size() == 0 && known.Size > 0: // what a power cut leaves
+		return "", info, nil
+	}
+	file, err := d.root.Open(d.inRoot(name))
+	if err != nil {
+		return "", nil, err
+	}
+	defer file.Close()
+	digest, err := store.DigestOf(file)
+	return digest, info, err
+}
+
+// ownBlocker finds a file of ours where a path now needs a folder, as when a partial copy had not yet met the folder.
+func (d *disk) ownBlocker(name string) (string, bool) {
+	for folder := path.Dir(name); folder != "." && path.Base(folder) != ".."; folder = path.Dir(folder) {
+		if known, _ := d.store.File(folder); known.Digest != "" {
+			info, err := d.root.Lstat(d.inRoot(folder))
+			return folder, err == nil && info.Mode().IsRegular() && info.Size() == known.Size && info.ModTime().UnixNano() == known.Modified
+		}
+	}
+	return "", false
+}
+
+// place needs the lock.
+func (d *disk) place() error {
+	batch := d.batch
+	d.batch = nil
+	for _, s := range batch {
+		if err := d.store.PutFile(s.file); err != nil {
+			return err
+		}
+	}
+	if err := d.store.Flush(); err != nil {
+		return err
+	}
+	for _, s := range batch {
+		name := d.inRoot(s.file.Path)
+		var err error
+		if _, exists := d.folders.LoadOrStore(path.Dir(name), true); !exists {
+			err = d.root.MkdirAll(path.Dir(name), 0o777)
+		}
+		if err == nil {
+			err = d.root.Rename(s.temp, name)
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", s.file.Path, err)
+		}
+		d.written++
+	}
+	return nil
+}
+
+func (d *disk) conflict(name string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.conflicts = append(d.conflicts, name)
+}
+
+func (d *disk) sortedConflicts() []string { return slices.Sorted(slices.Values(d.conflicts)) }
+
+// spare keeps a key's files as they are.
+func (d *disk) spare(key string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.spared[key] = true
+}
+
+// finish places the last batch. It then removes the files of ours that no longer belong: those whose content
+// now has another name, or was pruned. One that the user edited, or that lies outside the copy, stays.
+func (d *disk) finish() error {
+	d.mu.Lock()
+	err := d.place()
+	d.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	for file, err := range d.store.Files() {
+		if err != nil {
+			return err
+		}
+		if d.planned[hashPath(file.Path)] || d.spared[file.Key] {
+			continue
+		}
+		present, _, err := d.digestAt(file.Path, file)
+		if err != nil {
+			return err
+		}
+		if present != "" && (present == file.Digest || present == file.Earlier) && !strings.HasPrefix(file.Path, "../") && !d.isAlias(file.Path) {
+			if err := d.remove(file.Path); err != nil {
+				return err
+			}
+		}
+		if err := d.store.ForgetFile(file.Path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isAlias reports whether a path opens a file that belongs in the copy under another letter case, as it does on Windows and macOS.
+func (d *disk) isAlias(name string) bool {
+	if !d.planned[hashPath("/"+strings.ToLower(name))] {
+		return false
+	}
+	_, err := d.root.Lstat(d.inRoot(strings.ToUpper(store.Folder)))
+	return err == nil
+}
+
+func (d *disk) remove(name string) error {
+	if err := d.root.Remove(d.inRoot(name)); err != nil {
+		return err
+	}
+	d.removed++
+	for folder := path.Dir(name); folder != "." && d.root.Remove(d.inRoot(folder)) == nil; { // only an empty one goes
+		folder = path.Dir(folder)
+	}
+	return nil
+}
+
+func hashPath(name string) uint64 {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(name))
+	return h.Sum64()
+}

@@ -1,0 +1,170 @@
+package offline
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+// A mask is written into its style sheet up to this size.
+const maxInlineSize = 1 << 20
+
+// A document is one file being rewritten.
+type document struct {
+	*writer
+	ctx      context.Context
+	record   *record
+	response *capture.Response
+	parsed   *rewrite.Document
+	runs     bool // whether it gets the offline script
+
+	was      map[string]string
+	named    map[*record]bool // what its own markup refers to
+	modules  []string
+	sprites  sprites
+	usesLive bool
+}
+
+func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, body []byte) ([]byte, error) {
+	response, options := entry.Response.Good(), w.site.options
+	source := rewrite.Source{URL: response.URL, ContentType: response.ContentType(), Refresh: response.Header.Get("Refresh"), Rules: options.Rules}
+	rendering := entry.Rendering
+	if rendering != nil && rendering.Source != response.Digest {
+		rendering = nil
+	}
+	isFrozen := r.Type != mediatype.Script && (options.AllFrozen || options.Frozen[r.Key] == response.Digest || response.Written)
+	if isFrozen && rendering != nil {
+		var err error
+		if body, err = capture.ReadBody(ctx, w.site.store, rendering.DOM); err != nil {
+			return nil, err
+		}
+		source.ContentType = r.Type + "; charset=utf-8"
+	}
+	d := &document{
+		writer: w, ctx: ctx, record: r, response: response, parsed: rewrite.Parse(body, source),
+		was: map[string]string{}, named: map[*record]bool{}, sprites: sprites{page: body},
+	}
+	d.runs = d.parsed.Scripted && !isFrozen && r.Type != mediatype.Script
+	plan := rewrite.Plan{Map: d.local, Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen, Tail: d.tail}
+	if d.runs {
+		plan.Head = func() string { return d.scriptTags(rendering) }
+	}
+	return d.parsed.Rewrite(plan), nil
+}
+
+// local returns what a reference becomes in the copy.
+func (d *document) local(ref rewrite.Ref) string {
+	text := d.localText(ref)
+	if _, known := d.was[text]; d.runs && text != ref.Text && !known && ref.Kind != rewrite.Import && ref.Kind != rewrite.Mask {
+		d.was[text] = ref.Text
+	}
+	return text
+}
+
+func (d *document) localText(ref rewrite.Ref) string {
+	address := weburl.Split(ref.URL)
+	target, fragment := d.site.find(weburl.Key(ref.URL))
+	isSaved := target != nil && target.hasBody
+	switch {
+	case ref.Kind == rewrite.Import && !d.runs:
+		return ref.Text // only a module's answer is ever run
+	case ref.Kind == rewrite.Import:
+		d.modules = append(d.modules, weburl.WithoutFragment(ref.URL))
+		return specifierScheme + weburl.WithoutFragment(ref.URL)
+	case ref.Kind == rewrite.ModuleScript && d.runs && (isSaved || target != nil && target.broken):
+		d.modules = append(d.modules, weburl.WithoutFragment(ref.URL))
+		return "data:text/javascript," + url.PathEscape("import"+asciiJSON(specifierScheme+weburl.WithoutFragment(ref.URL)))
+	case ref.Kind == rewrite.Mention && (!isSaved || strings.HasSuffix(address.Path, "/") && !d.isOnlyAPage(address)):
+		return d.folder(ref, address)
+	case !isSaved && (ref.Kind == rewrite.Link || ref.Kind == rewrite.Action || ref.Kind == rewrite.ServerMap):
+		return ref.URL
+	case !isSaved && target != nil && target.broken: // asking the live site again would only make the copy depend on it
+		return d.relative(Missing + cmp.Or(strings.Trim(address.Name(), "."), "index"))
+	case !isSaved:
+		d.usesLive = true
+		return ref.URL
+	}
+	d.named[target] = true
+	fragment = cmp.Or(address.Fragment, fragment)
+	switch {
+	case ref.Kind == rewrite.Sprite && target == d.record:
+		return fragment
+	case ref.Kind == rewrite.Sprite && fragment != "":
+		if id, ok := d.inlineSprite(target, fragment[1:]); ok {
+			return "#" + id
+		}
+	case ref.Kind == rewrite.Mask && fragment == "":
+		if body, ok := d.bodyOf(target, maxInlineSize); ok {
+			return "data:" + target.Type + ";base64," + base64.StdEncoding.EncodeToString(body)
+		}
+	}
+	if !target.scripted && target.Type != "application/x-shockwave-flash" || ref.Kind == rewrite.Action {
+		address.Query = ""
+	}
+	return d.relative(target.Path) + address.Query + fragment
+}
+
+func (d *document) relative(to string) string { return layout.Relative(d.record.Path, to, d.site.top) }
+
+// below reports whether any saved file lies below a folder's address.
+func (s *site) below(folder string) bool {
+	i, _ := slices.BinarySearchFunc(s.records, folder, func(r *record, key string) int { return cmp.Compare(r.Key, key) })
+	for ; i < len(s.records) && strings.HasPrefix(s.records[i].Key, folder); i++ {
+		if s.records[i].hasBody && s.records[i].Key != folder {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *document) isOnlyAPage(address weburl.Parts) bool {
+	return !d.site.below(weburl.Key(address.Origin() + address.Path))
+}
+
+// folder returns the local form of a mention that is the start of other addresses. Where
+// there is none it stays live, and the offline script maps each whole address when it is used.
+func (d *document) folder(ref rewrite.Ref, address weburl.Parts) string {
+	key := strings.TrimSuffix(weburl.Key(address.Origin()+address.Path), "/") + "/"
+	folder, ok := d.site.options.Layout.FolderOf(key)
+	if !ok || address.Query != "" || !d.site.below(key) {
+		return ref.URL
+	}
+	if folder != "" {
+		folder += "/"
+	}
+	text := cmp.Or(d.relative(folder), "./")
+	if strings.HasSuffix(address.Path, "/") {
+		return text
+	}
+	d.was[text] = ref.Text + "/"
+	return strings.TrimSuffix(text, "/")
+}
+
+func (d *document) bodyOf(r *record, limit int64) ([]byte, bool) {
+	entry, err := d.site.store.Entry(d.ctx, r.Key)
+	if err != nil || entry.Response.Good().Size > limit {
+		return nil, false
+	}
+	body, err := capture.ReadBody(d.ctx, d.site.store, entry.Response.Good().Digest)
+	return body, err == nil
+}
+
+func (d *document) tail() string {
+	tail := d.sprites.markup()
+	if d.site.options.Annotate && mediatype.IsPage(d.record.Type) {
+		// Two hyphens would end the comment in XML.
+		tail += fmt.Sprintf("<!-- Copied by sitekeep from %s on %s -->", strings.ReplaceAll(d.response.URL, "--", "%2D%2D"), d.response.Time.Format(time.RFC3339))
+	}
+	return tail
+}

@@ -1,0 +1,98 @@
+// Package offline writes the copy: the saved files with their references
+// rewritten, and the script that lets their own scripts run without a server.
+//
+// Writing is a function of the store and the options. It uses no network, and the same store gives the same tree.
+package offline
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+// Options say how a copy is written. The store keeps them, so that later commands write it the same way.
+type Options struct {
+	// Start is the key of the page that index.html opens.
+	Start  string         `json:"start"`
+	Layout layout.Options `json:"layout"`
+	Rules  []rewrite.Rule `json:"rules,omitempty"`
+	// AllFrozen writes every page as it was shown, without scripts.
+	AllFrozen bool `json:"allFrozen,omitempty"`
+	// Frozen lists other pages to write so, by key, for as long as their source has the digest given.
+	Frozen map[string]string `json:"frozen,omitempty"`
+	// Verbatim writes every file as the server sent it.
+	Verbatim bool `json:"verbatim,omitempty"`
+	// Originals also writes each rewritten file as the server sent it, with .orig added.
+	Originals bool `json:"originals,omitempty"`
+	// Annotate records in each page where and when it was copied.
+	Annotate     bool  `json:"annotate,omitempty"`
+	MaxParseSize int64 `json:"maxParseSize"`
+}
+
+const optionsSetting = "copy"
+
+// StoredOptions returns the options that a copy was last written with.
+func StoredOptions(s *store.Store) (Options, error) {
+	var options Options
+	err := s.Setting(optionsSetting, &options)
+	return options, err
+}
+
+// Result says what writing did.
+type Result struct {
+	// Entry is the file that opens the copy, or "" if the start page is not in it.
+	Entry   string
+	Written int
+	Removed int
+	// Conflicts are the files that were left as they are, since the user added or edited them.
+	Conflicts []string
+	// Notes say what could not be written as asked, by address.
+	Notes map[string]string
+	// AnswerBytes is the size of the scripts that carry bodies for fetch and XMLHttpRequest.
+	AnswerBytes int64
+}
+
+// Write brings the copy into line with the store. With pin set, the names that it gives stay in later writes.
+func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Result, error) {
+	site, err := newSite(s, options)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := errors.Join(site.name(pin), s.PutSetting(optionsSetting, options)); err != nil {
+		return Result{}, err
+	}
+	out, err := newDisk(s, options.Layout.Redirects)
+	if err != nil {
+		return Result{}, err
+	}
+	defer out.close()
+	site.top = out.top
+	w := &writer{site: site, disk: out, script: newIndex(site), notes: map[string]string{}}
+
+	workers, workCtx := errgroup.WithContext(ctx)
+	workers.SetLimit(runtime.NumCPU() + 1)
+	for _, r := range site.records {
+		if r.Path != "" && workCtx.Err() == nil {
+			workers.Go(func() error { return w.write(workCtx, r) })
+		}
+	}
+	if err := errors.Join(workers.Wait(), ctx.Err()); err != nil {
+		return Result{}, err
+	}
+	entry, err := w.writeEntry()
+	if err := errors.Join(err, w.writeScript()); err != nil {
+		return Result{}, err
+	}
+	if err := out.finish(); err != nil {
+		return Result{}, err
+	}
+	return Result{
+		Entry: entry, Written: out.written, Removed: out.removed, Conflicts: out.sortedConflicts(), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
+	}, s.Flush()
+}

@@ -1,0 +1,132 @@
+package offline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+// A writer turns records into files. It is safe for concurrent use.
+type writer struct {
+	site   *site
+	disk   *disk
+	script index
+
+	scriptUsed  atomic.Bool
+	answerBytes atomic.Int64
+	imports     sync.Map // the addresses that each module imports, by its key
+
+	mu    sync.Mutex
+	notes map[string]string
+}
+
+func (w *writer) note(address, text string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.notes[address] = text
+}
+
+// write writes the files of one record.
+func (w *writer) write(ctx context.Context, r *record) error {
+	if !r.hasBody {
+		return w.disk.put(r.Key, r.Path, w.forwarder(r.Path, r.Key), 0)
+	}
+	entry, err := w.site.store.Entry(ctx, r.Key)
+	if err != nil {
+		return err
+	}
+	response := entry.Response.Good()
+	var modified int64
+	if when, err := http.ParseTime(response.Header.Get("Last-Modified")); err == nil {
+		modified = when.UnixNano()
+	}
+	rewrites := w.rewrites(r, response)
+	file := store.BodyFile(response.Digest, response.Size)
+	if file != "" && !rewrites && !r.shared {
+		if err := w.disk.share(r.Key, r.Path, response, modified); err != nil {
+			return w.survive(r, response, err)
+		}
+	}
+	if !rewrites && file != "" && (w.site.answerID(r) == "" || response.Size > w.site.options.MaxParseSize) {
+		return nil
+	}
+	body, err := capture.ReadBody(ctx, w.site.store, response.Digest)
+	if err != nil {
+		return w.survive(r, response, err)
+	}
+	if err := w.writeAnswer(r, response, body); err != nil || r.shared || file != "" && !rewrites {
+		return err
+	}
+	content := body
+	if rewrites {
+		if content, err = w.rewrite(ctx, r, entry, body); err != nil {
+			return err
+		}
+	}
+	if w.site.options.Originals && !bytes.Equal(content, body) {
+		if err := w.disk.put(r.Key, r.Path+".orig", body, modified); err != nil {
+			return err
+		}
+	}
+	return w.disk.put(r.Key, r.Path, content, modified)
+}
+
+// survive lets writing go on past a body that the user has edited through the copy.
+func (w *writer) survive(r *record, response *capture.Response, err error) error {
+	if !errors.Is(err, store.ErrDamaged) {
+		return err
+	}
+	w.disk.spare(r.Key)
+	w.note(response.URL, err.Error())
+	return nil
+}
+
+func (w *writer) rewrites(r *record, response *capture.Response) bool {
+	switch {
+	case w.site.options.Verbatim || response.Size > w.site.options.MaxParseSize || !rewrite.Parses(r.Type):
+		return false
+	case mediatype.IsPage(r.Type):
+		return r.runsAsPage()
+	case r.Type == mediatype.Script: // one that is only linked to is somebody's download
+		return r.roles.Has(capture.Resource|capture.Guess) && !w.site.options.AllFrozen
+	}
+	return r.roles&^(capture.Data|capture.Blocking) != 0
+}
+
+// writeEntry makes index.html open the start page, and returns its name.
+func (w *writer) writeEntry() (string, error) {
+	start, _ := w.site.find(w.site.options.Start)
+	switch {
+	case start == nil || !start.hasBody:
+		return "", nil
+	case start.Path == layout.Index:
+		return layout.Index, nil
+	}
+	return layout.Index, w.disk.put(start.Key, layout.Index, w.forwarder(layout.Index, w.site.options.Start), 0)
+}
+
+// forwarder returns a page for one path that leads on to the file of a key. Its script passes on a query and a fragment.
+func (w *writer) forwarder(from, key string) []byte {
+	target, fragment := w.site.find(key)
+	file := layout.Relative(from, target.Path, w.site.top)
+	link := html.EscapeString(file + fragment)
+	return fmt.Appendf(nil, `<!doctype html>
+<meta charset="utf-8">
+<title>%s</title>
+<script>location.replace(%s + location.search + (location.hash || %s))</script>
+<meta http-equiv="refresh" content="0; url=%s">
+<p><a href="%[4]s">Continue</a>
+`, html.EscapeString(target.Path[strings.LastIndexByte(target.Path, '/')+1:]), asciiJSON(file), asciiJSON(fragment), link)
+}
