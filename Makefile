@@ -1,0 +1,42 @@
+GOLANGCI_VERSION := 2.15.0
+
+# The demo lies in testdata, which ./... passes over.
+GO_PACKAGES := ./... ./testdata/demo
+JS_PROJECTS := $(shell find . \( -name node_modules -o -name '.?*' -o -path ./out \) -prune -o -name tsconfig.json -print)
+NODE_TOOLS := node_modules/.package-lock.json
+
+.PHONY: build run test lint lint-go lint-js cross browser
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/sitekeep ./cmd/sitekeep
+
+# Mirrors the bundled site, or URL=..., into out/. The shell reads URL from the environment, so it needs no quoting here.
+run: build browser
+ifdef URL
+	mkdir -p out && cd out && ../bin/sitekeep "$$URL"
+else
+	go run ./testdata/demo
+endif
+
+test: browser lint cross
+	go test -race ./...
+
+lint: lint-go lint-js
+
+lint-go:
+	scripts/install-golangci-lint $(GOLANGCI_VERSION)
+	.tools/golangci-lint run $(GO_PACKAGES)
+
+lint-js: $(NODE_TOOLS)
+	node_modules/.bin/oxlint --deny-warnings
+	set -e; for project in $(JS_PROJECTS); do node_modules/.bin/tsc --project $$project; done
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+
+browser:
+	@scripts/install-browser
+
+$(NODE_TOOLS): package.json package-lock.json
+	scripts/install-node-tools
