@@ -107,13 +107,17 @@ func (n *namer) rank(item, start *Item) int {
 	case item == start:
 		return 0
 	case item.Yields:
-		return 4
+		return 6
 	case p.Query != "" || strings.Contains(item.Key, " "):
+		return 5
+	case len(n.options.Redirects) > 0 && n.wish(item).exact != "": // the user chose this name
+		return 1
+	case p.Name() == "": // a folder's own view comes before a page that only collides with the folder
 		return 3
 	case p.Ext() == "" || !strings.EqualFold(mediatype.Extension(item.Type, p.Ext()), p.Ext()):
-		return 2
+		return 4
 	}
-	return 1
+	return 2
 }
 
 // A wish is where an item would go if nothing else were there.

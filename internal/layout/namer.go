@@ -42,17 +42,26 @@ func (n *namer) noteFolders(p weburl.Parts) {
 // keep reserves the path that an item already has, and reports whether it could.
 func (n *namer) keep(item *Item, isStart bool) bool {
 	w := n.wish(item)
-	if w.exact == "" && !strings.EqualFold(path.Ext(item.Path), n.options.Scheme.extension(w.ext)) && item.Path != Index {
+	ext := path.Ext(item.Path)
+	// A page named .htm wishes for index.html once it is also a folder, but its name still suits it.
+	suits := strings.EqualFold(ext, n.options.Scheme.extension(w.ext)) || mediatype.IsPage(item.Type) && mediatype.ByExtension(ext) == item.Type
+	if w.exact == "" && !suits && item.Path != Index {
 		return false
 	}
-	if holder, taken := n.taken[fold(item.Path)]; taken && !(isStart && item.Path == Index) && !shares(holder, item) {
+	if holder, taken := n.taken[fold(item.Path)]; taken && (!isStart || item.Path != Index) && !shares(holder, item) {
 		return false
 	}
 	n.taken[fold(item.Path)] = item
-	for folder, depth := path.Dir(item.Path), len(w.folders); folder != "."; folder, depth = path.Dir(folder), depth-1 {
+	// Depth counts from the top: a page that has since become a folder wishes for one more than it has.
+	segments, inBase := strings.Split(item.Path, "/"), 0
+	if base := path.Clean(w.base); base != "." {
+		inBase = strings.Count(base, "/") + 1
+	}
+	for i := 1; i < len(segments); i++ {
+		folder := path.Join(segments[:i]...)
 		n.taken[fold(folder)] = nil
-		if wished := w.folderKey(max(depth, 0)); depth > 0 && n.folders[wished] == "" {
-			n.folders[wished] = folder
+		if depth := i - inBase; depth > 0 && depth <= len(w.folders) && n.folders[w.folderKey(depth)] == "" {
+			n.folders[w.folderKey(depth)] = folder
 		}
 	}
 	return true
@@ -73,7 +82,7 @@ func (w wish) folderKey(depth int) string {
 
 func (n *namer) folderFor(w wish) string {
 	folder := w.base
-	for parent := path.Clean(folder); parent != "." && path.Base(parent) != ".."; parent = path.Dir(parent) {
+	for parent := path.Clean(folder); parent != "." && parent != "/" && path.Base(parent) != ".."; parent = path.Dir(parent) {
 		n.taken[fold(parent)] = nil
 	}
 	for depth, name := range w.folders {
