@@ -56,6 +56,9 @@ var (
 	scriptScheme     = regexp.MustCompile(`(?i)^\s*javascript:`)
 )
 
+// maxBase bounds a base or a codebase. Each reference repeats it, so a huge one would let a small page fill the memory.
+const maxBase = 2048
+
 // element records the references and edits of one start tag.
 func (m *markup) element(t tag) {
 	if t.name == "a" {
@@ -65,9 +68,12 @@ func (m *markup) element(t tag) {
 		return
 	}
 	known := addressAttributes[t.name]
+	isModule := t.name == "script" && scriptType(t) == "module"
 	for _, a := range t.attributes {
 		kind, isAddress := known[a.name]
 		switch {
+		case isAddress && isModule:
+			m.addressAttribute(t, a, ModuleScript)
 		case isAddress:
 			m.addressAttribute(t, a, kind)
 		case a.name == "background":
@@ -98,9 +104,6 @@ func (m *markup) addressAttribute(t tag, a attribute, kind Kind) {
 		m.replace(t.region, a.start, a.end, forNoScripts, "")
 		m.script(percentDecoded(value.slice(len(scheme), len(value.text))))
 		return
-	}
-	if t.name == "script" && scriptType(t) == "module" {
-		kind = ModuleScript
 	}
 	if t.name == "a" {
 		m.anchor = len(m.found)
@@ -147,8 +150,8 @@ func (m *markup) base(t tag) {
 	if !ok {
 		return
 	}
-	if !m.sawBase && m.depth == 0 {
-		m.sawBase, m.baseHref = true, t.get("href")
+	if href := t.get("href"); !m.sawBase && m.depth == 0 && len(href) <= maxBase {
+		m.sawBase, m.baseHref = true, href
 	}
 	if len(t.attributes) == 1 && !m.isXML { // in XML an end tag may follow
 		m.replace(t.region, 0, len(t.text), forDetach, "")
@@ -198,7 +201,7 @@ func (m *markup) link(t tag) {
 // applet finds the files below a codebase. Their names stay, and the codebase is what moves.
 func (m *markup) applet(t tag) {
 	codebase := t.get("codebase")
-	if strings.Contains(codebase, ".cab") { // where ActiveX fetched its installer
+	if strings.Contains(codebase, ".cab") || len(codebase) > maxBase { // a .cab is where ActiveX fetched its installer
 		codebase = ""
 	}
 	if codebase != "" {

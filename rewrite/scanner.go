@@ -68,10 +68,11 @@ func (s *scanner) finish() *Document {
 		doc.Base = href
 	}
 	base := weburl.NewBase(doc.Base, s.text.queryEncoding())
+	baseIsSelf := weburl.Key(doc.Base) == weburl.Key(s.source.URL)
 	renumbered := make([]int, len(s.found))
 	for i, f := range s.found {
 		renumbered[i] = -1
-		if s.staysInDocument(f.Ref, doc.Base) {
+		if staysInDocument(f.Ref, baseIsSelf) {
 			continue
 		}
 		from := base
@@ -99,10 +100,10 @@ func (s *scanner) finish() *Document {
 }
 
 // staysInDocument reports whether a reference names the document itself wherever that is moved.
-func (s *scanner) staysInDocument(ref Ref, base string) bool {
+func staysInDocument(ref Ref, baseIsSelf bool) bool {
 	text := strings.TrimSpace(ref.Text)
 	if text == "" || text == "#" {
 		return true
 	}
-	return text[0] == '#' && (ref.Kind != Link || weburl.Key(base) == weburl.Key(s.source.URL))
+	return text[0] == '#' && (ref.Kind != Link || baseIsSelf)
 }

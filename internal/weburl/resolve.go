@@ -17,6 +17,13 @@ import (
 // Chrome escapes two more characters in paths than the URL standard asks for.
 var parser = url.NewParser(url.WithPathPercentEncodeSet(url.PathPercentEncodeSet.Set('|', '^')))
 
+// The parser's time grows with the square of a path's length, and of the number of
+// at signs before a host. Servers refuse such addresses anyway.
+const (
+	maxBeforeQuery = 8 << 10
+	maxAtSigns     = 100
+)
+
 // Base resolves the references of one document.
 type Base struct {
 	address  string
@@ -37,8 +44,12 @@ func Parse(address string) (string, bool) { return Base{}.Resolve(address) }
 func Resolve(base, ref string) (string, bool) { return NewBase(base, nil).Resolve(ref) }
 
 // Resolve returns the absolute address that ref names. It reports false for
-// a malformed one, and for every scheme but http, https and ftp.
+// a malformed or absurdly long one, and for every scheme but http, https and ftp.
 func (b Base) Resolve(ref string) (string, bool) {
+	beforeQuery, _, _ := strings.Cut(WithoutFragment(ref), "?")
+	if len(beforeQuery) > maxBeforeQuery || strings.Count(beforeQuery, "@") > maxAtSigns {
+		return "", false
+	}
 	if b.address != "" && isPlainPath(ref) {
 		if ref[0] == '/' {
 			return b.parts.Origin() + ref, true
