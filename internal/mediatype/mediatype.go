@@ -3,8 +3,8 @@
 package mediatype
 
 import (
-	"mime"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -75,15 +75,21 @@ var byExtension = func() map[string]string {
 	return index
 }()
 
+// Browsers find the charset beside parameters that are malformed or repeated, where package mime gives up.
+var charsetParameter = regexp.MustCompile(`(?i);\s*charset\s*=\s*"?([^\s";,]+)`)
+
 // Parse returns the canonical type and the charset that a Content-Type value names.
 func Parse(contentType string) (mediaType, charset string) {
 	mediaType, _, _ = strings.Cut(contentType, ";")
+	mediaType = mediaType[strings.LastIndexByte(mediaType, ',')+1:] // of a header sent twice, the last counts
 	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
 	if canonical, ok := aliases[mediaType]; ok {
 		mediaType = canonical
 	}
-	_, params, _ := mime.ParseMediaType(contentType)
-	return mediaType, params["charset"]
+	if match := charsetParameter.FindStringSubmatch(contentType); match != nil {
+		charset = match[1]
+	}
+	return mediaType, charset
 }
 
 // Of returns the type of a response. One that was sent without a type is

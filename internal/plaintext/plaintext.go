@@ -3,9 +3,11 @@ package plaintext
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
@@ -46,6 +48,7 @@ type writer struct {
 	out       strings.Builder
 	newlines  int    // owed before the next text
 	gap       string // owed instead, if no line break is
+	marker    string // of a list item that has had no text yet
 	preserved int    // open <pre> elements
 }
 
@@ -57,32 +60,28 @@ func (w *writer) node(n *html.Node) {
 	if n.Type == html.CommentNode || isHidden(n) {
 		return
 	}
-	w.newlines = max(w.newlines, breaks[n.Data])
+	if w.marker == "" {
+		w.newlines = max(w.newlines, breaks[n.Data])
+	}
 	switch n.Data {
 	case "br":
 		w.newlines = min(w.newlines+1, 2)
 	case "td", "th":
 		w.gap = "\t"
 	case "li":
-		w.write("-")
-		w.gap = " "
+		w.marker = cmp.Or(w.marker, "- ")
+		defer func() { w.marker = "" }()
 	case "pre":
 		w.preserved++
 		defer func() { w.preserved-- }()
 	}
 	number := 0
 	for child := range n.ChildNodes() {
-		if n.Data != "ol" || child.Data != "li" || child.Type != html.ElementNode {
-			w.node(child)
-			continue
+		if n.Data == "ol" && child.Data == "li" && child.Type == html.ElementNode && !isHidden(child) {
+			number++
+			w.newlines, w.marker = max(w.newlines, 1), strconv.Itoa(number)+". "
 		}
-		number++
-		w.newlines = max(w.newlines, 1)
-		w.write(strconv.Itoa(number) + ".")
-		w.gap = " "
-		for inner := range child.ChildNodes() {
-			w.node(inner)
-		}
+		w.node(child)
 	}
 	w.newlines = max(w.newlines, breaks[n.Data])
 }
@@ -104,12 +103,12 @@ func (w *writer) text(s string) {
 		return
 	}
 	words := strings.Join(strings.Fields(s), " ")
-	if w.gap == "" && !strings.HasPrefix(s, words[:min(1, len(words))]) || w.gap == "" && words == "" {
+	if w.gap == "" && strings.TrimLeftFunc(s, unicode.IsSpace) != s {
 		w.gap = " "
 	}
 	if words != "" {
 		w.write(words)
-		if !strings.HasSuffix(s, words[len(words)-1:]) {
+		if strings.TrimRightFunc(s, unicode.IsSpace) != s {
 			w.gap = " "
 		}
 	}
@@ -119,6 +118,6 @@ func (w *writer) write(s string) {
 	if w.newlines > 0 {
 		w.gap = strings.Repeat("\n", w.newlines)
 	}
-	w.out.WriteString(w.gap + s)
-	w.newlines, w.gap = 0, ""
+	w.out.WriteString(w.gap + w.marker + s)
+	w.newlines, w.gap, w.marker = 0, "", ""
 }

@@ -35,7 +35,10 @@ func Parse(text, agent string) File {
 	var named, anyone File
 	var sitemaps []string
 	var isNamed, forUs, forAnyone, inRules bool
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for _, b := range []string{"\xef", "\xbb", "\xbf"} { // a byte order mark, even one cut short
+		text = strings.TrimPrefix(text, b)
+	}
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line, _, _ = strings.Cut(line, "#")
 		key, value, _ := strings.Cut(line, ":")
 		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
@@ -48,7 +51,9 @@ func Parse(text, agent string) File {
 			forUs = forUs || value != "" && strings.EqualFold(productToken.FindString(value), agent)
 			isNamed = isNamed || forUs
 		case "sitemap":
-			sitemaps = append(sitemaps, value)
+			if value != "" {
+				sitemaps = append(sitemaps, value)
+			}
 		case "allow", "disallow", "crawl-delay":
 			inRules = true
 			if forUs {
