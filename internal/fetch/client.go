@@ -45,7 +45,9 @@ type Options struct {
 	Header    http.Header
 	// User is a name and password for HTTP Basic or FTP.
 	User *url.Userinfo
-	Jar  *Jar
+	// Users are those that came inside start addresses, by host. They go before User.
+	Users map[string]*url.Userinfo
+	Jar   *Jar
 
 	Parallel   int // connections per host
 	Wait       time.Duration
@@ -182,6 +184,14 @@ func (c *Client) trusts(address weburl.Parts) bool {
 		}
 	}
 	return false
+}
+
+// userFor returns the name and password to give at an address, or nil.
+func (c *Client) userFor(address weburl.Parts) *url.Userinfo {
+	if !c.trusts(address) {
+		return nil
+	}
+	return cmp.Or(c.options.Users[address.Host], c.options.User)
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -61,10 +61,7 @@ func (c *Client) loginFTP(ctx context.Context, address weburl.Parts) (*ftp.Serve
 	if err != nil {
 		return nil, err
 	}
-	user := url.UserPassword("anonymous", "sitekeep@")
-	if c.options.User != nil && c.trusts(address) {
-		user = c.options.User
-	}
+	user := cmp.Or(c.userFor(address), url.UserPassword("anonymous", "sitekeep@"))
 	password, _ := user.Password()
 	return conn, conn.Login(user.Username(), password)
 }

@@ -108,13 +108,13 @@ func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, err
 	}
 	request.Header = header
 	if c.trusts(address) {
-		c.addCredentials(request)
+		c.addCredentials(request, c.userFor(address))
 	}
 	return request, nil
 }
 
-func (c *Client) addCredentials(request *http.Request) {
-	if user := c.options.User; user != nil {
+func (c *Client) addCredentials(request *http.Request, user *url.Userinfo) {
+	if user != nil {
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)
 	}

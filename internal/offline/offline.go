@@ -24,6 +24,8 @@ type Options struct {
 	Rules  []rewrite.Rule `json:"rules,omitempty"`
 	// AllFrozen writes every page as it was shown, without scripts.
 	AllFrozen bool `json:"allFrozen,omitempty"`
+	// NeverFrozen keeps a page live even if it fails verification.
+	NeverFrozen bool `json:"neverFrozen,omitempty"`
 	// Frozen lists other pages to write so, by key, for as long as their source has the digest given.
 	Frozen map[string]string `json:"frozen,omitempty"`
 	// Verbatim writes every file as the server sent it.

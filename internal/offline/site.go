@@ -175,8 +175,5 @@ func (s *site) name(pin bool) error {
 	})
 }
 
-// runsAsPage reports whether a record is a document whose references are rewritten. Markup that
-// is only ever loaded by a script, or as one, is not: its references are relative to another page.
-func (r *record) runsAsPage() bool {
-	return mediatype.IsPage(r.Type) && (r.roles.IsPage() || r.roles.Has(capture.Guess))
-}
+// runsAsPage reports whether a record is a document that a reader opens.
+func (r *record) runsAsPage() bool { return mediatype.IsPage(r.Type) && Rewrites(r.Type, r.roles) }

@@ -94,15 +94,20 @@ func (w *writer) survive(r *record, response *capture.Response, err error) error
 }
 
 func (w *writer) rewrites(r *record, response *capture.Response) bool {
+	options := w.site.options
+	return !options.Verbatim && response.Size <= options.MaxParseSize && Rewrites(r.Type, r.roles) && (r.Type != mediatype.Script || !options.AllFrozen)
+}
+
+// Rewrites reports whether a file's references are rewritten. Those of markup that only a
+// script loads are not, since they are relative to the page that it goes into.
+func Rewrites(mediaType string, roles capture.Role) bool {
 	switch {
-	case w.site.options.Verbatim || response.Size > w.site.options.MaxParseSize || !rewrite.Parses(r.Type):
-		return false
-	case mediatype.IsPage(r.Type):
-		return r.runsAsPage()
-	case r.Type == mediatype.Script: // one that is only linked to is somebody's download
-		return r.roles.Has(capture.Resource|capture.Guess) && !w.site.options.AllFrozen
+	case mediatype.IsPage(mediaType):
+		return roles.IsPage() || roles.Has(capture.Guess)
+	case mediaType == mediatype.Script: // one that is only linked to is somebody's download
+		return roles.Has(capture.Resource | capture.Guess)
 	}
-	return r.roles&^(capture.Data|capture.Blocking) != 0
+	return rewrite.Parses(mediaType) && roles&^(capture.Data|capture.Blocking) != 0
 }
 
 // writeEntry makes index.html open the start page, and returns its name.

@@ -108,5 +108,16 @@ func (s *Store) Entries() iter.Seq2[capture.Entry, error] {
 	}, func(entry capture.Entry) string { return entry.Key })
 }
 
-// Forget removes an entry. Its bodies stay until [Store.Sweep].
-func (s *Store) Forget(key string) error { return s.write("DELETE FROM entries WHERE key = ?", key) }
+// Prune takes an entry out of the copy. One that the given pass visited keeps its
+// record of that, such as a redirect or a 404. Its bodies stay until [Store.Sweep].
+func (s *Store) Prune(ctx context.Context, key string, pass int) error {
+	entry, err := s.Entry(ctx, key)
+	if err != nil {
+		return err
+	}
+	if entry.Visit == nil || entry.Visit.Pass != pass || entry.Response == nil {
+		return s.write("DELETE FROM entries WHERE key = ?", key)
+	}
+	entry.Visit.Kept, entry.Response.Former = entry.Visit.Outcome == capture.Redirected, nil
+	return s.write("UPDATE entries SET response = ?, visit = ?, rendering = NULL WHERE key = ?", Encode(entry.Response), Encode(entry.Visit), key)
+}

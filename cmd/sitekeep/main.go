@@ -1,0 +1,95 @@
+// Command sitekeep copies a web site into a folder that still works offline, and checks that it does.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitekeep/sitekeep/internal/version"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+// The exit codes, besides 0.
+const (
+	exitCannotRun   = 1
+	exitUsage       = 2
+	exitIncomplete  = 3
+	exitInterrupted = 130
+)
+
+// An exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprint("exit code ", int(e)) }
+
+type usageError struct{ error }
+
+func (usageError) Is(target error) bool { return target == mirror.ErrUsage }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	ctx, stop := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		fmt.Fprintln(os.Stderr, "\nStopping. Press Ctrl-C again to stop at once.")
+		stop()
+		<-signals
+		os.Exit(exitInterrupted)
+	}()
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case errors.Is(err, mirror.ErrUsage):
+		fmt.Fprintf(stderr, "sitekeep: %s\nSee `%s --help`.\n", printableLines(err.Error()), command.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintf(stderr, "sitekeep: %s\n", printableLines(err.Error()))
+	return exitCannotRun
+}
+
+func newRoot() *cobra.Command {
+	root := newMirrorCommand()
+	root.Version, root.SilenceErrors, root.SilenceUsage = version.String(), true, true
+	root.Flags().Bool("version", false, "print the version")
+	root.SetVersionTemplate("sitekeep {{.Version}}\n")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError{explainFlagError(command, err)} })
+	root.SetHelpFunc(func(command *cobra.Command, _ []string) { writeHelp(command.OutOrStdout(), command) })
+	root.AddCommand(newVerifyCommand(), newServeCommand())
+	return root
+}
+
+// takes returns the check for a command that has exactly the arguments named.
+func takes(names ...string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != len(names) {
+			return usagef("%s takes %s, and got %d arguments", command.Name(), cmp.Or(strings.Join(names, " and "), "no arguments"), len(args))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+func newMirrorCommand() *cobra.Command {
+	var (
+		crawl   crawlFlags
+		placing copyFlags
+		output  outputFlags
+	)
+	o := &crawl.options
+	command := &cobra.Command{
+		Use:   "sitekeep [flags] URL...",
+		Short: "Copy a web site into a folder that still works offline, and check that it does",
+		Long:  "The same command again resumes an unfinished copy, or updates a finished one.",
+		Example: `  sitekeep example.com                          the whole site, into ./example.com
+  sitekeep -o manual https://example.com/docs/  one folder of it, into ./manual
+  sitekeep --scope page example.com/gallery     one page, with its frames and popups
+  sitekeep verify manual                        check a copy, with the site gone`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 && command.Flags().NFlag() == 0 {
+				writeHelp(command.ErrOrStderr(), command)
+				return exitCode(exitUsage)
+			}
+			options, err := crawl.resolve(command, args)
+			if err != nil {
+				return err
+			}
+			if err := placing.resolve(command, &options); err != nil {
+				return err
+			}
+			report, err := output.watch(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
+				options.OnEvent = onEvent
+				return mirror.Run(command.Context(), options)
+			})
+			if err != nil {
+				return err
+			}
+			return output.conclude(command, report)
+		},
+	}
+	group(command, mainGroup, func(f *pflag.FlagSet) {
+		f.StringVarP(&o.Output, "output", "o", "", "the `DIR` of the copy (default: named after the host)")
+		crawl.defineMain(f)
+		output.define(f)
+	})
+	crawl.define(command)
+	placing.define(command)
+	group(command, copyGroup, func(f *pflag.FlagSet) {
+		choiceVar(f, &o.Verify, "verify", "sample|all|none", verifyUsage)
+	})
+	return command
+}
+
+const (
+	mainGroup   = "Main flags"
+	verifyUsage = "how many scripted pages to open offline; sample (the default) is all up to 250, and then some of each kind"
+)

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/term"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+// printable keeps a site's text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = printable(line)
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+// progress shows a run as it goes: one line that is redrawn on a terminal, and plain lines elsewhere.
+type progress struct {
+	out     io.Writer
+	verbose bool
+	width   int // of the terminal, or 0
+	began   time.Time
+	shown   time.Time
+	phase   mirror.Phase
+}
+
+func newProgress(out io.Writer, verbose bool) *progress {
+	p := &progress{out: out, verbose: verbose, began: time.Now()}
+	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
+		p.width, _, _ = term.GetSize(int(file.Fd()))
+	}
+	return p
+}
+
+func (p *progress) show(e mirror.Event) {
+	if p.verbose && e.Outcome != "" && !e.Again || p.width == 0 && e.Outcome == capture.Failed && !e.Again {
+		p.clear()
+		fmt.Fprintln(p.out, printable(strings.TrimSpace(fmt.Sprintf("%-11s %s  %s", e.Outcome, e.URL, e.Reason))))
+	}
+	interval := 100 * time.Millisecond
+	if p.width == 0 {
+		interval = 5 * time.Second
+	}
+	if e.Phase == p.phase && time.Since(p.shown) < interval {
+		return
+	}
+	p.phase, p.shown = e.Phase, time.Now()
+	line := fmt.Sprintf("%s: %s, %s, %s", e.Phase, count(e.Pages, "page"), count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)))
+	switch {
+	case e.Phase == mirror.Capturing:
+		elapsed := max(time.Since(p.began).Seconds(), 0.1)
+		line += fmt.Sprintf(", %d queued, %.1f pages/s, %s/s", e.Queued, float64(e.Pages)/elapsed, humanize.Bytes(uint64(float64(e.Bytes)/elapsed)))
+	case e.Phase == mirror.Verifying && e.URL != "":
+		line = fmt.Sprintf("verifying: %s to open", count(e.Queued, "page"))
+	case e.Files == 0:
+		line = string(e.Phase)
+	}
+	if p.clear(); p.width == 0 {
+		fmt.Fprintln(p.out, line)
+	} else {
+		fmt.Fprint(p.out, line[:min(len(line), p.width-1)])
+	}
+}
+
+func (p *progress) clear() {
+	if p.width > 0 {
+		fmt.Fprint(p.out, "\r\x1b[K")
+	}
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}

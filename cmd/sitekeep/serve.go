@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/internal/serve"
+)
+
+const defaultServeAddress = "127.0.0.1:8080"
+
+func newServeCommand() *cobra.Command {
+	var address string
+	command := &cobra.Command{
+		Use:   "serve [flags] DIR",
+		Short: "Serve a copy over HTTP, for pages that browsers restrict on file://",
+		Args:  takes("the folder of a copy"),
+		RunE: func(command *cobra.Command, args []string) error {
+			root, err := os.OpenRoot(args[0])
+			if err != nil {
+				return err
+			}
+			defer root.Close()
+			listener, err := net.Listen("tcp", address)
+			if err != nil && !command.Flags().Changed("listen") {
+				listener, err = net.Listen("tcp", "127.0.0.1:0")
+			}
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(command.OutOrStdout(), "Serving %s at http://%s/\nPress Ctrl-C to stop.\n", args[0], listener.Addr())
+			server := &http.Server{Handler: serve.Handler(root), ReadHeaderTimeout: time.Minute}
+			context.AfterFunc(command.Context(), func() { _ = server.Close() })
+			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				return err
+			}
+			return nil
+		},
+	}
+	group(command, "Flags", func(f *pflag.FlagSet) {
+		f.StringVar(&address, "listen", defaultServeAddress, "the `HOST:PORT` to listen on; a free port is taken if the default is in use")
+	})
+	return command
+}

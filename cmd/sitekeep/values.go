@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+)
+
+// A choice is a flag with a few allowed words, in any letter case. Unset, it leaves its string empty.
+type choice struct {
+	value   *string
+	allowed []string
+}
+
+func choiceVar(flags *pflag.FlagSet, value *string, name, allowed, usage string) {
+	flags.Var(&choice{value, strings.Split(allowed, "|")}, name, usage)
+}
+
+func (c *choice) String() string { return *c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(text string) error {
+	if text = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(c.allowed, text) {
+		return fmt.Errorf("it must be one of: %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = text
+	return nil
+}
+
+// A parsed flag hands each of its values to a function.
+type parsed struct {
+	kind  string
+	parse func(string) error
+}
+
+func (p parsed) String() string        { return "" }
+func (p parsed) Type() string          { return p.kind }
+func (p parsed) Set(text string) error { return p.parse(strings.TrimSpace(text)) }
+
+// duration takes 90s, 1h30m, or a bare number of seconds as wget does.
+func duration(value *time.Duration) parsed {
+	return parsed{"TIME", func(text string) (err error) {
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
+			text += "s"
+		}
+		if *value, err = time.ParseDuration(strings.ToLower(text)); err != nil {
+			return errors.New("give a time such as 500ms, 2s or 1h30m")
+		}
+		return nil
+	}}
+}
+
+func size(value *int64) parsed {
+	return parsed{"SIZE", func(text string) error {
+		n, err := humanize.ParseBytes(text)
+		if err != nil || n > math.MaxInt64 {
+			return errors.New("give a size such as 500KB, 20MB or 2GiB")
+		}
+		*value = int64(n)
+		return nil
+	}}
+}
+
+// list takes values separated by commas, and may be repeated.
+func list(kind string, values *[]string) parsed {
+	return parsed{kind, func(text string) error {
+		before := len(*values)
+		for item := range strings.SplitSeq(text, ",") {
+			if item = strings.TrimSpace(item); item != "" {
+				*values = append(*values, item)
+			}
+		}
+		if len(*values) == before {
+			return errors.New("it is empty")
+		}
+		return nil
+	}}
+}
+
+// repeated takes one value each time, commas and all.
+func repeated(kind string, values *[]string) parsed {
+	return parsed{kind, func(text string) error {
+		if text == "" {
+			return errors.New("it is empty")
+		}
+		*values = append(*values, text)
+		return nil
+	}}
+}

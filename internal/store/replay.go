@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// Fetch implements [capture.Fetcher] with the stored answers, so that a browser can show the site as it was captured.
+func (s *Store) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
+	key, err := s.Resembling(req.Key())
+	if err != nil {
+		return nil, err
+	}
+	entry, err := s.Entry(ctx, key)
+	switch {
+	case err != nil:
+		return nil, err
+	case entry.Response == nil:
+		return nil, &capture.Failure{Outcome: capture.LeftOut, Reason: "it was not captured"}
+	case entry.Response.Good() != nil:
+		return entry.Response.Good(), nil
+	}
+	return entry.Response, nil
+}
+
+// Resembling returns the stored key that differs from a key only in its cache-busters, or else the key itself.
+func (s *Store) Resembling(key string) (string, error) {
+	steady := weburl.Steady(key)
+	if steady == key {
+		return key, nil
+	}
+	place, _, _ := strings.Cut(key, "?")
+	found := key
+	err := s.read("SELECT key FROM entries WHERE key >= ? AND key < ? ORDER BY key = ? LIMIT 5000", []any{place, place + "@", key}, func(rows *sql.Rows) error {
+		var other string
+		err := rows.Scan(&other)
+		if weburl.Steady(other) == steady {
+			found = other
+		}
+		return err
+	})
+	return found, err
+}

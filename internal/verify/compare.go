@@ -1,0 +1,93 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/offline"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// A page may lose this share of its words, which leaves room for a greeting or a tip of the day.
+const textTolerance = 0.08
+
+var (
+	// What a page's own clock changes.
+	calendarWord = regexp.MustCompile(`^((mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|` +
+		`aug(ust)?|sep(tember)?|oct(ober)?|(nov|dec)(ember)?|am|pm|st|nd|rd|th|morning|afternoon|evening|night|(second|minute|hour|day)s?)$`)
+	addressOrNumber = regexp.MustCompile(`\b(https?|file|blob):\S+|\d+`)
+)
+
+// compare returns the ways in which a page does worse in the copy than it did at capture.
+func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.Look) []Problem {
+	var problems []Problem
+	add := func(kind, detail string) { problems = append(problems, Problem{kind, page.Path, detail}) }
+	excused := 0
+	for _, address := range got.Failed {
+		if c.isExcused(ctx, page, address, expected) {
+			excused++
+		} else {
+			add(FailedRequest, strings.TrimPrefix(weburl.Unescape(address), "file://"+c.absolute(".")+"/"))
+		}
+	}
+	for _, message := range got.Errors {
+		same := func(other string) bool {
+			return addressOrNumber.ReplaceAllString(other, "") == addressOrNumber.ReplaceAllString(message, "")
+		}
+		// A request that failed at capture fails in the copy too, in other words.
+		if !slices.ContainsFunc(expected.Errors, same) && !(excused > 0 && strings.Contains(message, "Failed to fetch")) {
+			add(ScriptError, message)
+		}
+	}
+	if more := got.BrokenPictures - expected.BrokenPictures; more > 0 && more > excused-len(expected.Failed) {
+		add(BrokenPicture, fmt.Sprintf("%d more than at capture", more))
+	}
+	if missing, total := missingWords(expected.Text, got.Text); float64(len(missing)) > textTolerance*float64(total) {
+		add(MissingText, fmt.Sprintf("%d of %d words, such as %q", len(missing), total, strings.Join(missing[:min(len(missing), 8)], " ")))
+	}
+	return problems
+}
+
+// isExcused reports whether a failed request is no fault of the copy: the site itself
+// failed it, the user left it out, or it is a call to another site that was different at capture.
+func (c *Checker) isExcused(ctx context.Context, page Page, address string, expected capture.Look) bool {
+	switch {
+	case strings.Contains(address, offline.Missing), strings.HasPrefix(address, "blob:"): // the offline script reports these by their live addresses
+		return true
+	case strings.HasPrefix(address, "file:"), strings.HasPrefix(address, origin):
+		return strings.HasSuffix(address, "/favicon.ico")
+	}
+	key := weburl.Key(address)
+	if slices.ContainsFunc(expected.Failed, func(other string) bool { return weburl.Steady(weburl.Key(other)) == weburl.Steady(key) }) {
+		return true
+	}
+	key, _ = c.Store.Resembling(key)
+	if entry, _ := c.Store.Entry(ctx, key); entry.Visit != nil {
+		return !entry.Visit.Kept
+	}
+	return weburl.Split(key).Domain() != weburl.Split(page.Key).Domain()
+}
+
+// missingWords returns the words of one text that another lacks, and how many it has in all.
+func missingWords(expected, got string) (missing []string, total int) {
+	present := map[string]int{}
+	for _, word := range words(got) {
+		present[word]++
+	}
+	all := words(expected)
+	for _, word := range all {
+		if present[word]--; present[word] < 0 && !calendarWord.MatchString(word) {
+			missing = append(missing, word)
+		}
+	}
+	return missing, len(all)
+}
+
+func words(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+}

@@ -1,0 +1,73 @@
+package verify
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// MaxOpened is how many pages are opened before a sample is taken instead.
+const MaxOpened = 250
+
+// Page is a page that was rendered at capture.
+type Page struct {
+	Key, Path string
+	kind      uint32 // shared by the pages that load the same scripts
+}
+
+func (c *Checker) scriptedPages() ([]Page, error) {
+	var pages []Page
+	paths := map[string]bool{}
+	for entry, err := range c.Store.Entries() {
+		if err != nil {
+			return nil, err
+		}
+		visit, good, r := entry.Visit, entry.Response.Good(), entry.Rendering
+		if visit == nil || !visit.Kept || good == nil || r == nil || r.Source != good.Digest {
+			continue
+		}
+		// A frame is checked in its page, and alone only if a link leads to it.
+		if r.Within.Has(capture.Frame) && !visit.Roles.Has(capture.Start|capture.Linked|capture.Popup) {
+			continue
+		}
+		name, err := c.Store.NameOf(entry.Key)
+		if err != nil {
+			return nil, err
+		}
+		if name == "" || paths[name] {
+			continue
+		}
+		var scripts []string
+		for _, link := range r.Links {
+			if p := weburl.Split(link.URL); !link.Explored && link.Key != "" && mediatype.ByExtension(p.Ext()) == mediatype.Script {
+				scripts = append(scripts, path.Base(p.Path))
+			}
+		}
+		slices.Sort(scripts)
+		paths[name], pages = true, append(pages, Page{entry.Key, name, weburl.Hash(strings.Join(scripts, " "))})
+	}
+	return pages, nil
+}
+
+// sample takes pages from each kind in turn, spread over the site by a hash of their paths.
+func (c *Checker) sample(pages []Page) (chosen, rest []Page) {
+	if c.All || len(pages) <= MaxOpened {
+		return pages, nil
+	}
+	slices.SortFunc(pages, func(a, b Page) int { return cmp.Compare(weburl.Hash(a.Path), weburl.Hash(b.Path)) })
+	turn, taken := map[string]int{}, map[uint32]int{}
+	for _, page := range pages {
+		taken[page.kind]++
+		if turn[page.Path] = taken[page.kind]; page.Path == layout.Index {
+			turn[page.Path] = 0
+		}
+	}
+	slices.SortStableFunc(pages, func(a, b Page) int { return cmp.Compare(turn[a.Path], turn[b.Path]) })
+	return pages[:MaxOpened], pages[MaxOpened:]
+}

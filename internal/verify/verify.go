@@ -1,0 +1,121 @@
+// Package verify checks that a copy works: that its files and references are
+// there, and that its scripted pages, opened from disk with no network, do what they did at capture.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/internal/offline"
+	"github.com/sitekeep/sitekeep/internal/store"
+)
+
+// The kinds of problem.
+const (
+	MissingFile   = "missing-file"
+	FailedRequest = "failed-request"
+	ScriptError   = "script-error"
+	BrokenPicture = "broken-picture"
+	MissingText   = "missing-text"
+	WouldNotOpen  = "would-not-open"
+)
+
+// kinds puts causes before their symptoms.
+var kinds = []string{MissingFile, WouldNotOpen, FailedRequest, ScriptError, BrokenPicture, MissingText}
+
+// Problem is one thing that is wrong with a copy.
+type Problem struct {
+	Kind string
+	// Page is the path of the file that shows the problem or asks for what is missing, if one is known.
+	Page   string
+	Detail string
+}
+
+// Result is what a check found.
+type Result struct {
+	Files, References int
+	// Opened and NotOpened count the scripted pages.
+	Opened, NotOpened int
+	// NoBrowser says why none could be opened, if so.
+	NoBrowser error
+	Problems  []Problem
+	// NeedServe are the paths of the pages that work from a web server and not from disk.
+	NeedServe []string
+	// Edited are the paths of the files that have changed since we wrote them.
+	Edited []string
+	// Failing are the pages that have problems when opened.
+	Failing []Page
+}
+
+// Checker checks one copy.
+type Checker struct {
+	Store *store.Store
+	// Browser opens the scripted pages. If it is nil, none is opened.
+	Browser *browser.Browser
+	// All opens every scripted page, however many there are.
+	All bool
+	// Progress, if not nil, is told of each page opened. It is called from one goroutine at a time.
+	Progress func(path string, done, total int)
+
+	options offline.Options
+	mu      sync.Mutex
+}
+
+// Run checks the copy.
+func (c *Checker) Run(ctx context.Context) (*Result, error) {
+	var err error
+	if c.options, err = offline.StoredOptions(c.Store); err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	if err := c.checkFiles(ctx, result); err != nil || c.options.Verbatim {
+		return result, err
+	}
+	pages, err := c.scriptedPages()
+	if err != nil {
+		return nil, err
+	}
+	chosen, rest := c.sample(pages)
+	result.NotOpened = len(pages)
+	if err := c.open(ctx, chosen, result); err != nil {
+		return nil, err
+	}
+	// A kind of page that failed in the sample is opened in full.
+	failed := map[uint32]bool{}
+	for _, page := range result.Failing {
+		failed[page.kind] = true
+	}
+	if err := c.open(ctx, slices.DeleteFunc(rest, func(page Page) bool { return !failed[page.kind] }), result); err != nil {
+		return nil, err
+	}
+	result.sort()
+	return result, nil
+}
+
+// Retry opens the failing pages again, after the copy has been written anew, and returns those that now pass.
+// It leaves the others' problems as they were.
+func (c *Checker) Retry(ctx context.Context, result *Result) ([]Page, error) {
+	again := &Result{}
+	if err := c.open(ctx, result.Failing, again); err != nil || again.NoBrowser != nil {
+		return nil, err
+	}
+	stillFails := map[string]bool{}
+	for _, page := range again.Failing {
+		stillFails[page.Path] = true
+	}
+	passed := slices.DeleteFunc(slices.Clone(result.Failing), func(page Page) bool { return stillFails[page.Path] })
+	result.Failing = slices.DeleteFunc(result.Failing, func(page Page) bool { return !stillFails[page.Path] })
+	result.Problems = slices.DeleteFunc(result.Problems, func(p Problem) bool { return p.Kind != MissingFile && !stillFails[p.Page] })
+	return passed, nil
+}
+
+func (r *Result) sort() {
+	slices.SortFunc(r.Problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)), cmp.Compare(a.Page, b.Page), cmp.Compare(a.Detail, b.Detail))
+	})
+	slices.SortFunc(r.Failing, func(a, b Page) int { return cmp.Compare(a.Path, b.Path) })
+	slices.Sort(r.NeedServe)
+}

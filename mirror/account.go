@@ -1,0 +1,129 @@
+package mirror
+
+import (
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// account fills in the report from the ledger.
+func (j *job) account() error {
+	r := j.report
+	r.LeftOut = map[string]int{}
+	var outside struct{ sameHost, sameDomain int }
+	var home weburl.Parts
+	if homes := j.copy.Layout.Homes; len(homes) > 0 {
+		home.Host = homes[0]
+	}
+	var unreached []capture.Entry
+	for entry, err := range j.store.Entries() {
+		if err != nil {
+			return err
+		}
+		v, good := entry.Visit, entry.Response.Good()
+		if v == nil {
+			continue
+		}
+		if v.Kept && good != nil {
+			r.Files++
+			if r.Bytes += good.Size; mediatype.IsPage(good.Type) && v.Roles&^(capture.Data|capture.Blocking|capture.Resource) != 0 {
+				r.Pages++
+			}
+		}
+		if v.Pass == j.state.Pass {
+			j.accountVisit(entry)
+		}
+		if isCurrent := v.Pass == j.state.Pass && v.Outcome != capture.Dead && v.Outcome != capture.LeftOut && v.Outcome != capture.Missed; v.Kept && !isCurrent ||
+			v.Kept && v.Outcome == capture.Redirected && good != nil {
+			unreached = append(unreached, capture.Entry{Key: entry.Key, Visit: v})
+		}
+		if p := weburl.Split(v.URL); v.Pass == j.state.Pass && v.Rule == capture.RuleScope && v.Role.Has(capture.Linked) {
+			if p.Host == home.Host {
+				outside.sameHost++
+			} else if p.Domain() == home.Domain() {
+				outside.sameDomain++
+			}
+		}
+	}
+	j.accountGone(unreached)
+	if j.crawler == nil {
+		return nil
+	}
+	r.Downloaded = j.crawler.Downloaded()
+	if j.browser != nil && j.browser.Err() != nil {
+		j.notice("Pages were copied without a browser, so what their scripts load may be missing. The cause: %v.", j.browser.Err())
+	}
+	switch chosen := j.options.Scope.Reach != "" || j.options.Scope.NoParent; {
+	case chosen:
+	case outside.sameHost > r.Pages:
+		j.notice("Most of the site's links lead outside the start folder: %d were left out. --scope host copies the whole host.", outside.sameHost)
+	case outside.sameHost+outside.sameDomain > r.Pages:
+		j.notice("Most of the site's links lead to other hosts of %s: %d were left out. --scope domain copies those too.", home.Domain(), outside.sameDomain)
+	}
+	return nil
+}
+
+func (j *job) accountVisit(entry capture.Entry) {
+	r, v := j.report, entry.Visit
+	item := Item{URL: v.URL, Reason: v.Reason, From: v.Via}
+	switch v.Outcome {
+	case capture.Saved:
+		if r.DryRun {
+			r.Listing = append(r.Listing, item)
+		}
+		if response := entry.Response; r.Updated && response.Change == capture.New {
+			r.New.add(item)
+		} else if r.Updated && response.Change == capture.Changed {
+			r.Changed.add(item)
+		}
+	case capture.Failed:
+		r.Failed.add(item)
+	case capture.Dead:
+		if v.Role.Has(capture.Start) {
+			r.Failed.add(item)
+		} else {
+			r.Dead.add(item)
+		}
+	case capture.Unreachable:
+		r.Unreachable.add(item)
+	case capture.Pending:
+		r.Pending++
+	case capture.LeftOut:
+		if v.Role.Has(capture.Start) && v.Rule == capture.RuleRobots {
+			r.Failed.add(item)
+		} else if v.Rule == capture.RuleTrap || v.Rule == capture.RuleUnsafe || v.Rule == capture.RulePrivate {
+			r.Skipped.add(item)
+		}
+		if v.Rule != capture.RuleSitemap {
+			r.LeftOut[v.Rule]++
+		}
+	}
+	if v.Roles.Has(capture.Popup) {
+		r.Popups.add(item)
+	}
+	if entry.Rendering != nil && entry.Rendering.Pass == j.state.Pass && j.crawler != nil {
+		r.Rendered++
+	}
+	for _, note := range v.Notes {
+		r.Notes.add(Item{URL: v.URL, Reason: note})
+	}
+}
+
+// accountGone lists the kept addresses that the site no longer has. That nothing
+// links to one any more can be told only from a run that got everywhere.
+func (j *job) accountGone(unreached []capture.Entry) {
+	r := j.report
+	for _, entry := range unreached {
+		item := Item{URL: entry.Visit.URL, Reason: entry.Visit.Reason}
+		switch {
+		case entry.Visit.Pass != j.state.Pass && (r.Stopped != "" || r.Failed.Count > 0):
+			continue
+		case entry.Visit.Pass != j.state.Pass:
+			item.Reason = "nothing links to it any more"
+		case entry.Visit.Outcome == capture.Redirected:
+			item.Reason = "it now redirects " + item.Reason
+		}
+		r.Gone.add(item)
+		j.gone = append(j.gone, entry.Key)
+	}
+}

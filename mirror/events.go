@@ -1,0 +1,91 @@
+package mirror
+
+import (
+	"hash/fnv"
+
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+// Phase is a stage of a run.
+type Phase string
+
+// The phases, in order.
+const (
+	Capturing Phase = "capturing"
+	Writing   Phase = "writing"
+	Verifying Phase = "verifying"
+)
+
+// Event is a step of a run, with the totals so far.
+type Event struct {
+	Phase Phase `json:"phase"`
+	// URL is the address that a visit has begun or ended on. While verifying, it is the path of the page just opened.
+	URL string `json:"url,omitempty"`
+	// Outcome is how a visit ended, and empty for one that has only begun.
+	Outcome capture.Outcome `json:"outcome,omitempty"`
+	Reason  string          `json:"reason,omitempty"`
+	IsPage  bool            `json:"isPage,omitempty"`
+	// Again says that this address has ended in this way before, in another role.
+	Again bool `json:"again,omitempty"`
+
+	// Pages and Files count what has been saved; Files includes Pages.
+	Pages  int `json:"pages"`
+	Files  int `json:"files"`
+	Failed int `json:"failed"`
+	// Bytes is what has been downloaded.
+	Bytes int64 `json:"bytes"`
+	// Queued counts the addresses still to visit, or the pages still to open.
+	Queued int `json:"queued"`
+}
+
+// events turns a crawl's callbacks into Events.
+type events struct {
+	notify     func(Event)
+	downloaded func() int64
+	totals     Event
+	seen       map[uint64]bool // hashes of key and outcome: an address can be visited in several roles
+}
+
+func (e *events) send(event Event) {
+	if e.notify != nil {
+		event.Pages, event.Files, event.Failed, event.Bytes = e.totals.Pages, e.totals.Files, e.totals.Failed, e.totals.Bytes
+		e.notify(event)
+	}
+}
+
+func (e *events) began(t capture.Task) {
+	if t.Role.IsPage() {
+		e.send(Event{Phase: Capturing, URL: t.URL, Queued: e.totals.Queued})
+	}
+}
+
+func (e *events) ended(r capture.Result, waiting int) {
+	if e.notify == nil {
+		return
+	}
+	if e.seen == nil {
+		e.seen = map[uint64]bool{}
+	}
+	e.totals.Bytes, e.totals.Queued = e.downloaded(), waiting
+	event := Event{Phase: Capturing, URL: r.Visit.URL, Outcome: r.Visit.Outcome, Reason: r.Visit.Reason, IsPage: r.IsPage(), Queued: waiting}
+	sum := fnv.New64a()
+	_, _ = sum.Write([]byte(r.Visit.Key + string(r.Visit.Outcome)))
+	if e.seen[sum.Sum64()] {
+		event.Again = true
+	} else {
+		e.seen[sum.Sum64()] = true
+		e.count(event)
+	}
+	e.send(event)
+}
+
+func (e *events) count(event Event) {
+	switch event.Outcome {
+	case capture.Saved:
+		if e.totals.Files++; event.IsPage {
+			e.totals.Pages++
+		}
+	case capture.Failed:
+		e.totals.Failed++
+	}
+}

@@ -1,0 +1,212 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/fallback"
+	"github.com/sitekeep/sitekeep/internal/fetch"
+	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/offline"
+	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/internal/textfile"
+	"github.com/sitekeep/sitekeep/internal/verify"
+	"github.com/sitekeep/sitekeep/internal/version"
+)
+
+// A job is one invocation, with the parts that it has wired together.
+type job struct {
+	options   Options
+	starts    []string
+	isRebuild bool
+
+	store   *store.Store
+	client  *fetch.Client
+	browser *browser.Browser // nil if none is to be used
+	crawler *capture.Crawler
+	checker *verify.Checker
+	events  *events
+
+	state     state
+	copy      offline.Options
+	report    *Report
+	failing   []verify.Page
+	gone      []string          // keys
+	frozenFor map[string]string // why each page was frozen in this invocation, by key
+	// discard is a folder to remove at the end: a dry run's, or a new one into which nothing came.
+	discard string
+}
+
+// state is how far a copy has got.
+type state struct {
+	capture.Epoch
+	Finished bool     `json:"finished"`
+	URLs     []string `json:"urls"`
+}
+
+const stateSetting = "state"
+
+// newJob checks the options and reads the files that they name, before any request.
+func newJob(ctx context.Context, options Options) (_ *job, err error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	starts, err := parseStarts(options.URLs)
+	if err != nil {
+		return nil, err
+	}
+	network, err := options.networkOptions(starts)
+	if err != nil {
+		return nil, err
+	}
+	if path := options.Browser.Path; path != "" {
+		if _, err := exec.LookPath(path); err != nil {
+			return nil, usagef("--chrome %s: %w", path, errors.Unwrap(err))
+		}
+	}
+	j := &job{options: options, report: &Report{Output: cmp.Or(options.Output, starts[0].folderName())}, events: &events{notify: options.OnEvent}}
+	if err := j.openStore(); err != nil {
+		return nil, err
+	}
+	j.starts = chooseSchemes(ctx, starts, network)
+	network.Starts = j.starts
+	j.client, j.browser = fetch.New(network), newBrowser(options.Browser, network.Jar)
+	j.crawler = &capture.Crawler{
+		Policy: options.policy(network), Network: j.client, Ledger: j.store, Bodies: j.store, Static: fallback.Loader{Rules: options.Rules},
+	}
+	if j.browser != nil {
+		j.crawler.Browser = j.browser
+	}
+	j.events.downloaded = j.crawler.Downloaded
+	return j, nil
+}
+
+func (j *job) openStore() (err error) {
+	dir := j.report.Output
+	if j.options.DryRun {
+		if dir, err = os.MkdirTemp("", "sitekeep-dry-run-"); err != nil {
+			return err
+		}
+		j.discard, j.report.DryRun = dir, true
+	} else if _, err := os.Stat(dir); err != nil {
+		j.discard = dir
+	} else if _, err := os.Lstat(filepath.Join(dir, store.Folder)); err != nil {
+		j.discard = filepath.Join(dir, store.Folder)
+	}
+	if j.store, err = store.Create(dir); err != nil {
+		return err
+	}
+	if err := j.loadState(); err != nil {
+		_ = j.store.Close()
+		return err
+	}
+	return nil
+}
+
+func (j *job) loadState() (err error) {
+	j.copy, err = offline.StoredOptions(j.store)
+	err = errors.Join(err, j.store.Setting(stateSetting, &j.state))
+	j.report.URLs = j.state.URLs
+	return err
+}
+
+func (j *job) entryFile() string { return filepath.Join(j.report.Output, layout.Index) }
+
+func (j *job) close() {
+	if j.browser != nil {
+		j.browser.Close()
+	}
+	if j.client != nil {
+		j.client.Close()
+	}
+	_ = j.store.Close() // whoever has written has flushed
+	if j.discard != "" {
+		_ = os.RemoveAll(j.discard)
+	}
+}
+
+// workers returns enough visits at a time to keep every connection and tab busy while others parse.
+func (j *job) workers() int {
+	workers := 3 * cmp.Or(j.options.Network.Parallel, fetch.DefaultParallel)
+	if j.browser != nil {
+		workers += j.browser.Tabs()
+	}
+	return workers
+}
+
+func newBrowser(options Browser, jar browser.Jar) *browser.Browser {
+	if options.Mode == "never" {
+		return nil
+	}
+	return browser.New(browser.Options{Path: options.Path, Script: options.Script, PageTimeout: options.PageTimeout, MaxActions: options.MaxActions, Jar: jar})
+}
+
+func (o Options) networkOptions(starts []start) (fetch.Options, error) {
+	n := o.Network
+	options := fetch.Options{
+		UserAgent: cmp.Or(n.UserAgent, version.UserAgent()), Header: n.Header, Jar: fetch.NewJar(),
+		Parallel: n.Parallel, Wait: n.Wait, RandomWait: n.RandomWait, Timeout: n.Timeout, MaxSize: n.MaxSize,
+		Insecure: n.Insecure, OldTLS: n.OldTLS, AllowPrivate: n.AllowPrivate,
+	}
+	for _, s := range starts {
+		if s.user != nil {
+			if options.Users == nil {
+				options.Users = map[string]*url.Userinfo{}
+			}
+			options.Users[s.host()] = s.user
+		}
+	}
+	if n.User != "" {
+		options.User = url.UserPassword(n.User, n.Password)
+	}
+	if n.CookieFile != "" {
+		if err := options.Jar.Load(n.CookieFile); err != nil {
+			return options, usagef("--cookies: %w", err)
+		}
+	}
+	if n.CACertFile != "" {
+		pem, err := textfile.Read(n.CACertFile)
+		if err != nil {
+			return options, usagef("--ca-cert: %w", err)
+		}
+		if options.RootCAs, err = x509.SystemCertPool(); err != nil {
+			options.RootCAs = x509.NewCertPool()
+		}
+		if !options.RootCAs.AppendCertsFromPEM([]byte(pem)) {
+			return options, usagef("--ca-cert: %s holds no certificate in PEM form", n.CACertFile)
+		}
+	}
+	return options, nil
+}
+
+func (o Options) policy(network fetch.Options) capture.Policy {
+	signedIn := network.User != nil || len(network.Users) > 0 || o.Network.CookieFile != ""
+	for name := range o.Network.Header {
+		signedIn = signedIn || !strings.HasPrefix(name, "Accept") && name != "Referer" && name != "User-Agent"
+	}
+	explore := capture.ExploreFully
+	switch asked := o.Browser.Explore; {
+	case asked != nil && !*asked:
+		explore = capture.ExploreNothing
+	case asked == nil && signedIn:
+		explore = capture.ExploreGently
+	}
+	policy := capture.Policy{
+		Scope: o.Scope, Limits: o.Limits, NoRobots: o.Network.NoRobots, StrictRobots: o.Network.StrictRobots,
+		RenderAll: o.Browser.Mode == "always" || o.Browser.Script != "", Explore: explore, Wary: signedIn,
+	}
+	if b := o.Browser; b.Script != "" || b.MaxActions != 0 || b.PageTimeout != 0 {
+		policy.Recipe = store.Digest(fmt.Append(nil, b.Script, b.MaxActions, b.PageTimeout))[:16]
+	}
+	return policy
+}

@@ -1,0 +1,199 @@
+package mirror
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+// Options describe a run. Only URLs is required; every other zero value is the default.
+type Options struct {
+	// URLs are the start addresses. One without a scheme is taken as https, or http if that cannot connect.
+	URLs []string
+	// Output is the folder of the copy; by default, one named after the first host.
+	Output string
+
+	Scope  capture.Scope
+	Limits capture.Limits
+	// MaxPages and MaxTime stop the run early. The same run again goes on from there.
+	MaxPages int
+	MaxTime  time.Duration
+	// Rules name script functions whose arguments are addresses.
+	Rules []rewrite.Rule
+
+	Network Network
+	Browser Browser
+	Copy    Copy
+
+	// Verify is "sample" (the default, which is all up to 250 pages), "all" or "none".
+	Verify string
+	// Prune removes, after a complete run, the files of ours that the site no longer has.
+	Prune bool
+	// DryRun crawls and reports, and leaves nothing on disk.
+	DryRun bool
+	// OnEvent, if not nil, is told of progress, from one goroutine at a time. It holds up the run.
+	OnEvent func(Event)
+}
+
+// Network says how requests are made. Header, User and Password go only to the hosts of the start addresses.
+type Network struct {
+	// Parallel is the number of connections per host; by default 6.
+	Parallel int
+	// Wait is the least time between requests to a host. RandomWait varies it from half to one and a half times.
+	Wait       time.Duration
+	RandomWait bool
+	// Timeout is how long a server may send next to nothing; by default 30 seconds.
+	Timeout time.Duration
+	// MaxSize is the largest file, in bytes; by default 64 GiB, or 512 MiB where no length is announced.
+	MaxSize int64
+
+	NoRobots     bool
+	StrictRobots bool
+
+	UserAgent      string
+	Header         http.Header
+	User, Password string
+	// CookieFile is a file of cookies in Netscape's format.
+	CookieFile string
+
+	// CACertFile holds further trusted certificates, in PEM.
+	CACertFile string
+	Insecure   bool
+	// OldTLS also accepts TLS 1.0 and 1.1, and weak ciphers.
+	OldTLS bool
+	// AllowPrivate lets any site lead to loopback, private and link-local addresses.
+	AllowPrivate bool
+}
+
+// Browser says how pages are rendered.
+type Browser struct {
+	// Mode is "auto" (the default, which leaves out pages that can run nothing), "always" or "never".
+	Mode string
+	// Path is the browser's program; by default one is looked for.
+	Path string
+	// Explore is whether pages are scrolled, hovered, clicked and typed into.
+	// By default they are, but with credentials nothing is clicked unless it is set to true.
+	Explore *bool
+	// Script is JavaScript to run in each page once it has loaded.
+	Script string
+	// PageTimeout and MaxActions bound the work on one page; by default 20 seconds and 500.
+	PageTimeout time.Duration
+	MaxActions  int
+}
+
+// Copy says how the copy is written.
+type Copy struct {
+	// Save is "auto" (the default), "live" or "frozen".
+	Save string
+	// Names is "url" (the default), "8.3" or "flat". If it is empty, a copy keeps the naming that it has.
+	Names string
+	// CutDirs is the number of leading folders that the start host's paths lose.
+	CutDirs   int
+	Redirects []Redirect
+	// Verbatim writes the files as the server sent them, with no link converted.
+	Verbatim bool
+	// Originals also writes each converted file as the server sent it, with .orig added.
+	Originals bool
+	// Annotate records in each page where and when it was copied.
+	Annotate bool
+}
+
+// A Redirect puts the file or folder at a path of the start host in another place.
+type Redirect struct {
+	// From is the path. A last segment "index" names a folder's default view.
+	From string
+	// To is relative to the copy, and may lead out of it.
+	To string
+}
+
+// ErrUsage is what errors wrap when the options are wrong. No request has been made then.
+var ErrUsage = errors.New("wrong usage")
+
+type usageError struct{ error }
+
+func (usageError) Is(target error) bool { return target == ErrUsage }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func oneOf(flag, value string, allowed ...string) error {
+	if value == "" || slices.Contains(allowed, value) {
+		return nil
+	}
+	return usagef("%s is %q, and must be one of: %s", flag, value, strings.Join(allowed, ", "))
+}
+
+func (o Options) validate() error {
+	if len(o.URLs) == 0 {
+		return usagef("no address to copy was given")
+	}
+	n, l := o.Network, o.Limits
+	for flag, value := range map[string]int64{
+		"--max-depth": int64(o.Scope.MaxDepth), "--max-pages": int64(o.MaxPages), "--max-time": int64(o.MaxTime), "--parallel": int64(n.Parallel),
+		"--wait": int64(n.Wait), "--timeout": int64(n.Timeout), "--max-size": n.MaxSize, "--page-timeout": int64(o.Browser.PageTimeout),
+		"--max-actions": int64(o.Browser.MaxActions), "--max-url-length": int64(l.MaxURLLength), "--max-nesting": int64(l.MaxNesting),
+		"--max-repeats": int64(l.MaxRepeats), "--max-chain": int64(l.MaxChain), "--max-parse-size": l.MaxParseSize,
+	} {
+		if value < 0 {
+			return usagef("%s cannot be negative", flag)
+		}
+	}
+	noBrowser := o.Browser.Mode == "never"
+	for _, c := range []struct {
+		holds   bool
+		problem string
+	}{
+		{n.NoRobots && n.StrictRobots, "--no-robots and --strict-robots contradict each other"},
+		{n.RandomWait && n.Wait == 0, "--random-wait needs a --wait to vary"},
+		{n.Insecure && n.CACertFile != "", "--insecure skips the check that --ca-cert is for"},
+		{noBrowser && o.Browser.Script != "", "--script needs a browser, and --browser is never"},
+		{noBrowser && o.Browser.Explore != nil && *o.Browser.Explore, "--explore needs a browser, and --browser is never"},
+		{noBrowser && o.Copy.Save == "frozen", "--save frozen needs a browser, and --browser is never"},
+		{o.DryRun && o.Prune, "--dry-run leaves the disk as it is, so it cannot --prune"},
+	} {
+		if c.holds {
+			return usagef("%s", c.problem)
+		}
+	}
+	return cmp.Or(
+		oneOf("--scope", string(o.Scope.Reach), "page", "folder", "host", "domain", "any"),
+		oneOf("--browser", o.Browser.Mode, "auto", "always", "never"),
+		oneOf("--verify", o.Verify, "sample", "all", "none"),
+		o.Copy.validate())
+}
+
+func (c Copy) validate() error {
+	switch {
+	case c.CutDirs < 0:
+		return usagef("--cut-dirs cannot be negative")
+	case c.Verbatim && (c.Save == "frozen" || c.Annotate || c.Originals):
+		return usagef("--save frozen, --annotate and --backup-converted change or back up converted pages, so they need --convert-links")
+	}
+	for _, r := range c.Redirects {
+		if to := strings.ToLower(filepath.ToSlash(r.To)); to == "" || path.IsAbs(to) || filepath.IsAbs(r.To) || strings.Contains(to, ".sitekeep") {
+			return usagef("--redirect cannot lead to %q: give a relative path outside .sitekeep", r.To)
+		}
+	}
+	return cmp.Or(oneOf("--save", c.Save, "auto", "live", "frozen"), oneOf("--names", c.Names, "url", "8.3", "flat"))
+}
+
+// layout returns the naming that the options ask for. Where they ask for none, it is the one before.
+func (c Copy) layout(before layout.Options) layout.Options {
+	if c.Names == "" && c.CutDirs == 0 && len(c.Redirects) == 0 {
+		return before
+	}
+	options := layout.Options{Scheme: layout.Scheme(c.Names), Homes: before.Homes, CutDirs: c.CutDirs}
+	for _, r := range c.Redirects {
+		options.Redirects = append(options.Redirects, layout.Redirect{From: strings.Trim(r.From, "/"), To: path.Clean(filepath.ToSlash(r.To))})
+	}
+	return options
+}
