@@ -69,13 +69,13 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 		return
 	case e.ResourceType == network.ResourceTypeEventSource:
 		l.failed = appendNew(l.failed, req.URL)
-		t.refuse(e, network.ErrorReasonFailed)
+		t.answerNothing(e)
 		return
-	case inMain && isNavigation: // the agent missed it; "no content" leaves the page where it is
+	case inMain && isNavigation: // the agent missed it
 		if req.Method == "" {
 			l.addLink(capture.Link{URL: req.URL, Role: capture.Linked})
 		}
-		send(t.root, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent})
+		t.answerNothing(e)
 		return
 	case req.Method == http.MethodOptions && req.Header.Get("Access-Control-Request-Method") != "":
 		t.allowPreflight(e, req)
@@ -131,6 +131,11 @@ func requestOf(e *fetch.EventRequestPaused) capture.Request {
 
 func (t *tab) refuse(e *fetch.EventRequestPaused, reason network.ErrorReason) {
 	send(t.root, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: reason})
+}
+
+// answerNothing says "no content", which leaves a page where it is and keeps an event stream from trying again.
+func (t *tab) answerNothing(e *fetch.EventRequestPaused) {
+	send(t.root, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent})
 }
 
 // allowPreflight agrees to a CORS preflight. The request that follows is judged on its own, and its answer still has to allow the page.
@@ -192,12 +197,14 @@ func (l *load) fetch(e *fetch.EventRequestPaused, req capture.Request) (*capture
 	if good := response.Good(); good != nil {
 		link.Digest = good.Digest
 		l.tab.memory.noteDigest(key, good.Digest)
-		if e.ResourceType == network.ResourceTypeOther && good.Type == mediatype.Script {
-			link.Role |= capture.Worker
-		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if good := response.Good(); good != nil && good.Type == mediatype.Script && !req.Role.Has(capture.Data) &&
+		(e.ResourceType == network.ResourceTypeOther || l.workers[req.From]) {
+		link.Role |= capture.Worker
+		l.workers[req.URL] = true
+	}
 	l.addLink(link)
 	if err == nil {
 		l.polls[steady] = poll{l.polls[steady].count + 1, response}

@@ -40,6 +40,7 @@ type load struct {
 	links     []capture.Link
 	linkAt    map[linkID]int
 	polls     map[string]poll
+	workers   map[string]bool // the addresses of scripts that run in one
 	errors    []string
 	failed    []string
 	notes     []string
@@ -60,6 +61,7 @@ const (
 func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.tab, l.lasting, l.started = t, ctx, !strings.HasPrefix(l.address, "http")
 	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
+	l.workers = map[string]bool{}
 	l.ctx, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	t.mu.Lock()

@@ -14,6 +14,7 @@ import (
 type destination struct {
 	URL   string `json:"url"`
 	Popup bool   `json:"popup"`
+	Label string `json:"label,omitempty"`
 }
 
 // settle runs the page's timers and waits for its requests until nothing more happens.
@@ -23,9 +24,11 @@ func (l *load) settle() (went []destination, err error) {
 	began := time.Now()
 	lastProgress, known := began, l.known()
 	for steps := 0; ; steps++ {
+		waitBegan := time.Now()
 		if err := l.awaitQuiet(timeout); err != nil {
 			return nil, err
 		}
+		lastProgress = lastProgress.Add(time.Since(waitBegan)) // the server's time is not the page's
 		before := l.events()
 		progressed := l.known() > known
 		if progressed {
@@ -35,14 +38,14 @@ func (l *load) settle() (went []destination, err error) {
 		for _, w := range l.tab.openWindows() {
 			for _, f := range l.tab.framesOf(w) {
 				var step struct {
-					Busy         bool
-					Destinations []destination
+					Busy                bool
+					Destinations, Links []destination
 				}
 				if err := l.tab.ask(l.ctx, f, &step, "step", progressed, time.Since(lastProgress) > timeout/4); err != nil && !isLocal(err) {
 					return nil, err
 				}
 				busy, went = busy || step.Busy, append(went, step.Destinations...)
-				l.arrive(step.Destinations)
+				l.arrive(append(step.Links, step.Destinations...))
 			}
 		}
 		if !busy && l.events() == before {
@@ -63,7 +66,7 @@ func (l *load) arrive(destinations []destination) {
 		if address, ok := weburl.Parse(d.URL); ok && d.Popup {
 			l.record(capture.Link{URL: address, Role: capture.Popup})
 		} else if ok {
-			l.record(capture.Link{URL: address, Role: capture.Linked})
+			l.record(capture.Link{URL: address, Role: capture.Linked, Label: d.Label})
 		}
 	}
 }
@@ -78,11 +81,12 @@ const (
 
 // traffic is the requests of a load. The load's lock guards it.
 type traffic struct {
-	open    map[network.RequestID]*request
-	events  int
-	changed chan struct{}
-	known   map[string]bool // steady keys
-	recent  []string        // those asked for since the last action began
+	open       map[network.RequestID]*request
+	events     int
+	lastAnswer time.Time
+	changed    chan struct{}
+	known      map[string]bool // steady keys
+	recent     []string        // those asked for since the last action began
 }
 
 type request struct {
@@ -120,6 +124,7 @@ func (t *traffic) answered(id network.RequestID) {
 	if r := t.open[id]; r != nil {
 		t.wait(id, r.address, afterAnswer)
 	}
+	t.lastAnswer = time.Now()
 }
 
 // end returns the address of the request, if it was open.
@@ -145,23 +150,27 @@ func (l *load) known() int {
 	return len(l.traffic.known)
 }
 
-// awaitQuiet returns when no request is worth waiting for, when none has begun or ended for half of
+// awaitQuiet returns when no request is worth waiting for, when none has been answered for half of
 // timeout, or at the latest after several times that. Paced requests may well take longer than timeout in all.
 func (l *load) awaitQuiet(timeout time.Duration) error {
-	for latest := time.Now().Add(10 * timeout); time.Now().Before(latest); {
+	for began := time.Now(); time.Since(began) < 10*timeout; {
 		var wait time.Duration
 		l.mu.Lock()
 		for _, r := range l.traffic.open {
 			wait = max(wait, time.Until(r.until))
 		}
+		patience := timeout/2 - min(time.Since(began), time.Since(l.traffic.lastAnswer))
 		l.mu.Unlock()
 		if wait <= 0 {
 			break
 		}
+		if patience <= 0 {
+			l.giveUpWaiting()
+			break
+		}
 		select {
 		case <-l.traffic.changed:
-		case <-time.After(min(wait, timeout/2)):
-			l.giveUpWaiting()
+		case <-time.After(min(wait, patience)):
 		case <-l.tab.root.conn.closed:
 			return errExited
 		case <-l.ctx.Done():

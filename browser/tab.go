@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -95,9 +96,9 @@ func openTab(ctx context.Context, options Options, m *memory) (t *tab, version s
 	return nil, "", fmt.Errorf("starting %s: %w %s", options.Path, err, t.process.output)
 }
 
-func autoAttach(kind string) target.SetAutoAttachParams {
+func autoAttach(kinds ...string) target.SetAutoAttachParams {
 	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
-	_ = json.Unmarshal([]byte(`[{"type":"`+kind+`"}]`), &params.Filter) // cdproto gives the entries no named type
+	_ = json.Unmarshal([]byte(`[{"type":"`+strings.Join(kinds, `"},{"type":"`)+`"}]`), &params.Filter) // cdproto gives the entries no named type
 	return params
 }
 
@@ -137,7 +138,7 @@ func (t *tab) handle(message *cdproto.Message) {
 	}
 }
 
-// attach sets up a new window or frame, which waits for us before it runs anything.
+// attach sets up a new window, frame or worker, which waits for us before it runs anything.
 func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 	s := session{t.root.conn, e.SessionID}
 	w := t.windows[parent.id]
@@ -153,11 +154,13 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 		t.screen.apply(s)
 	}
 	t.windows[s.id] = w
-	send(s, page.Enable, page.EnableParams{})
-	send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent, RunImmediately: new(true)})
-	send(s, runtime.Enable, cdp.Empty{})
+	if e.TargetInfo.Type != "worker" {
+		send(s, page.Enable, page.EnableParams{})
+		send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent, RunImmediately: new(true)})
+		send(s, runtime.Enable, cdp.Empty{})
+	}
 	send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))})
-	send(s, target.SetAutoAttach, autoAttach("iframe"))
+	send(s, target.SetAutoAttach, autoAttach("iframe", "worker")) // a worker that is not attached would wait for us for ever
 	send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 

@@ -12,14 +12,35 @@ const activity = {
   compiling: 0,
   /** @type {Set<Node>} Nodes added since controls were last looked for. */
   added: new real.Set(),
+  /** @type {Set<string>} */
+  links: new real.Set(),
+  /** @type {{url: string, label: string}[]} */
+  freshLinks: [],
   /** @type {Document | undefined} */
   observed: undefined,
 };
 
+/** @param {Element} root which an action added, and may take away again before the page is done */
+function noteLinks(root) {
+  for (const link of [root, ...root.querySelectorAll('a[href],area[href]')]) {
+    if (!(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement) || !link.href.startsWith('http')) continue;
+    const url = link.href.split('#')[0];
+    if (!activity.links.has(url)) activity.freshLinks.push({ url, label: labelOf(link) });
+    activity.links.add(url);
+  }
+}
+
 /** @param {MutationRecord[]} records */
 function noteMutations(records) {
   state.effects += records.length;
-  for (const record of records) for (const node of record.addedNodes) if (node.nodeType === Node.ELEMENT_NODE) activity.added.add(node);
+  for (const record of records) {
+    if (record.attributeName === 'href') noteLinks(/** @type {Element} */ (record.target));
+    for (const node of record.addedNodes) {
+      if (!(node instanceof Element)) continue;
+      activity.added.add(node);
+      noteLinks(node);
+    }
+  }
   activity.needsFrame ||= records.length > 0 && activity.watched.size > 0;
 }
 
@@ -93,10 +114,11 @@ function loadOrMoment() {
  * Moves the page on by one step. Go calls it whenever the network is quiet.
  * @param {boolean} progressed whether something new was loaded since the last step
  * @param {boolean} impatient whether to go on even if the page has not finished loading
- * @returns {Promise<{busy: boolean, destinations: Destination[]}>}
+ * @returns {Promise<{busy: boolean, destinations: Destination[], links: {url: string, label: string}[]}>}
  */
 async function step(progressed, impatient) {
   guardNavigation();
+  noteMutations(mutations.takeRecords());
   if (progressed) renewClock();
   const wasLoading = document.readyState !== 'complete' && !impatient && !isBlank();
   if (wasLoading) await loadOrMoment();
@@ -114,5 +136,5 @@ async function step(progressed, impatient) {
   if (waiting) await new real.Promise((resolve) => real.setTimeout(resolve, 20));
   // The load event may have started requests that Go has yet to see, so time does not jump in the same step.
   busy = (await runTimers(!wasLoading && !waiting && !busy)) || busy || waiting || earliestTimer() !== undefined;
-  return { busy, destinations: state.destinations.splice(0) };
+  return { busy, destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0) };
 }

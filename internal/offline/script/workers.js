@@ -42,8 +42,12 @@ function startWorker(scope) {
       const url = resolve(reference);
       return url ? dataAddress(url) : reference;
     })));
-    if (isModule) await import(dataAddress(own));
-    else scope.importScripts(address);
+    try {
+      if (isModule) await import(dataAddress(own));
+      else scope.importScripts(address);
+    } catch (error) {
+      reportError(error); // so that it reaches the page, as it would from the worker's own top level
+    }
     const missed = early;
     early = undefined;
     for (const { data, ports } of missed) scope.dispatchEvent(new MessageEvent('message', { data, ports: [...ports] }));
