@@ -1,10 +1,12 @@
 package browser
 
 import (
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 const (
@@ -12,6 +14,8 @@ const (
 	maxRepeats = 100
 	maxScrolls = 30
 )
+
+var errControlGone = errors.New("the control is no longer in the page")
 
 // A control is something that a reader could do, as the agent describes it.
 type control struct {
@@ -29,6 +33,8 @@ type explorer struct {
 	deadline time.Time
 	others   []*capture.Page
 	tried    map[string]bool // families
+
+	declaresShadows bool
 }
 
 // spent reports whether the budget has run out, and notes that.
@@ -97,7 +103,12 @@ func (x *explorer) explore(f *frame) (map[int]destination, error) {
 				return resolved, nil
 			}
 			var err error
-			if look, to, err = x.use(f, c); err != nil {
+			if look, to, err = x.use(f, c); errors.Is(err, errControlGone) { // and probably not alone
+				var gone map[int]bool
+				err = x.tab.ask(x.ctx, f, &gone, "forgetGone")
+				stack = slices.DeleteFunc(stack, func(c control) bool { return gone[c.ID] })
+			}
+			if err != nil {
 				return resolved, err
 			}
 		}
@@ -128,8 +139,10 @@ func (x *explorer) use(f *frame, c control) (didSomething bool, to destination, 
 	for round, idle := 0, 0; ; round++ {
 		known, events := x.known(), x.events()
 		var outcome string
-		if err := x.tab.ask(x.ctx, f, &outcome, "act", c.ID); err != nil || outcome == "gone" && round == 0 {
+		if err := x.tab.ask(x.ctx, f, &outcome, "act", c.ID); err != nil {
 			return false, to, err
+		} else if outcome == "gone" && round == 0 {
+			return false, to, errControlGone
 		}
 		x.actions++
 		if outcome != "something" && x.events() == events {
@@ -151,7 +164,7 @@ func (x *explorer) use(f *frame, c control) (didSomething bool, to destination, 
 		if idle++; x.known() > known {
 			idle = 0
 		}
-		if c.Gesture != "click" || idle > min(round, 1) || idle > 0 && len(went) > 0 || x.spent() {
+		if c.Gesture != "click" || idle > min(round, 1) || len(went) > 0 && (idle > 0 || went[0].URL == c.Href) || x.spent() {
 			break
 		}
 		if round == maxRepeats {
@@ -159,7 +172,9 @@ func (x *explorer) use(f *frame, c control) (didSomething bool, to destination, 
 			break
 		}
 	}
-	x.tab.memory.noteAction(c, didSomething, x.takeRecent(), to)
+	// That a link leads where it says is no discovery.
+	own := weburl.Steady(weburl.Key(c.Href))
+	x.tab.memory.noteAction(c, didSomething, slices.DeleteFunc(x.takeRecent(), func(key string) bool { return key == own }), to)
 	return didSomething, to, nil
 }
 

@@ -67,7 +67,7 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	case !l.started, e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
 		t.refuse(e, network.ErrorReasonAborted)
 		return
-	case e.ResourceType == network.ResourceTypeEventSource:
+	case req.Header.Get("Accept") == "text/event-stream" && req.Method == "":
 		l.failed = appendNew(l.failed, req.URL)
 		t.answerNothing(e)
 		return

@@ -12,9 +12,11 @@ const (
 	// A control is shared once it has given the same result on this many pages. No result at all is weaker evidence.
 	pagesOfSameResult = 2
 	pagesOfNoResult   = 4
+	// In a family of this many, such as the nodes of a site's tree, one page is enough.
+	largeFamily = 30
 	// After this many controls of a family in a row that found nothing new, each page tries only one of it.
 	barrenRun = 40
-	// After this many that did nothing at all, and none that did, no page does.
+	// After this many that did nothing at all, and none that did, no page does. It also ends the tries of one control.
 	inertRun = 8
 	// maxRemembered bounds each table, which then starts again.
 	maxRemembered = 100_000
@@ -34,14 +36,16 @@ type memory struct {
 type controlRecord struct {
 	result      uint32
 	pages       int
+	barren      int
 	varies      bool
 	empty       bool
 	destination destination
 }
 
 type familyRecord struct {
-	barren int
-	lively bool
+	members int
+	barren  int
+	lively  bool
 }
 
 func newMemory() *memory {
@@ -63,11 +67,16 @@ func put[K comparable, V any](table map[K]V, key K, value V) {
 func (m *memory) spares(c control, triedHere bool) (bool, destination) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if r := m.controls[c.Signature]; !r.varies && (r.pages >= pagesOfNoResult || r.pages >= pagesOfSameResult && !r.empty) {
+	r, f := m.controls[c.Signature], m.families[c.Family]
+	isShared := !r.varies && (r.pages >= pagesOfNoResult || r.pages >= pagesOfSameResult && !r.empty) || r.pages > 0 && f.members >= largeFamily
+	switch {
+	case isShared && !r.varies:
 		return true, r.destination
+	case isShared, r.barren >= inertRun, f.barren >= inertRun && !f.lively && c.Delegated:
+		return true, destination{}
 	}
-	f := m.families[c.Family]
-	return f.barren >= barrenRun && triedHere || f.barren >= inertRun && !f.lively && c.Delegated, destination{}
+	// Most elements below a listener on the whole document mean nothing to it.
+	return f.barren >= barrenRun && (triedHere || c.Delegated && weburl.Hash(c.Signature)%barrenRun != 0), destination{}
 }
 
 // noteAction records what using a control asked for, by steady key.
@@ -77,16 +86,19 @@ func (m *memory) noteAction(c control, didSomething bool, asked []string, to des
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r := m.controls[c.Signature]
-	put(m.controls, c.Signature, controlRecord{result, r.pages + 1, r.varies || r.pages > 0 && r.result != result, len(asked) == 0, to})
+	r = controlRecord{result, r.pages + 1, r.barren + 1, r.varies || r.pages > 0 && r.result != result, len(asked) == 0, to}
 	f := m.families[c.Family]
-	f.barren++
+	if f.barren++; r.pages == 1 {
+		f.members++
+	}
 	f.lively = f.lively || didSomething
 	for _, key := range asked {
 		if hash := weburl.Hash(key); !m.found[hash] {
 			put(m.found, hash, true)
-			f.barren = 0
+			f.barren, r.barren = 0, 0
 		}
 	}
+	put(m.controls, c.Signature, r)
 	put(m.families, c.Family, f)
 }
 

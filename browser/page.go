@@ -19,9 +19,10 @@ const maxPopups = 100
 func (b *Browser) Load(ctx context.Context, doc capture.Document, fetcher capture.Fetcher) (*capture.Page, error) {
 	var page *capture.Page
 	err := b.withTab(ctx, func(t *tab) error {
-		t.setScreen(Screen{})
+		t.setScreen(Screen{Unseen: true})
 		return t.open(ctx, &load{address: doc.URL, fetcher: fetcher, wary: doc.Wary, jar: t.options.Jar}, func(l *load) (err error) {
 			x := &explorer{load: l, level: doc.Explore, deadline: time.Now().Add(3 * t.options.PageTimeout), tried: map[string]bool{}}
+			x.declaresShadows = bytes.Contains(doc.Content, []byte("shadowrootmode"))
 			if page, err = x.captureWindow(t.main); err != nil {
 				return err
 			}
@@ -99,7 +100,7 @@ func (x *explorer) captureWindow(w *window) (*capture.Page, error) {
 				return err
 			}
 		}
-		return x.tab.ask(x.ctx, f, nil, "freeze")
+		return x.tab.ask(x.ctx, f, nil, "freeze", x.declaresShadows)
 	})
 	if err != nil {
 		return nil, err

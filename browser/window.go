@@ -18,10 +18,12 @@ type Screen struct {
 	Width, Height int
 	Scale         float64
 	Dark          bool
+	// Unseen saves the work of drawing, for a page of which no picture is wanted. The page cannot tell.
+	Unseen bool
 }
 
 func (s Screen) withDefaults() Screen {
-	return Screen{cmp.Or(s.Width, 1280), cmp.Or(s.Height, 800), cmp.Or(s.Scale, 1), s.Dark}
+	return Screen{cmp.Or(s.Width, 1280), cmp.Or(s.Height, 800), cmp.Or(s.Scale, 1), s.Dark, s.Unseen}
 }
 
 func (s Screen) apply(to session) {
@@ -30,8 +32,13 @@ func (s Screen) apply(to session) {
 	if s.Dark {
 		scheme = "dark"
 	}
+	var drawn *page.Viewport
+	if s.Unseen {
+		drawn = &page.Viewport{Width: 1, Height: 1, Scale: 1}
+	}
 	send(to, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-		Width: int64(s.Width), Height: int64(s.Height), ScreenWidth: int64(s.Width), ScreenHeight: int64(s.Height), DeviceScaleFactor: s.Scale,
+		Viewport: drawn,
+		Width:    int64(s.Width), Height: int64(s.Height), ScreenWidth: int64(s.Width), ScreenHeight: int64(s.Height), DeviceScaleFactor: s.Scale,
 	})
 	send(to, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
 }

@@ -165,7 +165,7 @@ func (b boundary) admit(t Task) *Failure {
 		return leftOut(RuleScope, "its host is not in --domains")
 	}
 	expected := mediatype.ByExtension(p.Ext())
-	if b.NoResources && (!t.Role.IsPage() && !asLink) && !(len(b.Accept) > 0 && expected != "" && b.keeps(p, expected) == nil) {
+	if b.NoResources && !t.Role.IsPage() && !asLink && (len(b.Accept) == 0 || expected == "" || b.keeps(p, expected) != nil) {
 		return leftOut(RuleType, "what pages display is not being copied")
 	}
 	if !mayBePage(p) {

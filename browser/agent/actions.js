@@ -92,17 +92,28 @@ const PERFORM = {
   scroll() {},
 };
 
+/** @type {(control: LiveControl) => boolean} */
+const isGone = ({ element, gesture }) => !element.isConnected && gesture !== 'route';
+
+/** @returns {Record<number, boolean>} the untried controls that have left the page, which are found again if they come back */
+function forgetGone() {
+  const gone = controls.all.filter((control) => !control.settled && isGone(control));
+  for (const control of gone) {
+    control.settled = true;
+    controls.signatures.delete(control.signature);
+  }
+  return Object.fromEntries(gone.map((control) => [control.id, true]));
+}
+
 /**
  * Uses a control.
  * @param {number} id
  * @returns {Promise<'gone' | 'nothing' | 'something'>} what came of it
  */
 async function act(id) {
-  const { element, gesture, value, family, signature } = controls.all[id];
-  if (!element.isConnected && gesture !== 'route') {
-    controls.signatures.delete(signature); // so that it is found again if it comes back
-    return 'gone';
-  }
+  const { element, gesture, value, family } = controls.all[id];
+  if (isGone(controls.all[id])) return 'gone';
+  controls.all[id].settled = true;
   state.exploring = true;
   beginEra();
   const before = state.effects;
@@ -159,6 +170,9 @@ function scrollers() {
 async function scrollOn() {
   state.exploring = true;
   beginEra();
+  const [effects, elements] = [state.effects, document.getElementsByTagName('*').length];
+  const sources = () => real.arrayFrom(document.images, (picture) => picture.src).join();
+  const before = sources();
   let moved = false;
   for (const scroller of scrollers()) {
     const isPage = scroller === document.scrollingElement;
@@ -181,7 +195,9 @@ async function scrollOn() {
     }
     scrolled.set(scroller, end);
   }
-  return moved;
+  if (activity.watched.size || state.effects !== effects || document.getElementsByTagName('*').length !== elements || sources() !== before) return moved;
+  scrollBack(); // nothing came of it, and nothing has been drawn meanwhile
+  return false;
 }
 
 /** @returns {boolean} whether anything had to be scrolled back */

@@ -78,15 +78,18 @@ async function nextFrame() {
 }
 
 /**
- * Yields the elements below a node, in open shadow trees too.
  * @param {ParentNode} root
- * @returns {Generator<Element>}
+ * @param {Element[]} [found]
+ * @returns {Element[]} the elements below it, in open shadow trees too
  */
-function* elementsBelow(root) {
-  for (const element of root.querySelectorAll('*')) {
-    yield element;
-    if (element.shadowRoot) yield* elementsBelow(element.shadowRoot);
+function elementsBelow(root, found = []) {
+  const all = root.querySelectorAll('*');
+  for (let i = 0; i < all.length; i++) {
+    const element = all[i];
+    found.push(element);
+    if (element.shadowRoot) elementsBelow(element.shadowRoot, found);
   }
+  return found;
 }
 
 /**

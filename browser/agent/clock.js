@@ -65,6 +65,7 @@ window.Date = new Proxy(Date, {
   construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [wallTime()], subclass),
   apply: (Target) => new Target(wallTime()).toString(),
 });
+// oxlint-disable-next-line no-extend-native -- pages compare it with Date
 Date.prototype.constructor = window.Date;
 
 /** @returns {[number, Timer] | undefined} the timer to run next */

@@ -4,7 +4,7 @@
  * A control is one gesture on one element. Its signature is the same wherever the same control
  * appears, and its family is shared by those that differ only in their text and values.
  * @typedef {{id: number, gesture: Gesture, signature: string, family: string, delegated?: boolean, label: string, href: string}} Control
- * @typedef {Control & {element: Element, value?: string | number}} LiveControl
+ * @typedef {Control & {element: Element, value?: string | number, settled?: boolean}} LiveControl
  */
 
 /** Of the elements that only an ancestor listens to, this many of a kind are tried before the rest. */
@@ -71,7 +71,9 @@ function addControl(element, gesture, family, handlers) {
   const identity = [element, element.parentElement].flatMap((e) => real.arrayFrom(e?.attributes ?? []))
     .filter((a) => !/^(class|style|aria-|tabindex)/.test(a.name)).map((a) => a.value.slice(0, 300)).join();
   const alike = label || identity ? '' : real.arrayFrom(element.parentElement?.children ?? []).slice(0, 200).indexOf(element);
-  const around = element.closest('li,tr')?.textContent?.slice(0, 80) ?? '';
+  // What tells one "more" button from the next is the text beside it.
+  const row = element.closest('td,th')?.parentElement ?? element.parentElement;
+  const around = row && row !== document.body && row.childElementCount < 8 ? row.textContent?.trim().slice(0, 40) : '';
   for (const value of valuesFor(element, gesture)) {
     const choice = element instanceof HTMLSelectElement ? element.options[Number(value)]?.value : value;
     const signature = `${gesture} ${handlers} ${hashOf(`${element.tagName} ${identity} ${label} ${alike} ${around} ${choice}`)}`;
@@ -130,7 +132,7 @@ function addControlsOf(target, below) {
     if (!root || gesture === 'scroll' || gesture === 'route') continue;
     const source = handlerSource(target, gesture);
     if (!below && target instanceof Element) {
-      const kind = hashOf(shapeOf(target) + source.replace(/\d+|'[^']*'|"[^"]*"/g, ''));
+      const kind = hashOf(target.tagName + source.replace(/\d+|'[^']*'|"[^"]*"/g, ''));
       addControl(target, gesture, `${gesture} ${kind}`, hashOf(source));
     }
     const isContainer = root.childElementCount > 0 && !(root instanceof Element && root.matches('a,button,select'));

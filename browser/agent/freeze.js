@@ -66,6 +66,35 @@ function stateOf(element) {
   }
 }
 
+let hasShadows = false;
+intercept(Element.prototype, 'attachShadow', (attach, self, args) => {
+  hasShadows = true;
+  return attach.apply(self, args);
+});
+
+/** A page with fewer elements than this is walked whole. */
+const SMALL_PAGE = 1000;
+const isSmall = () => document.getElementsByTagName('*').length < SMALL_PAGE;
+
+/** @returns {ShadowRoot[]} */
+function shadowRoots() {
+  return hasShadows || isSmall() ? elementsBelow(document).flatMap((element) => element.shadowRoot ?? []) : [];
+}
+
+/** What the browser's own serializer would get wrong, and what may turn out to be a script link. */
+const NEEDS_CARE = 'script,noscript,style,link,input,option,textarea,canvas,iframe,frame,template,button,img,head,body,[role],[onclick],' +
+  'a:not([href]),a[href="#"],[href*="javascript:" i],a[href*="?"]';
+
+/** @returns {Set<Node> | undefined} the elements to write one by one, since the rest are much faster left to the browser */
+function elementsToWalk() {
+  if (hasShadows || isSmall()) return undefined;
+  const walked = new real.Set();
+  for (const target of [...document.querySelectorAll(NEEDS_CARE), ...listeners.keys()]) {
+    for (let node = /** @type {any} */ (target); node && !walked.has(node); node = node.parentNode) walked.add(node);
+  }
+  return walked;
+}
+
 /** A snapshot of a document, in which script links can still be made into ordinary ones. */
 class Freezer {
   /**
@@ -77,6 +106,7 @@ class Freezer {
     this.parts = [];
     /** @type {Map<Element, [number, number]>} Where each element's start and end tags are among the parts. */
     this.tags = new real.Map();
+    this.walked = source === document ? elementsToWalk() : undefined;
     this.base = needsBase ? `<base href="${escapeMarkup(source.baseURI)}">` : '';
     if (source.contentType !== 'text/html') {
       this.parts.push(new XMLSerializer().serializeToString(source));
@@ -101,6 +131,10 @@ class Freezer {
 
   /** @param {any} element */
   element(element) {
+    if (this.walked && !this.walked.has(element)) {
+      this.parts.push(element.outerHTML);
+      return;
+    }
     const tag = element.localName;
     if (tag === 'script' || tag === 'noscript' || (tag === 'link' && /preload|prefetch/.test(element.rel))) return;
     const changes = stateOf(element) ?? {};

@@ -13,14 +13,17 @@ let frozen;
 function look() {
   let text = document.body?.innerText ?? '';
   let brokenPictures = 0;
-  for (const element of elementsBelow(document)) {
-    for (const child of element.shadowRoot?.children ?? []) if (child instanceof HTMLElement && child.checkVisibility()) text += `\n${child.innerText}`;
-    if (element instanceof HTMLImageElement && element.currentSrc && element.complete && !element.naturalWidth) brokenPictures++;
+  const shadows = shadowRoots();
+  for (const child of shadows.flatMap((root) => real.arrayFrom(root.children))) if (child instanceof HTMLElement && child.checkVisibility()) text += `\n${child.innerText}`;
+  for (const root of [document, ...shadows]) {
+    for (const picture of root.querySelectorAll('img')) if (picture.complete && !picture.naturalWidth && picture.currentSrc) brokenPictures++;
   }
   return { address: loadedAddress(), title: document.title, text, brokenPictures, misses: guard.misses };
 }
 
-function freeze() {
+/** @param {boolean} declaresShadows whether the markup has shadow roots, which no hook sees */
+function freeze(declaresShadows) {
+  hasShadows ||= declaresShadows;
   frozen = new Freezer(document, document.URL.split('#')[0] !== loadedAddress().split('#')[0]);
 }
 
@@ -54,6 +57,6 @@ async function run(source) {
 }
 
 const agent = {
-  run, step, look, freeze, finish, survey, act, goBack, scrollOn, scrollBack,
+  run, step, look, freeze, finish, survey, act, forgetGone, goBack, scrollOn, scrollBack,
 };
 Object.defineProperty(window, '__sitekeepAgent', { value: agent });

@@ -96,7 +96,7 @@ func (o outputFlags) summarize(out io.Writer, r *mirror.Report) {
 			shown = shown[:min(len(shown), 4)]
 		}
 		say("")
-		say("%s (%d). %s", section.Title, section.Count, section.Advice)
+		say("%s", strings.TrimSpace(fmt.Sprintf("%s (%d): %s", section.Title, section.Count, section.Advice)))
 		for _, item := range shown {
 			say("  %s", describeItem(item))
 		}

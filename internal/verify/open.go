@@ -93,6 +93,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (problems []Problem, nee
 }
 
 func (c *Checker) look(ctx context.Context, view browser.View) (look capture.Look, err error) {
+	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) (err error) {
 		look, err = w.Look()
 		return err

@@ -21,8 +21,8 @@ function hookProperty(owner, property, hooks) {
   if (!get || !configurable) return;
   const { get: reads, set: writes } = hooks;
   Object.defineProperty(owner, property, {
-    get: reads ? function () { return reads(this, () => get.call(this)); } : get,
-    set: writes && set ? function (value) { writes(this, value, (stored) => set.call(this, stored)); } : set,
+    get: reads ? /** @this {any} */ function () { return reads(this, () => get.call(this)); } : get,
+    set: writes && set ? /** @this {any} */ function (value) { writes(this, value, (stored) => set.call(this, stored)); } : set,
   });
 }
 

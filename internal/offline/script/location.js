@@ -90,7 +90,7 @@ function throughStandIn(value) {
  * @returns {object}
  */
 function assignment(current, assign) {
-  return Object.defineProperty({}, 'to', { set: (value) => (current === location ? navigateTo(location, value) : assign(value)) });
+  return Object.defineProperty({}, 'to', { set: current === location ? (value) => void navigateTo(location, value) : assign });
 }
 
 /**
