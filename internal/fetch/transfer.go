@@ -100,7 +100,8 @@ func decoder(coding string, wire io.Reader) (io.ReadCloser, error) {
 	switch {
 	case err != nil:
 	case coding == "gzip" || coding == "x-gzip":
-		return gzip.NewReader(buffered)
+		z, err := gzip.NewReader(buffered)
+		return gzipMembers{z, buffered}, err
 	case coding == "deflate" && first[0]&0x0f == 8:
 		return zlib.NewReader(buffered)
 	case coding == "deflate": // old servers leave out the zlib wrapper
@@ -115,6 +116,23 @@ func decoder(coding string, wire io.Reader) (io.ReadCloser, error) {
 		return z.IOReadCloser(), nil
 	}
 	return io.NopCloser(buffered), nil
+}
+
+// gzipMembers reads gzip streams that follow each other, and ignores anything else that a server adds after them.
+type gzipMembers struct {
+	*gzip.Reader
+	wire *bufio.Reader
+}
+
+func (g gzipMembers) Read(b []byte) (int, error) {
+	g.Multistream(false)
+	n, err := g.Reader.Read(b)
+	if errors.Is(err, io.EOF) {
+		if magic, _ := g.wire.Peek(2); string(magic) == "\x1f\x8b" {
+			err = g.Reset(g.wire)
+		}
+	}
+	return n, err
 }
 
 // A watch reads from the wire, and cancels a transfer that makes too little progress.

@@ -19,13 +19,18 @@ import (
 func Handler(root *os.Root) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
+			w.Header().Set("Allow", "GET, HEAD")
 			http.Error(w, "a copy can only be read", http.StatusMethodNotAllowed)
 			return
 		}
 		name := path.Join(".", path.Clean("/"+r.URL.Path))
 		if info, err := root.Stat(name); err == nil && info.IsDir() && !isHidden(root, name) {
 			if !strings.HasSuffix(r.URL.Path, "/") {
-				w.Header().Set("Location", "./"+weburl.EscapePath(path.Base(name))+"/")
+				location := "./" + weburl.EscapePath(path.Base(name)) + "/"
+				if r.URL.RawQuery != "" {
+					location += "?" + r.URL.RawQuery
+				}
+				w.Header().Set("Location", location)
 				w.WriteHeader(http.StatusMovedPermanently)
 				return
 			}

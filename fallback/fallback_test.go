@@ -1,0 +1,60 @@
+package fallback
+
+import (
+	"bytes"
+	"compress/gzip"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return out.String()
+}
+
+func TestLoad(t *testing.T) {
+	const (
+		site    = "http://site.test"
+		sitemap = `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc> ` + site + `/a?b&amp;c </loc></url>`
+	)
+	for _, c := range []struct {
+		name, mediaType string
+		role            capture.Role
+		content         string
+		want            []string
+	}{
+		{"page", "text/html", capture.Linked, `<a href=a></a><img src=/b><iframe src=c></iframe><form action=d></form><script type=module src=e></script>`,
+			[]string{"link /in/a", "resource /b", "frame /in/c", "form /in/d", "resource,module /in/e"}},
+		{"what is never fetched", "text/html", capture.Linked, `<a href="mailto:a@site.test"></a><script>IsURL('/folder/')</script>`, nil},
+		{"style sheet", "text/css", capture.Resource, `@import "a"; p { background: url(../b) }`, []string{"resource /in/a", "resource /b"}},
+		{"script", "text/javascript", capture.Resource, `show("img/a.png")`, []string{"guess /in/img/a.png", "guess img/a.png"}},
+		{"sitemap", "application/xml", capture.Sitemap, sitemap + "</urlset>", []string{"link /a?b&c"}},
+		{"gzipped sitemap", "application/gzip", capture.Sitemap, gzipped(sitemap + "</urlset>"), []string{"link /a?b&c"}},
+		{"unfinished sitemap", "application/xml", capture.Sitemap, sitemap, []string{"link /a?b&c"}},
+		{"index of sitemaps", "application/xml", capture.Sitemap, `<sitemapindex><sitemap><loc>` + site + `/more.xml</loc></sitemap></sitemapindex>`, []string{"sitemap /more.xml"}},
+		{"plain list", "text/plain", capture.Sitemap, "\ufeff" + site + "/a\r\nnonsense\n" + site + "/b", []string{"link /a", "link /b"}},
+		{"page in place of a sitemap", "text/html", capture.Sitemap, `<p>Not found<br>`, nil},
+	} {
+		var doc capture.Document
+		doc.Response = &capture.Response{URL: site + "/in/doc", Type: c.mediaType}
+		doc.Role, doc.Content = c.role, []byte(c.content)
+		page, err := Loader{}.Load(t.Context(), doc, nil)
+		if err != nil {
+			t.Errorf("%s: %v", c.name, err)
+			continue
+		}
+		var got []string
+		for _, link := range page.Links {
+			got = append(got, link.Role.String()+" "+strings.TrimPrefix(link.URL, site))
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
