@@ -1,0 +1,142 @@
+package mirror_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/sitetest"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+// head begins a page. Its scripts build addresses from parts, so that only running them can find one.
+const head = `<!doctype html><meta charset=utf-8><script>
+	const $ = (id) => document.getElementById(id), pic = (n) => ['', 'pics', n + '.p' + 'ng'].join('/');
+	const load = (n) => { new Image().src = pic(n) }, page = (name) => name + '.ht' + 'ml';
+	const text = (address, init) => fetch(address, init).then((r) => r.text());
+	</script><body>`
+
+func picture(n int) string { return fmt.Sprintf("pics/%d.png", n) }
+
+// triggers load pictures when a reader does something.
+var triggers = []struct {
+	name, html string
+	pictures   []int
+}{
+	{"late timer", `<script>setTimeout(() => setTimeout(load, 4000, 1), 4000)</script>`, []int{1}},
+	{"endless clock", `<p id=clock></p><script>setInterval(() => { $('clock').textContent = Date.now() }, 50); load(2)</script>`, []int{2}},
+	{"dialogs", `<script>alert('a'); prompt('b'); load(3)</script><button onclick="if (confirm('Show?')) load(4)">Show</button>`, []int{3, 4}},
+	{"inner scroller", `<div style="height:60px;overflow:auto" onscroll="if (this.scrollTop > 800) load(5)"><p style="height:1000px"></div>`, []int{5}},
+	{"sideways scroller", `<div style="width:99px;overflow:auto" onscroll="if (this.scrollLeft > 800) load(6)"><p style="width:1000px">wide</div>`, []int{6}},
+	{"delegated click", `<ul id=list><li data-n=7>a<li data-n=8>b</ul><script>$('list').addEventListener('click', (e) => load(e.target.dataset.n ?? 7))</script>`, []int{7, 8}},
+	{"hover delegated to the document", `<span class=tip>tip</span><script>document.addEventListener('mouseover', (e) => e.target.matches?.('.tip') && load(9))</script>`, []int{9}},
+	{"context menu", `<p id=context>menu</p><script>$('context').addEventListener('contextmenu', () => load(10))</script>`, []int{10}},
+	{"mouse down and focus", `<b onmousedown="load(11)">down</b><textarea onfocus="load(12)"></textarea>`, []int{11, 12}},
+	{"select", `<select onchange="load(this.value)"><option>13<optgroup label=more><option>14<option>15</optgroup></select>`, []int{14, 15}},
+	{"slide show", `<script>let slide = 0</script><button onclick="load(20 + ++slide % 7)">Next</button>`, []int{20, 21, 22, 23, 24, 25, 26}},
+	{"what an action adds", `<button onclick="this.onclick = null; const b = document.createElement('button'); b.textContent = 'Inner'; b.onclick = () => load(30); this.after(b)">Outer</button>`, []int{30}},
+	{"search box", `<input type=search oninput="const n = { k: 31, z: 32, 7: 33 }[this.value[0]]; if (n) load(n)">`, []int{31, 32, 33}},
+	{"hash route", `<a href="#/34">route</a><script>addEventListener('hashchange', () => location.hash === '#/34' && load(34))</script>`, []int{34}},
+	{"history route", `<button onclick="history.pushState(0, '', '?view=35'); load(location.search.slice(6))">View</button>`, []int{35}},
+	{"after an action that navigates", `<button onclick="location.href = page('onward')">Go</button><button onclick="load(36)">Stay</button>`, []int{36, 37}},
+	{"shadow root", `<div id=host></div><script>$('host').attachShadow({ mode: 'open' }).innerHTML = '<button onclick="load(38)">In</button>'</script>`, []int{38}},
+	{"guess in a data attribute", `<i data-zoom="/pics/39.png" data-other="/absent.png"></i>`, []int{39}},
+	{"scrolling", `<p style="height:6000px"><p id=foot>foot</p><script>new IntersectionObserver(([e]) => e.isIntersecting && load(40)).observe($('foot'))</script>`, []int{40}},
+}
+
+func TestExploringFindsWhatAReaderWouldLoad(t *testing.T) {
+	html := head
+	for _, trigger := range triggers {
+		html += "<div>" + trigger.html + "</div>\n"
+	}
+	site := sitetest.Serve(t, files{"/": html, "/onward.html": `<img src=/pics/37.png>`})
+	r := copyOf(t, site.URL, mirror.Options{Verify: "none"})
+	wantVerdict(t, r, mirror.Complete)
+	wantListed(t, "Dead", r.Dead)
+	tree := sitetest.Tree(t, r.Output)
+	for _, trigger := range triggers {
+		for _, n := range trigger.pictures {
+			if tree[picture(n)] != string(sitetest.PNG(n)) {
+				t.Errorf("%s: the copy lacks %s; notes: %v", trigger.name, picture(n), r.Notes.Items)
+			}
+		}
+	}
+}
+
+func TestExploringCanBeTurnedOffOrRunOut(t *testing.T) {
+	content := files{"/": head + `<script>let n = 1; load(n)</script><button onclick="load(++n)">More</button>`}
+	site := sitetest.Serve(t, content)
+	copyOf(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{Explore: new(false)}})
+	wantCounts(t, site, 1, "/pics/1.png")
+	wantCounts(t, site, 0, "/pics/2.png")
+	r := copyOf(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{MaxActions: 5}})
+	wantText(t, "the notes", fmt.Sprint(r.Notes.Items), "--max-actions")
+}
+
+func TestPopupsArePages(t *testing.T) {
+	other := sitetest.Serve(t, files{"/ad.html": "elsewhere"})
+	site := sitetest.Serve(t, files{
+		"/tour/": head + `<a href=unrelated.html>link</a>
+			<script>open(page('greeting'), 'greeting')</script>
+			<button onclick="window.open(page('/help/topic' + 2 * 3))">Computed</button>
+			<button onclick="window.open(page('shy'), 'shy', 'width=200')">Shy</button>
+			<button onclick="const w = window.open('', 'note'); w.document.write('<h1>Written note</h1><img src=' + pic(4) + '>'); w.document.close()">Written</button>
+			<button onclick="window.open().location = page('steered')">Steered</button>
+			<button onclick="window.open(page('` + other.URL + `/ad'))">Elsewhere</button>`,
+		"/tour/greeting.html": head + `<script>load(1)</script>`,
+		"/help/topic6.html":   head + `<button onclick="window.open(page('inner'))">Inner</button>`,
+		"/help/inner.html":    head + `<script>load(2)</script>`,
+		"/tour/shy.html":      head + `<script>if (opener) load(3); else location.replace('./')</script>`,
+		"/tour/steered.html":  head + `<script>load(5)</script>`,
+	})
+	r := copyOf(t, site.URL+"/tour/", mirror.Options{Verify: "none", Scope: capture.Scope{Reach: "page"}})
+	wantVerdict(t, r, mirror.Complete)
+	wantText(t, "the popups", fmt.Sprint(r.Popups.Items), "/greeting.html", "/topic6.html", "/inner.html", "/shy.html", "/steered.html", other.URL+"/ad.html")
+	wantCounts(t, site, 0, "/tour/unrelated.html")
+	wantCounts(t, other, 0, "/ad.html")
+	tree := sitetest.Tree(t, r.Output)
+	for n, kind := range []string{"opened on load", "opened by a popup", "that needs its opener", "written by its opener", "steered after opening"} {
+		if tree[picture(n+1)] == "" {
+			t.Errorf("the copy lacks the picture of the popup %s", kind)
+		}
+	}
+	for name, content := range tree {
+		if name != "tour/index.html" && strings.Contains(content, "<h1>Written note</h1>") {
+			return
+		}
+	}
+	t.Error("the written popup has no file of its own")
+}
+
+func TestExploringChangesNothingOnTheServer(t *testing.T) {
+	other := sitetest.Serve(t, files{"/widget": head + `<button onclick="load(9)">Like</button>`})
+	site := sitetest.Serve(t, files{
+		"/": head + `<script>fetch('/hello', { method: 'POST', body: 'hi' }); navigator.sendBeacon('/beacon')</script>
+			<button onclick="fetch('/vote', { method: 'POST' }).catch(() => {})">Vote</button>
+			<button onclick="setTimeout(() => fetch('/later', { method: 'PUT' }).catch(() => {}), 3000)">Later</button>
+			<button onclick="const x = new XMLHttpRequest(); x.open('DELETE', '/item'); x.send()">Item</button>
+			<button onclick="new Worker(URL.createObjectURL(new Blob(['fetch(\'' + origin + '/work\', { method: \'POST\' })'])))">Work</button>
+			<button onclick="fetch('/peek', { method: 'HEAD' })">Peek</button>
+			<form action=/order method=post><button onclick="load(1)">Order</button></form>
+			<form action=/find><select name=in onchange="this.form.submit()"><option>a<option>b</select></form>
+			<a href=/account/logout>Leave</a> <a href=/bye>Sign out</a> <button onclick="fetch('/api/sign' + 'out').catch(() => {})">Done</button>
+			<iframe src="` + other.URL + `/widget"></iframe>`,
+		"/hello": "hello", "/peek": "peek",
+	})
+	r := copyOf(t, site.URL, mirror.Options{Verify: "none"})
+	required := []string{"GET /", "POST /hello", "HEAD /peek"}
+	for _, request := range site.Requests() {
+		if !slices.Contains(required, request) && !slices.Contains([]string{"GET /robots.txt", "GET /sitemap.xml", "GET /favicon.ico", "GET /pics/1.png"}, request) {
+			t.Errorf("the server got %s", request)
+		}
+	}
+	for _, request := range required {
+		if n := site.Count(request); n != 1 {
+			t.Errorf("the server got %s %d times, want once", request, n)
+		}
+	}
+	wantCounts(t, other, 0, "/pics/9.png")
+	wantText(t, "the notes", fmt.Sprint(r.Notes.Items), "POST "+site.URL+"/vote", "DELETE "+site.URL+"/item")
+}
