@@ -76,7 +76,8 @@ func describe(details *runtime.ExceptionDetails) string {
 	if details.Exception != nil && details.Exception.Description != "" {
 		text = details.Exception.Description
 	}
-	text, _, _ = strings.Cut(text, "\n")
+	// For a script from another origin, as every one is on file://, Chrome gives only the text, which has this prefix.
+	text, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(text, "Uncaught "), "(in promise) "), "\n")
 	return strings.ToValidUTF8(text[:min(len(text), 300)], "")
 }
 

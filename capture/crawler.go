@@ -45,6 +45,7 @@ type Crawler struct {
 	fetching, visiting keyLocks
 	stale              sync.Map // keys whose redirect may have ended with a new cookie
 	bytes              atomic.Int64
+	guesses            guesses
 }
 
 // ErrNoBrowser is what a browser's Load wraps when it cannot start at all.
@@ -165,6 +166,11 @@ func (c *Crawler) Visit(ctx context.Context, t Task) (Result, error) {
 	}
 	defer unlock()
 	result := Result{Visit: Visit{Task: t, Epoch: c.Epoch}}
+	if c.guesses.areHopeless(t) {
+		result.Visit.Outcome, result.Visit.Reason = Missed, "not tried, since so many guesses beside it missed"
+		return result, nil
+	}
+	defer func() { c.guesses.note(t, result.Visit.Outcome) }()
 	var next Task
 	end, response, err := c.follow(ctx, t, func(target Task) { next = target })
 	if err != nil {

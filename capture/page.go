@@ -61,6 +61,8 @@ type Link struct {
 	Digest string `json:"digest,omitempty"`
 	// Explored marks what came from our actions, and not from loading the page.
 	Explored bool `json:"explored,omitempty"`
+	// Picture is the address of an ImageMap's picture.
+	Picture string `json:"-"`
 	// PerPage marks a script's string, which is relative to whichever page runs the script. URL is not resolved.
 	PerPage bool `json:"-"`
 }

@@ -53,7 +53,7 @@ func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender 
 	if err != nil {
 		return nil, err
 	}
-	page, err := c.Static.Load(ctx, Document{Response: domResponse(doc.URL, doc.Type), Content: dom, Role: v.Role}, nil)
+	page, err := c.Static.Load(ctx, Document{Response: domResponse(doc.URL, doc.Type), Content: dom, Role: v.Role}, pageFetcher{c, v.Task})
 	if err != nil {
 		return nil, err
 	}

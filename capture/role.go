@@ -34,9 +34,11 @@ const (
 	Sitemap
 	// Sprite marks a Resource that an SVG <use> draws from.
 	Sprite
+	// ImageMap is a server-side image map that was not converted. It is never fetched.
+	ImageMap
 )
 
-var roleNames = []string{"start", "link", "popup", "frame", "resource", "data", "blocking", "module", "worker", "guess", "form", "sitemap", "sprite"}
+var roleNames = []string{"start", "link", "popup", "frame", "resource", "data", "blocking", "module", "worker", "guess", "form", "sitemap", "sprite", "image-map"}
 
 // Has reports whether r includes any of some.
 func (r Role) Has(some Role) bool { return r&some != 0 }

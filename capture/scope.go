@@ -48,19 +48,20 @@ type Scope struct {
 
 // The names of the rules that leave an address out.
 const (
-	RuleScope   = "scope"
-	RuleDepth   = "depth"
-	RuleExclude = "exclude"
-	RuleInclude = "include"
-	RuleType    = "type"
-	RuleKeyword = "keyword"
-	RuleRobots  = "robots"
-	RuleForm    = "form"
-	RuleUnsafe  = "unsafe"
-	RuleTrap    = "trap"
-	RuleLimit   = "limit"
-	RulePrivate = "private"
-	RuleSitemap = "sitemap"
+	RuleScope    = "scope"
+	RuleDepth    = "depth"
+	RuleExclude  = "exclude"
+	RuleInclude  = "include"
+	RuleType     = "type"
+	RuleKeyword  = "keyword"
+	RuleRobots   = "robots"
+	RuleForm     = "form"
+	RuleUnsafe   = "unsafe"
+	RuleTrap     = "trap"
+	RuleLimit    = "limit"
+	RulePrivate  = "private"
+	RuleSitemap  = "sitemap"
+	RuleImageMap = "image-map"
 )
 
 func leftOut(rule, format string, args ...any) *Failure {
@@ -148,6 +149,8 @@ func (b boundary) admit(t Task) *Failure {
 	switch {
 	case t.Role.Has(Action):
 		return leftOut(RuleForm, "forms are never submitted")
+	case t.Role.Has(ImageMap):
+		return leftOut(RuleImageMap, "this server-side image map was not converted (see --maps and --probe-maps)")
 	case t.Role.Has(Sitemap):
 		if !b.isOurs(p) {
 			return leftOut(RuleSitemap, "it is another site's sitemap")

@@ -93,6 +93,8 @@ func (j *job) accountVisit(entry capture.Entry) {
 			r.Failed.add(item)
 		} else if v.Rule == capture.RuleTrap || v.Rule == capture.RuleUnsafe || v.Rule == capture.RulePrivate {
 			r.Skipped.add(item)
+		} else if v.Rule == capture.RuleImageMap {
+			r.Notes.add(item)
 		}
 		if v.Rule != capture.RuleSitemap {
 			r.LeftOut[v.Rule]++

@@ -16,6 +16,7 @@ import (
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/fallback"
 	"github.com/sitekeep/sitekeep/internal/fetch"
+	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/offline"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -34,6 +35,7 @@ type job struct {
 	client  *fetch.Client
 	browser *browser.Browser // nil if none is to be used
 	crawler *capture.Crawler
+	maps    *imagemap.Loader
 	checker *verify.Checker
 	events  *events
 
@@ -74,7 +76,13 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 			return nil, usagef("--chrome %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	j := &job{options: options, report: &Report{Output: cmp.Or(options.Output, starts[0].folderName())}, events: &events{notify: options.OnEvent}}
+	maps := &imagemap.Loader{Loader: fallback.Loader{Rules: options.Rules}, Probe: options.ProbeMaps}
+	if options.MapsDir != "" {
+		if maps.Files, err = imagemap.ReadDir(options.MapsDir); err != nil {
+			return nil, usagef("--maps: %w", err)
+		}
+	}
+	j := &job{options: options, maps: maps, report: &Report{Output: cmp.Or(options.Output, starts[0].folderName())}, events: &events{notify: options.OnEvent}}
 	if err := j.openStore(); err != nil {
 		return nil, err
 	}
@@ -82,7 +90,7 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 	network.Starts = j.starts
 	j.client, j.browser = fetch.New(network), newBrowser(options.Browser, network.Jar)
 	j.crawler = &capture.Crawler{
-		Policy: options.policy(network), Network: j.client, Ledger: j.store, Bodies: j.store, Static: fallback.Loader{Rules: options.Rules},
+		Policy: options.policy(network), Network: j.client, Ledger: j.store, Bodies: j.store, Static: maps,
 	}
 	if j.browser != nil {
 		j.crawler.Browser = j.browser

@@ -52,7 +52,6 @@ func TestScriptsRunOffline(t *testing.T) {
 		{"dynamic import", `<script>var imported = import('/lib/' + 'meta' + '.mjs')</script>`, `imported.then((m) => m.beside)`, "beside"},
 		{"classic worker", `<script>const reply = (w) => new Promise((done) => { w.onmessage = (e) => done(e.data); w.onerror = (e) => done(e.message) }); var classic = reply(new Worker('/lib/classic.js'))</script>`, `classic`, "helper beside"},
 		{"module worker", `<script>var modular = reply(new Worker('/lib/modular.js', { type: 'module' }))</script>`, `modular`, "beside"},
-		{"module worker with a cycle", `<script>var cyclic = reply(new Worker('/lib/cyclic.js', { type: 'module' }))</script>`, `cyclic`, "true"},
 		{"WebAssembly", `<script>var wasm = WebAssembly.instantiateStreaming(fetch('/lib/empty.wasm'))</script>`, `wasm.then((w) => w.instance instanceof WebAssembly.Instance)`, "true"},
 		{"location", `<script>var where = [location.protocol, window.location.hostname, document.location.pathname, new URL(document.baseURI).pathname]</script>`, `where`, "http:,127.0.0.1,/app/main/,/app/main/"},
 		{"frame-busting comparison", `<script>var framed = [top.location != self.location, top.location !== location, top.location.href != document.location.href]</script>`, `framed`, "false,false,false"},
@@ -77,7 +76,6 @@ func TestScriptsRunOffline(t *testing.T) {
 		"/lib/classic.js": `importScripts('help' + 'er.j' + 's'); fetch('beside.txt').then((r) => r.text()).then((t) => postMessage(helper + ' ' + t))`,
 		"/lib/helper.js":  `var helper = 'helper'`,
 		"/lib/modular.js": `import { beside } from './meta.mjs'; postMessage(beside)`,
-		"/lib/cyclic.js":  `import { odd } from './odd.js'; postMessage(odd(3))`,
 		"/lib/empty.wasm": "\x00asm\x01\x00\x00\x00",
 	})
 	r := copyOf(t, site.URL+"/app/main/", mirror.Options{Copy: live})

@@ -30,6 +30,10 @@ type Options struct {
 	MaxTime  time.Duration
 	// Rules name script functions whose arguments are addresses.
 	Rules []rewrite.Rule
+	// MapsDir holds NCSA or CERN map files, named like the last segment of their addresses, with which
+	// server-side image maps become client-side ones. ProbeMaps converts the others by asking the server.
+	MapsDir   string
+	ProbeMaps bool
 
 	Network Network
 	Browser Browser

@@ -46,6 +46,15 @@ func parseStarts(given []string) ([]start, error) {
 	return starts, nil
 }
 
+// FolderFor returns the folder that a start address is copied into by default, or why it is no start address.
+func FolderFor(address string) (string, error) {
+	starts, err := parseStarts([]string{address})
+	if err != nil {
+		return "", err
+	}
+	return starts[0].folderName(), nil
+}
+
 func (s start) host() string { return weburl.Split(s.address).Host }
 
 func (s start) folderName() string {

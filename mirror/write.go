@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/offline"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -39,6 +40,10 @@ func (j *job) write(ctx context.Context) error {
 	} else {
 		c.Rules, c.MaxParseSize = j.options.Rules, j.options.Limits.WithDefaults().MaxParseSize
 		c.Verbatim, c.Annotate, c.Originals = asked.Verbatim, asked.Annotate, asked.Originals
+		before := c.ImageMaps
+		c.ImageMaps = map[string][]imagemap.Area{}
+		maps.Copy(c.ImageMaps, before)
+		maps.Copy(c.ImageMaps, j.maps.Converted())
 	}
 	if err := j.prune(ctx); err != nil {
 		return err

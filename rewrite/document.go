@@ -59,6 +59,8 @@ type Plan struct {
 	// function named by [StandIn], which the page must then define. It also hands
 	// import(), import.meta.url and import maps over to that function's members.
 	StandIns bool
+	// ClientMap returns the name of the <map> that a [ServerMap]'s picture is to use instead, or "" to leave it.
+	ClientMap func(ref Ref) string
 	// Head returns ASCII markup to put before everything else in the page. It is
 	// called after Map has seen every reference, and so is Tail.
 	Head func() string
@@ -81,6 +83,7 @@ type purpose int
 const (
 	forRef purpose = iota
 	forHeaderRef
+	forClientMap
 	forDetach
 	forNoScripts
 	forStandIns
@@ -171,6 +174,11 @@ func (d *Document) replacement(e edit, plan Plan, mapped []string) (text string,
 		return e.text + mapped[e.ref] + e.after, mapped[e.ref] != d.Refs[e.ref].Text
 	case forHeaderRef:
 		return e.text + escapeAttribute(mapped[e.ref]) + e.after, plan.Detach
+	case forClientMap:
+		if plan.ClientMap != nil {
+			name := plan.ClientMap(d.Refs[e.ref])
+			return `usemap="#` + escapeAttribute(name) + `"`, name != ""
+		}
 	case forDetach:
 		return e.text, plan.Detach
 	case forNoScripts:

@@ -64,7 +64,7 @@ func (m *markup) element(t tag) {
 	if t.name == "a" {
 		m.anchor = -1
 	}
-	if len(t.attributes) == 0 && t.name != "script" {
+	if len(t.attributes) == 0 && t.name != "script" && t.name != "form" {
 		return
 	}
 	known := addressAttributes[t.name]
@@ -130,9 +130,19 @@ func (m *markup) special(t tag) {
 		} else {
 			m.guessList(t.get("value"))
 		}
+	case "form":
+		m.inOwnForm = t.get("action") == "" && t.keyword("method") != "post"
+	case "input":
+		if kind := t.keyword("type"); m.inOwnForm && t.has("name") && (kind == "" || kind == "text" || kind == "search") {
+			m.inOwnForm = false
+			m.fixedRef(m.source.URL, Action, "")
+		}
 	case "img":
 		if m.anchor >= 0 && t.has("ismap") && !t.has("usemap") {
-			m.found[m.anchor].Kind = ServerMap
+			a, _ := t.find("ismap")
+			m.found[m.anchor].Kind, m.found[m.anchor].Picture = ServerMap, t.get("src")
+			m.replace(t.region, a.start, a.end, forClientMap, "")
+			m.edits[len(m.edits)-1].ref = m.anchor
 		}
 	case "script":
 		switch scriptType(t) {

@@ -16,15 +16,16 @@ type markup struct {
 	region
 	isXML bool
 
-	foreign  int    // open <svg> and <math> elements
-	raw      tag    // the open element whose content is not markup
-	rawStart int    // where it began
-	anchor   int    // index of the open link's reference, or -1
-	headAt   int    // where Plan.Head goes, or -1
-	tailAt   int    // where Plan.Tail goes
-	prolog   region // the XML declaration
-	scratch  []attribute
-	sawBase  bool
+	foreign   int    // open <svg> and <math> elements
+	raw       tag    // the open element whose content is not markup
+	rawStart  int    // where it began
+	anchor    int    // index of the open link's reference, or -1
+	headAt    int    // where Plan.Head goes, or -1
+	tailAt    int    // where Plan.Tail goes
+	prolog    region // the XML declaration
+	scratch   []attribute
+	inOwnForm bool // in a form that is sent to the page itself
+	sawBase   bool
 }
 
 const maxLabel = 60

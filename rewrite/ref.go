@@ -10,6 +10,8 @@ type Ref struct {
 	Kind Kind
 	// Label is the start of a link's text.
 	Label string
+	// Picture is the absolute address of a ServerMap's picture.
+	Picture string
 	// Fixed marks a reference that is found but never rewritten, because its
 	// text is not certain to be a whole address or depends on another.
 	Fixed bool

@@ -83,13 +83,16 @@ func (s *scanner) finish() *Document {
 		}
 		if address, ok := from.Resolve(f.Text); ok {
 			f.URL = address
+			if f.Picture != "" {
+				f.Picture, _ = base.Resolve(f.Picture)
+			}
 			renumbered[i] = len(doc.Refs)
 			doc.Refs = append(doc.Refs, f.Ref)
 		}
 	}
 	doc.edits = s.edits[:0]
 	for _, e := range s.edits {
-		if e.purpose == forRef || e.purpose == forHeaderRef {
+		if e.purpose == forRef || e.purpose == forHeaderRef || e.purpose == forClientMap {
 			if e.ref = renumbered[e.ref]; e.ref < 0 {
 				continue
 			}

@@ -149,7 +149,8 @@ function scrollers() {
   /** @param {Element | null} element */
   const consider = (element) => {
     for (; element && element !== document.documentElement && element !== document.body; element = element.parentElement) {
-      if (element.scrollHeight > element.clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY)) found.add(element);
+      const overflows = element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
+      if (overflows && /auto|scroll/.test(getComputedStyle(element).overflow)) found.add(element);
     }
   };
   let noticed = activity.watched.size > 0;
@@ -176,13 +177,15 @@ async function scrollOn() {
   let moved = false;
   for (const scroller of scrollers()) {
     const isPage = scroller === document.scrollingElement;
-    const end = scroller.scrollHeight - scroller.clientHeight;
+    const sideways = !isPage && scroller.scrollHeight <= scroller.clientHeight;
+    const size = sideways ? scroller.clientWidth : scroller.clientHeight;
+    const end = (sideways ? scroller.scrollWidth : scroller.scrollHeight) - size;
     const from = scrolled.get(scroller) ?? 0;
-    const stride = Math.max(scroller.clientHeight * 0.9, (end - from) / MAX_STRIDES, 50);
+    const stride = Math.max(size * 0.9, (end - from) / MAX_STRIDES, 50);
     if (!isPage && from < end) scroller.scrollIntoView({ block: 'nearest', behavior: 'instant' });
     for (let position = from; position < end;) {
       position = Math.min(position + stride, end);
-      scroller.scrollTo({ top: position, behavior: 'instant' });
+      scroller.scrollTo({ [sideways ? 'left' : 'top']: position, behavior: 'instant' });
       fire(isPage ? document : scroller, ['scroll']);
       const inView = real.arrayFrom(activity.watched).some((element) => {
         const box = element.getBoundingClientRect();
@@ -202,9 +205,9 @@ async function scrollOn() {
 
 /** @returns {boolean} whether anything had to be scrolled back */
 function scrollBack() {
-  const moved = real.arrayFrom(scrolled.keys()).filter((scroller) => scroller.scrollTop > 0);
+  const moved = real.arrayFrom(scrolled.keys()).filter((scroller) => scroller.scrollTop > 0 || scroller.scrollLeft > 0);
   for (const scroller of moved) {
-    scroller.scrollTo({ top: 0, behavior: 'instant' });
+    scroller.scrollTo({ top: 0, left: 0, behavior: 'instant' });
     fire(scroller === document.scrollingElement ? document : scroller, ['scroll']);
   }
   return moved.length > 0;

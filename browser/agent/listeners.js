@@ -42,10 +42,11 @@ for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.proto
 
 /** @param {Element} root */
 function noteInlineHandlers(root) {
-  for (const element of [root, ...root.querySelectorAll(INLINE_HANDLERS)]) {
+  const elements = [root, ...elementsBelow(root)];
+  for (const element of elements.filter((e) => e.matches(INLINE_HANDLERS))) {
     for (const { name: attribute, value } of element.attributes) if (attribute.startsWith('on')) noteListener(element, attribute.slice(2), value);
   }
-  for (const link of [root, ...root.querySelectorAll('[href*="javascript:" i]')]) {
+  for (const link of elements) {
     const href = link.getAttribute('href') ?? '';
     if (/^\s*javascript:/i.test(href)) noteListener(link, 'click', href);
   }

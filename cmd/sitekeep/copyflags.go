@@ -1,9 +1,14 @@
 package main
 
 import (
+	"errors"
+	"path/filepath"
+	"strings"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -15,10 +20,48 @@ const copyGroup = "How the copy is written"
 func (c *copyFlags) define(command *cobra.Command) {
 	group(command, copyGroup, func(f *pflag.FlagSet) {
 		choiceVar(f, &c.copy.Save, "save", "auto|live|frozen", "live keeps scripts; frozen is the page as shown, without them; auto (the default) freezes only pages that fail live")
+		choiceVar(f, &c.copy.Names, "names", "url|8.3|flat", "how files are named (default: url, or as the copy already is)")
+		f.IntVarP(&c.copy.CutDirs, "cut-dirs", "c", 0, "drop the first `N` folders of each path")
+		f.VarP(parsed{"SRC:DST", c.addRedirect}, "redirect", "R", "put the file or folder at path SRC in DST, which is not under --dest (repeatable)")
+		f.BoolVar(&c.copy.Annotate, "annotate", false, "record in each page its address and the date")
 	})
 }
 
-func (c *copyFlags) resolve(_ *cobra.Command, options *mirror.Options) error {
+func (c *copyFlags) addRedirect(text string) error {
+	i := strings.LastIndexByte(text, ':')
+	if i <= 0 || i == len(text)-1 {
+		return errors.New("give a path on the site and a place for it, as in images:shared/images")
+	}
+	from, to := text[:i], text[i+1:]
+	if !filepath.IsLocal(to) {
+		return errors.New("its DST must be a relative path that does not lead upwards")
+	}
+	if address, ok := weburl.Parse(from); ok {
+		from = weburl.Split(address).Path
+	}
+	c.copy.Redirects = append(c.copy.Redirects, mirror.Redirect{From: weburl.Unescape(from), To: to})
+	return nil
+}
+
+// resolve sets the options. With a dest, the places of redirects start at the current directory, and not in the copy.
+func (c *copyFlags) resolve(command *cobra.Command, options *mirror.Options, dest string) error {
+	c.copy.Verbatim, c.copy.Originals = options.Copy.Verbatim, options.Copy.Originals
+	if command.Flags().Changed("cut-dirs") && c.copy.CutDirs == 0 && c.copy.Names == "" { // so that it undoes an earlier cut
+		c.copy.Names = "url"
+	}
 	options.Copy = c.copy
+	if dest == "" {
+		return nil
+	}
+	if options.Output != "" {
+		return usagef("--dest and --output both name the folder of the copy: give one")
+	}
+	if !filepath.IsLocal(dest) {
+		return usagef("--dest must lie below the current directory; --output takes any folder")
+	}
+	options.Output = dest
+	for i, r := range c.copy.Redirects {
+		options.Copy.Redirects[i].To, _ = filepath.Rel(dest, r.To) // both are local
+	}
 	return nil
 }

@@ -1,10 +1,17 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/textfile"
 	"github.com/sitekeep/sitekeep/mirror"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
@@ -14,6 +21,8 @@ type crawlFlags struct {
 	options mirror.Options
 	reach   string
 	explore bool
+
+	inputFile, scriptFile string
 }
 
 const (
@@ -25,15 +34,29 @@ const (
 
 func (c *crawlFlags) defineMain(f *pflag.FlagSet) {
 	choiceVar(f, &c.reach, "scope", "page|folder|host|domain|any", "how far links are followed (default: folder, which is at or below the start address)")
+	f.IntVar(&c.options.Scope.MaxDepth, "max-depth", 0, "follow at most `N` links from a start page (default: any number)")
 }
 
 func (c *crawlFlags) define(command *cobra.Command) {
 	o := &c.options
+	group(command, scopeGroup, func(f *pflag.FlagSet) {
+		f.StringVar(&c.inputFile, "input-file", "", "a `FILE` of start addresses, one to a line")
+		f.Var(repeated("GLOB", &o.Scope.Include), "include", "follow only links that match, such as '/docs/*' (repeatable)")
+		f.Var(repeated("GLOB", &o.Scope.Exclude), "exclude", "fetch nothing that matches, such as '*?sort=*' (repeatable)")
+		f.Var(list("LIST", &o.Scope.Accept), "accept", "keep only these file names or types, such as '*.pdf,image/*'; pages are still read for links")
+		f.Var(list("LIST", &o.Scope.Reject), "reject", "keep none of these file names or types")
+		f.Var(list("LIST", &o.Scope.Domains), "domains", "besides the start hosts, ask only these domains, and follow links to them")
+		f.StringVar(&o.Scope.Keyword, "keyword", "", "keep and follow only pages whose visible text has `TEXT`")
+		f.BoolVar(&o.Scope.NoSitemap, "no-sitemap", false, "do not take sitemaps as further start points")
+		f.IntVar(&o.MaxPages, "max-pages", 0, "stop after `N` pages; the same command goes on from there")
+		f.Var(duration(&o.MaxTime), "max-time", "stop after this long; the same command goes on from there")
+	})
 	group(command, browserGroup, func(f *pflag.FlagSet) {
 		choiceVar(f, &o.Browser.Mode, "browser", "auto|always|never", "which pages Chrome renders (default: auto, which is all that can run something)")
 		defineChrome(f, &o.Browser)
 		f.BoolVar(&c.explore, "explore", true, "scroll, hover, click and type to find what only a reader would load; with credentials, clicks only if given")
 		f.IntVar(&o.Browser.MaxActions, "max-actions", 0, "explore one page with at most `N` actions (default 500)")
+		f.StringVar(&c.scriptFile, "script", "", "run the JavaScript in `FILE` on each page once it has loaded")
 		f.VarP(parsed{"NAME:ARG:FETCH", func(text string) error {
 			rule, err := rewrite.ParseRule(text)
 			o.Rules = append(o.Rules, rule)
@@ -45,6 +68,15 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		f.IntVar(&n.Parallel, "parallel", 0, "open `N` connections per host (default 6)")
 		f.BoolVar(&n.NoRobots, "no-robots", false, "ignore robots.txt")
 		f.BoolVar(&n.StrictRobots, "strict-robots", false, "apply robots.txt also to what pages need to display")
+		f.Var(duration(&n.Wait), "wait", "leave this long between requests to a host")
+		f.BoolVar(&n.RandomWait, "random-wait", false, "vary --wait from half to one and a half times")
+		f.StringVar(&n.UserAgent, "user-agent", "", "introduce ourselves as `TEXT`")
+		f.Var(parsed{"'NAME: VALUE'", c.addHeader}, "header", "send a header to the start hosts (repeatable)")
+		f.StringVar(&n.User, "user", "", "sign in as `NAME` by HTTP Basic or FTP; the password comes from SITEKEEP_PASSWORD or a prompt")
+		f.StringVar(&n.CookieFile, "cookies", "", "a `FILE` of cookies in Netscape's format, as sitekeep login writes")
+		f.StringVar(&n.CACertFile, "ca-cert", "", "also trust the certificates in a PEM `FILE`")
+		f.BoolVar(&n.Insecure, "insecure", false, "do not check certificates")
+		f.BoolVar(&n.OldTLS, "old-tls", false, "also accept TLS 1.0 and 1.1, and weak ciphers")
 	})
 }
 
@@ -53,12 +85,73 @@ func defineChrome(f *pflag.FlagSet, b *mirror.Browser) {
 	f.Var(duration(&b.PageTimeout), "page-timeout", "how long a page may hang; it is explored for three times that (default 20s)")
 }
 
-// resolve returns the options that the flags and arguments stand for.
-func (c *crawlFlags) resolve(command *cobra.Command, args []string) (mirror.Options, error) {
-	o := &c.options
+func (c *crawlFlags) addHeader(text string) error {
+	name, value, found := strings.Cut(text, ":")
+	if name, value = strings.TrimSpace(name), strings.TrimSpace(value); !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		return errors.New("--header must be 'Name: value', on one line")
+	}
+	if c.options.Network.Header == nil {
+		c.options.Network.Header = http.Header{}
+	}
+	c.options.Network.Header.Add(name, value)
+	return nil
+}
+
+// resolve returns the options that the flags and arguments stand for, and reads the files that they name.
+func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Options, err error) {
+	o = c.options
+	given := command.Flags().Changed
 	o.URLs, o.Scope.Reach = args, capture.Reach(c.reach)
-	if command.Flags().Changed("explore") {
+	if given("explore") {
 		o.Browser.Explore = &c.explore
 	}
-	return *o, nil
+	if given("max-depth") && o.Scope.MaxDepth == 0 {
+		o.Scope.Reach = capture.ReachPage
+	}
+	for _, name := range []string{"max-pages", "parallel", "max-actions"} {
+		if given(name) && command.Flags().Lookup(name).Value.String() == "0" {
+			return o, usagef("--%s must be at least 1", name)
+		}
+	}
+	if c.inputFile != "" {
+		listed, err := readAddresses(c.inputFile)
+		if err != nil {
+			return o, usagef("--input-file: %w", err)
+		}
+		o.URLs = append(o.URLs, listed...)
+	}
+	if c.scriptFile != "" {
+		if o.Browser.Script, err = textfile.Read(c.scriptFile); err != nil {
+			return o, usagef("--script: %w", err)
+		}
+	}
+	if strings.Contains(o.Network.User, ":") {
+		return o, usagef("--user takes only the name; the password comes from SITEKEEP_PASSWORD or a prompt")
+	}
+	if o.Network.User != "" {
+		o.Network.Password, err = secret(command, "SITEKEEP_PASSWORD", "the password of "+o.Network.User)
+	}
+	return o, err
+}
+
+func readAddresses(file string) ([]string, error) {
+	lines, err := textfile.Lines(file)
+	if err != nil {
+		return nil, err
+	}
+	var addresses []string
+	for _, line := range lines {
+		if strings.HasPrefix(line.Text, "#") {
+			continue
+		}
+		address := strings.Trim(line.Text, `"`) // as a spreadsheet saves one with a comma
+		if _, err := mirror.FolderFor(address); err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", file, line.Number, err)
+		}
+		addresses = append(addresses, address)
+	}
+	if len(addresses) == 0 {
+		return nil, fmt.Errorf("%s lists no address", file)
+	}
+	return addresses, nil
 }

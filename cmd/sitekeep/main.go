@@ -80,7 +80,10 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate("sitekeep {{.Version}}\n")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError{explainFlagError(command, err)} })
 	root.SetHelpFunc(func(command *cobra.Command, _ []string) { writeHelp(command.OutOrStdout(), command) })
-	root.AddCommand(newVerifyCommand(), newServeCommand())
+	root.AddCommand(newVerifyCommand(), newServeCommand(), newListCommand(), newWhyCommand(), newLoginCommand())
+	for _, command := range append(root.Commands(), root) {
+		addConfig(command)
+	}
 	return root
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -12,6 +14,8 @@ func newMirrorCommand() *cobra.Command {
 		crawl   crawlFlags
 		placing copyFlags
 		output  outputFlags
+		goget   gogetFlags
+		dest    string
 	)
 	o := &crawl.options
 	command := &cobra.Command{
@@ -32,8 +36,11 @@ func newMirrorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := placing.resolve(command, &options); err != nil {
+			if err := cmp.Or(goget.apply(command.Flags(), &options), placing.resolve(command, &options, dest)); err != nil {
 				return err
+			}
+			if goget.mirror && options.Output == "" {
+				options.Output = "mirror"
 			}
 			report, err := output.watch(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
 				options.OnEvent = onEvent
@@ -53,8 +60,13 @@ func newMirrorCommand() *cobra.Command {
 	crawl.define(command)
 	placing.define(command)
 	group(command, copyGroup, func(f *pflag.FlagSet) {
+		f.StringVarP(&dest, "dest", "d", "", "like --output, but the places of --redirect start at the current directory, outside `DIR`")
+		f.StringVar(&o.MapsDir, "maps", "", "convert server-side image maps with the NCSA or CERN map files in `DIR`")
+		f.BoolVar(&o.ProbeMaps, "probe-maps", false, "convert the others by asking the server about up to 400 points of each")
 		choiceVar(f, &o.Verify, "verify", "sample|all|none", verifyUsage)
+		f.BoolVar(&o.DryRun, "dry-run", false, "list what would be copied, and leave nothing on disk")
 	})
+	goget.define(command, o)
 	return command
 }
 

@@ -47,6 +47,9 @@ func classify(err error) *fault {
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
 		f := newFault(capture.Failed, "", maxTries, "cannot connect: %v", op.Err)
+		if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+			f.Reason = "cannot connect: found no address for " + lookup.Name
+		}
 		f.noConnection = true
 		return f
 	}

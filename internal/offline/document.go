@@ -33,6 +33,7 @@ type document struct {
 	named    map[*record]bool // what its own markup refers to
 	modules  []string
 	sprites  sprites
+	maps     strings.Builder
 	usesLive bool
 }
 
@@ -56,7 +57,7 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, bo
 		was: map[string]string{}, named: map[*record]bool{}, sprites: sprites{page: body},
 	}
 	d.runs = d.parsed.Scripted && !isFrozen && r.Type != mediatype.Script
-	plan := rewrite.Plan{Map: d.local, Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen, Tail: d.tail}
+	plan := rewrite.Plan{Map: d.local, Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen, ClientMap: d.clientMap, Tail: d.tail}
 	if d.runs {
 		plan.Head = func() string { return d.scriptTags(rendering) }
 	}
@@ -77,6 +78,8 @@ func (d *document) localText(ref rewrite.Ref) string {
 	target, fragment := d.site.find(weburl.Key(ref.URL))
 	isSaved := target != nil && target.hasBody
 	switch {
+	case ref.Kind == rewrite.ServerMap && d.clientMap(ref) != "":
+		return "#" // for a click outside every area
 	case ref.Kind == rewrite.Import && !d.runs:
 		return ref.Text // only a module's answer is ever run
 	case ref.Kind == rewrite.Import:
@@ -161,7 +164,7 @@ func (d *document) bodyOf(r *record, limit int64) ([]byte, bool) {
 }
 
 func (d *document) tail() string {
-	tail := d.sprites.markup()
+	tail := d.sprites.markup() + d.maps.String()
 	if d.site.options.Annotate && mediatype.IsPage(d.record.Type) {
 		// Two hyphens would end the comment in XML.
 		tail += fmt.Sprintf("<!-- Copied by sitekeep from %s on %s -->", strings.ReplaceAll(d.response.URL, "--", "%2D%2D"), d.response.Time.Format(time.RFC3339))

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/rewrite"
@@ -32,6 +33,8 @@ type Options struct {
 	Verbatim bool `json:"verbatim,omitempty"`
 	// Originals also writes each rewritten file as the server sent it, with .orig added.
 	Originals bool `json:"originals,omitempty"`
+	// ImageMaps are the areas that replace each server-side image map, by its key.
+	ImageMaps map[string][]imagemap.Area `json:"imageMaps,omitempty"`
 	// Annotate records in each page where and when it was copied.
 	Annotate     bool  `json:"annotate,omitempty"`
 	MaxParseSize int64 `json:"maxParseSize"`

@@ -27,10 +27,11 @@ function startWorker(scope) {
       port1.onmessage = ({ data }) => deliver(data);
       port.postMessage([url.href, suffix], [port2]);
     });
-    /** @type {(url: URL, depth?: number) => string} */
-    const dataAddress = (url, depth = 0) => {
-      const code = (depth < 20 && find(url)?.code) || 'throw new Error("not in this copy")';
-      return `data:text/javascript;charset=utf-8,${encodeURIComponent(code.replace(/sitekeep:(https?:[^"'`]+)/g, (_, to) => dataAddress(new URL(to), depth + 1).replace(/'/g, '%27')))}`;
+    /** @type {(url: URL, importers?: string[]) => string} A worker has no import map, so its modules cannot form a cycle. */
+    const dataAddress = (url, importers = []) => {
+      const code = importers.includes(url.href) ? 'throw new Error("a cycle of modules cannot run in a copied worker")' : find(url)?.code ?? 'throw new Error("not in this copy")';
+      const linked = code.replace(/sitekeep:(https?:[^"'`]+)/g, (_, to) => dataAddress(new URL(to), [...importers, url.href]).replace(/'/g, '%27'));
+      return `data:text/javascript;charset=utf-8,${encodeURIComponent(linked)}`;
     };
     hookRequests(scope, { resolve, later, now: find });
     Object.defineProperty(scope, 'location', { value: own });
