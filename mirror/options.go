@@ -61,6 +61,9 @@ type Network struct {
 	// MaxSize is the largest file, in bytes; by default 64 GiB, or 512 MiB where no length is announced.
 	MaxSize int64
 
+	// Unconditional has an update fetch every body again, for a server whose validators lie.
+	Unconditional bool
+
 	NoRobots     bool
 	StrictRobots bool
 

@@ -77,6 +77,17 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		f.StringVar(&n.CACertFile, "ca-cert", "", "also trust the certificates in a PEM `FILE`")
 		f.BoolVar(&n.Insecure, "insecure", false, "do not check certificates")
 		f.BoolVar(&n.OldTLS, "old-tls", false, "also accept TLS 1.0 and 1.1, and weak ciphers")
+		f.BoolVar(&n.AllowPrivate, "allow-private", false, "let any site lead to loopback, private and link-local addresses")
+	})
+	limits := capture.Limits{}.WithDefaults()
+	group(command, limitsGroup, func(f *pflag.FlagSet) {
+		f.Var(duration(&n.Timeout), "timeout", "how long a server may send next to nothing (default 30s)")
+		f.Var(size(&n.MaxSize), "max-size", "the largest file (default 64GiB, or 512MiB if it is compressed or announces no length)")
+		f.Var(size(&o.Limits.MaxParseSize), "max-parse-size", "the largest document that is read for references (default 64MiB)")
+		f.IntVar(&o.Limits.MaxURLLength, "max-url-length", limits.MaxURLLength, "the longest address, in `BYTES`")
+		f.IntVar(&o.Limits.MaxNesting, "max-nesting", limits.MaxNesting, "at most `N` frames, popups, imports or redirects inside each other")
+		f.IntVar(&o.Limits.MaxRepeats, "max-repeats", limits.MaxRepeats, "a part of an address may come `N` times in a row")
+		f.IntVar(&o.Limits.MaxChain, "max-chain", limits.MaxChain, "follow `N` links in a row that differ only in their numbers, or a fiftieth of that in a calendar")
 	})
 }
 
@@ -108,7 +119,7 @@ func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Op
 	if given("max-depth") && o.Scope.MaxDepth == 0 {
 		o.Scope.Reach = capture.ReachPage
 	}
-	for _, name := range []string{"max-pages", "parallel", "max-actions"} {
+	for _, name := range []string{"max-pages", "parallel", "max-actions", "max-url-length", "max-nesting", "max-repeats", "max-chain"} {
 		if given(name) && command.Flags().Lookup(name).Value.String() == "0" {
 			return o, usagef("--%s must be at least 1", name)
 		}

@@ -80,7 +80,7 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate("sitekeep {{.Version}}\n")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError{explainFlagError(command, err)} })
 	root.SetHelpFunc(func(command *cobra.Command, _ []string) { writeHelp(command.OutOrStdout(), command) })
-	root.AddCommand(newVerifyCommand(), newServeCommand(), newListCommand(), newWhyCommand(), newLoginCommand())
+	root.AddCommand(newVerifyCommand(), newServeCommand(), newRebuildCommand(), newListCommand(), newWhyCommand(), newLoginCommand())
 	for _, command := range append(root.Commands(), root) {
 		addConfig(command)
 	}

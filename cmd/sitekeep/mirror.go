@@ -11,11 +11,12 @@ import (
 
 func newMirrorCommand() *cobra.Command {
 	var (
-		crawl   crawlFlags
-		placing copyFlags
-		output  outputFlags
-		goget   gogetFlags
-		dest    string
+		crawl        crawlFlags
+		placing      copyFlags
+		output       outputFlags
+		goget        gogetFlags
+		timestamping bool
+		dest         string
 	)
 	o := &crawl.options
 	command := &cobra.Command{
@@ -39,6 +40,7 @@ func newMirrorCommand() *cobra.Command {
 			if err := cmp.Or(goget.apply(command.Flags(), &options), placing.resolve(command, &options, dest)); err != nil {
 				return err
 			}
+			options.Network.Unconditional = !timestamping
 			if goget.mirror && options.Output == "" {
 				options.Output = "mirror"
 			}
@@ -65,6 +67,8 @@ func newMirrorCommand() *cobra.Command {
 		f.BoolVar(&o.ProbeMaps, "probe-maps", false, "convert the others by asking the server about up to 400 points of each")
 		choiceVar(f, &o.Verify, "verify", "sample|all|none", verifyUsage)
 		f.BoolVar(&o.DryRun, "dry-run", false, "list what would be copied, and leave nothing on disk")
+		f.BoolVar(&o.Prune, "prune", false, "after a complete run, remove the files of ours that the site no longer has")
+		f.BoolVar(&timestamping, "timestamping", true, "update with conditional requests; this names the default, and false fetches every body again")
 	})
 	goget.define(command, o)
 	return command

@@ -37,6 +37,15 @@ func (o outputFlags) watch(command *cobra.Command, work func(onEvent func(mirror
 	return work(p.show)
 }
 
+// run is watch and then conclude.
+func (o outputFlags) run(command *cobra.Command, work func(onEvent func(mirror.Event)) (*mirror.Report, error)) error {
+	report, err := o.watch(command, work)
+	if err != nil {
+		return err
+	}
+	return o.conclude(command, report)
+}
+
 // conclude prints a report, and returns the error that gives its exit code.
 func (o outputFlags) conclude(command *cobra.Command, report *mirror.Report) error {
 	switch {

@@ -19,14 +19,10 @@ func newVerifyCommand() *cobra.Command {
 			"It exits 3 if the copy is broken or incomplete.",
 		Args: takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
-			report, err := output.watch(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
+			return output.run(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
 				options.OnEvent = onEvent
 				return mirror.Verify(command.Context(), args[0], options)
 			})
-			if err != nil {
-				return err
-			}
-			return output.conclude(command, report)
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {

@@ -54,6 +54,8 @@ type Options struct {
 	RandomWait bool
 	Timeout    time.Duration
 	MaxSize    int64
+	// Unconditional asks for every body, even one that is held already.
+	Unconditional bool
 
 	RootCAs      *x509.CertPool
 	Insecure     bool
@@ -118,6 +120,9 @@ func (c *Client) Close() { c.transport.CloseIdleConnections() }
 // Do implements [capture.Network].
 func (c *Client) Do(ctx context.Context, req capture.Request, previous *capture.Response, spool capture.Spool) (*capture.Response, error) {
 	address := weburl.Split(req.URL)
+	if c.options.Unconditional {
+		previous = nil
+	}
 	h := c.host(address)
 	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.3, MaxInterval: 2 * time.Second}
 	for try := 1; ; try++ {
