@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,10 +32,17 @@ func addConfig(command *cobra.Command) {
 	}
 }
 
+// rivals are flags that answer one question. One of them on the command line sets aside the other in a file.
+var rivals = [][2]string{
+	{"output", "dest"}, {"max-depth", "infinite-depth"}, {"parallel", "recursive-parallel"}, {"quiet", "verbose"},
+	{"page-requisites", "no-mirror-assets"}, {"no-robots", "strict-robots"}, {"insecure", "ca-cert"},
+	{"scope", "span-hosts"}, {"scope", "follow-external"}, {"span-hosts", "follow-external"},
+}
+
 func applyConfig(command *cobra.Command, file string) error {
 	text, err := textfile.Read(file)
 	if err != nil {
-		return errors.Unwrap(err)
+		return cmp.Or(errors.Unwrap(err), err)
 	}
 	var settings map[string]any
 	if err := toml.Unmarshal([]byte(text), &settings); err != nil {
@@ -45,6 +53,12 @@ func applyConfig(command *cobra.Command, file string) error {
 		return err
 	}
 	flags := command.Flags()
+	overruled := map[string]bool{}
+	for _, pair := range rivals {
+		for i, name := range pair {
+			overruled[name] = overruled[name] || flags.Changed(pair[1-i])
+		}
+	}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		name := strings.ToLower(key)
 		switch flag := flags.Lookup(name); {
@@ -53,7 +67,7 @@ func applyConfig(command *cobra.Command, file string) error {
 		case flag == nil && command.Root().Flags().Lookup(name) != nil: // one file may serve several commands
 		case flag == nil:
 			return fmt.Errorf("unknown key %q; did you mean %q?", key, nearestFlag(flags, key))
-		case !flag.Changed:
+		case !flag.Changed && !overruled[name]:
 			if err := setFromConfig(flag, settings[key]); err != nil {
 				return fmt.Errorf("%s: %w", key, err)
 			}

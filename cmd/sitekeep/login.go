@@ -36,7 +36,7 @@ func newLoginCommand() *cobra.Command {
 			if err != nil {
 				return usagef("cannot write %s: %w", file, errors.Unwrap(err))
 			}
-			defer os.Remove(private.Name())
+			defer func() { _ = os.Remove(private.Name()) }()
 			defer private.Close()
 			fmt.Fprintln(command.ErrOrStderr(), "Sign in in the browser. Then close its window, or press Enter here.")
 			done := make(chan struct{})

@@ -22,6 +22,8 @@ type Area struct {
 	Shape  string `json:"shape"`
 	Coords []int  `json:"coords,omitempty"`
 	URL    string `json:"url"`
+
+	base string // what the map file says that URL is relative to
 }
 
 var (
@@ -65,14 +67,21 @@ func readFile(name string) ([]Area, error) {
 		return nil, err
 	}
 	var areas, points, defaults []Area
+	base := ""
 	for _, line := range lines {
-		if strings.HasPrefix(line.Text, "#") || strings.HasPrefix(strings.ToLower(line.Text), "base") {
+		if strings.HasPrefix(line.Text, "#") {
+			continue
+		}
+		if words := strings.Fields(line.Text); len(words) > 1 && slices.Contains([]string{"base", "base_uri"}, strings.ToLower(words[0])) {
+			base = words[1]
 			continue
 		}
 		area, err := parseLine(line.Text)
+		area.base = base
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s, line %d: %w", name, line.Number, err)
+		case area.Shape == "default" && slices.Contains([]string{"nocontent", "error", "menu", "map", "referer"}, area.URL): // Apache's words for no page
 		case area.Shape == "point":
 			points = append(points, area)
 		case area.Shape == "default":
@@ -97,6 +106,9 @@ func parseLine(line string) (Area, error) {
 	for _, field := range strings.Fields(menuText.ReplaceAllString(line[end:], "")) {
 		if strings.HasPrefix(field, "#") && area.URL != "" {
 			break
+		}
+		if strings.Trim(field, "(),") == "" {
+			continue
 		}
 		if !coordinates.MatchString(field) || !number.MatchString(field) {
 			area.URL = cmp.Or(area.URL, field)
@@ -143,7 +155,7 @@ func cells(points []Area) []Area {
 			}
 			corners = kept
 		}
-		area := Area{Shape: "poly", URL: p.URL}
+		area := Area{Shape: "poly", URL: p.URL, base: p.base}
 		for _, c := range corners {
 			area.Coords = append(area.Coords, int(math.Round(c[0])), int(math.Round(c[1])))
 		}

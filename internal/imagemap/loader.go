@@ -78,7 +78,13 @@ func (l *Loader) areas(ctx context.Context, link capture.Link, from string, fetc
 		file = l.Files[name+".map"]
 	}
 	for _, area := range file {
-		if address, ok := weburl.Resolve(link.URL, area.URL); ok {
+		base := link.URL
+		if area.base == "referer" {
+			base = from
+		} else if named, ok := weburl.Resolve(base, area.base); ok && area.base != "map" {
+			base = named
+		}
+		if address, ok := weburl.Resolve(base, area.URL); ok {
 			area.URL = address
 			areas = append(areas, area)
 		}
@@ -127,7 +133,7 @@ func probe(ctx context.Context, link capture.Link, from string, fetcher capture.
 			firstWith[answer.Digest] = asked[i]
 		}
 		x, y := i%columns*cell, i/columns*cell
-		area := Area{"rect", []int{x, y, x + cell, y + cell}, cmp.Or(answer.Location, firstWith[answer.Digest])}
+		area := Area{Shape: "rect", Coords: []int{x, y, x + cell, y + cell}, URL: cmp.Or(answer.Location, firstWith[answer.Digest])}
 		if n := len(areas) - 1; n >= 0 && areas[n].URL == area.URL && areas[n].Coords[2] == x && areas[n].Coords[1] == y {
 			areas[n].Coords[2] += cell
 		} else {
