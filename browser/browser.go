@@ -44,6 +44,8 @@ type Options struct {
 	Script string
 	// Jar, if not nil, is kept in step with the browser's cookies.
 	Jar Jar
+	// Still fixes the clock, the time zone, the locale and all randomness, for [Window.Picture].
+	Still bool
 }
 
 // A Jar holds the cookies that a browser shares with the rest of a program.

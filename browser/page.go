@@ -159,7 +159,7 @@ func (l *load) finish(f *frame, s sight, resolved map[int]destination) (*capture
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for i, link := range l.links {
-		if link.Role.Has(capture.Data) && slices.Contains(result.Blocking, link.URL) {
+		if link.Key != "" && slices.Contains(result.Blocking, link.URL) {
 			l.links[i].Role |= capture.Blocking
 		}
 	}

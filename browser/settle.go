@@ -23,13 +23,14 @@ func (l *load) settle() (went []destination, err error) {
 	timeout := l.tab.options.PageTimeout
 	began := time.Now()
 	lastProgress, known := began, l.known()
-	for steps := 0; ; steps++ {
+	for steps, before := 0, -1; ; steps++ {
 		waitBegan := time.Now()
 		if err := l.awaitQuiet(timeout); err != nil {
 			return nil, err
 		}
 		lastProgress = lastProgress.Add(time.Since(waitBegan)) // the server's time is not the page's
-		before := l.events()
+		calm := l.events() == before
+		before = l.events()
 		progressed := l.known() > known
 		if progressed {
 			lastProgress, known = time.Now(), l.known()
@@ -41,7 +42,7 @@ func (l *load) settle() (went []destination, err error) {
 					Busy                bool
 					Destinations, Links []destination
 				}
-				if err := l.tab.ask(l.ctx, f, &step, "step", progressed, time.Since(lastProgress) > timeout/4); err != nil && !isLocal(err) {
+				if err := l.tab.ask(l.ctx, f, &step, "step", progressed, calm, time.Since(lastProgress) > timeout/4); err != nil && !isLocal(err) {
 					return nil, err
 				}
 				busy, went = busy || step.Busy, append(went, step.Destinations...)

@@ -71,7 +71,11 @@ func openTab(ctx context.Context, options Options, m *memory) (t *tab, version s
 		}
 	}
 	t = &tab{options: options, memory: m, agent: agentSource(), ready: make(chan struct{}), windows: map[target.SessionID]*window{}}
-	if t.process, err = startProcess(options.Path, headlessFlags); err != nil {
+	flags := headlessFlags
+	if options.Still {
+		t.agent, flags = agentSource("still"), slices.Concat(flags, stillFlags)
+	}
+	if t.process, err = startProcess(options.Path, flags); err != nil {
 		return nil, "", fmt.Errorf("starting %s: %w", options.Path, err)
 	}
 	t.root = session{conn: newConn(t.process.pipe)}
@@ -155,6 +159,9 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 	}
 	t.windows[s.id] = w
 	if e.TargetInfo.Type != "worker" {
+		if t.options.Still {
+			holdStill(s)
+		}
 		send(s, page.Enable, page.EnableParams{})
 		send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent, RunImmediately: new(true)})
 		send(s, runtime.Enable, cdp.Empty{})

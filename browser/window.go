@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -59,13 +60,19 @@ type View struct {
 	// Fetcher answers its http and https requests.
 	Fetcher capture.Fetcher
 	Screen  Screen
+	// Opener, if set, is the address of a page from which URL is opened as a popup.
+	Opener string
+	// SignedIn gives the page the cookies of [Options.Jar]. Otherwise it has none.
+	SignedIn bool
 }
 
 // Window is a page that has loaded and settled. It is valid only during the call that it is passed to.
-type Window struct{ load *load }
+type Window struct {
+	load   *load
+	window *window
+}
 
-// Show loads a page as a first-time visitor, with no cookies, and calls use. It may
-// call use again if the browser dies meanwhile.
+// Show loads a page as a first-time visitor, and calls use. It may call use again if the browser dies meanwhile.
 func (b *Browser) Show(ctx context.Context, view View, use func(*Window) error) error {
 	return b.withTab(ctx, func(t *tab) error {
 		t.setScreen(view.Screen)
@@ -75,47 +82,71 @@ func (b *Browser) Show(ctx context.Context, view View, use func(*Window) error) 
 			}
 		}
 		t.cookies.Lock()
-		t.cookieVersion = 0 // so that the next Load gets them all again
+		t.cookieVersion = 0 // so that the jar gives them all again
 		t.cookies.Unlock()
-		return t.open(ctx, &load{address: view.URL, fetcher: view.Fetcher}, func(l *load) error {
-			if err := use(&Window{l}); err != nil {
-				return err
-			}
-			for _, f := range t.framesOf(t.main) {
-				if err := t.ask(l.ctx, f, nil, "finish", struct{}{}); err != nil && !isLocal(err) {
+		l := &load{address: cmp.Or(view.Opener, view.URL), fetcher: view.Fetcher}
+		if view.SignedIn {
+			l.jar = t.options.Jar
+		}
+		return t.open(ctx, l, func(l *load) (err error) {
+			w := &Window{l, t.main}
+			if view.Opener != "" {
+				if w.window, err = l.openPopup(view.URL); err != nil {
 					return err
 				}
 			}
-			return nil
+			if err := use(w); err != nil {
+				return err
+			}
+			return (&Window{l, t.main}).eachFrame(func(f *frame) error { return t.ask(l.ctx, f, nil, "finish", struct{}{}) })
 		})
 	})
 }
 
+// openPopup has the main window open an address, and returns the new window once it has settled.
+func (l *load) openPopup(address string) (*window, error) {
+	t := l.tab
+	for _, w := range t.openWindows()[1:] {
+		t.closePopup(w)
+	}
+	if err := t.ask(l.ctx, t.main.top(), nil, "openPopup", address); err != nil {
+		return nil, err
+	}
+	if _, err := l.settle(); err != nil {
+		return nil, err
+	}
+	if w := t.takePopup(); w != nil {
+		return w, nil
+	}
+	return nil, errors.New("its opener could not open it")
+}
+
 // Look returns how the page appears, in the form that is recorded at capture.
 func (w *Window) Look() (capture.Look, error) {
-	look, _, err := w.load.look(w.load.tab.framesOf(w.load.tab.main))
+	look, _, err := w.load.look(w.load.tab.framesOf(w.window))
 	return look, err
 }
 
 // Glimpse returns a JPEG of the first screenful.
 func (w *Window) Glimpse() ([]byte, error) {
-	shot, err := command(w.load, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(70))})
+	shot, err := command(w, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(70))})
 	return shot.Data, err
 }
 
 // Evaluate runs a script in the page, lets the page settle, and decodes the script's value, as JSON, into result unless that is nil.
 func (w *Window) Evaluate(script string, result any) error {
 	l := w.load
-	if err := l.tab.evaluate(l.ctx, l.tab.main.top(), result, script); err != nil {
+	if err := l.tab.evaluate(l.ctx, w.window.top(), result, script); err != nil {
 		return err
 	}
 	_, err := l.settle()
 	return err
 }
 
-// command runs a slow command, such as drawing, on the main window.
-func command[P, R any](l *load, c cdp.Command[P, R], params P) (R, error) {
+// command runs a slow command, such as drawing, on the window.
+func command[P, R any](w *Window, c cdp.Command[P, R], params P) (R, error) {
+	l := w.load
 	ctx, cancel := context.WithTimeoutCause(l.ctx, 3*l.tab.options.PageTimeout, errHung)
 	defer cancel()
-	return cdp.Call(ctx, l.tab.main.session, c, params)
+	return cdp.Call(ctx, w.window.session, c, params)
 }

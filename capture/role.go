@@ -20,7 +20,7 @@ const (
 	Resource
 	// Data is what a script asks for with fetch or XMLHttpRequest.
 	Data
-	// Blocking marks Data that a script asks for synchronously.
+	// Blocking marks what a script reads with no chance to wait: synchronous Data, or a style sheet's rules.
 	Blocking
 	// Module marks a Resource that is loaded as an ES module.
 	Module

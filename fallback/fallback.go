@@ -31,6 +31,7 @@ var roles = map[rewrite.Kind]capture.Role{
 	rewrite.Import:       capture.Resource | capture.Module,
 	rewrite.Sprite:       capture.Resource | capture.Sprite,
 	rewrite.Mask:         capture.Resource,
+	rewrite.ServerMap:    capture.ImageMap,
 }
 
 // A script with more file names than this is a site's index, whose names are relative to one place.
@@ -55,7 +56,7 @@ func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher)
 		if !wanted {
 			continue
 		}
-		page.Links = append(page.Links, capture.Link{URL: ref.URL, Role: role, Label: ref.Label})
+		page.Links = append(page.Links, capture.Link{URL: ref.URL, Role: role, Label: ref.Label, Picture: ref.Picture})
 		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script {
 			perPage = append(perPage, capture.Link{URL: ref.Text, Role: role, PerPage: true})
 		}

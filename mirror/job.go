@@ -47,6 +47,7 @@ type job struct {
 	frozenFor map[string]string // why each page was frozen in this invocation, by key
 	// discard is a folder to remove at the end: a dry run's, or a new one into which nothing came.
 	discard string
+	onClose func()
 }
 
 // state is how far a copy has got.
@@ -138,6 +139,9 @@ func (j *job) close() {
 		j.client.Close()
 	}
 	_ = j.store.Close() // whoever has written has flushed
+	if j.onClose != nil {
+		j.onClose()
+	}
 	if j.discard != "" {
 		_ = os.RemoveAll(j.discard)
 	}
@@ -156,7 +160,7 @@ func newBrowser(options Browser, jar browser.Jar) *browser.Browser {
 	if options.Mode == "never" {
 		return nil
 	}
-	return browser.New(browser.Options{Path: options.Path, Script: options.Script, PageTimeout: options.PageTimeout, MaxActions: options.MaxActions, Jar: jar})
+	return browser.New(browser.Options{Path: options.Path, Script: options.Script, PageTimeout: options.PageTimeout, MaxActions: options.MaxActions, Jar: jar, Still: options.still})
 }
 
 func (o Options) networkOptions(starts []start) (fetch.Options, error) {

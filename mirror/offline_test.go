@@ -52,6 +52,7 @@ func TestScriptsRunOffline(t *testing.T) {
 		{"dynamic import", `<script>var imported = import('/lib/' + 'meta' + '.mjs')</script>`, `imported.then((m) => m.beside)`, "beside"},
 		{"classic worker", `<script>const reply = (w) => new Promise((done) => { w.onmessage = (e) => done(e.data); w.onerror = (e) => done(e.message) }); var classic = reply(new Worker('/lib/classic.js'))</script>`, `classic`, "helper beside"},
 		{"module worker", `<script>var modular = reply(new Worker('/lib/modular.js', { type: 'module' }))</script>`, `modular`, "beside"},
+		{"rules of a linked sheet", `<link rel=stylesheet href=/lib/read.css id=rs><p id=rp>p</p><script>$('rs').sheet.cssRules[0].style.width = '7px'</script>`, `getComputedStyle($('rp')).width`, "7px"},
 		{"WebAssembly", `<script>var wasm = WebAssembly.instantiateStreaming(fetch('/lib/empty.wasm'))</script>`, `wasm.then((w) => w.instance instanceof WebAssembly.Instance)`, "true"},
 		{"location", `<script>var where = [location.protocol, window.location.hostname, document.location.pathname, new URL(document.baseURI).pathname]</script>`, `where`, "http:,127.0.0.1,/app/main/,/app/main/"},
 		{"frame-busting comparison", `<script>var framed = [top.location != self.location, top.location !== location, top.location.href != document.location.href]</script>`, `framed`, "false,false,false"},
@@ -76,6 +77,7 @@ func TestScriptsRunOffline(t *testing.T) {
 		"/lib/classic.js": `importScripts('help' + 'er.j' + 's'); fetch('beside.txt').then((r) => r.text()).then((t) => postMessage(helper + ' ' + t))`,
 		"/lib/helper.js":  `var helper = 'helper'`,
 		"/lib/modular.js": `import { beside } from './meta.mjs'; postMessage(beside)`,
+		"/lib/read.css":   "#rp { width: 5px }",
 		"/lib/empty.wasm": "\x00asm\x01\x00\x00\x00",
 	})
 	r := copyOf(t, site.URL+"/app/main/", mirror.Options{Copy: live})

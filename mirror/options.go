@@ -96,6 +96,8 @@ type Browser struct {
 	// PageTimeout and MaxActions bound the work on one page; by default 20 seconds and 500.
 	PageTimeout time.Duration
 	MaxActions  int
+
+	still bool // for a snapshot
 }
 
 // Copy says how the copy is written.

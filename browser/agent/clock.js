@@ -2,18 +2,19 @@
 
 /** @typedef {{due: number, every?: number, era: number, run: () => void, source: unknown}} Timer */
 
-/** How far timers are followed after loading, and after an action, in the page's milliseconds. */
-const LOAD_HORIZON = 60_000;
+/** How far timers are followed after an action, in the page's milliseconds. */
 const ACTION_HORIZON = 3000;
-/** Timers that are this close together run without a look at the network between them. */
-const BATCH = 200;
 /** A callback that has run this often without loading anything new is a clock or an animation. */
 const MAX_INTERVAL_RUNS = 40;
 const MAX_TIMEOUT_RUNS = 200;
 
 const clock = {
   now: 0,
-  horizon: LOAD_HORIZON,
+  /** The same after loading. */
+  loadHorizon: 60_000,
+  horizon: 60_000,
+  /** Timers that are this close together run without a look at the network between them. */
+  batch: 200,
   /** Each action starts an era. Only its own timers run, so the page's clocks do not tick through every action. */
   era: 0,
   lastId: 0,
@@ -86,7 +87,7 @@ function earliestTimer() {
  */
 async function runTimers(mayJump) {
   let next = earliestTimer();
-  const end = mayJump && next ? Math.max(next[1].due, clock.now) + BATCH : clock.now;
+  const end = mayJump && next ? Math.max(next[1].due, clock.now) + clock.batch : clock.now;
   const began = real.now();
   let ran = false;
   for (; next && next[1].due <= end && real.now() - began < 1000; next = earliestTimer()) {
@@ -108,7 +109,7 @@ async function runTimers(mayJump) {
 
 /** Gives the timers their allowance anew, since something new was loaded. */
 function renewClock() {
-  clock.horizon = clock.now + (clock.era ? ACTION_HORIZON : LOAD_HORIZON);
+  clock.horizon = clock.now + (clock.era ? ACTION_HORIZON : clock.loadHorizon);
   clock.runs.clear();
 }
 

@@ -89,6 +89,17 @@ intercept(XMLHttpRequest.prototype, 'open', (open, self, args) => {
   return open.apply(self, args);
 });
 
+// A copy on file:// may not read a linked sheet's rules either, and needs its text at hand.
+for (const property of ['cssRules', 'rules']) {
+  const { get } = Object.getOwnPropertyDescriptor(CSSStyleSheet.prototype, property) ?? {};
+  Object.defineProperty(CSSStyleSheet.prototype, property, {
+    get() {
+      if (this.href) blockingRequests.add(this.href);
+      return get?.call(this);
+    },
+  });
+}
+
 // Go's jar gets what a page sets as it loads. What our actions set, a choice of language say, must not colour later pages.
 beforeSetting(Document.prototype, 'cookie', (_, line) => {
   if (state.exploring) return false;
@@ -111,6 +122,7 @@ function hasFrame(view, frameName) {
   return false;
 }
 
+const realOpen = window.open;
 intercept(window, 'open', (open, _, [address, target, features]) => {
   if (/^_(self|top|parent)$/i.test(target) || (target && hasFrame(top ?? window, String(target)))) {
     if (address) noteDestination(address, false);

@@ -58,5 +58,9 @@ async function run(source) {
 
 const agent = {
   run, step, look, freeze, finish, survey, act, forgetGone, goBack, scrollOn, scrollBack,
+  /** @type {(address: string) => void} */
+  openPopup(address) {
+    realOpen.call(window, address, '_blank');
+  },
 };
 Object.defineProperty(window, '__sitekeepAgent', { value: agent });

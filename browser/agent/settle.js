@@ -113,10 +113,11 @@ function loadOrMoment() {
 /**
  * Moves the page on by one step. Go calls it whenever the network is quiet.
  * @param {boolean} progressed whether something new was loaded since the last step
+ * @param {boolean} calm whether no request has begun or ended since the last step began
  * @param {boolean} impatient whether to go on even if the page has not finished loading
  * @returns {Promise<{busy: boolean, destinations: Destination[], links: {url: string, label: string}[]}>}
  */
-async function step(progressed, impatient) {
+async function step(progressed, calm, impatient) {
   guardNavigation();
   noteMutations(mutations.takeRecords());
   if (progressed) renewClock();
@@ -134,7 +135,7 @@ async function step(progressed, impatient) {
   }
   const waiting = activity.compiling > 0 || real.now() < activity.backgroundUntil;
   if (waiting) await new real.Promise((resolve) => real.setTimeout(resolve, 20));
-  // The load event may have started requests that Go has yet to see, so time does not jump in the same step.
-  busy = (await runTimers(!wasLoading && !waiting && !busy)) || busy || waiting || earliestTimer() !== undefined;
+  // An answer or the load event may have started requests that Go has yet to see, so time jumps only after a calm step.
+  busy = (await runTimers((calm || impatient) && !wasLoading && !waiting && !busy)) || busy || waiting || earliestTimer() !== undefined;
   return { busy, destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0) };
 }

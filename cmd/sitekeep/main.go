@@ -23,6 +23,7 @@ const (
 	exitCannotRun   = 1
 	exitUsage       = 2
 	exitIncomplete  = 3
+	exitDifferent   = 4
 	exitInterrupted = 130
 )
 
@@ -80,7 +81,8 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate("sitekeep {{.Version}}\n")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError{explainFlagError(command, err)} })
 	root.SetHelpFunc(func(command *cobra.Command, _ []string) { writeHelp(command.OutOrStdout(), command) })
-	root.AddCommand(newVerifyCommand(), newServeCommand(), newRebuildCommand(), newListCommand(), newWhyCommand(), newLoginCommand())
+	root.AddCommand(newVerifyCommand(), newServeCommand(), newRebuildCommand(), newListCommand(), newWhyCommand(), newLoginCommand(),
+		newSnapshotCommand(), newCompareCommand())
 	for _, command := range append(root.Commands(), root) {
 		addConfig(command)
 	}

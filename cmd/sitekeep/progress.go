@@ -71,6 +71,8 @@ func (p *progress) show(e mirror.Event) {
 		line += fmt.Sprintf(", %d queued, %.1f pages/s, %s/s", e.Queued, float64(e.Pages)/elapsed, humanize.Bytes(uint64(float64(e.Bytes)/elapsed)))
 	case e.Phase == mirror.Verifying && e.URL != "":
 		line = fmt.Sprintf("verifying: %s to open", count(e.Queued, "page"))
+	case e.Phase == mirror.Photographing:
+		line = fmt.Sprintf("photographing: %s to take", count(e.Queued, "picture"))
 	case e.Files == 0:
 		line = string(e.Phase)
 	}

@@ -97,22 +97,7 @@ func (o outputFlags) summarize(out io.Writer, r *mirror.Report) {
 	for _, item := range r.Listing {
 		say("%s", item.URL)
 	}
-	for _, section := range r.Sections() {
-		shown := section.Items
-		if !o.verbose && section.Serious {
-			shown = shown[:min(len(shown), 15)]
-		} else if !o.verbose {
-			shown = shown[:min(len(shown), 4)]
-		}
-		say("")
-		say("%s", strings.TrimSpace(fmt.Sprintf("%s (%d): %s", section.Title, section.Count, section.Advice)))
-		for _, item := range shown {
-			say("  %s", describeItem(item))
-		}
-		if more := section.Count - len(shown); more > 0 {
-			say("  and %d more", more)
-		}
-	}
+	o.writeSections(out, r.Sections())
 	say("")
 	for _, notice := range r.Notices {
 		say("Note: %s", notice)
@@ -143,6 +128,29 @@ func (o outputFlags) summarize(out io.Writer, r *mirror.Report) {
 		say("Open:   %s", r.Entry)
 	} else if !r.DryRun {
 		say("Folder: %s", r.Output)
+	}
+}
+
+// writeSections prints the start of each list that has something in it.
+func (o outputFlags) writeSections(out io.Writer, sections []mirror.Section) {
+	for _, section := range sections {
+		shown := section.Items
+		switch {
+		case section.Count == 0:
+			continue
+		case o.verbose:
+		case section.Serious:
+			shown = shown[:min(len(shown), 15)]
+		default:
+			shown = shown[:min(len(shown), 4)]
+		}
+		fmt.Fprintf(out, "\n%s\n", strings.TrimSpace(fmt.Sprintf("%s (%d): %s", section.Title, section.Count, section.Advice)))
+		for _, item := range shown {
+			fmt.Fprintf(out, "  %s\n", printable(describeItem(item)))
+		}
+		if more := section.Count - len(shown); more > 0 {
+			fmt.Fprintf(out, "  and %d more\n", more)
+		}
 	}
 }
 

@@ -37,7 +37,7 @@ func (s *site) answerID(r *record) string {
 	switch {
 	case !r.hasBody || s.options.Verbatim || s.options.AllFrozen || !s.hasScripts:
 		return ""
-	case r.roles.Has(capture.Data | capture.Module | capture.Worker):
+	case r.roles.Has(capture.Data | capture.Blocking | capture.Module | capture.Worker):
 	case isData && (r.roles.Has(capture.Guess) && r.Type != mediatype.SVG || r.roles.Has(capture.Sprite) && r.wanted > 0):
 	case s.fetchesPages && (r.runsAsPage() || isData && r.Type != mediatype.SVG):
 	default:
@@ -78,7 +78,7 @@ func (w *writer) writeAnswer(r *record, response *capture.Response, body []byte)
 			break
 		}
 		fallthrough
-	case r.roles.Has(capture.Data|capture.Module) || len(body) < 1024:
+	case r.roles.Has(capture.Data|capture.Blocking|capture.Module) || len(body) < 1024:
 		if a.Base64 = body; utf8.Valid(body) && (charset == "" || strings.EqualFold(charset, "utf-8")) {
 			a.Text, a.Base64 = string(body), nil
 		}

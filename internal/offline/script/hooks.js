@@ -153,13 +153,39 @@ function styleProxy(style) {
   return styleProxies.get(style) ?? style;
 }
 
+/** @type {WeakMap<CSSStyleSheet, CSSStyleSheet>} */
+const readableSheets = new WeakMap();
+
+/**
+ * On file:// a script may not read a linked sheet. This puts one that it may read, and change, in its place.
+ * @param {CSSStyleSheet} linked
+ * @returns {CSSStyleSheet | undefined}
+ */
+function readableSheet(linked) {
+  const url = linked.ownerNode instanceof Element ? addressOf(linked.ownerNode, 'href') : undefined;
+  const answer = url && answers.get(lookUp(url)?.answer ?? '');
+  if (answer && !readableSheets.has(linked)) {
+    const text = answer.text ?? atob(answer.base64 ?? '');
+    const sheet = new CSSStyleSheet({ media: linked.media.mediaText });
+    sheet.replaceSync(mapCSS(text, (reference) => toLive(reference, answer.url)?.href ?? reference));
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+    linked.disabled = !/@import/i.test(text); // a constructed sheet has no imports
+    readableSheets.set(linked, sheet);
+  }
+  return readableSheets.get(linked);
+}
+
 /** @param {any} view */
 function hookStyles(view) {
+  hookProperty(view.StyleSheet.prototype, 'href', { get: (self, get) => (get() && self.ownerNode ? addressOf(self.ownerNode, 'href')?.href ?? get() : get()) });
+  for (const property of location.protocol === 'file:' ? ['cssRules', 'rules'] : []) {
+    hookProperty(view.CSSStyleSheet.prototype, property, { get: (self, get) => readableSheet(self)?.cssRules ?? get() });
+  }
   for (const owner of [view.HTMLElement, view.SVGElement, view.CSSStyleRule]) {
     hookProperty(owner.prototype, 'style', { get: (_, get) => styleProxy(get()), set: (_, css, set) => set(mapIfCSS(css)) });
   }
-  for (const method of ['insertRule', 'addRule', 'replace', 'replaceSync']) {
-    hookMethod(view.CSSStyleSheet.prototype, method, (call, self, args) => call.apply(self, args.map(mapIfCSS)));
+  for (const method of ['insertRule', 'addRule', 'deleteRule', 'replace', 'replaceSync']) {
+    hookMethod(view.CSSStyleSheet.prototype, method, (call, self, args) => call.apply(readableSheets.get(self) ?? self, args.map(mapIfCSS)));
   }
   for (const [owner, property] of [[view.Node, 'textContent'], [view.HTMLElement, 'innerText']]) {
     hookProperty(owner.prototype, property, { set: (self, text, set) => set(self.localName === 'style' ? mapIfCSS(text) : text) });

@@ -1,0 +1,122 @@
+// Added to the agent for pictures that must be the same every time.
+
+/** Noon on Monday 15 January 2024, in UTC. */
+clock.start = 1_705_320_000_000;
+clock.batch = 0; // so that no timer overtakes an answer that is on its way
+clock.loadHorizon = 10_000;
+clock.horizon = clock.loadHorizon;
+
+// Time stands still between timers, except for a script that spins until it has passed.
+let readings = { at: 0, count: 0 };
+let spun = 0;
+clock.drift = () => {
+  if (readings.at !== clock.now) readings = { at: clock.now, count: 0 };
+  if (++readings.count > 5000) spun++;
+  return spun;
+};
+Object.defineProperty(performance, 'timeOrigin', { value: clock.start });
+
+intercept(Crypto.prototype, 'getRandomValues', (_, __, [array]) => {
+  const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = Math.random() * 256;
+  return array;
+});
+intercept(Crypto.prototype, 'randomUUID', () => '00000000-0000-4000-8000-000000000000'.replace(/0/g, () => Math.floor(Math.random() * 16).toString(16)));
+for (const method of ['format', 'formatToParts']) {
+  const { get, value } = Object.getOwnPropertyDescriptor(Intl.DateTimeFormat.prototype, method) ?? {};
+  Object.defineProperty(Intl.DateTimeFormat.prototype, method, {
+    get() {
+      return (/** @type {unknown} */ date = wallTime()) => (get?.call(this) ?? value).call(this, date);
+    },
+  });
+}
+Object.defineProperty(Document.prototype, 'lastModified', { get: () => '01/15/2024 12:00:00' });
+
+/** @returns {(Document | ShadowRoot)[]} */
+const allRoots = () => [document, ...elementsBelow(document).flatMap((element) => element.shadowRoot ?? [])];
+/** @type {(selector: string) => any[]} */
+const everywhere = (selector) => allRoots().flatMap((root) => real.arrayFrom(root.querySelectorAll(selector)));
+
+/**
+ * @param {EventTarget} target
+ * @param {string} type
+ * @returns {Promise<unknown>} settled by the event, or after a time
+ */
+function eventOrTimeout(target, type) {
+  return new real.Promise((resolve) => {
+    for (const ending of [type, 'error']) real.listen.call(target, ending, resolve, { once: true });
+    real.setTimeout(resolve, 3000);
+  });
+}
+
+/** @param {HTMLMediaElement} media */
+async function rewind(media) {
+  media.autoplay = false;
+  media.pause();
+  if (media.readyState < 2 && media.networkState === media.NETWORK_LOADING) await eventOrTimeout(media, 'loadeddata');
+  if (media.currentTime === 0) return;
+  media.currentTime = 0;
+  await eventOrTimeout(media, 'seeked');
+}
+
+/** @param {HTMLElement} marquee whose own animation is out of a script's reach, and which is shown with its text at rest */
+function replaceMarquee(marquee) {
+  const resting = document.createElement('span');
+  const style = getComputedStyle(marquee);
+  for (const property of style) resting.style.setProperty(property, style.getPropertyValue(property));
+  resting.append(...marquee.childNodes);
+  marquee.replaceWith(resting);
+}
+
+/** @param {string[]} selectors of the elements to paint over */
+function mask(selectors) {
+  for (const box of selectors.flatMap(everywhere).map((element) => element.getBoundingClientRect())) {
+    const cover = document.createElement('sitekeep-mask');
+    const [left, upper] = [Math.floor(box.left + scrollX), Math.floor(box.top + scrollY)];
+    cover.style.cssText = `all:initial;position:absolute;z-index:2147483647;background:#f0f;left:${left}px;top:${upper}px;` +
+      `width:${Math.ceil(box.right + scrollX) - left}px;height:${Math.ceil(box.bottom + scrollY) - upper}px`;
+    document.documentElement.append(cover);
+  }
+}
+
+Object.assign(agent, {
+  /** @type {(selector: string) => boolean} */
+  has: (selector) => everywhere(selector).length > 0,
+
+  /** Lets timers run that lie further ahead. */
+  waitLonger() {
+    clock.horizon += clock.loadHorizon;
+    clock.runs.clear();
+  },
+
+  loadEverything() {
+    for (const element of everywhere('[loading=lazy i]')) element.loading = 'eager';
+  },
+
+  /**
+   * Stops all that moves. No timer runs after this.
+   * @param {string[]} masked
+   * @param {string[]} hidden
+   * @returns {Promise<{width: number, height: number}>} the size of the whole page
+   */
+  async hold(masked, hidden) {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync('*,::before,::after{caret-color:transparent!important;transition:none!important}');
+    for (const root of allRoots()) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+    for (const element of hidden.flatMap(everywhere)) element.style.setProperty('opacity', '0', 'important');
+    everywhere('marquee').forEach(replaceMarquee);
+    for (const svg of everywhere('svg')) {
+      svg.pauseAnimations?.();
+      svg.setCurrentTime?.(0);
+    }
+    for (const animation of allRoots().flatMap((root) => root.getAnimations())) {
+      if (animation.effect?.getComputedTiming().endTime !== Infinity && animation.playbackRate !== 0) animation.finish();
+      else animation.cancel();
+    }
+    await real.Promise.all([document.fonts.ready, ...everywhere('video,audio').map(rewind), ...everywhere('img').map((picture) => picture.complete && picture.decode().catch(() => {}))]);
+    mask(masked);
+    await nextFrame();
+    const whole = document.scrollingElement ?? document.documentElement;
+    return { width: Math.max(whole.scrollWidth, innerWidth), height: Math.max(whole.scrollHeight, innerHeight) };
+  },
+});

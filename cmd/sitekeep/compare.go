@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/snapshot"
+)
+
+type compareFlags struct {
+	threshold               float64
+	report, junit, markdown string
+	approve                 []string
+	json                    bool
+}
+
+func newCompareCommand() *cobra.Command {
+	var c compareFlags
+	command := &cobra.Command{
+		Use:   "compare [flags] BASELINE SHOTS",
+		Short: "Compare two snapshots, and report changed, new and missing pages",
+		Long:  "It exits 0 if they match and 4 if they differ. A page that would not hold still is reported, and is no difference.",
+		Example: "  sitekeep compare baseline shots --junit junit.xml\n  sitekeep compare baseline shots --approve\n" +
+			"  sitekeep compare baseline shots --approve '/docs/*'",
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) > 2 && slices.Equal(c.approve, []string{"*"}) { // --approve GLOB, without the equals sign
+				args, c.approve = args[:2], args[2:]
+			}
+			if err := takes("the baseline's folder", "the new pictures' folder")(command, args); err != nil {
+				return err
+			}
+			return c.run(command, args[0], args[1])
+		},
+	}
+	group(command, "Flags", func(f *pflag.FlagSet) {
+		f.Var(parsed{"SHARE", c.setThreshold}, "threshold", "the share of a picture's pixels that may differ, as 0.001 or 0.1% (default 0); anti-aliasing never counts")
+		f.Var(repeated("GLOB", &c.approve), "approve", "make the new pictures the baseline: all, or those whose file or address matches")
+		f.Lookup("approve").NoOptDefVal = "*"
+		f.StringVar(&c.report, "report", "", "the `FILE` of the HTML report (default SHOTS/report.html)")
+		f.StringVar(&c.junit, "junit", "", "also write JUnit XML to `FILE`")
+		f.StringVar(&c.markdown, "markdown", "", "also write a summary for a pull request to `FILE`")
+		f.BoolVar(&c.json, "json", false, "print the result as JSON")
+	})
+	return command
+}
+
+func (c *compareFlags) setThreshold(text string) (err error) {
+	number, isPercent := strings.CutSuffix(text, "%")
+	if c.threshold, err = strconv.ParseFloat(strings.TrimSpace(number), 64); isPercent {
+		c.threshold /= 100
+	}
+	if inRange := c.threshold >= 0 && c.threshold < 1; err != nil || !inRange {
+		return errors.New("give a share below 1, such as 0.001, or a percentage, such as 0.1%")
+	}
+	return nil
+}
+
+func (c *compareFlags) run(command *cobra.Command, baseline, shots string) error {
+	if len(c.approve) > 0 {
+		approved, err := snapshot.Approve(baseline, shots, c.approve)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(command.ErrOrStderr(), "Approved %s.\n", count(approved, "picture"))
+	}
+	result, err := snapshot.Compare(baseline, shots, c.threshold)
+	if err != nil {
+		return err
+	}
+	c.report = cmp.Or(c.report, filepath.Join(shots, "report.html"))
+	for file, write := range map[*string]func(io.Writer) error{&c.report: result.WriteHTML, &c.junit: result.WriteJUnit, &c.markdown: result.WriteMarkdown} {
+		if *file == "" {
+			continue
+		}
+		if err := atomicfile.Write(*file, write); err != nil {
+			return err
+		}
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(command.ErrOrStderr(), "Warning:", printable(warning))
+	}
+	out := command.OutOrStdout()
+	if c.json {
+		err = writeJSON(out, result)
+	} else {
+		for _, o := range result.Pictures[:len(result.Pictures)-result.Counts[snapshot.Same]] {
+			fmt.Fprintln(out, printable(strings.TrimSpace(fmt.Sprintf("%-9s %s at %s  %s", o.Status, o.URL, o.Viewport, o.Detail()))))
+		}
+		fmt.Fprintf(out, "%s\nReport: %s\n", result.Summary(), c.report)
+	}
+	if err == nil && !result.Match {
+		return exitCode(exitDifferent)
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+// Package snapshot photographs the pages of a store, and compares two sets of pictures.
+package snapshot
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/textfile"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+const (
+	// ManifestName is the file that lists a folder's pictures.
+	ManifestName = "manifest.json"
+	// Version is the manifest format that this program writes.
+	Version = 1
+)
+
+// Manifest lists a folder's pictures, in the order of their files.
+type Manifest struct {
+	Version  int       `json:"version"`
+	Browser  string    `json:"browser"`
+	Pictures []Picture `json:"pictures"`
+}
+
+// Picture is one page on one screen.
+type Picture struct {
+	File     string  `json:"file"`
+	URL      string  `json:"url"`
+	Title    string  `json:"title"`
+	Viewport string  `json:"viewport"`
+	Scale    float64 `json:"scale"`
+	Dark     bool    `json:"dark,omitempty"`
+	Popup    bool    `json:"popup,omitempty"`
+	Width    int     `json:"width"`
+	Height   int     `json:"height"`
+	SHA256   string  `json:"sha256"`
+	// Unstable says that the page would not hold still, and Cut that it was too tall to take whole.
+	Unstable bool `json:"unstable,omitempty"`
+	Cut      bool `json:"cut,omitempty"`
+}
+
+var isPictureName = regexp.MustCompile(`^[\w@-][\w.@-]*\.png$`).MatchString
+
+// ReadManifest reads a folder's manifest. A folder without one has an empty manifest.
+func ReadManifest(dir string) (Manifest, error) {
+	name := filepath.Join(dir, ManifestName)
+	text, err := textfile.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Manifest{}, nil
+	} else if err != nil {
+		return Manifest{}, err
+	}
+	var m Manifest
+	err = json.Unmarshal([]byte(text), &m)
+	switch {
+	case m.Version > Version:
+		return m, fmt.Errorf("%s has version %d, and this sitekeep knows only %d; upgrade sitekeep", name, m.Version, Version)
+	case err != nil:
+		return m, fmt.Errorf("%s: %w", name, err)
+	case m.Version < 1:
+		return m, fmt.Errorf("%s was not written by sitekeep snapshot: it has no version", name)
+	}
+	for _, p := range m.Pictures {
+		if !isPictureName(p.File) {
+			return m, fmt.Errorf("%s names %q, which is not a picture in its folder", name, p.File)
+		}
+	}
+	return m, nil
+}
+
+// replace writes the manifest, and removes the pictures that only the one before it listed.
+func (m Manifest) replace(dir string, before Manifest) error {
+	m.Version = Version
+	slices.SortFunc(m.Pictures, func(a, b Picture) int { return strings.Compare(a.File, b.File) })
+	text, _ := json.MarshalIndent(m, "", "  ")
+	if err := atomicfile.WriteBytes(filepath.Join(dir, ManifestName), append(text, '\n')); err != nil {
+		return err
+	}
+	now := m.byFile()
+	for _, p := range before.Pictures {
+		if now[p.File] == nil {
+			if err := os.Remove(filepath.Join(dir, p.File)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m Manifest) byFile() map[string]*Picture {
+	index := map[string]*Picture{}
+	for i, p := range m.Pictures {
+		index[p.File] = &m.Pictures[i]
+	}
+	return index
+}
+
+var (
+	plainPath = regexp.MustCompile(`^[a-z0-9][a-z0-9./-]{0,99}$`)
+	notPlain  = regexp.MustCompile(`[^A-Za-z0-9.-]`)
+	reserved  = regexp.MustCompile(`(?i)^(index$|(con|prn|aux|nul|com\d|lpt\d)\.)`)
+)
+
+// fileName depends on nothing but the page's path and query and the screen, and on the host name only if it is not a start host.
+// A path that cannot be spelled exactly gets a hash, so that no other page can ever take its name.
+func fileName(key string, homes []string, screen browser.Screen) string {
+	p := weburl.Split(key)
+	place := p.Path[1:] + p.Query
+	if !slices.Contains(homes, p.Host) {
+		place = p.Hostname() + ":/" + place
+	}
+	name := notPlain.ReplaceAllString(place, "_")
+	switch {
+	case place == "":
+		name = "index"
+	case reserved.MatchString(place):
+		name = "_" + name
+		fallthrough
+	case !plainPath.MatchString(place):
+		name = fmt.Sprintf("%s--%08x", strings.TrimLeft(name[:min(len(name), 100)], "."), weburl.Hash(place))
+	}
+	name += fmt.Sprintf("@%dx%d", screen.Width, screen.Height)
+	if screen.Scale != 1 {
+		name += fmt.Sprintf("@%gx", screen.Scale)
+	}
+	if screen.Dark {
+		name += "-dark"
+	}
+	return name + ".png"
+}
