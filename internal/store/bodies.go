@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -61,7 +62,7 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 		return io.NopCloser(bytes.NewReader(content)), err
 	}
 	if !s.Intact(ctx, digest) {
-		return nil, fmt.Errorf("%w: run the mirror again to fetch it anew", ErrDamaged)
+		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w: run the mirror again to fetch it anew", ErrDamaged))
 	}
 	return s.root.Open(bodyPath(digest))
 }
@@ -70,7 +71,7 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 var ErrDamaged = errors.New("the stored body is missing, or was edited through the file that shares it")
 
 // Intact implements [capture.Bodies]. It hashes a large body once for each time that the store is opened.
-func (s *Store) Intact(_ context.Context, digest string) bool {
+func (s *Store) Intact(ctx context.Context, digest string) bool {
 	if known, ok := s.checked.Load(digest); ok {
 		return known.(bool)
 	}
@@ -84,7 +85,11 @@ func (s *Store) Intact(_ context.Context, digest string) bool {
 		return false
 	}
 	defer file.Close()
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // hashing may take minutes
 	actual, err := DigestOf(file)
+	if err != nil && ctx.Err() != nil {
+		return false
+	}
 	s.checked.Store(digest, err == nil && actual == digest)
 	return err == nil && actual == digest
 }

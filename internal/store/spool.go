@@ -32,7 +32,7 @@ func (s *Store) Spool(key string) capture.Spool {
 		return &spool{store: s, name: path.Join(Scratch, rand.Text()), sum: sha256.New()}
 	}
 	sp := &spool{store: s, name: path.Join(partialFolder, Digest([]byte(key))), sum: sha256.New()}
-	if validator, err := os.ReadFile(path.Join(s.dir, sp.validatorName())); err == nil && len(validator) > 0 {
+	if validator, err := s.root.ReadFile(sp.validatorName()); err == nil && len(validator) > 0 {
 		if sp.file, err = s.root.OpenFile(sp.name, os.O_RDWR, 0); err == nil {
 			if sp.size, err = io.Copy(sp.sum, sp.file); err == nil {
 				sp.validator = string(validator)
@@ -70,7 +70,7 @@ func (sp *spool) discard() error {
 func (sp *spool) Write(b []byte) (n int, err error) {
 	sp.sum.Write(b)
 	sp.size += int64(len(b))
-	if sp.size <= maxInlineSize {
+	if sp.file == nil && sp.size <= maxInlineSize {
 		sp.memory = append(sp.memory, b...)
 		return len(b), nil
 	}
