@@ -137,6 +137,7 @@ func (c *Client) Do(ctx context.Context, req capture.Request, previous *capture.
 		if local, ok := errors.AsType[localError](err); ok {
 			return nil, local.error
 		}
+		c.redact(req, response)
 		if err == nil {
 			h.succeeded()
 			return response, nil

@@ -60,6 +60,8 @@ func (c *Client) overHTTP(ctx context.Context, t transfer) error {
 		var ok bool
 		if r.Location, ok = weburl.Resolve(t.req.URL, location); !ok {
 			err = newFault(capture.Dead, "", 1, "it redirects to %q, which is not a web address", location)
+		} else {
+			r.Header.Set("Location", r.Location) // without any password
 		}
 	case r.Status == http.StatusRequestedRangeNotSatisfiable && request.Header.Get("Range") != "":
 		return cmp.Or(t.restart(""), io.ErrUnexpectedEOF)
@@ -156,7 +158,7 @@ func copyHeader(header http.Header, name, value string) {
 // receiveHTTP stores the body of a good answer, or the rest of one.
 func (t transfer) receiveHTTP(answer *http.Response) error {
 	declared, _ := mediatype.Parse(answer.Header.Get("Content-Type"))
-	if declared == "text/event-stream" || declared == "multipart/x-mixed-replace" {
+	if declared == "text/event-stream" || declared == "multipart/x-mixed-replace" || answer.ContentLength < 0 && answer.Header.Get("Icy-Name") != "" {
 		return newFault(capture.LeftOut, capture.RuleTrap, 1, "it is a live stream, which has no end")
 	}
 	coding := strings.ToLower(answer.Header.Get("Content-Encoding"))

@@ -23,6 +23,8 @@ import (
 const (
 	// A transfer must bring this much in each timeout, so that a slow drip ends too.
 	minProgress = 4 << 10
+	// A body with no length must end within this many timeouts. A broadcast would take hours to reach the limit on size.
+	maxUnannouncedTimeouts = 40
 	// A body that unpacks to more than bombSize, at more than bombRatio to one, is a compression bomb.
 	bombSize  = 32 << 20
 	bombRatio = 200
@@ -67,11 +69,13 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 	body := bufio.NewReaderSize(decoded, int(min(max(length+1, 4<<10), 128<<10)))
 	head, _ := body.Peek(512)
 	t.response.Type = mediatype.Of(t.response.Header.Get("Content-Type"), weburl.Split(t.req.URL).Ext(), head)
-	size := held
+	size, began, patience := held, time.Now(), maxUnannouncedTimeouts*t.watch.timeout
 	_, err = body.WriteTo(writerFunc(func(chunk []byte) (int, error) {
 		switch size += int64(len(chunk)); {
 		case size > limit:
 			return 0, tooLarge("it had not ended after " + humanize.IBytes(uint64(limit)))
+		case length < 0 && time.Since(began) > patience:
+			return 0, newFault(capture.Failed, capture.RuleLimit, 1, "it has no length, and had not ended after %s (--timeout raises the limit)", patience)
 		case t.maxSize == 0 && size-held > max(bombSize, bombRatio*t.watch.total):
 			return 0, tooLarge("it looks like a compression bomb")
 		}
