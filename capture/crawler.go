@@ -130,7 +130,7 @@ func (c *Crawler) follow(ctx context.Context, t Task, onward func(Task)) (Task, 
 			return t, &Response{URL: t.URL, Failure: refusal}, ctx.Err()
 		}
 		response, err := c.answer(ctx, t)
-		if err != nil || response.Location == "" {
+		if err != nil || response.Location == "" || response.Failure != nil {
 			return t, response, err
 		}
 		// A second time round is fine: a site may send us to fetch a cookie and come back.
@@ -166,7 +166,7 @@ func (c *Crawler) Visit(ctx context.Context, t Task) (Result, error) {
 	}
 	defer unlock()
 	result := Result{Visit: Visit{Task: t, Epoch: c.Epoch}}
-	if c.guesses.areHopeless(t) {
+	if c.guesses.areHopeless(t) && !c.wasKept(ctx, t.Key) {
 		result.Visit.Outcome, result.Visit.Reason = Missed, "not tried, since so many guesses beside it missed"
 		return result, nil
 	}
@@ -185,16 +185,39 @@ func (c *Crawler) Visit(ctx context.Context, t Task) (Result, error) {
 		result.Visit.Kept, result.Found = response.Failure == nil, []Task{next}
 	case response.Failure != nil:
 		c.fail(&result.Visit, response.Failure)
-		// What lies behind a page that fails for now has not vanished.
-		if result.Visit.Outcome == Failed && response.Former != nil {
-			kept := Result{Visit: result.Visit}
-			err = c.read(ctx, &kept, response.Former, false)
-			result.Found = kept.Found
+		if response.Failure.Outcome == Failed {
+			result.Found, err = c.formerTasks(ctx, result.Visit)
 		}
 	default:
 		err = c.read(ctx, &result, response, true)
 	}
 	return result, err
+}
+
+// formerTasks returns what an address led to when it last answered: what lies behind one that fails for now has not vanished.
+func (c *Crawler) formerTasks(ctx context.Context, v Visit) ([]Task, error) {
+	entry, err := c.Ledger.Entry(ctx, v.Key)
+	if err != nil || entry.Response == nil {
+		return nil, err
+	}
+	if target := entry.Response.Location; target != "" {
+		next := v.Task
+		next.Via, next.URL, next.Key, next.Nesting = v.URL, target, weburl.Key(target), v.Nesting+1
+		return []Task{next}, nil
+	}
+	good := entry.Response.Good()
+	if good == nil || !c.Bodies.Intact(ctx, good.Digest) {
+		return nil, context.Cause(ctx)
+	}
+	kept := Result{Visit: v}
+	err = c.read(ctx, &kept, good, false)
+	return kept.Found, err
+}
+
+// wasKept reports whether an earlier visit put a key in the copy.
+func (c *Crawler) wasKept(ctx context.Context, key string) bool {
+	entry, err := c.Ledger.Entry(ctx, key)
+	return err == nil && entry.Visit != nil && entry.Visit.Kept
 }
 
 // Result is what a visit gave.

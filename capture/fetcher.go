@@ -22,15 +22,18 @@ func (c *Crawler) fetch(ctx context.Context, key string, req Request) (*Response
 	}
 	last := entry.Response
 	good := last.Good()
-	if good != nil && !c.Bodies.Intact(ctx, good.Digest) {
-		last, good = nil, nil
-	}
-	if _, stale := c.stale.LoadAndDelete(key); c.stands(last, req) && (!stale || last.Location == "") {
+	damaged := good != nil && !c.Bodies.Intact(ctx, good.Digest)
+	if _, stale := c.stale.LoadAndDelete(key); c.stands(last, req) && (!stale || last.Location == "") && (!damaged || last != good) {
 		return last, nil
 	}
-	response, err := c.download(ctx, key, req, good)
+	response, err := c.download(ctx, key, req, good, damaged)
 	if err != nil {
 		return nil, err
+	}
+	if response.Failure != nil && last != nil { // like a body, a redirect stays in the copy when its address fails
+		response.Location = last.Location
+	} else if response.Location != "" && last != nil && weburl.Key(response.Location) != weburl.Key(last.Location) {
+		response.Change = Changed
 	}
 	if last != nil && last.Run == c.Epoch.Run && last.Change != "" && response.Change == Unchanged {
 		response.Change = last.Change
@@ -56,14 +59,19 @@ func (c *Crawler) stands(r *Response, req Request) bool {
 	return r.Failure == nil || r.Failure.Outcome == Dead
 }
 
-func (c *Crawler) download(ctx context.Context, key string, req Request, good *Response) (*Response, error) {
+// download asks the network. good is the last good answer, if any, and damaged says that its body is lost.
+func (c *Crawler) download(ctx context.Context, key string, req Request, good *Response, damaged bool) (*Response, error) {
+	held := good
+	if damaged {
+		held = nil
+	}
 	spool := c.Bodies.Spool(key)
 	defer spool.Close()
-	response, err := c.Network.Do(ctx, req, good, spool)
+	response, err := c.Network.Do(ctx, req, held, spool)
 	switch {
 	case err != nil:
 		return nil, err
-	case response.Status == http.StatusNotModified && good != nil:
+	case response.Status == http.StatusNotModified && held != nil:
 		again := *good
 		again.Change, again.SetsCookie = Unchanged, response.SetsCookie
 		response = &again

@@ -84,11 +84,25 @@ func (c *Crawler) stillHolds(ctx context.Context, t Task, r *Rendering, doc Docu
 			continue
 		}
 		response, err := pageFetcher{c, t}.Fetch(ctx, Request{URL: link.URL, Role: link.Role, From: t.URL})
-		if good := response.Good(); err == nil && good != nil && good.Digest != link.Digest {
+		if err == nil && differs(link, response, r.Run) {
 			return false
 		}
 	}
 	return true
+}
+
+// differs reports whether an answer is other than the one that a page got in some run.
+func differs(got Link, now *Response, run int) bool {
+	switch good := now.Good(); {
+	case now.Location != "":
+		return now.Change == Changed && now.Run != run
+	case good == nil:
+		return false
+	case got.Digest == "": // it failed then, or was still on its way, as a video may be
+		return now.Change != Unchanged
+	default:
+		return good.Digest != got.Digest
+	}
 }
 
 // store records a rendered page, and the frames and popups that it showed.

@@ -1,6 +1,9 @@
 package mirror
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -33,8 +36,7 @@ func (j *job) account() error {
 		if v.Pass == j.state.Pass {
 			j.accountVisit(entry)
 		}
-		if isCurrent := v.Pass == j.state.Pass && v.Outcome != capture.Dead && v.Outcome != capture.LeftOut && v.Outcome != capture.Missed; v.Kept && !isCurrent ||
-			v.Kept && v.Outcome == capture.Redirected && good != nil {
+		if v.Kept && (v.Pass != j.state.Pass || hasVanished(entry)) {
 			unreached = append(unreached, capture.Entry{Key: entry.Key, Visit: v})
 		}
 		if p := weburl.Split(v.URL); v.Pass == j.state.Pass && v.Rule == capture.RuleScope && v.Role.Has(capture.Linked) {
@@ -61,6 +63,26 @@ func (j *job) account() error {
 		j.notice("Most of the site's links lead to other hosts of %s: %d were left out. --scope domain copies those too.", home.Domain(), outside.sameDomain)
 	}
 	return nil
+}
+
+// hasVanished reports whether an entry's last visit showed that its file is no longer part of the site.
+func hasVanished(entry capture.Entry) bool {
+	switch response := entry.Response; entry.Visit.Outcome {
+	case capture.Dead, capture.LeftOut:
+		return true
+	case capture.Missed: // a guess counts as a miss even when the server only failed
+		return response == nil || response.Failure == nil || response.Failure.Outcome != capture.Failed
+	case capture.Redirected:
+		return response.Good() != nil
+	}
+	return false
+}
+
+// gotEverywhere reports whether the run met every address that the site leads to, including those that only a browser finds.
+func (j *job) gotEverywhere() bool {
+	r := j.report
+	return r.Stopped == "" && r.Failed.Count == 0 && (j.browser == nil || j.browser.Err() == nil) &&
+		!slices.ContainsFunc(r.Notes.Items, func(note Item) bool { return strings.HasPrefix(note.Reason, capture.NoteFallback) })
 }
 
 func (j *job) accountVisit(entry capture.Entry) {
@@ -114,11 +136,11 @@ func (j *job) accountVisit(entry capture.Entry) {
 // accountGone lists the kept addresses that the site no longer has. That nothing
 // links to one any more can be told only from a run that got everywhere.
 func (j *job) accountGone(unreached []capture.Entry) {
-	r := j.report
+	r, complete := j.report, j.gotEverywhere()
 	for _, entry := range unreached {
 		item := Item{URL: entry.Visit.URL, Reason: entry.Visit.Reason}
 		switch {
-		case entry.Visit.Pass != j.state.Pass && (r.Stopped != "" || r.Failed.Count > 0):
+		case entry.Visit.Pass != j.state.Pass && !complete:
 			continue
 		case entry.Visit.Pass != j.state.Pass:
 			item.Reason = "nothing links to it any more"

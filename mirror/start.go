@@ -37,13 +37,30 @@ func parseStarts(given []string) ([]start, error) {
 		}
 		var ok bool
 		if s.address, ok = weburl.Parse(text); !ok {
-			return nil, usagef("%q is not a web address: give one like https://example.com/docs/", userInfo.ReplaceAllString(given[i], "//"))
+			return nil, usagef("%q is not a web address: give one like https://example.com/docs/", withoutUser(given[i]))
 		}
-		if parsed, err := url.Parse("x:" + userInfo.FindString(text) + "x"); err == nil {
-			s.user = parsed.User
-		}
+		s.user = userOf(text)
 	}
 	return starts, nil
+}
+
+// userOf returns the name and password in an address, or nil.
+func userOf(address string) *url.Userinfo {
+	at := userInfo.FindStringIndex(address)
+	if at == nil || at[0] != strings.Index(address, "/") {
+		return nil
+	}
+	name, password, _ := strings.Cut(address[at[0]+2:at[1]-1], ":")
+	return url.UserPassword(weburl.Unescape(name), weburl.Unescape(password))
+}
+
+// withoutUser drops all that may be a password from text that could not be parsed.
+func withoutUser(text string) string {
+	at := strings.LastIndexByte(text, '@')
+	if at < 0 {
+		return text
+	}
+	return hasScheme.FindString(text) + text[at+1:]
 }
 
 // FolderFor returns the folder that a start address is copied into by default, or why it is no start address.
@@ -79,8 +96,44 @@ func chooseSchemes(ctx context.Context, starts []start, network fetch.Options) [
 	return addresses
 }
 
-// start begins or resumes a run, and fetches the start pages, whose redirects decide the scope.
+// start begins or resumes a run. One that gets no start page leaves the store as it was, so that a finished copy stays finished.
 func (j *job) start(ctx context.Context) error {
+	before, ledger := j.state, undoLedger{j.crawler.Ledger, map[string]*capture.Response{}}
+	j.crawler.Ledger = ledger
+	err := j.begin(ctx)
+	j.crawler.Ledger = ledger.Ledger
+	if err != nil && ledger.undo(context.WithoutCancel(ctx)) == nil {
+		_ = j.store.PutSetting(stateSetting, before) // if it fails, the run only counts as unfinished
+	}
+	return err
+}
+
+// An undoLedger remembers the answers that it replaces. It is not safe for concurrent use.
+type undoLedger struct {
+	capture.Ledger
+	replaced map[string]*capture.Response
+}
+
+func (l undoLedger) PutResponse(ctx context.Context, key string, response *capture.Response) error {
+	if _, known := l.replaced[key]; !known {
+		entry, err := l.Entry(ctx, key)
+		if err != nil {
+			return err
+		}
+		l.replaced[key] = entry.Response
+	}
+	return l.Ledger.PutResponse(ctx, key, response)
+}
+
+func (l undoLedger) undo(ctx context.Context) (err error) {
+	for key, response := range l.replaced {
+		err = errors.Join(err, l.Ledger.PutResponse(ctx, key, response))
+	}
+	return err
+}
+
+// begin numbers the pass, and fetches the start pages, whose redirects decide the scope.
+func (j *job) begin(ctx context.Context) error {
 	j.report.Resumed, j.report.Updated = j.state.Run > 0 && !j.state.Finished, j.state.Finished || j.state.Run > 1
 	if j.state.Run == 0 || j.state.Finished {
 		j.state.Run++

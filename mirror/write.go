@@ -73,7 +73,7 @@ func (j *job) prune(ctx context.Context) error {
 	switch {
 	case !j.options.Prune || j.isRebuild:
 		return nil
-	case j.report.Stopped != "" || j.report.Failed.Count > 0:
+	case !j.gotEverywhere():
 		j.notice("Nothing was pruned, since the run was not complete.")
 		return nil
 	}
@@ -176,7 +176,8 @@ func (j *job) markFrozen(key string) error {
 
 // finish records that the run is over, unless it is to be resumed.
 func (j *job) finish(ctx context.Context) error {
-	if j.state.Finished = j.report.Stopped == ""; j.state.Finished && j.state.Pass > 1 {
+	j.state.Finished = j.report.Stopped == ""
+	if j.state.Finished && j.state.Pass > 1 && j.report.Failed.Count == 0 { // a transfer that failed may yet be resumed
 		if err := j.store.Sweep(); err != nil {
 			return err
 		}

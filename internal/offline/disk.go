@@ -142,7 +142,7 @@ const notOurs = "?"
 func (d *disk) digestAt(name string, known store.File) (string, fs.FileInfo, error) {
 	info, err := d.root.Lstat(d.inRoot(name))
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name):
 		return "", nil, nil
 	case err != nil || !info.Mode().IsRegular():
 		if blocker, ours := d.ownBlocker(name); ours {
@@ -161,6 +161,20 @@ func (d *disk) digestAt(name string, known store.File) (string, fs.FileInfo, err
 	defer file.Close()
 	digest, err := store.DigestOf(file)
 	return digest, info, err
+}
+
+// isBehindDeadLink reports whether a folder of a path is a symbolic link that leads nowhere.
+func (d *disk) isBehindDeadLink(name string) bool {
+	for folder := path.Dir(name); folder != "." && path.Base(folder) != ".."; folder = path.Dir(folder) {
+		if info, err := d.root.Lstat(d.inRoot(folder)); err == nil {
+			if info.IsDir() {
+				return false
+			}
+			_, err = d.root.Stat(d.inRoot(folder))
+			return err != nil
+		}
+	}
+	return false
 }
 
 // ownBlocker finds a file of ours where a path now needs a folder, as when a partial copy had not yet met the folder.

@@ -119,5 +119,8 @@ func (s *Store) Prune(ctx context.Context, key string, pass int) error {
 		return s.write("DELETE FROM entries WHERE key = ?", key)
 	}
 	entry.Visit.Kept, entry.Response.Former = entry.Visit.Outcome == capture.Redirected, nil
+	if entry.Response.Failure != nil {
+		entry.Response.Location = ""
+	}
 	return s.write("UPDATE entries SET response = ?, visit = ?, rendering = NULL WHERE key = ?", Encode(entry.Response), Encode(entry.Visit), key)
 }

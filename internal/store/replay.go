@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"net/http"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/capture"
@@ -23,6 +24,8 @@ func (s *Store) Fetch(ctx context.Context, req capture.Request) (*capture.Respon
 		return nil, &capture.Failure{Outcome: capture.LeftOut, Reason: "it was not captured"}
 	case entry.Response.Good() != nil:
 		return entry.Response.Good(), nil
+	case entry.Response.Location != "" && entry.Response.Failure != nil: // it redirected before it failed
+		return &capture.Response{URL: entry.Response.URL, Status: http.StatusFound, Location: entry.Response.Location}, nil
 	}
 	return entry.Response, nil
 }
