@@ -16,6 +16,7 @@ import (
 type Policy struct {
 	Scope  Scope  `json:"scope"`
 	Limits Limits `json:"limits"`
+	Marks  []Mark `json:"marks,omitempty"`
 	// Roots are the start addresses and where they redirect. [Crawler.Start] fills them in.
 	Roots []string `json:"roots"`
 	// NoRobots ignores robots.txt. StrictRobots applies it also to what pages display.
@@ -39,9 +40,13 @@ type Crawler struct {
 	Bodies  Bodies
 	// Static reads every document. Browser, if not nil, also renders the pages that can run something.
 	Static, Browser Loader
+	// Ask, if not nil, decides about each link that is new and has no mark, while the link waits.
+	Ask func(ctx context.Context, link Task) (Mark, error)
 
 	once               sync.Once
 	boundary           boundary
+	marking            sync.RWMutex
+	marks              Marks
 	fetching, visiting keyLocks
 	stale              sync.Map // keys whose redirect may have ended with a new cookie
 	bytes              atomic.Int64
@@ -98,14 +103,14 @@ func (c *Crawler) Seeds(ctx context.Context, starts []string) []Task {
 func (c *Crawler) Downloaded() int64 { return c.bytes.Load() }
 
 func (c *Crawler) bounds() boundary {
-	c.once.Do(func() { c.boundary = newBoundary(c.Scope, c.Roots) })
+	c.once.Do(func() { c.boundary, c.marks = newBoundary(c.Scope, c.Roots), NewMarks(c.Marks) })
 	return c.boundary
 }
 
 // admit returns why a task is not to be fetched, or nil.
 func (c *Crawler) admit(ctx context.Context, t Task) *Failure {
 	if !t.Role.Has(Start) {
-		if refusal := c.bounds().admit(t); refusal != nil {
+		if refusal := c.inScope(t); refusal != nil {
 			return refusal
 		}
 		if refusal := c.Limits.WithDefaults().trap(t); refusal != nil {
@@ -160,6 +165,9 @@ func (c *Crawler) answer(ctx context.Context, t Task) (*Response, error) {
 // Visit does one task, and returns its record and the tasks that it leads to.
 // An error means that ctx ended or that the ledger or bodies failed; the task is then still to do.
 func (c *Crawler) Visit(ctx context.Context, t Task) (Result, error) {
+	if err := c.hold(ctx, t); err != nil {
+		return Result{}, err
+	}
 	unlock, err := c.visiting.lock(ctx, t.Key)
 	if err != nil {
 		return Result{}, err

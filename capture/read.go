@@ -19,13 +19,14 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *Response, 
 	drop := func(refusal *Failure) { c.fail(v, refusal); v.Kept = false }
 	address := weburl.Split(v.Key)
 	isPage := mediatype.IsPage(response.Type)
+	wanted, _ := c.markOf(v.Key)
 	switch refusal := c.bounds().keeps(address, response.Type); {
 	case v.Role.Has(Sitemap):
 		v.Outcome, v.Kept, v.Rule, v.Reason = LeftOut, false, RuleSitemap, "a sitemap is read for its links and not kept"
 	case v.Role.Has(Guess) && isPage && !mayBePage(address):
 		drop(leftOut("", "the server answered with a page, as some do for any name"))
 		return nil
-	case refusal != nil:
+	case refusal != nil && !wanted:
 		if drop(refusal); !isPage {
 			return nil
 		}
@@ -62,7 +63,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *Response, 
 			text = func() string { return plaintext.Of(shown.DOM, "text/html; charset=utf-8") }
 		}
 	}
-	if keyword := c.Scope.Keyword; keyword != "" && isPage && v.Role.Has(Linked|Guess) && !strings.Contains(folded(text()), folded(keyword)) {
+	if keyword := c.Scope.Keyword; keyword != "" && !wanted && isPage && v.Role.Has(Linked|Guess) && !strings.Contains(folded(text()), folded(keyword)) {
 		drop(leftOut(RuleKeyword, "its text does not have --keyword %s", keyword))
 		return nil
 	}

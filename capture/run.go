@@ -82,7 +82,7 @@ func (c *Crawler) leave(ctx context.Context, q *queue) error {
 	for _, tasks := range q.waiting {
 		for _, task := range tasks {
 			visit := Visit{Task: task, Outcome: Pending, Reason: "the run stopped before it", Epoch: c.Epoch}
-			if refusal := c.bounds().admit(task); refusal != nil {
+			if refusal := c.inScope(task); refusal != nil {
 				c.fail(&visit, refusal)
 			} else if task.Role.Has(Guess | Sitemap) {
 				visit.Outcome = Missed

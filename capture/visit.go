@@ -66,7 +66,7 @@ type Visit struct {
 	Reason string `json:"reason,omitempty"`
 	// Roles are all that the address has been visited in.
 	Roles Role `json:"roles"`
-	// Kept reports whether any visit saved it. It then stays in the copy until it is pruned.
+	// Kept reports whether any visit saved it. It then stays in the copy until it is pruned, or marked to stay remote.
 	Kept     bool   `json:"kept,omitempty"`
 	Title    string `json:"title,omitempty"`
 	Scripted bool   `json:"scripted,omitempty"`
@@ -87,7 +87,7 @@ func (v Visit) Merge(before *Visit) Visit {
 		v, other = other, v
 	}
 	v.Roles |= other.Roles
-	v.Kept = v.Kept || other.Kept
+	v.Kept = v.Kept || other.Kept && v.Rule != RuleMark
 	if v.Outcome != Saved || other.Pass == v.Pass {
 		v.Title = cmp.Or(v.Title, other.Title)
 		v.Scripted, v.Fetches = v.Scripted || other.Scripted, v.Fetches || other.Fetches

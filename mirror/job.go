@@ -29,10 +29,12 @@ import (
 type job struct {
 	options   Options
 	starts    []string
+	steering  Steering
 	isRebuild bool
 
 	store   *store.Store
 	client  *fetch.Client
+	jar     *fetch.Jar
 	browser *browser.Browser // nil if none is to be used
 	crawler *capture.Crawler
 	maps    *imagemap.Loader
@@ -89,6 +91,7 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 	}
 	j.starts = chooseSchemes(ctx, starts, network)
 	network.Starts = j.starts
+	j.jar = network.Jar
 	j.client, j.browser = fetch.New(network), newBrowser(options.Browser, network.Jar)
 	j.crawler = &capture.Crawler{
 		Policy: options.policy(network), Network: j.client, Ledger: j.store, Bodies: j.store, Static: maps,

@@ -5,6 +5,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -17,16 +18,25 @@ import (
 // Run copies a site. An error means that it could not run, or could not go on: failures of
 // single pages are in the report. When ctx ends, Run writes what it has and reports that it was interrupted.
 func Run(ctx context.Context, options Options) (*Report, error) {
+	return RunSteered(ctx, options, Steering{})
+}
+
+// RunSteered is [Run] with a person at the wheel.
+func RunSteered(ctx context.Context, options Options, steering Steering) (*Report, error) {
 	began := time.Now()
 	j, err := newJob(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	defer j.close()
+	j.steering = steering
 	report := j.report
 	defer func() { report.Seconds = time.Since(began).Seconds() }()
 
 	if err := j.start(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.steer(ctx); err != nil {
 		return nil, err
 	}
 	if err := j.crawl(ctx); err != nil {
@@ -42,7 +52,8 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err := j.verify(ctx); err != nil {
 		return nil, err
 	}
-	return report.conclude(), j.finish(ctx)
+	report.Seconds = time.Since(began).Seconds()
+	return report.conclude(), cmp.Or(j.store.PutSetting(reportSetting, report), j.finish(ctx))
 }
 
 // errMaxTime ends a crawl at Options.MaxTime.

@@ -135,7 +135,9 @@ func (l undoLedger) undo(ctx context.Context) (err error) {
 // begin numbers the pass, and fetches the start pages, whose redirects decide the scope.
 func (j *job) begin(ctx context.Context) error {
 	j.report.Resumed, j.report.Updated = j.state.Run > 0 && !j.state.Finished, j.state.Finished || j.state.Run > 1
-	if j.state.Run == 0 || j.state.Finished {
+	if len(j.steering.Marks) > 0 && j.state.Run > 0 { // amending is one more pass of the same run
+		j.report.Updated = false
+	} else if j.state.Run == 0 || j.state.Finished {
 		j.state.Run++
 	}
 	j.state.Pass++

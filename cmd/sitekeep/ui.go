@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/internal/ui"
+)
+
+func newUICommand() *cobra.Command {
+	var (
+		address string
+		noOpen  bool
+	)
+	command := &cobra.Command{
+		Use:   "ui [flags]",
+		Short: "Run, watch and steer a mirror from a web page",
+		Args:  takes(),
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !ui.IsLoopback(address) {
+				return usagef("--listen %s is not a loopback HOST:PORT such as 127.0.0.1:8000; to use the page from another machine, forward the port with ssh", address)
+			}
+			settings, err := os.UserConfigDir()
+			if err != nil {
+				return err
+			}
+			server, err := ui.Listen(address, filepath.Join(settings, "sitekeep", "copies.json"))
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(command.OutOrStdout(), "%s\n", server.URL())
+			fmt.Fprintln(command.ErrOrStderr(), "Open that address in your browser. Press Ctrl-C here to stop.")
+			if !noOpen {
+				go openInBrowser(server.URL())
+			}
+			return server.Serve(command.Context())
+		},
+	}
+	group(command, "Flags", func(f *pflag.FlagSet) {
+		f.StringVar(&address, "listen", "127.0.0.1:0", "the loopback `HOST:PORT` to listen on; port 0 is any free one")
+		f.BoolVar(&noOpen, "no-open", false, "only print the address, and open no browser")
+	})
+	return command
+}
+
+// openInBrowser may fail unremarked, since the address has been printed.
+func openInBrowser(address string) {
+	opener := map[string][]string{"darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
+	if opener == nil {
+		opener = []string{"xdg-open"}
+	}
+	_ = exec.Command(opener[0], append(opener[1:], address)...).Run()
+}

@@ -1,0 +1,106 @@
+package ui
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+// form is the start screen, as typed.
+type form struct {
+	URL, Folder, Scope, Depth, Keyword, Accept, Reject, Cookies, Save string
+	// Ask is the link-by-link mode.
+	Ask bool
+}
+
+func (f form) options() (mirror.Options, error) {
+	address := strings.TrimSpace(f.URL)
+	if address == "" {
+		return mirror.Options{}, errors.New("type the address of the site to copy")
+	}
+	folder, err := mirror.FolderFor(address)
+	if err != nil {
+		return mirror.Options{}, err
+	}
+	o := mirror.Options{
+		URLs: []string{address}, Output: pathOf(cmp.Or(strings.TrimSpace(f.Folder), folder)),
+		Scope:   capture.Scope{Reach: capture.Reach(f.Scope), Keyword: strings.TrimSpace(f.Keyword), Accept: listOf(f.Accept), Reject: listOf(f.Reject)},
+		Network: mirror.Network{CookieFile: pathOf(f.Cookies)}, Copy: mirror.Copy{Save: f.Save},
+	}
+	if depth := strings.TrimSpace(f.Depth); depth != "" {
+		if o.Scope.MaxDepth, err = strconv.Atoi(depth); err != nil || o.Scope.MaxDepth < 0 {
+			return o, errors.New("the depth must be a whole number of links, or empty for no limit")
+		}
+		if o.Scope.MaxDepth == 0 {
+			o.Scope.Reach = capture.ReachPage
+		}
+	}
+	return o, nil
+}
+
+func listOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// pathOf returns the absolute path that was typed or pasted, with ~ for the home folder as in a shell.
+func pathOf(typed string) string {
+	if typed = strings.Trim(strings.TrimSpace(typed), `"`); typed == "" {
+		return ""
+	}
+	if home, err := os.UserHomeDir(); err == nil && (typed == "~" || strings.HasPrefix(filepath.ToSlash(typed), "~/")) {
+		typed = home + typed[1:]
+	}
+	absolute, _ := filepath.Abs(typed)
+	return cmp.Or(absolute, typed)
+}
+
+type description struct {
+	Command string `json:"command"`
+	Folder  string `json:"folder"`
+}
+
+// describe returns the command line that does the same, and the folder. Both are empty while the form is not valid.
+func (f form) describe() description {
+	o, err := f.options()
+	if err != nil {
+		return description{}
+	}
+	words := []string{"sitekeep"}
+	depth := ""
+	if o.Scope.MaxDepth > 0 {
+		depth = strconv.Itoa(o.Scope.MaxDepth)
+	}
+	for _, flag := range [][2]string{
+		{"--output", o.Output}, {"--scope", string(o.Scope.Reach)}, {"--max-depth", depth}, {"--keyword", o.Scope.Keyword},
+		{"--accept", strings.Join(o.Scope.Accept, ",")}, {"--reject", strings.Join(o.Scope.Reject, ",")}, {"--cookies", o.Network.CookieFile}, {"--save", o.Copy.Save},
+	} {
+		if flag[1] != "" {
+			words = append(words, flag[0], quoted(flag[1]))
+		}
+	}
+	if strings.HasPrefix(o.URLs[0], "-") {
+		words = append(words, "--")
+	}
+	return description{strings.Join(append(words, quoted(o.URLs[0])), " "), o.Output}
+}
+
+var needsNoQuotes = regexp.MustCompile(`^[\w./:=+-]+$`).MatchString
+
+// quoted keeps a word whole in a POSIX shell or, on Windows, in PowerShell.
+func quoted(word string) string {
+	switch {
+	case needsNoQuotes(word):
+		return word
+	case runtime.GOOS == "windows":
+		return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’").Replace(word) + "'"
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,40 @@
+package ui
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/store"
+)
+
+const maxHistory = 20
+
+// history lists the copies that were made or opened here. It is a convenience: a copy can always be opened by its folder.
+type history struct{ file string }
+
+type earlierCopy struct {
+	Folder string    `json:"folder"`
+	URL    string    `json:"url"`
+	When   time.Time `json:"when"`
+}
+
+// list returns those that still exist, latest first.
+func (h history) list() []earlierCopy {
+	copies := []earlierCopy{}
+	if text, err := os.ReadFile(h.file); err == nil {
+		_ = json.Unmarshal(text, &copies)
+	}
+	return slices.DeleteFunc(copies, func(c earlierCopy) bool { return !store.Exists(c.Folder) })
+}
+
+func (h history) add(folder string, addresses []string) {
+	if len(addresses) == 0 {
+		return
+	}
+	others := slices.DeleteFunc(h.list(), func(c earlierCopy) bool { return c.Folder == folder })
+	text, _ := json.Marshal(append([]earlierCopy{{folder, addresses[0], time.Now()}}, others[:min(len(others), maxHistory-1)]...))
+	_ = atomicfile.WriteBytes(h.file, text)
+}

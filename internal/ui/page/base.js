@@ -1,0 +1,110 @@
+// The page's files are joined into one script. Whatever comes from a site is only ever set as text.
+'use strict';
+
+/**
+ * @typedef {{url: string, reason?: string, from?: string}} Item
+ * @typedef {{title: string, advice?: string, serious?: boolean, count: number, items?: Item[]}} Section
+ *
+ * @typedef {object} State what the server says about the open copy
+ * @property {string} folder empty if none is open
+ * @property {string[] | null} urls
+ * @property {boolean} running
+ * @property {boolean} stopping
+ * @property {{phase: string, pages: number, files: number, failed: number, bytes: number, queued: number}} [event]
+ * @property {number} [seconds]
+ * @property {string[] | null} [current] the pages being fetched
+ * @property {string} [latest] the page saved last
+ * @property {{url: string, label?: string, from: string} | null} [question]
+ * @property {string} [preview] an address, to which a page's is added for its picture
+ * @property {string} [error] why the last run could not go on
+ * @property {{verdict: string, stopped?: string, entry?: string, pages: number, files: number, bytes: number, notices?: string[], verification?: {opened: number}}} [report]
+ * @property {string} [headline]
+ * @property {Section[]} [sections]
+ * @property {string} [copy] the address at which the copy is served
+ */
+
+const TOKEN = new URLSearchParams(location.search).get('token') ?? '';
+
+/** @type {(id: string) => any} */
+const $ = (id) => document.getElementById(id);
+
+/**
+ * @param {string} tag
+ * @param {Record<string, unknown>} properties
+ * @param {...(Node | string)} children
+ * @returns {HTMLElement}
+ */
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} route
+ * @param {object} [request] sent by POST
+ * @returns {Promise<any>}
+ */
+async function api(route, request) {
+  const response = await fetch(`/api/${route}`, { method: request ? 'POST' : 'GET', headers: { 'X-Token': TOKEN }, body: request && JSON.stringify(request) });
+  if (response.status === 403) throw new Error(await response.text());
+  const result = await response.json();
+  if (!response.ok) throw new Error(result.error);
+  return result;
+}
+
+/** @param {unknown} problem or nothing, to clear the last one */
+function showAlert(problem) {
+  $('alert').hidden = !problem;
+  $('alert').textContent = problem instanceof Error ? problem.message : problem;
+}
+
+/**
+ * Asks the server to do something, and shows what came of it.
+ * @param {string} route
+ * @param {object} [request]
+ * @returns {Promise<boolean>} whether it agreed
+ */
+async function perform(route, request = {}) {
+  try {
+    await api(route, request);
+    showAlert('');
+    await refresh();
+    return true;
+  } catch (error) {
+    showAlert(error);
+    return false;
+  }
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {(values: Record<string, any>, event: SubmitEvent) => unknown} handle
+ */
+function onSubmit(form, handle) {
+  form.addEventListener('submit', (event) => {
+    event.preventDefault();
+    handle(Object.fromEntries(new FormData(form)), event);
+  });
+}
+
+/** @type {(n: number) => string} */
+const number = (n) => n.toLocaleString('en');
+
+/**
+ * @param {number} bytes
+ * @returns {string}
+ */
+function size(bytes) {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  const value = bytes / 1000 ** power;
+  return `${value.toFixed(power && value < 10 ? 1 : 0)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
+}
+
+/**
+ * @param {HTMLElement} list
+ * @param {Record<string, string>} figures
+ */
+function showFigures(list, figures) {
+  list.replaceChildren(...Object.entries(figures).map(([label, value]) => make('div', {}, make('dt', {}, label), make('dd', {}, value))));
+}

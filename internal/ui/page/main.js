@@ -1,0 +1,50 @@
+// Chooses the screen from the server's state, so that a reload changes nothing.
+
+const POLL_INTERVAL = 400;
+
+let shown = '';
+let lastAsked = 0;
+let unreachable = false;
+
+async function refresh() {
+  const turn = ++lastAsked;
+  /** @type {State} */
+  const state = await api('state');
+  if (turn !== lastAsked) return;
+  const overview = state.running ? 'watch' : 'finish';
+  const view = !state.folder ? 'start' : location.hash === '#review' ? 'review' : overview;
+  $('tabs').hidden = !state.folder;
+  $('new').hidden = !state.folder || state.running;
+  $('apply').disabled = state.running;
+  $('tab-overview').ariaCurrent = view === overview ? 'page' : null;
+  $('tab-review').ariaCurrent = view === 'review' ? 'page' : null;
+  const identity = `${view} ${state.folder} ${state.running} ${JSON.stringify(state.report ?? state.error)}`;
+  if (identity !== shown) {
+    shown = identity;
+    for (const section of document.querySelectorAll('section')) section.hidden = section.id !== view;
+    for (const where of document.querySelectorAll('.where')) where.textContent = `${state.urls?.[0] ?? ''} → ${state.folder}`;
+    await { start: enterStart, watch: enterWatch, review: enterReview, finish: enterFinish }[view]?.(state);
+  }
+  if (view === 'watch') showWatch(state);
+}
+
+async function poll() {
+  try {
+    await refresh();
+    if (unreachable) showAlert('');
+    unreachable = false;
+  } catch (error) {
+    unreachable = true;
+    showAlert(error instanceof TypeError ? 'Cannot reach sitekeep. Start it again with “sitekeep ui”; an unfinished copy can be resumed.' : error);
+  }
+  setTimeout(poll, POLL_INTERVAL);
+}
+
+$('new').addEventListener('click', async () => {
+  history.replaceState(null, '', location.search);
+  discardMarks();
+  $('tree').replaceChildren();
+  await perform('close');
+});
+addEventListener('hashchange', () => refresh().catch(showAlert));
+void poll();

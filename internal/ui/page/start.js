@@ -1,0 +1,30 @@
+// The start screen.
+
+/** @returns {object} */
+function formValues() {
+  return { ...Object.fromEntries(new FormData($('form'))), ask: $('form').ask.checked };
+}
+
+let describing = 0;
+
+async function showCommand() {
+  const turn = ++describing;
+  const { command, folder } = await api('command', formValues());
+  if (turn !== describing) return;
+  $('same').hidden = !command;
+  $('command').textContent = command;
+  $('form').folder.placeholder = folder || 'Named after the site';
+}
+
+async function enterStart() {
+  /** @type {{folder: string, url: string, when: string}[]} */
+  const copies = await api('history');
+  $('earlier').replaceChildren(...copies.map(({ folder, url, when }) => make('li', {},
+    make('button', { type: 'button', onclick: () => perform('open', { folder }) }, url, make('small', {}, `${folder} · ${new Date(when).toLocaleDateString()}`)))));
+  if (!copies.length) $('earlier').append(make('li', { className: 'soft' }, 'None yet. The copies that you make will be listed here.'));
+  $('form').url.focus();
+}
+
+$('form').addEventListener('input', () => showCommand().catch(showAlert));
+onSubmit($('form'), () => perform('start', formValues()));
+onSubmit($('reopen'), (values) => perform('open', values));

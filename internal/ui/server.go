@@ -1,0 +1,161 @@
+// Package ui is the web page that runs, watches and steers a mirror. It is a thin layer over package mirror.
+//
+// It listens on two loopback ports. The page and its routes are on one, behind a token.
+// Whatever came from a site is on the other, so that its scripts cannot reach those routes.
+package ui
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+)
+
+//go:embed page/*.html page/*.css page/*.js
+var pageFiles embed.FS
+
+// Server is the page's server.
+type Server struct {
+	token        string
+	own, content net.Listener
+	session      *session
+	history      history
+}
+
+// Listen opens the ports. address must be on loopback. The list of earlier copies is kept in historyFile.
+func Listen(address, historyFile string) (*Server, error) {
+	own, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	ip := own.Addr().(*net.TCPAddr).IP
+	content, err := net.Listen("tcp", net.JoinHostPort(ip.String(), "0"))
+	if err != nil {
+		return nil, errors.Join(err, own.Close())
+	}
+	s := &Server{token: rand.Text(), own: own, content: content, history: history{historyFile}}
+	s.session = &session{history: s.history}
+	return s, nil
+}
+
+// IsLoopback reports whether HOST:PORT can be reached only from this machine.
+func IsLoopback(address string) bool {
+	host, _, err := net.SplitHostPort(address)
+	return err == nil && (host == "localhost" || net.ParseIP(host).IsLoopback())
+}
+
+// URL returns the address to open, token included.
+func (s *Server) URL() string { return fmt.Sprintf("http://%s/?token=%s", s.own.Addr(), s.token) }
+
+// Serve answers until ctx ends. It then stops any run, and waits for it to write what it has.
+func (s *Server) Serve(ctx context.Context) error {
+	s.session.lifetime = ctx
+	failed := make(chan error, 2)
+	for listener, handler := range map[net.Listener]http.Handler{s.own: s.guarded(s.routes()), s.content: s.contentRoutes()} {
+		server := &http.Server{Handler: onlyAt(listener, handler), ReadHeaderTimeout: time.Minute}
+		defer server.Close()
+		go func() { failed <- server.Serve(listener) }()
+	}
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		s.session.running.Wait()
+		return nil
+	}
+}
+
+// onlyAt refuses other host names, by which a site that points its own name at loopback would come.
+func onlyAt(listener net.Listener, next http.Handler) http.Handler {
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Host != listener.Addr().String() && r.Host != "localhost:"+port {
+			http.Error(w, "wrong host name", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// guarded needs the token, and a request from the page itself. The token is not a cookie, since cookies are shared between ports.
+func (s *Server) guarded(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
+		switch token := cmp.Or(r.Header.Get("X-Token"), r.URL.Query().Get("token")); {
+		case subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1:
+			http.Error(w, "Open the address that `sitekeep ui` printed: it has a token that is new each time.", http.StatusForbidden)
+		case origin != "" && origin != "http://"+r.Host, r.URL.Path != "/" && site != "" && site != "same-origin" && site != "none":
+			http.Error(w, "this request comes from another origin", http.StatusForbidden)
+		default:
+			w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self'; img-src data: http://%s; frame-ancestors 'none'; base-uri 'none'", s.content.Addr()))
+			w.Header().Set("Cache-Control", "no-store")
+			w.Header().Set("X-Content-Type-Options", "nosniff")
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", s.asset("text/html", "index.html"))
+	mux.Handle("GET /app.css", s.asset("text/css", "app.css"))
+	mux.Handle("GET /app.js", s.asset("text/javascript", "base.js", "start.js", "watch.js", "review.js", "finish.js", "main.js"))
+	mux.Handle("GET /api/state", route(func(context.Context, struct{}) (any, error) { return s.session.view(s.content.Addr().String()), nil }))
+	mux.Handle("GET /api/history", route(func(context.Context, struct{}) (any, error) { return s.history.list(), nil }))
+	mux.Handle("POST /api/command", route(func(_ context.Context, f form) (any, error) { return f.describe(), nil }))
+	mux.Handle("POST /api/start", route(s.session.start))
+	mux.Handle("POST /api/stop", route(s.session.stop))
+	mux.Handle("POST /api/again", route(s.session.again))
+	mux.Handle("POST /api/answer", route(s.session.answer))
+	mux.Handle("POST /api/open", route(s.session.open))
+	mux.Handle("POST /api/close", route(s.session.close))
+	mux.Handle("POST /api/tree", route(s.session.tree))
+	mux.Handle("POST /api/export", route(s.session.export))
+	mux.Handle("POST /api/send", route(s.session.send))
+	return mux
+}
+
+func (s *Server) asset(mediaType string, names ...string) http.Handler {
+	var joined strings.Builder
+	for _, name := range names {
+		text, _ := pageFiles.ReadFile("page/" + name)
+		joined.Write(text)
+	}
+	body := strings.ReplaceAll(joined.String(), "{{token}}", s.token)
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+		fmt.Fprint(w, body)
+	})
+}
+
+const maxRequestSize = 8 << 20
+
+// route decodes a JSON request, and answers with JSON: the result, or {"error": ...}.
+func route[Request any](handle func(context.Context, Request) (any, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		var result any
+		var err error
+		if r.Method == http.MethodPost {
+			err = json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&request)
+		}
+		if err == nil {
+			result, err = handle(r.Context(), request)
+		}
+		w.Header().Set("Content-Type", "application/json")
+		if err != nil {
+			w.WriteHeader(http.StatusBadRequest)
+			result = map[string]string{"error": err.Error()}
+		}
+		_ = json.NewEncoder(w).Encode(result)
+	})
+}

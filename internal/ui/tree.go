@@ -1,0 +1,149 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+// The page gets this many rows at a time, so that the size of a site does not matter to it.
+const rowsPerPage = 200
+
+// recordCache holds a copy's records in the order of their addresses.
+type recordCache struct {
+	mu      sync.Mutex
+	records []mirror.Record
+	marks   capture.Marks
+	read    time.Time
+	took    time.Duration
+}
+
+func (c *recordCache) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.records, c.read = nil, time.Time{}
+}
+
+// get reads the records again during a run, but spends at most a tenth of the time on that.
+func (c *recordCache) get(dir string, running bool) ([]mirror.Record, capture.Marks, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.read.IsZero() && (!running || time.Since(c.read) < 10*c.took) {
+		return c.records, c.marks, nil
+	}
+	began := time.Now()
+	copied, err := mirror.Reopen(dir)
+	if errors.Is(err, store.ErrNotACopy) {
+		return nil, capture.Marks{}, nil
+	} else if err != nil {
+		return nil, capture.Marks{}, err
+	}
+	var records []mirror.Record
+	for record, err := range mirror.Records(dir) {
+		if err != nil {
+			return nil, capture.Marks{}, err
+		}
+		if record.Status != capture.Missed { // our own wrong guesses are not the site's addresses
+			records = append(records, record)
+		}
+	}
+	slices.SortFunc(records, func(a, b mirror.Record) int { return strings.Compare(a.URL, b.URL) })
+	c.records, c.marks, c.read, c.took = records, capture.NewMarks(copied.Marks), time.Now(), time.Since(began)
+	return c.records, c.marks, nil
+}
+
+// treeQuery asks for the rows of a branch, or of the top if Branch is empty. With Search or Status it asks for a flat list.
+type treeQuery struct {
+	Branch, Search, Status string
+	Skip                   int
+}
+
+// A row is an address or, with Count set, a branch.
+type row struct {
+	mirror.Record
+	Name  string `json:"name"`
+	Count int    `json:"count,omitempty"`
+	Saved int    `json:"saved,omitempty"`
+	Wrong int    `json:"wrong,omitempty"`
+	Mark  *bool  `json:"mark,omitempty"`
+}
+
+func (s *session) tree(_ context.Context, q treeQuery) (any, error) {
+	st := s.snapshot()
+	records, marks, err := s.records.get(st.options.Output, st.cancel != nil)
+	if err != nil {
+		return nil, err
+	}
+	rows, total := q.rows(records)
+	for i, r := range rows {
+		if wanted, marked := marks.Of(weburl.Key(r.URL)); marked {
+			rows[i].Mark = &wanted
+		}
+	}
+	return map[string]any{"rows": rows, "more": max(0, total-q.Skip-len(rows))}, nil
+}
+
+func groupOf(status capture.Outcome) string {
+	switch status {
+	case capture.Saved, capture.Redirected:
+		return "saved"
+	case capture.LeftOut, capture.Pending:
+		return "left-out"
+	}
+	return "failed"
+}
+
+// rows returns one page of rows, and how many there are in all.
+func (q treeQuery) rows(records []mirror.Record) (rows []row, total int) {
+	rows = []row{}
+	add := func(r row) {
+		if total++; total > q.Skip && len(rows) < rowsPerPage {
+			rows = append(rows, r)
+		}
+	}
+	if search := strings.ToLower(strings.TrimSpace(q.Search)); search != "" || q.Status != "" {
+		for _, r := range records {
+			if (q.Status == "" || q.Status == groupOf(r.Status)) &&
+				(strings.Contains(strings.ToLower(weburl.Unescape(r.URL)), search) || strings.Contains(strings.ToLower(r.Title), search)) {
+				add(row{Record: r, Name: weburl.Unescape(r.URL)})
+			}
+		}
+		return rows, total
+	}
+	i, _ := slices.BinarySearchFunc(records, q.Branch, func(r mirror.Record, branch string) int { return strings.Compare(r.URL, branch) })
+	for i < len(records) && strings.HasPrefix(records[i].URL, q.Branch) {
+		r := records[i]
+		branch := weburl.Split(r.URL).Origin() + "/"
+		if q.Branch != "" {
+			path, _, _ := strings.Cut(r.URL[len(q.Branch):], "?")
+			branch = q.Branch + path[:strings.IndexByte(path, '/')+1]
+		}
+		if branch == q.Branch {
+			add(row{Record: r, Name: cmp.Or(weburl.Unescape(r.URL[len(branch):]), "(this folder's page)")})
+			i++
+			continue
+		}
+		folder := row{Record: mirror.Record{URL: branch}, Name: weburl.Unescape(branch[len(q.Branch):])}
+		for ; i < len(records) && strings.HasPrefix(records[i].URL, branch); i++ {
+			folder.Count++
+			folder.Size += records[i].Size
+			switch groupOf(records[i].Status) {
+			case "saved":
+				folder.Saved++
+			case "failed":
+				folder.Wrong++
+			}
+		}
+		add(folder)
+	}
+	return rows, total
+}
