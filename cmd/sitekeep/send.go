@@ -1,0 +1,174 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+func newSendCommand() *cobra.Command {
+	var (
+		send   sendFlags
+		output outputFlags
+	)
+	command := &cobra.Command{
+		Use:   "send [flags] DIR TARGET...",
+		Short: "Send a copy to a folder, a server or a mail address",
+		Long: "It sends only what has changed, and deletes nothing. Secrets come from the environment or a prompt.\n" +
+			"It exits 3 if a target failed, after trying the others.",
+		Example: `  sitekeep send manual /mnt/share/manual
+  sitekeep send manual sftp://ann@example.com/var/www ftps://ann@example.org/htdocs
+  sitekeep send manual s3://bucket/manual --s3-endpoint https://s3.example.com
+  sitekeep send manual mailto:bob@example.com --smtp ann@mail.example.com`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return usagef("send takes the folder of a copy and at least one target")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			send.options.Targets = args[1:]
+			report, err := send.run(command, args[0], output.quiet)
+			switch {
+			case report == nil:
+			case output.json:
+				err = cmp.Or(err, writeJSON(command.OutOrStdout(), report))
+			case output.quiet:
+				writeSent(command.ErrOrStderr(), report, true)
+			default:
+				writeSent(command.OutOrStdout(), report, false)
+			}
+			return sendExit(report, err)
+		},
+	}
+	group(command, "Flags", func(f *pflag.FlagSet) {
+		send.defineShared(f)
+		f.BoolVarP(&output.quiet, "quiet", "q", false, "print nothing unless something is wrong")
+		f.BoolVar(&output.json, "json", false, "print the closing summary as JSON")
+	})
+	return command
+}
+
+// sendFlags say where a copy goes, and keep the secrets that were typed for it.
+type sendFlags struct {
+	options mirror.SendOptions
+	retries uint
+	secrets map[string]string
+}
+
+// define adds the flags to a command that makes a copy.
+func (s *sendFlags) define(command *cobra.Command) {
+	group(command, "Sending", func(f *pflag.FlagSet) {
+		f.Var(repeated("TARGET", &s.options.Targets), "send", "afterwards send the copy to a folder, or an ftp, ftps, sftp, s3 or mailto address; can be repeated")
+		s.defineShared(f)
+	})
+}
+
+func (s *sendFlags) defineShared(f *pflag.FlagSet) {
+	o := &s.options
+	f.BoolVar(&o.Resend, "resend", false, "send unchanged files too")
+	f.UintVar(&s.retries, "send-retries", 3, "try a file `N` more times after a lost connection")
+	f.StringVar(&o.CACert, "send-ca-cert", "", "also trust the certificates in a PEM `FILE` for ftps, s3 and mail")
+	f.StringVar(&o.SSHKey, "ssh-key", "", "sign in to sftp with the private key in `FILE` (default: the agent, the keys in ~/.ssh, then a password)")
+	f.StringVar(&o.KnownHosts, "known-hosts", "", "check sftp hosts against `FILE` (default: ~/.ssh/known_hosts)")
+	f.StringVar(&o.S3Endpoint, "s3-endpoint", "", "the `URL` of the S3 store (default: AWS_ENDPOINT_URL, or Amazon's)")
+	f.StringVar(&o.SMTP, "smtp", "", "the mail `SERVER`, as [smtps://][USER@]HOST[:PORT]")
+	f.StringVar(&o.MailFrom, "mail-from", "", "the sender's `ADDRESS` (default: the user of --smtp, or the first recipient)")
+	f.Var(size(&o.MailLimit), "mail-limit", "refuse to mail a zip larger than `SIZE` (default: 18MB)")
+}
+
+func (s *sendFlags) resolve(command *cobra.Command) mirror.SendOptions {
+	options := s.options
+	options.Retries = cmp.Or(int(min(s.retries, math.MaxInt32)), -1)
+	if s.secrets == nil {
+		s.secrets = map[string]string{}
+	}
+	options.Secret = func(variable, what string) (string, error) {
+		if value, ok := s.secrets[variable+what]; ok {
+			return value, nil
+		}
+		value, err := secret(command, variable, what)
+		if err == nil {
+			s.secrets[variable+what] = value
+		}
+		return value, err
+	}
+	return options
+}
+
+// check finds wrong targets and asks for secrets, so that neither waits for the end of a long crawl.
+func (s *sendFlags) check(command *cobra.Command) error {
+	if len(s.options.Targets) == 0 {
+		return nil
+	}
+	output, _ := command.Flags().GetString("output")
+	dest, _ := command.Flags().GetString("dest")
+	return s.resolve(command).Check(cmp.Or(output, dest))
+}
+
+// deliver sends a finished copy to the targets, if there are any. It leaves standard output to the run's own summary.
+func (s *sendFlags) deliver(command *cobra.Command, dir string) error {
+	if len(s.options.Targets) == 0 {
+		return nil
+	}
+	quiet, _ := command.Flags().GetBool("quiet")
+	report, err := s.run(command, dir, quiet)
+	if report != nil {
+		writeSent(command.ErrOrStderr(), report, quiet)
+	}
+	return sendExit(report, err)
+}
+
+func (s *sendFlags) run(command *cobra.Command, dir string, quiet bool) (*mirror.SendReport, error) {
+	options := s.resolve(command)
+	if !quiet {
+		p := newProgress(command.ErrOrStderr(), false)
+		defer p.clear()
+		options.OnProgress = p.showSending
+	}
+	return mirror.Send(command.Context(), dir, options)
+}
+
+func sendExit(report *mirror.SendReport, err error) error {
+	if err == nil && report.Failed() {
+		return exitCode(exitIncomplete)
+	}
+	return err
+}
+
+func (p *progress) showSending(e mirror.SendProgress) {
+	interval := 100 * time.Millisecond
+	if p.width == 0 {
+		interval = 5 * time.Second
+	}
+	if e.Files == 0 || time.Since(p.shown) < interval {
+		return
+	}
+	p.shown = time.Now()
+	line := []rune(printable(fmt.Sprintf("sending: %d of %s, %s of %s, to %s",
+		e.Sent, count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)), humanize.Bytes(uint64(e.TotalBytes)), e.Target)))
+	if p.clear(); p.width == 0 {
+		fmt.Fprintln(p.out, string(line))
+	} else {
+		fmt.Fprint(p.out, string(line[:min(len(line), p.width-1)]))
+	}
+}
+
+func writeSent(out io.Writer, report *mirror.SendReport, onlyFailures bool) {
+	for _, r := range report.Targets {
+		switch {
+		case r.Error != "":
+			fmt.Fprintln(out, printableLines(fmt.Sprintf("Sending to %s failed after %s: %s", r.Target, count(r.Sent, "file"), r.Error)))
+		case !onlyFailures:
+			fmt.Fprintln(out, printable(fmt.Sprintf("Sent %s (%s) to %s; %d unchanged.", count(r.Sent, "file"), humanize.Bytes(uint64(r.Bytes)), r.Target, r.Unchanged)))
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package deliver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
+)
+
+// likeAnAddress matches user@host, scp's host:path and ftp:/host, but no drive letter.
+var likeAnAddress = regexp.MustCompile(`^([^/\\]+@|[^/\\]{2,}:)`)
+
+type folderTarget struct{ dir, source string }
+
+func parseFolder(name string, config Config) (*Destination, error) {
+	if name == "" {
+		return nil, errors.New("a target is empty")
+	}
+	if likeAnAddress.MatchString(name) {
+		return nil, errors.New("a target looks like an address, but is none: write sftp://USER@HOST/FOLDER or mailto:ADDRESS, or start a folder's name with ./ to mean the folder")
+	}
+	dir, err := resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, and a target must be a folder", name)
+	}
+	target := folderTarget{dir: dir}
+	if config.Dir != "" {
+		if target.source, err = resolve(config.Dir); err != nil {
+			return nil, err
+		}
+		if target.inCopy(dir) {
+			return nil, fmt.Errorf("%s is inside the copy %s; send to a folder outside it", name, config.Dir)
+		}
+	}
+	return &Destination{Name: name, identity: dir, connections: 4, connect: func(context.Context) (Target, error) { return target, nil }}, nil
+}
+
+// resolve returns an absolute path with no links in it. Its end need not exist.
+func resolve(name string) (string, error) {
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil || filepath.Dir(name) == name {
+		return resolved, err
+	}
+	parent, err := resolve(filepath.Dir(name))
+	return filepath.Join(parent, filepath.Base(name)), err
+}
+
+// inCopy takes a resolved path. It compares folders as well as names, for disks that ignore case.
+func (t folderTarget) inCopy(dir string) bool {
+	source, _ := os.Stat(t.source)
+	for ; dir != t.source; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, source) {
+			return true
+		}
+		if filepath.Dir(dir) == dir {
+			return false
+		}
+	}
+	return true
+}
+
+func (t folderTarget) path(name string) string {
+	return filepath.Join(t.dir, filepath.FromSlash(name))
+}
+
+func (t folderTarget) Holds(_ context.Context, _ string, files []File) ([]bool, error) {
+	held := make([]bool, len(files))
+	for i, file := range files {
+		info, err := os.Lstat(t.path(file.Path))
+		held[i] = err == nil && info.Mode().IsRegular() && info.Size() == file.Size
+	}
+	return held, nil
+}
+
+func (t folderTarget) Put(ctx context.Context, file File, content io.Reader) error {
+	// A folder around the copy, or one with a link in it, can lead back into the copy.
+	parent, err := resolve(filepath.Dir(t.path(file.Path)))
+	if err != nil {
+		return err
+	}
+	if t.inCopy(parent) {
+		return fmt.Errorf("it would land in %s, inside the copy; send to another folder", parent)
+	}
+	return atomicfile.Write(t.path(file.Path), func(w io.Writer) error {
+		for ctx.Err() == nil {
+			if _, err := io.CopyN(w, content, 1<<20); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+func (folderTarget) Close() error { return nil }

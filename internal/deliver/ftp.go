@@ -1,0 +1,162 @@
+package deliver
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/textproto"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/jlaffaye/ftp"
+)
+
+// On this port TLS starts at once. On any other, it is asked for with AUTH TLS.
+const implicitFTPSPort = "990"
+
+type ftpTarget struct {
+	conn   *ftp.ServerConn
+	base   string // absolute
+	made   map[string]bool
+	hangUp context.CancelFunc
+}
+
+func parseFTP(u *url.URL, config Config) (_ *Destination, err error) {
+	user, password := u.User.Username(), "anonymous"
+	if user == "" || user == "anonymous" {
+		user = "anonymous"
+	} else if password, err = config.password("SITEKEEP_FTP_PASSWORD", user, u.Hostname()); err != nil {
+		return nil, err
+	}
+	if strings.ContainsAny(password, "\r\n") {
+		return nil, errors.New("the password has a line break in it")
+	}
+	var secure *tls.Config
+	if u.Scheme == "ftps" {
+		if secure, err = config.tls(u.Hostname()); err != nil {
+			return nil, err
+		}
+	}
+	// Many hosts allow an account only one or two connections.
+	return &Destination{connections: 1, connect: func(ctx context.Context) (Target, error) {
+		ctx, hangUp := context.WithCancel(ctx)
+		t := &ftpTarget{made: map[string]bool{}, hangUp: hangUp}
+		if err := t.open(ctx, u, secure, user, password); err != nil {
+			hangUp()
+			return nil, err
+		}
+		return t, nil
+	}}, nil
+}
+
+func (t *ftpTarget) open(ctx context.Context, u *url.URL, secure *tls.Config, user, password string) (err error) {
+	implicit := u.Port() == implicitFTPSPort
+	options := []ftp.DialOption{ftp.DialWithDialFunc(func(_, address string) (net.Conn, error) {
+		conn, err := dial(ctx, address)
+		if isData := t.conn != nil; err == nil && secure != nil && (isData || implicit) { // the library wraps only what it dials itself
+			conn = tls.Client(conn, secure)
+		}
+		return conn, err
+	})}
+	if secure != nil && implicit {
+		options = append(options, ftp.DialWithTLS(secure))
+	} else if secure != nil {
+		options = append(options, ftp.DialWithExplicitTLS(secure))
+	}
+	if t.conn, err = ftp.Dial(hostPort(u, "21"), options...); err != nil {
+		return fmt.Errorf("connecting: %w", err)
+	}
+	if err := t.conn.Login(user, password); err != nil {
+		return fmt.Errorf("signing in as %s: %w", user, err)
+	}
+	if t.base = strings.TrimPrefix(u.Path, "/"); !path.IsAbs(t.base) {
+		home, err := t.conn.CurrentDir()
+		t.base = path.Join(home, t.base)
+		return err
+	}
+	return nil
+}
+
+// refused reports whether the server said no, and is ready for another command.
+func refused(err error) bool {
+	reply, ok := errors.AsType[*textproto.Error](err)
+	return ok && reply.Code >= 500
+}
+
+func (t *ftpTarget) Holds(_ context.Context, folder string, files []File) ([]bool, error) {
+	var entries []*ftp.Entry
+	err := t.conn.ChangeDir(path.Join(t.base, folder)) // LIST would read a name as a pattern
+	if err == nil {
+		entries, err = t.conn.List("")
+	}
+	if err != nil && !refused(err) {
+		return nil, err
+	}
+	sizes := map[string]int64{}
+	for _, entry := range entries {
+		if entry.Type == ftp.EntryTypeFile {
+			sizes[entry.Name] = int64(entry.Size)
+		}
+	}
+	held := holds(files, sizes)
+	for i, file := range files {
+		if !held[i] { // listings hide dot files, and some are cut short
+			size, err := t.conn.FileSize(path.Join(t.base, file.Path))
+			if err != nil && !refused(err) {
+				return nil, err
+			}
+			held[i] = err == nil && size == file.Size
+		}
+	}
+	return held, nil
+}
+
+func (t *ftpTarget) Put(_ context.Context, file File, content io.Reader) error {
+	name := path.Join(t.base, file.Path)
+	part := partName(name)
+	if err := t.makeFolder(path.Dir(name)); err != nil {
+		return err
+	}
+	if err := t.conn.Stor(part, content); err != nil {
+		return err
+	}
+	// To a server, a data connection that was cut looks like the end of the file.
+	if size, err := t.conn.FileSize(part); err == nil && size != file.Size {
+		return errCut
+	} else if err != nil && !refused(err) {
+		return err
+	}
+	err := t.conn.Rename(part, name)
+	if refused(err) {
+		if _, missing := t.conn.FileSize(name); missing == nil {
+			return swap(part, name, t.conn.Rename, t.conn.Delete)
+		}
+		_ = t.conn.Delete(part)
+		return fmt.Errorf("renaming the finished upload: %w", err)
+	}
+	return err
+}
+
+// makeFolder overlooks a refusal, which is also the answer for a folder that exists. The upload will tell.
+func (t *ftpTarget) makeFolder(name string) error {
+	if t.made[name] || path.Dir(name) == name {
+		return nil
+	}
+	if err := t.makeFolder(path.Dir(name)); err != nil {
+		return err
+	}
+	if err := t.conn.MakeDir(name); err != nil && !refused(err) {
+		return err
+	}
+	t.made[name] = true
+	return nil
+}
+
+func (t *ftpTarget) Close() error {
+	defer t.hangUp()
+	return t.conn.Quit()
+}
