@@ -94,7 +94,8 @@ type checkedReader struct {
 	file    File
 	sum     hash.Hash
 	read    int64
-	onRead  func(int)
+	// onRead is told of each read, and may end the reading with an error.
+	onRead func(int) error
 }
 
 func (r *checkedReader) Read(p []byte) (int, error) {
@@ -107,9 +108,11 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 		return 0, errChanged
 	}
 	r.read += int64(n)
-	r.onRead(n)
 	if err != nil {
 		return n, fmt.Errorf("reading it: %w", err)
+	}
+	if err := r.onRead(n); err != nil {
+		return 0, err
 	}
 	return n, nil
 }

@@ -83,7 +83,7 @@ func (t folderTarget) Holds(_ context.Context, _ string, files []File) ([]bool, 
 	return held, nil
 }
 
-func (t folderTarget) Put(ctx context.Context, file File, content io.Reader) error {
+func (t folderTarget) Put(_ context.Context, file File, content io.Reader) error {
 	// A folder around the copy, or one with a link in it, can lead back into the copy.
 	parent, err := resolve(filepath.Dir(t.path(file.Path)))
 	if err != nil {
@@ -93,14 +93,8 @@ func (t folderTarget) Put(ctx context.Context, file File, content io.Reader) err
 		return fmt.Errorf("it would land in %s, inside the copy; send to another folder", parent)
 	}
 	return atomicfile.Write(t.path(file.Path), func(w io.Writer) error {
-		for ctx.Err() == nil {
-			if _, err := io.CopyN(w, content, 1<<20); errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-		}
-		return ctx.Err()
+		_, err := io.Copy(w, content)
+		return err
 	})
 }
 

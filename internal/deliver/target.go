@@ -88,7 +88,8 @@ func parseServer(address string) (*url.URL, error) {
 	if err != nil || strings.ContainsAny(address, "?#") || strings.ContainsFunc(u.Path+u.User.Username(), unicode.IsControl) {
 		return nil, errors.New("is not of the form SCHEME://[USER@]HOST[:PORT][/FOLDER]; write %, ? and # as %25, %3F and %23")
 	}
-	if _, has := u.User.Password(); has || strings.HasSuffix(u.Host, ":") {
+	// USER:12/34@HOST parses as a host, a port and a folder.
+	if _, has := u.User.Password(); has || strings.HasSuffix(u.Host, ":") || u.User == nil && u.Port() != "" && strings.Contains(u.Path, "@") {
 		return nil, errors.New("has a password or a stray colon in it; passwords come from the environment or a prompt, since other users can see a command line")
 	}
 	if u.Hostname() == "" {

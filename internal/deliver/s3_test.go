@@ -1,0 +1,63 @@
+package deliver
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/johannesboyne/gofakes3"
+	"github.com/johannesboyne/gofakes3/backend/s3mem"
+)
+
+func s3Place(t *testing.T) (*place, *s3mem.Backend) {
+	p, backend := newPlace(t), s3mem.New()
+	check(backend.CreateBucket("bucket"))
+	store := gofakes3.New(backend).Server()
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, err := io.ReadAll(r.Body); err != nil {
+			w.WriteHeader(http.StatusInternalServerError)
+		} else if !strings.Contains(r.Header.Get("Authorization"), "Credential="+rightSecret) {
+			w.WriteHeader(http.StatusForbidden)
+		} else {
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			store.ServeHTTP(w, r)
+		}
+	})}
+	listener := p.wire.listen(t)
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() { _ = server.Close() })
+	p.address, p.config.S3Endpoint = "s3://bucket/site", "http://"+listener.Addr().String()
+	p.files = func() map[string]string {
+		files := map[string]string{}
+		for _, object := range must(backend.ListBucket("bucket", nil, gofakes3.ListBucketPage{})).Contents {
+			files[strings.TrimPrefix(object.Key, "site/")] = string(must(io.ReadAll(must(backend.GetObject("bucket", object.Key, nil)).Contents)))
+		}
+		return files
+	}
+	p.write = func(name, content string) {
+		if content == "" {
+			must(backend.DeleteObject("bucket", "site/"+name))
+		} else {
+			must(backend.PutObject("bucket", "site/"+name, map[string]string{}, strings.NewReader(content), int64(len(content)), nil))
+		}
+	}
+	return p, backend
+}
+
+func TestS3ContentTypes(t *testing.T) {
+	p, backend := s3Place(t)
+	tr := newTrial(t, p)
+	tr.address = "s3://bucket"
+	tr.change(map[string]string{"app.mjs": "export {}", "picture": "GIF89a"})
+	tr.sends(len(tr.site))
+	tr.sends(0)
+	for name, want := range map[string]string{"index.html": "text/html", "z/style.css": "text/css", "app.mjs": "text/javascript", "picture": "image/gif"} {
+		if got := must(backend.HeadObject("bucket", name)).Metadata["Content-Type"]; got != want {
+			t.Errorf("%s is %s, want %s", name, got, want)
+		}
+	}
+	tr.address = "s3://missing"
+	tr.fails("bucket does not exist")
+}
