@@ -115,6 +115,9 @@ type Copy struct {
 	Originals bool
 	// Annotate records in each page where and when it was copied.
 	Annotate bool
+	// ConvertImages are pairs such as "gif:jpeg", each of gif, png and jpeg: still pictures of the first format are written in
+	// the second. If it is empty, a copy keeps the conversions that it has, and "none" ends them.
+	ConvertImages []string
 }
 
 // A Redirect puts the file or folder at a path of the start host in another place.
@@ -187,12 +190,40 @@ func (c Copy) validate() error {
 	case c.Verbatim && (c.Save == "frozen" || c.Annotate || c.Originals):
 		return usagef("--save frozen, --annotate and --backup-converted change or back up converted pages, so they need --convert-links")
 	}
+	if conversions, err := c.conversions(nil); err != nil {
+		return err
+	} else if c.Verbatim && len(conversions) > 0 {
+		return usagef("--convert-images renames pictures, so it needs --convert-links")
+	}
 	for _, r := range c.Redirects {
 		if to := strings.ToLower(filepath.ToSlash(r.To)); to == "" || path.IsAbs(to) || filepath.IsAbs(r.To) || strings.Contains(to, ".sitekeep") {
 			return usagef("--redirect cannot lead to %q: give a relative path outside .sitekeep", r.To)
 		}
 	}
 	return cmp.Or(oneOf("--save", c.Save, "auto", "live", "frozen"), oneOf("--names", c.Names, "url", "8.3", "flat"))
+}
+
+// conversions returns the format to write for each format of picture. Where the options ask for none, they are those before.
+func (c Copy) conversions(before map[string]string) (map[string]string, error) {
+	if len(c.ConvertImages) == 0 {
+		return before, nil
+	}
+	if slices.Equal(c.ConvertImages, []string{"none"}) {
+		return nil, nil
+	}
+	formats := map[string]string{"gif": "gif", "png": "png", "jpeg": "jpeg", "jpg": "jpeg"}
+	conversions := map[string]string{}
+	for _, pair := range c.ConvertImages {
+		from, to, _ := strings.Cut(strings.ToLower(pair), ":")
+		switch from, to = formats[from], formats[to]; {
+		case from == "" || to == "" || from == to:
+			return nil, usagef("--convert-images is %q, and must be two of gif, png and jpeg, as in gif:jpeg, or none alone", pair)
+		case conversions[from] != "" && conversions[from] != to:
+			return nil, usagef("--convert-images cannot turn %s into both %s and %s", from, conversions[from], to)
+		}
+		conversions[from] = to
+	}
+	return conversions, nil
 }
 
 // layout returns the naming that the options ask for. Where they ask for none, it is the one before.

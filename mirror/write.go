@@ -34,9 +34,10 @@ func (j *job) write(ctx context.Context) error {
 	if c.AllFrozen || c.NeverFrozen {
 		c.Frozen = nil
 	}
+	c.ConvertImages, _ = asked.conversions(c.ConvertImages) // they have been validated
 	if j.isRebuild {
 		c.Annotate, c.Originals = c.Annotate || asked.Annotate, c.Originals || asked.Originals
-		c.Verbatim = c.Verbatim && asked.Save == "" && !asked.Annotate && !asked.Originals
+		c.Verbatim = c.Verbatim && asked.Save == "" && !asked.Annotate && !asked.Originals && (len(asked.ConvertImages) == 0 || c.ConvertImages == nil)
 	} else {
 		c.Rules, c.MaxParseSize = j.options.Rules, j.options.Limits.WithDefaults().MaxParseSize
 		c.Verbatim, c.Annotate, c.Originals = asked.Verbatim, asked.Annotate, asked.Originals

@@ -23,6 +23,7 @@ func (c *copyFlags) define(command *cobra.Command) {
 		choiceVar(f, &c.copy.Names, "names", "url|8.3|flat", "how files are named (default: url, or as the copy already is)")
 		f.IntVarP(&c.copy.CutDirs, "cut-dirs", "c", 0, "drop the first `N` folders of each path")
 		f.VarP(parsed{"SRC:DST", c.addRedirect}, "redirect", "R", "put the file or folder at path SRC in DST, which is not under --dest (repeatable)")
+		f.Var(repeated("FROM:TO", &c.copy.ConvertImages), "convert-images", "write still pictures in another of gif, png and jpeg, as in gif:jpeg; none undoes it (repeatable)")
 		f.BoolVar(&c.copy.Annotate, "annotate", false, "record in each page its address and the date")
 	})
 }

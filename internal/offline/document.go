@@ -32,7 +32,7 @@ type document struct {
 	was      map[string]string
 	named    map[*record]bool // what its own markup refers to
 	modules  []string
-	sprites  sprites
+	sprites  *Sprites
 	maps     strings.Builder
 	usesLive bool
 }
@@ -54,7 +54,7 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, bo
 	}
 	d := &document{
 		writer: w, ctx: ctx, record: r, response: response, parsed: rewrite.Parse(body, source),
-		was: map[string]string{}, named: map[*record]bool{}, sprites: sprites{page: body},
+		was: map[string]string{}, named: map[*record]bool{}, sprites: NewSprites(body),
 	}
 	d.runs = d.parsed.Scripted && !isFrozen && r.Type != mediatype.Script
 	plan := rewrite.Plan{Map: d.local, Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen, ClientMap: d.clientMap, Tail: d.tail}
@@ -109,7 +109,7 @@ func (d *document) localText(ref rewrite.Ref) string {
 		}
 	case ref.Kind == rewrite.Mask && fragment == "":
 		if body, ok := d.bodyOf(target, maxInlineSize); ok {
-			return "data:" + target.Type + ";base64," + base64.StdEncoding.EncodeToString(body)
+			return "data:" + cmp.Or(target.convertedFrom, target.Type) + ";base64," + base64.StdEncoding.EncodeToString(body)
 		}
 	}
 	if !target.scripted && target.Type != "application/x-shockwave-flash" || ref.Kind == rewrite.Action {
@@ -164,7 +164,7 @@ func (d *document) bodyOf(r *record, limit int64) ([]byte, bool) {
 }
 
 func (d *document) tail() string {
-	tail := d.sprites.markup() + d.maps.String()
+	tail := d.sprites.Markup() + d.maps.String()
 	if d.site.options.Annotate && mediatype.IsPage(d.record.Type) {
 		// Two hyphens would end the comment in XML.
 		tail += fmt.Sprintf("<!-- Copied by sitekeep from %s on %s -->", strings.ReplaceAll(d.response.URL, "--", "%2D%2D"), d.response.Time.Format(time.RFC3339))

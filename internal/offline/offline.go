@@ -35,6 +35,8 @@ type Options struct {
 	Originals bool `json:"originals,omitempty"`
 	// ImageMaps are the areas that replace each server-side image map, by its key.
 	ImageMaps map[string][]imagemap.Area `json:"imageMaps,omitempty"`
+	// ConvertImages gives, for a format of picture, the one to write it in. Each is "gif", "png" or "jpeg".
+	ConvertImages map[string]string `json:"convertImages,omitempty"`
 	// Annotate records in each page where and when it was copied.
 	Annotate     bool  `json:"annotate,omitempty"`
 	MaxParseSize int64 `json:"maxParseSize"`
@@ -69,6 +71,10 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 	if err != nil {
 		return Result{}, err
 	}
+	notes, err := site.choosePictures(ctx)
+	if err != nil {
+		return Result{}, err
+	}
 	if err := errors.Join(site.name(pin), s.PutSetting(optionsSetting, options)); err != nil {
 		return Result{}, err
 	}
@@ -78,7 +84,7 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 	}
 	defer out.close()
 	site.top = out.top
-	w := &writer{site: site, disk: out, script: newIndex(site), notes: map[string]string{}}
+	w := &writer{site: site, disk: out, script: newIndex(site), notes: notes}
 
 	workers, workCtx := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.NumCPU() + 1)

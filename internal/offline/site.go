@@ -17,14 +17,15 @@ import (
 // A record is the little that must be in memory about every address in order to write any page.
 type record struct {
 	layout.Item
-	location string // where it redirects, if it has no body
-	roles    capture.Role
-	status   int16  // of an answer that is not good
-	wanted   uint16 // how many pages' scripts ask for it, up to a few
-	hasBody  bool
-	broken   bool // it was asked for and could not be had
-	scripted bool
-	shared   bool // another record writes the file
+	location      string // where it redirects, if it has no body
+	convertedFrom string // the type of a picture that is written as another
+	roles         capture.Role
+	status        int16  // of an answer that is not good
+	wanted        uint16 // how many pages' scripts ask for it, up to a few
+	hasBody       bool
+	broken        bool // it was asked for and could not be had
+	scripted      bool
+	shared        bool // another record writes the file
 }
 
 // site is everything that the store holds for the copy.

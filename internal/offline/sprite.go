@@ -2,6 +2,7 @@ package offline
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -10,11 +11,11 @@ import (
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-// sprites are the SVG files that a page draws from with <use>. On file:// a
+// Sprites are the SVG files that a page draws from with <use>. On file:// a
 // browser loads none, so they are written into the page, out of sight.
-type sprites struct {
+type Sprites struct {
 	page    []byte
-	renamed map[*record]map[string]string // the IDs that had to change
+	renamed map[string]map[string]string // the IDs that had to change, by key
 	inlined strings.Builder
 }
 
@@ -23,29 +24,37 @@ var (
 	idReference = regexp.MustCompile(`(href\s*=\s*["']#|url\(\s*["']?#)([^"')]+)`)
 )
 
-// inlineSprite adds a sprite to the page if it is not there yet, and returns the ID that a symbol has there.
-func (d *document) inlineSprite(sprite *record, id string) (string, bool) {
-	s := &d.sprites
-	if s.renamed[sprite] == nil {
-		body, ok := d.bodyOf(sprite, d.site.options.MaxParseSize)
-		if !ok || sprite.Type != mediatype.SVG {
-			return "", false
-		}
-		renamed := map[string]string{}
-		if s.renamed == nil {
-			s.renamed = map[*record]map[string]string{}
-		}
-		s.renamed[sprite] = renamed // before rewriting, since sprites may use each other
-		body = rewrite.Parse(body, rewrite.Source{URL: sprite.Key, ContentType: sprite.Type}).Rewrite(rewrite.Plan{Map: d.localText, NoScripts: true})
-		s.add(body[max(0, bytes.Index(body, []byte("<svg"))):], renamed)
-	}
-	if renamed, ok := s.renamed[sprite][id]; ok {
-		return renamed, true
-	}
-	return id, true
+// NewSprites returns the sprites of a page, given as its markup.
+func NewSprites(page []byte) *Sprites {
+	return &Sprites{page: page, renamed: map[string]map[string]string{}}
 }
 
-func (s *sprites) add(svg []byte, renamed map[string]string) {
+// Use adds the SVG file with a key to the page if it is not there yet, and returns the ID that
+// a symbol has there. load gives the file's markup, or nil if there is none, and may itself call Use.
+func (s *Sprites) Use(key, id string, load func() []byte) (string, bool) {
+	if s.renamed[key] == nil {
+		s.renamed[key] = map[string]string{} // before loading, since sprites may use each other
+		body := load()
+		if body == nil {
+			delete(s.renamed, key)
+			return "", false
+		}
+		s.add(body[max(0, bytes.Index(body, []byte("<svg"))):], s.renamed[key])
+	}
+	return cmp.Or(s.renamed[key][id], id), true
+}
+
+func (d *document) inlineSprite(sprite *record, id string) (string, bool) {
+	return d.sprites.Use(sprite.Key, id, func() []byte {
+		body, ok := d.bodyOf(sprite, d.site.options.MaxParseSize)
+		if !ok || sprite.Type != mediatype.SVG {
+			return nil
+		}
+		return rewrite.Parse(body, rewrite.Source{URL: sprite.Key, ContentType: sprite.Type}).Rewrite(rewrite.Plan{Map: d.localText, NoScripts: true})
+	})
+}
+
+func (s *Sprites) add(svg []byte, renamed map[string]string) {
 	taken := map[string]bool{}
 	for _, match := range idAttribute.FindAllStringSubmatch(string(s.page)+s.inlined.String(), -1) {
 		taken[match[2]] = true
@@ -73,7 +82,8 @@ func (s *sprites) add(svg []byte, renamed map[string]string) {
 	}
 }
 
-func (s *sprites) markup() string {
+// Markup returns what to put at the end of the page, in ASCII.
+func (s *Sprites) Markup() string {
 	if s.inlined.Len() == 0 {
 		return ""
 	}

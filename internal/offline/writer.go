@@ -52,7 +52,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	if when, err := http.ParseTime(response.Header.Get("Last-Modified")); err == nil {
 		modified = when.UnixNano()
 	}
-	rewrites := w.rewrites(r, response)
+	rewrites := w.rewrites(r, response) || r.convertedFrom != ""
 	file := store.BodyFile(response.Digest, response.Size)
 	if file != "" && !rewrites && !r.shared {
 		if err := w.disk.share(r.Key, r.Path, response, modified); err != nil {
@@ -70,10 +70,13 @@ func (w *writer) write(ctx context.Context, r *record) error {
 		return err
 	}
 	content := body
-	if rewrites {
-		if content, err = w.rewrite(ctx, r, entry, body); err != nil {
-			return err
-		}
+	if r.convertedFrom != "" {
+		content, err = convertPicture(body, r.Type)
+	} else if rewrites {
+		content, err = w.rewrite(ctx, r, entry, body)
+	}
+	if err != nil {
+		return err
 	}
 	if w.site.options.Originals && !bytes.Equal(content, body) {
 		if err := w.disk.put(r.Key, r.Path+".orig", body, modified); err != nil {
