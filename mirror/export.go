@@ -1,7 +1,14 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/export"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -11,10 +18,12 @@ import (
 type ExportOptions struct {
 	// Format is "zip", "warc", "wacz", "html", "pdf" or "text".
 	Format string
-	// Output is a file, or a folder where each page gets a file of its own.
+	// Output is a file, which is replaced if it exists. A warc is compressed if its name ends in .gz.
+	// For html, pdf and text without a Page, it is a folder that is new or empty.
 	Output string
 	// Page is the address of the one page to export as html, pdf or text.
-	Page    string
+	Page string
+	// Browser prints a pdf. Only its Mode, Path and PageTimeout count.
 	Browser Browser
 }
 
@@ -24,21 +33,118 @@ type ExportReport struct {
 	Output string `json:"output"`
 	// Count is the number of files in a zip, of answers in a warc or wacz, and otherwise of pages.
 	Count int `json:"count"`
+	// Failed are the pages that gave no file.
+	Failed List `json:"failed"`
+	// Omitted is what could not be embedded in a page.
+	Omitted List `json:"omitted"`
+	// Unfinished says that the run which makes the copy has not ended, so that pages may be missing.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
-// Export writes the copy in dir in another form, with no network. The output appears whole or not at all.
+var exportFormats = map[string]struct {
+	write   func(*export.Exporter, context.Context, string) error
+	perPage bool
+}{
+	"zip":  {write: (*export.Exporter).Zip},
+	"warc": {write: (*export.Exporter).WARC},
+	"wacz": {write: (*export.Exporter).WACZ},
+	"html": {write: (*export.Exporter).HTML, perPage: true},
+	"pdf":  {write: (*export.Exporter).PDF, perPage: true},
+	"text": {write: (*export.Exporter).Text, perPage: true},
+}
+
+// Export writes the copy in dir in another form, with no network. The output
+// appears whole or not at all, and never replaces a file of the copy or of its store.
 func Export(ctx context.Context, dir string, options ExportOptions) (*ExportReport, error) {
-	if options.Format != "zip" || options.Output == "" {
-		return nil, usagef("an export needs --format and --output")
+	if err := options.Validate(); err != nil {
+		return nil, err
 	}
 	s, err := store.Read(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
-	e := &export.Exporter{Store: s}
-	if err := e.Zip(ctx, options.Output); err != nil {
+	output := realPath(options.Output)
+	var progress state
+	if err := cmp.Or(checkOutsideCopy(s, output), s.Setting(stateSetting, &progress)); err != nil {
 		return nil, err
 	}
-	return &ExportReport{Format: options.Format, Output: options.Output, Count: e.Count}, nil
+	e := &export.Exporter{Store: s, Page: options.Page}
+	if options.Format == "pdf" {
+		e.Browser = newBrowser(Browser{Path: options.Browser.Path, PageTimeout: options.Browser.PageTimeout}, nil)
+		defer e.Browser.Close()
+	}
+	if err := exportFormats[options.Format].write(e, ctx, output); errors.Is(err, export.ErrNoSuchPage) {
+		return nil, usageError{err}
+	} else if err != nil {
+		return nil, fmt.Errorf("%s was not written: %w", options.Output, err)
+	}
+	report := &ExportReport{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: !progress.Finished}
+	for _, problem := range e.Failed {
+		report.Failed.add(Item(problem))
+	}
+	for _, problem := range e.Omitted {
+		report.Omitted.add(Item(problem))
+	}
+	return report, nil
+}
+
+// Validate finds what is wrong with the options whatever the copy, so that it can be said before a long run. Its error wraps [ErrUsage].
+func (o ExportOptions) Validate() error {
+	format, known := exportFormats[o.Format]
+	switch {
+	case !known:
+		return usagef("an export needs --format, one of: zip, warc, wacz, html, pdf, text")
+	case o.Output == "" || o.Output == "-":
+		return usagef("an export needs --output, the file or folder to make")
+	case o.Page != "" && !format.perPage:
+		return usagef("--page is for html, pdf and text: a %s holds the whole copy", o.Format)
+	case o.Format == "pdf" && o.Browser.Mode == "never":
+		return usagef("a pdf needs a browser, and --browser is never")
+	case o.Browser.PageTimeout < 0:
+		return usagef("--page-timeout cannot be negative")
+	}
+	output := realPath(o.Output)
+	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(output)), "/"), store.Folder) {
+		return usagef("%s lies in a copy's store: export to another place", o.Output)
+	}
+	info, err := os.Stat(output)
+	switch wantsFolder := format.perPage && o.Page == ""; {
+	case err != nil:
+	case !wantsFolder && !info.Mode().IsRegular():
+		return usagef("%s is there, and is not a regular file: name the file to make", o.Output)
+	case wantsFolder:
+		if entries, err := os.ReadDir(output); err != nil || len(entries) > 0 {
+			return usagef("%s is there already: each page gets a file, so name a new or empty folder, or choose one page with --page", o.Output)
+		}
+	}
+	return nil
+}
+
+// checkOutsideCopy refuses an output that is a file of the copy. It ignores letter case, as some disks do.
+func checkOutsideCopy(s *store.Store, output string) error {
+	dir := realPath(s.Dir())
+	for file, err := range s.Files() {
+		if err != nil {
+			return err
+		}
+		if strings.EqualFold(filepath.Join(dir, file.Path), output) {
+			return usagef("%s is a file of the copy: export to another place", output)
+		}
+	}
+	return nil
+}
+
+// realPath returns an absolute path without symbolic links, of which only the start need exist.
+func realPath(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(realPath(parent), filepath.Base(name))
+	}
+	return name
 }

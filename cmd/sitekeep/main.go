@@ -59,6 +59,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok {
+		printBesideCode(stderr, err)
 		return int(code)
 	}
 	switch {
@@ -74,6 +75,17 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitCannotRun
 }
 
+// printBesideCode prints the errors that were joined with an exit code, since nothing has said them yet.
+func printBesideCode(stderr io.Writer, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			printBesideCode(stderr, part)
+		}
+	} else if _, ok := errors.AsType[exitCode](err); !ok {
+		fmt.Fprintf(stderr, "sitekeep: %s\n", printableLines(err.Error()))
+	}
+}
+
 func newRoot() *cobra.Command {
 	root := newMirrorCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.String(), true, true
@@ -82,7 +94,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError{explainFlagError(command, err)} })
 	root.SetHelpFunc(func(command *cobra.Command, _ []string) { writeHelp(command.OutOrStdout(), command) })
 	root.AddCommand(newVerifyCommand(), newServeCommand(), newRebuildCommand(), newListCommand(), newWhyCommand(), newLoginCommand(),
-		newSnapshotCommand(), newCompareCommand())
+		newSnapshotCommand(), newCompareCommand(), newExportCommand(), newSendCommand(), newUICommand())
 	for _, command := range append(root.Commands(), root) {
 		addConfig(command)
 	}

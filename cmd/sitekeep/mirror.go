@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,6 +16,8 @@ func newMirrorCommand() *cobra.Command {
 		placing      copyFlags
 		output       outputFlags
 		goget        gogetFlags
+		send         sendFlags
+		warc         warcFlag
 		timestamping bool
 		dest         string
 	)
@@ -44,6 +47,9 @@ func newMirrorCommand() *cobra.Command {
 			if goget.mirror && options.Output == "" {
 				options.Output = "mirror"
 			}
+			if err := cmp.Or(warc.check(options), send.check(command)); err != nil {
+				return err
+			}
 			report, err := output.watch(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
 				options.OnEvent = onEvent
 				return mirror.Run(command.Context(), options)
@@ -51,7 +57,11 @@ func newMirrorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return output.conclude(command, report)
+			verdict := output.conclude(command, report)
+			if report.Verdict == mirror.Interrupted || options.DryRun {
+				return verdict
+			}
+			return errors.Join(warc.write(command, report.Output), send.deliver(command, report.Output), verdict)
 		},
 	}
 	group(command, mainGroup, func(f *pflag.FlagSet) {
@@ -67,9 +77,11 @@ func newMirrorCommand() *cobra.Command {
 		f.BoolVar(&o.ProbeMaps, "probe-maps", false, "convert the others by asking the server about up to 400 points of each")
 		choiceVar(f, &o.Verify, "verify", "sample|all|none", verifyUsage)
 		f.BoolVar(&o.DryRun, "dry-run", false, "list what would be copied, and leave nothing on disk")
+		warc.define(f)
 		f.BoolVar(&o.Prune, "prune", false, "after a complete run, remove the files of ours that the site no longer has")
 		f.BoolVar(&timestamping, "timestamping", true, "update with conditional requests; this names the default, and false fetches every body again")
 	})
+	send.define(command)
 	goget.define(command, o)
 	return command
 }

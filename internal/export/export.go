@@ -3,44 +3,34 @@
 package export
 
 import (
-	"archive/zip"
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 var errEmpty = errors.New("the copy holds nothing to export: run the mirror again")
 
-// An Exporter makes one export. Each of its methods that takes an output makes that appear whole or not at all.
+// An Exporter makes one export. It has a method for each format, whose output appears whole or not at all.
 type Exporter struct {
 	Store *store.Store
+	// Page, if set, is the address of the only page to export. The output is then a file, and not a folder.
+	Page string
 	// Browser prints PDFs.
 	Browser *browser.Browser
 
 	// Count is the number of files, answers or pages that were exported.
 	Count int
+	// Failed are the pages that gave no file, and Omitted is what a page had to go without.
+	Failed, Omitted []Problem
+
+	files map[string]string // the path of each page in the folder being made, by key
 }
 
-// Zip writes the file that [Zip] describes.
-func (e *Exporter) Zip(ctx context.Context, output string) error {
-	return atomicfile.Write(output, func(w io.Writer) (err error) {
-		e.Count, err = writeZip(ctx, e.Store, w)
-		return err
-	})
-}
-
-// createEntry starts a file in a ZIP archive, dated the same whenever it is made.
-func createEntry(archive *zip.Writer, name string, method uint16) (io.Writer, error) {
-	// The format's first day would be out of its range in some time zones.
-	header := &zip.FileHeader{Name: name, Method: method, Modified: time.Date(1980, time.January, 2, 0, 0, 0, 0, time.UTC)}
-	header.SetMode(0o644)
-	return archive.CreateHeader(header)
-}
+// A Problem is an address that is not in an export.
+type Problem struct{ URL, Reason, From string }
 
 // copyUntilDone is io.Copy, but stops when ctx ends.
 func copyUntilDone(ctx context.Context, to io.Writer, from io.Reader) error {
@@ -58,4 +48,16 @@ func (r contextReader) Read(b []byte) (int, error) {
 		return 0, err
 	}
 	return r.from.Read(b)
+}
+
+// A counter knows how much has been written through it.
+type counter struct {
+	to   io.Writer
+	size int64
+}
+
+func (c *counter) Write(b []byte) (int, error) {
+	n, err := c.to.Write(b)
+	c.size += int64(n)
+	return n, err
 }

@@ -11,7 +11,9 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -21,6 +23,14 @@ import (
 func Zip(ctx context.Context, s *store.Store, w io.Writer) error {
 	_, err := writeZip(ctx, s, w)
 	return err
+}
+
+// Zip writes the file that the function [Zip] describes.
+func (e *Exporter) Zip(ctx context.Context, output string) error {
+	return atomicfile.Write(output, func(w io.Writer) (err error) {
+		e.Count, err = writeZip(ctx, e.Store, w)
+		return err
+	})
 }
 
 func writeZip(ctx context.Context, s *store.Store, w io.Writer) (files int, err error) {
@@ -89,6 +99,14 @@ func addToZip(ctx context.Context, archive *zip.Writer, root *os.Root, name stri
 		return err
 	}
 	return copyUntilDone(ctx, entry, file)
+}
+
+// createEntry starts a file in a ZIP archive, dated the same whenever it is made.
+func createEntry(archive *zip.Writer, name string, method uint16) (io.Writer, error) {
+	// The format's first day would be out of its range in some time zones.
+	header := &zip.FileHeader{Name: name, Method: method, Modified: time.Date(1980, time.January, 2, 0, 0, 0, 0, time.UTC)}
+	header.SetMode(0o644)
+	return archive.CreateHeader(header)
 }
 
 // isPacked reports whether a type is compressed already.

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+func newExportCommand() *cobra.Command {
+	var (
+		options mirror.ExportOptions
+		output  outputFlags
+	)
+	command := &cobra.Command{
+		Use:   "export [flags] DIR --format FORMAT --output PATH",
+		Short: "Write a copy as an archive, or its pages as single files, with no network",
+		Long:  "The output appears whole or not at all. It exits 3 if a page could not be exported, or the copy is unfinished.",
+		Example: "  sitekeep export manual --format wacz -o manual.wacz\n  sitekeep export manual --format pdf -o printed\n" +
+			"  sitekeep export manual --format html --page example.com/docs/ -o docs.html",
+		Args: takes("the folder of a copy"),
+		RunE: func(command *cobra.Command, args []string) error {
+			var report *mirror.ExportReport
+			_, err := output.watch(command, func(func(mirror.Event)) (_ *mirror.Report, err error) {
+				report, err = mirror.Export(command.Context(), args[0], options)
+				return nil, err
+			})
+			if err != nil {
+				return err
+			}
+			return output.concludeExport(command, report)
+		},
+	}
+	group(command, "Flags", func(f *pflag.FlagSet) {
+		choiceVar(f, &options.Format, "format", "zip|warc|wacz|html|pdf|text", "an archive of the whole copy, or a file for each page; a warc is compressed if its name ends in .gz")
+		f.StringVarP(&options.Output, "output", "o", "", "the `PATH` to make: a file, or for html, pdf and text without --page a new folder")
+		f.StringVar(&options.Page, "page", "", "export only the page at `URL`, as html, pdf or text")
+		defineChrome(f, &options.Browser)
+		output.define(f)
+	})
+	return command
+}
+
+func (o outputFlags) concludeExport(command *cobra.Command, r *mirror.ExportReport) error {
+	out := command.OutOrStdout()
+	incomplete := r.Failed.Count > 0 || r.Unfinished
+	if o.json {
+		if err := writeJSON(out, r); err != nil {
+			return err
+		}
+	} else if !o.quiet || incomplete {
+		o.writeSections(out, []mirror.Section{
+			{Title: "Could not be exported", Serious: true, List: r.Failed},
+			{Title: "Not embedded", List: r.Omitted},
+		})
+		if r.Unfinished {
+			fmt.Fprintln(out, "The copy is unfinished, so pages may be missing. Run the mirror again to finish it.")
+		}
+		unit := "page"
+		switch r.Format {
+		case "zip":
+			unit = "file"
+		case "warc", "wacz":
+			unit = "answer"
+		}
+		fmt.Fprintf(out, "Exported %s to %s\n", english.Plural(r.Count, unit, ""), printable(r.Output))
+	}
+	if incomplete {
+		return exitCode(exitIncomplete)
+	}
+	return nil
+}
+
+// warcFlag has a mirror run end with an export.
+type warcFlag struct{ file string }
+
+func (w *warcFlag) define(f *pflag.FlagSet) {
+	f.StringVar(&w.file, "warc-file", "", "also write the capture to `FILE` as WARC, compressed if its name ends in .gz")
+}
+
+func (w *warcFlag) options() mirror.ExportOptions {
+	return mirror.ExportOptions{Format: "warc", Output: w.file}
+}
+
+// check finds before the run what would stop the export after it.
+func (w *warcFlag) check(run mirror.Options) error {
+	switch {
+	case w.file == "":
+		return nil
+	case run.DryRun:
+		return usagef("--dry-run leaves the disk as it is, so it cannot write a --warc-file")
+	case w.file == "-":
+		return usagef("--warc-file needs the name of a file")
+	}
+	return w.options().Validate()
+}
+
+func (w *warcFlag) write(command *cobra.Command, dir string) error {
+	if w.file == "" {
+		return nil
+	}
+	_, err := mirror.Export(command.Context(), dir, w.options())
+	return err
+}

@@ -1,0 +1,232 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// ErrNoSuchPage is what an error wraps when [Exporter.Page] is no page of the copy.
+var ErrNoSuchPage = errors.New("is not a page of the copy: `sitekeep list` shows what it holds")
+
+// A page is a document that a reader opens.
+type page struct {
+	key, url, title string
+	opener          string // of a popup
+	roles           capture.Role
+	time            time.Time
+	written         bool
+}
+
+func pageOf(entry capture.Entry) (page, bool) {
+	v, good := entry.Visit, entry.Response.Good()
+	if v == nil || !v.Kept || good == nil || !mediatype.IsPage(good.Type) || good.IsAttachment() || strings.Contains(entry.Key, " ") {
+		return page{}, false
+	}
+	p := page{key: entry.Key, url: good.URL, title: v.Title, roles: v.Roles, time: good.Time, written: good.Written}
+	if v.Role == capture.Popup && !good.Written {
+		p.opener = v.Via
+	}
+	return p, true
+}
+
+// pages returns the pages and popups, those at a start address first. A frame is part of its page.
+func (e *Exporter) pages() ([]page, error) {
+	var starts, others []page
+	for entry, err := range e.Store.Entries() {
+		if err != nil {
+			return nil, err
+		}
+		if p, ok := pageOf(entry); ok && p.roles.Has(capture.Start) {
+			starts = append(starts, p)
+		} else if ok && p.roles.Has(capture.Linked|capture.Popup) {
+			others = append(others, p)
+		}
+	}
+	return append(starts, others...), nil
+}
+
+const maxRedirects = 30
+
+// follow returns the entry at the end of an address's redirects. Its Response.Good is nil if the store has no body for it.
+func (e *Exporter) follow(ctx context.Context, address string) (capture.Entry, error) {
+	for range maxRedirects {
+		key, err := e.Store.Resembling(weburl.Key(address))
+		if err != nil {
+			return capture.Entry{}, err
+		}
+		entry, err := e.Store.Entry(ctx, key)
+		if err != nil || entry.Response == nil || entry.Response.Good() != nil || entry.Response.Location == "" {
+			return entry, err
+		}
+		address = entry.Response.Location
+	}
+	return capture.Entry{}, nil
+}
+
+// namedPage returns the page that the user asked for, whose address may lack its scheme.
+func (e *Exporter) namedPage(ctx context.Context) (page, error) {
+	for _, scheme := range []string{"", "https://", "http://"} {
+		if address, ok := weburl.Parse(scheme + e.Page); ok {
+			entry, err := e.follow(ctx, address)
+			if p, ok := pageOf(entry); ok || err != nil {
+				p.url += weburl.Split(address).Fragment // which may choose a script's view
+				return p, err
+			}
+		}
+	}
+	return page{}, fmt.Errorf("%s %w", e.Page, ErrNoSuchPage)
+}
+
+// shown returns a document as the browser showed it, or its source if none did, with its content type.
+func (e *Exporter) shown(ctx context.Context, entry capture.Entry) ([]byte, string, error) {
+	good := entry.Response.Good()
+	digest, contentType := good.Digest, good.ContentType()
+	if r := entry.Rendering; r != nil && r.Source == good.Digest {
+		digest, contentType = r.DOM, good.Type+"; charset=utf-8"
+	} else if good.Size > maxEmbedded {
+		return nil, "", pageError{errors.New("it is too large")}
+	}
+	body, err := capture.ReadBody(ctx, e.Store, digest)
+	return body, contentType, err
+}
+
+// A pageError is a fault of one page, which the other pages survive.
+type pageError struct{ error }
+
+// A converter writes a page to a file, whole or not at all, and returns what it had to go without. It is called concurrently.
+type converter func(ctx context.Context, p page, file string) ([]Problem, error)
+
+// eachPage converts the named page into a file, or else every page into a new folder.
+// The files are named as in the copy, with ext in place of their extensions if it is given.
+func (e *Exporter) eachPage(ctx context.Context, output, ext string, convert converter) error {
+	if e.Page != "" {
+		p, err := e.namedPage(ctx)
+		if err != nil {
+			return err
+		}
+		if e.Omitted, err = convert(ctx, p, output); err != nil {
+			return fmt.Errorf("exporting %s: %w", p.url, err)
+		}
+		e.Count = 1
+		return nil
+	}
+	pages, err := e.pages()
+	if err != nil {
+		return err
+	}
+	if len(pages) == 0 {
+		return errors.New("the copy has no page to export")
+	}
+	return makeFolder(output, func(dir string) error { return e.convertAll(ctx, pages, dir, ext, convert) })
+}
+
+func (e *Exporter) convertAll(ctx context.Context, pages []page, dir, ext string, convert converter) error {
+	names, err := e.fileNames(pages, ext)
+	if err != nil {
+		return err
+	}
+	e.files = map[string]string{}
+	for i, p := range pages {
+		e.files[p.key] = names[i]
+	}
+	omitted, failures := make([][]Problem, len(pages)), make([]error, len(pages))
+	workers, workCtx := errgroup.WithContext(ctx)
+	workers.SetLimit(min(runtime.NumCPU(), 4)) // each may hold a large page
+	for i, p := range pages {
+		if names[i] == "" || workCtx.Err() != nil {
+			continue
+		}
+		workers.Go(func() error {
+			omitted[i], failures[i] = convert(workCtx, p, filepath.Join(dir, names[i]))
+			if _, survivable := errors.AsType[pageError](failures[i]); failures[i] != nil && !survivable {
+				return fmt.Errorf("exporting %s: %w", p.url, failures[i])
+			}
+			return nil
+		})
+	}
+	if err := cmp.Or(workers.Wait(), context.Cause(ctx)); err != nil {
+		return err
+	}
+	for i, p := range pages {
+		if failures[i] != nil {
+			e.Failed = append(e.Failed, Problem{URL: p.url, Reason: failures[i].Error()})
+		} else if names[i] != "" {
+			e.Count++
+		}
+	}
+	if e.Count == 0 {
+		return fmt.Errorf("no page could be exported; %s: %s", e.Failed[0].URL, e.Failed[0].Reason)
+	}
+	seen := map[string]bool{}
+	for _, problem := range slices.Concat(omitted...) {
+		if !seen[problem.URL] {
+			seen[problem.URL], e.Omitted = true, append(e.Omitted, problem)
+		}
+	}
+	return nil
+}
+
+// fileNames returns the path of each page's file, or "" for a page that shares an earlier one's file in the copy.
+func (e *Exporter) fileNames(pages []page, ext string) ([]string, error) {
+	names := make([]string, len(pages))
+	shared, taken := map[string]bool{}, map[string]bool{}
+	for i, p := range pages {
+		name, err := e.Store.NameOf(p.key)
+		if err != nil {
+			return nil, err
+		}
+		if name == "" {
+			return nil, fmt.Errorf("%s has no file in the copy yet: run `sitekeep rebuild` first", p.url)
+		}
+		if shared[name] {
+			continue
+		}
+		shared[name] = true
+		name = path.Clean("/" + name)[1:] // one that was redirected out of the copy stays inside the export
+		stem, ending := strings.TrimSuffix(name, path.Ext(name)), cmp.Or(ext, path.Ext(name))
+		names[i] = stem + ending
+		for n := 2; taken[strings.ToLower(names[i])]; n++ {
+			names[i] = fmt.Sprintf("%s-%d%s", stem, n, ending)
+		}
+		taken[strings.ToLower(names[i])] = true
+		if _, err := filepath.Localize(names[i]); err != nil {
+			return nil, fmt.Errorf("%q cannot be the name of a file", names[i])
+		}
+	}
+	return names, nil
+}
+
+// makeFolder makes a folder that appears only once fill has succeeded. It replaces nothing but an empty one.
+func makeFolder(name string, fill func(dir string) error) error {
+	temp := filepath.Join(filepath.Dir(name), ".sitekeep-"+rand.Text())
+	if err := os.MkdirAll(temp, 0o777); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(temp) }()
+	if err := fill(temp); err != nil {
+		return err
+	}
+	if info, err := os.Lstat(name); err == nil && info.IsDir() {
+		if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return os.Rename(temp, name)
+}

@@ -1,0 +1,28 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
+)
+
+// PDF prints each page. The browser runs its scripts, and the store answers their requests.
+func (e *Exporter) PDF(ctx context.Context, output string) error {
+	return e.eachPage(ctx, output, ".pdf", func(ctx context.Context, p page, file string) ([]Problem, error) {
+		if !isHTTP(p.url) {
+			return nil, pageError{errors.New("a browser cannot show an FTP address")}
+		}
+		err := e.Browser.Show(ctx, browser.View{URL: p.url, Opener: p.opener, Fetcher: e.Store}, func(w *browser.Window) error {
+			return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
+		})
+		if _, onDisk := errors.AsType[*fs.PathError](err); err == nil || onDisk || errors.Is(err, capture.ErrNoBrowser) {
+			return nil, err
+		}
+		return nil, pageError{err}
+	})
+}
