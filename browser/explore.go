@@ -83,6 +83,9 @@ func (x *explorer) explore(f *frame) (map[int]destination, error) {
 			if err := x.tab.ask(x.ctx, f, &found, "survey"); err != nil {
 				return resolved, err
 			}
+			// Typing comes first, since a click may change what a search box searches.
+			isTyping := func(c control) bool { return c.Gesture == "type" }
+			found = append(slices.DeleteFunc(slices.Clone(found), func(c control) bool { return !isTyping(c) }), slices.DeleteFunc(found, isTyping)...)
 			slices.Reverse(found)
 			stack = append(stack, found...)
 		}

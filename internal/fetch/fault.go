@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +48,9 @@ func classify(err error) *fault {
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
 		f := newFault(capture.Failed, "", maxTries, "cannot connect: %v", op.Err)
+		if refused, ok := errors.AsType[*os.SyscallError](err); ok {
+			f.Reason = "cannot connect: " + refused.Err.Error()
+		}
 		if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 			f.Reason = "cannot connect: found no address for " + lookup.Name
 		}
