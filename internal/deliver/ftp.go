@@ -57,7 +57,11 @@ func (t *ftpTarget) open(ctx context.Context, u *url.URL, secure *tls.Config, us
 	implicit := u.Port() == implicitFTPSPort
 	options := []ftp.DialOption{ftp.DialWithDialFunc(func(_, address string) (net.Conn, error) {
 		conn, err := dial(ctx, address)
-		if isData := t.conn != nil; err == nil && secure != nil && (isData || implicit) { // the library wraps only what it dials itself
+		switch { // the library adds TLS only to what it dials itself
+		case err != nil || secure == nil:
+		case t.conn != nil:
+			conn = secureData{tls.Client(conn, secure)}
+		case implicit:
 			conn = tls.Client(conn, secure)
 		}
 		return conn, err
@@ -78,6 +82,19 @@ func (t *ftpTarget) open(ctx context.Context, u *url.URL, secure *tls.Config, us
 		t.base = path.Join(home, t.base)
 		return err
 	}
+	return nil
+}
+
+// secureData is a data connection under TLS.
+type secureData struct{ *tls.Conn }
+
+// Close waits for the server's end. TLS 1.3 leaves session tickets to be read, and closing a
+// socket with unread bytes resets it, which loses the end of the upload.
+func (c secureData) Close() error {
+	if c.CloseWrite() == nil {
+		_, _ = io.Copy(io.Discard, c.Conn)
+	}
+	_ = c.Conn.Close() // the reply on the control connection says how it went
 	return nil
 }
 

@@ -63,6 +63,10 @@ func (t *sftpTarget) Put(_ context.Context, file File, content io.Reader) error 
 	name := path.Join(t.base, file.Path)
 	if folder := path.Dir(name); !t.made[folder] {
 		if err := t.client.MkdirAll(folder); err != nil {
+			// The library hides a connection that is lost while it looks whether another one made the folder first.
+			if _, lost := t.client.Stat(folder); mayPass(lost) {
+				err = lost
+			}
 			return fmt.Errorf("making the folder %s: %w", folder, err)
 		}
 		t.made[folder] = true

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/sitekeep/sitekeep/internal/sitetest"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+func TestSendAfterARunAndByItself(t *testing.T) {
+	site, base := sitetest.Serve(t, sitetest.Files{"/": "<!doctype html><a href=b.html>b</a>", "/b.html": "<p>b"}), t.TempDir()
+	dir, first, second := filepath.Join(base, "copy"), filepath.Join(base, "first"), filepath.Join(base, "second")
+	crawl := []string{site.URL, "--browser", "never", "-o", dir, "--json", "--send"}
+
+	for _, wrong := range []string{filepath.Join(dir, "inside"), "ftp://ann:sesame@127.0.0.1:1/"} {
+		code, _, stderr := sitekeep(t.Context(), append(crawl, wrong)...)
+		if code != exitUsage || len(site.Requests()) > 0 || strings.Contains(stderr, "sesame") {
+			t.Fatalf("%s: exit %d after %d requests: %s", wrong, code, len(site.Requests()), stderr)
+		}
+	}
+
+	code, stdout, stderr := sitekeep(t.Context(), append(crawl, first)...)
+	if _, err := os.Stat(filepath.Join(first, "index.html")); err != nil || code != 0 || !json.Valid([]byte(stdout)) || !strings.Contains(stderr, "Sent ") {
+		t.Fatalf("exit %d, %v\n%s%s", code, err, stdout, stderr)
+	}
+
+	t.Setenv("SITEKEEP_FTP_PASSWORD", "sesame")
+	refusing := strings.Replace(sitetest.ServeFTP(t, fstest.MapFS{}, "another"), "//", "//ann@", 1)
+	code, stdout, stderr = sitekeep(t.Context(), "send", "--json", dir, refusing, first, second)
+	var report mirror.SendReport
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil || code != exitIncomplete || strings.Contains(stdout+stderr, "sesame") {
+		t.Fatalf("exit %d, %v\n%s%s", code, err, stdout, stderr)
+	}
+	if r := report.Targets; !strings.Contains(r[0].Error, "530") || r[1].Sent != 0 || r[2].Sent == 0 || r[2].Sent != r[1].Unchanged {
+		t.Errorf("got %+v", r)
+	}
+
+	if code, stdout, stderr = sitekeep(t.Context(), "send", "-q", dir, second); code != 0 || stdout+stderr != "" {
+		t.Errorf("exit %d: %s%s", code, stdout, stderr)
+	}
+	for _, args := range [][]string{{"send", dir}, {"send", second, first}} {
+		if code, _, stderr = sitekeep(t.Context(), args...); code != exitUsage {
+			t.Errorf("%q: exit %d: %s", args, code, stderr)
+		}
+	}
+}
