@@ -64,16 +64,16 @@ func sortKey(address weburl.Parts) string {
 func bodyAsQuery(contentType string, body []byte) string {
 	mediaType, parameters, _ := mime.ParseMediaType(contentType)
 	q := query{counts: map[string]int{}}
-	switch {
-	case mediaType == "application/x-www-form-urlencoded":
+	switch mediaType {
+	case "application/x-www-form-urlencoded":
 		return string(body)
-	case mediaType == "application/json" || mediaType == "text/plain":
+	case "application/json", "text/plain":
 		if json.Valid(body) {
 			decoder := json.NewDecoder(bytes.NewReader(body))
 			decoder.UseNumber()
 			q.addJSON(decoder, "")
 		}
-	case mediaType == "multipart/form-data":
+	case "multipart/form-data":
 		form := multipart.NewReader(bytes.NewReader(body), parameters["boundary"])
 		for part, err := form.NextPart(); err == nil; part, err = form.NextPart() {
 			if value, err := io.ReadAll(part); err == nil && part.FileName() == "" {
