@@ -5,7 +5,7 @@ GO_PACKAGES := ./... ./testdata/demo
 JS_PROJECTS := $(shell find . \( -name node_modules -o -name '.?*' -o -path ./out \) -prune -o -name tsconfig.json -print)
 NODE_TOOLS := node_modules/.package-lock.json
 
-.PHONY: build run test lint lint-go lint-js cross browser
+.PHONY: build run test bench lint lint-go lint-js cross browser
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/sitekeep ./cmd/sitekeep
@@ -19,7 +19,14 @@ else
 endif
 
 test: browser lint cross
+	@scripts/install-postgres
 	go test -race ./...
+
+bench: build browser
+	@scripts/install-bench-peers
+	go run ./internal/bench -pages 1200 wget2 sitekeep
+	go run ./internal/bench -pages 1200 -delay 0 wget2 sitekeep
+	go run ./internal/bench -pages 200 -scripted sitekeep unverified scraper
 
 lint: lint-go lint-js
 

@@ -15,6 +15,7 @@ import (
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/fallback"
+	"github.com/sitekeep/sitekeep/internal/cluster"
 	"github.com/sitekeep/sitekeep/internal/fetch"
 	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
@@ -32,14 +33,16 @@ type job struct {
 	steering  Steering
 	isRebuild bool
 
-	store   *store.Store
-	client  *fetch.Client
-	jar     *fetch.Jar
-	browser *browser.Browser // nil if none is to be used
-	crawler *capture.Crawler
-	maps    *imagemap.Loader
-	checker *verify.Checker
-	events  *events
+	store    *store.Store
+	client   *fetch.Client
+	jar      *fetch.Jar
+	browser  *browser.Browser // nil if none is to be used
+	crawler  *capture.Crawler
+	maps     *imagemap.Loader
+	cluster  *cluster.Cluster // nil on one machine
+	rejoined *cluster.Plan    // the crawl that the cluster had already
+	checker  *verify.Checker
+	events   *events
 
 	state     state
 	copy      offline.Options
@@ -91,6 +94,13 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 	}
 	j.starts = chooseSchemes(ctx, starts, network)
 	network.Starts = j.starts
+	if database := options.Cluster.Database; database != "" {
+		if j.cluster, err = connect(ctx, database); err != nil {
+			j.close()
+			return nil, err
+		}
+		network.Gate = j.cluster
+	}
 	j.jar = network.Jar
 	j.client, j.browser = fetch.New(network), newBrowser(options.Browser, network.Jar)
 	j.crawler = &capture.Crawler{
@@ -100,6 +110,12 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 		j.crawler.Browser = j.browser
 	}
 	j.events.downloaded = j.crawler.Downloaded
+	if j.cluster != nil {
+		if err := j.join(ctx); err != nil {
+			j.close()
+			return nil, err
+		}
+	}
 	return j, nil
 }
 
@@ -137,6 +153,9 @@ func (j *job) entryFile() string { return filepath.Join(j.report.Output, layout.
 func (j *job) close() {
 	if j.browser != nil {
 		j.browser.Close()
+	}
+	if j.cluster != nil {
+		j.cluster.Close()
 	}
 	if j.client != nil {
 		j.client.Close()

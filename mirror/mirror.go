@@ -61,6 +61,9 @@ var errMaxTime = errors.New("the time limit was reached")
 
 // crawl visits everything, or as much as the budgets and ctx allow.
 func (j *job) crawl(ctx context.Context) error {
+	if j.cluster != nil {
+		return j.crawlTogether(ctx)
+	}
 	crawlCtx := ctx
 	if limit := j.options.MaxTime; limit > 0 {
 		var cancel context.CancelFunc

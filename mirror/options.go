@@ -38,6 +38,7 @@ type Options struct {
 	Network Network
 	Browser Browser
 	Copy    Copy
+	Cluster Cluster
 
 	// Verify is "sample" (the default, which is all up to 250 pages), "all" or "none".
 	Verify string
@@ -180,7 +181,7 @@ func (o Options) validate() error {
 		oneOf("--scope", string(o.Scope.Reach), "page", "folder", "host", "domain", "any"),
 		oneOf("--browser", o.Browser.Mode, "auto", "always", "never"),
 		oneOf("--verify", o.Verify, "sample", "all", "none"),
-		o.Copy.validate())
+		o.Copy.validate(), o.validateCluster())
 }
 
 func (c Copy) validate() error {

@@ -71,10 +71,7 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		f.Var(duration(&n.Wait), "wait", "leave this long between requests to a host")
 		f.BoolVar(&n.RandomWait, "random-wait", false, "vary --wait from half to one and a half times")
 		f.StringVar(&n.UserAgent, "user-agent", "", "introduce ourselves as `TEXT`")
-		f.Var(parsed{"'NAME: VALUE'", c.addHeader}, "header", "send a header to the start hosts (repeatable)")
-		f.StringVar(&n.User, "user", "", "sign in as `NAME` by HTTP Basic or FTP; the password comes from SITEKEEP_PASSWORD or a prompt")
-		f.StringVar(&n.CookieFile, "cookies", "", "a `FILE` of cookies in Netscape's format, as sitekeep login writes")
-		f.StringVar(&n.CACertFile, "ca-cert", "", "also trust the certificates in a PEM `FILE`")
+		c.defineCredentials(f)
 		f.BoolVar(&n.Insecure, "insecure", false, "do not check certificates")
 		f.BoolVar(&n.OldTLS, "old-tls", false, "also accept TLS 1.0 and 1.1, and weak ciphers")
 		f.BoolVar(&n.AllowPrivate, "allow-private", false, "let any site lead to loopback, private and link-local addresses")
@@ -89,6 +86,14 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		f.IntVar(&o.Limits.MaxRepeats, "max-repeats", limits.MaxRepeats, "a part of an address may come `N` times in a row")
 		f.IntVar(&o.Limits.MaxChain, "max-chain", limits.MaxChain, "follow `N` links in a row that differ only in their numbers, or a fiftieth of that in a calendar")
 	})
+}
+
+func (c *crawlFlags) defineCredentials(f *pflag.FlagSet) {
+	n := &c.options.Network
+	f.Var(parsed{"'NAME: VALUE'", c.addHeader}, "header", "send a header to the start hosts (repeatable)")
+	f.StringVar(&n.User, "user", "", "sign in as `NAME` by HTTP Basic or FTP; the password comes from SITEKEEP_PASSWORD or a prompt")
+	f.StringVar(&n.CookieFile, "cookies", "", "a `FILE` of cookies in Netscape's format, as sitekeep login writes")
+	f.StringVar(&n.CACertFile, "ca-cert", "", "also trust the certificates in a PEM `FILE`")
 }
 
 func defineChrome(f *pflag.FlagSet, b *mirror.Browser) {

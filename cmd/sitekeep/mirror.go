@@ -82,6 +82,7 @@ func newMirrorCommand() *cobra.Command {
 		f.BoolVar(&timestamping, "timestamping", true, "update with conditional requests; this names the default, and false fetches every body again")
 	})
 	send.define(command)
+	group(command, "Several machines", func(f *pflag.FlagSet) { defineCluster(f, &o.Cluster) })
 	goget.define(command, o)
 	return command
 }

@@ -112,7 +112,7 @@ func newRecord(entry capture.Entry) *record {
 		if _, params, err := mime.ParseMediaType(good.Header.Get("Content-Disposition")); err == nil {
 			r.Offered = params["filename"]
 		}
-	case response != nil && response.Location != "" && visit.Outcome != capture.Dead:
+	case response != nil && response.Location != "" && (visit.Outcome != capture.Dead || response.Failure != nil):
 		r.location = response.Location
 	case visit.Outcome == capture.LeftOut && visit.Rule != capture.RuleTrap && visit.Rule != capture.RulePrivate && !visit.Roles.Has(capture.Resource|capture.Data):
 		return nil

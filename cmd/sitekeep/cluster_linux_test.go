@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sitekeep/sitekeep/internal/sitetest"
+)
+
+// The library, with enough pages for every worker, one of which only a browser can read.
+func largeLibrary() sitetest.Files {
+	files := sitetest.Library(1)
+	files["/"] = files["/"].(string) + ` <a href=/n/0.html>n</a> <a href=/scripted.html>s</a>`
+	files["/scripted.html"] = `<script>document.write('<img src=/pics/' + 7 * 11 + '.png>')</script>`
+	for n := range 127 {
+		files[fmt.Sprintf("/n/%d.html", n)] = fmt.Sprintf(`Page %d <a href=%d.html>l</a> <a href=%d.html>r</a> <a href=/>top</a>`, n, 2*n+1, 2*n+2)
+	}
+	return files
+}
+
+func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
+	t.Parallel() // most of it is waiting for a lease to lapse
+	const secret, parallel = "Bearer s3cr3t", 3
+	site := sitetest.ServeLive(t, largeLibrary())
+	alone := filepath.Join(t.TempDir(), "alone")
+	flags := []string{"--header", "Authorization: " + secret, "--parallel", fmt.Sprint(parallel), "--verify", "none", site.URL}
+	expectExit(t, 0, append([]string{"-o", alone}, flags...)...)
+
+	database := sitetest.StartPostgres(t)
+	var workers []*exec.Cmd
+	for _, name := range []string{"doomed", "lasting"} {
+		worker := newChild(t, 0, "worker", "--cluster", database.URL, "--header", "Authorization: "+secret, "--header", "X-Worker: "+name)
+		startChild(t, worker)
+		workers = append(workers, worker)
+	}
+	var requests, active, most atomic.Int32
+	var killing sync.Once
+	killed, restarted := make(chan struct{}), make(chan struct{})
+	site.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		now := active.Add(1)
+		defer active.Add(-1)
+		for known := most.Load(); now > known && !most.CompareAndSwap(known, now); {
+			known = most.Load()
+		}
+		if !strings.HasPrefix(r.URL.Path, "/n/") {
+			return false
+		}
+		switch {
+		case r.Header.Get("X-Worker") == "doomed": // it dies with a task and a connection in hand
+			killing.Do(func() { _ = workers[0].Process.Kill(); close(killed) })
+		case requests.Add(1) == 150:
+			go func() { database.Restart(); close(restarted) }()
+		}
+		select { // a slow server, until the worker has had its turn
+		case <-killed:
+		case <-time.After(100 * time.Millisecond):
+		}
+		return false
+	})
+	together := filepath.Join(t.TempDir(), "together")
+	expectExit(t, 0, append([]string{"-o", together, "--cluster", database.URL, "--blobs", t.TempDir()}, flags...)...)
+	<-restarted
+	if err := workers[0].Wait(); err == nil {
+		t.Error("the doomed worker never got a task")
+	}
+	if err := workers[1].Wait(); err != nil {
+		t.Errorf("the other worker ended with %v", err)
+	}
+	sitetest.WantTree(t, together, sitetest.Tree(t, alone))
+	if most.Load() > parallel {
+		t.Errorf("%d requests were under way at once, with --parallel %d", most.Load(), parallel)
+	}
+	expectExit(t, 0, "verify", together)
+
+	conn, err := pgx.Connect(t.Context(), database.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close(t.Context()) }()
+	var leaks int
+	err = conn.QueryRow(t.Context(), `SELECT count(*) FROM (SELECT c::text FROM sitekeep_crawl c UNION ALL SELECT e::text FROM sitekeep_entries e
+		UNION ALL SELECT j::text FROM river_job j) AS stored (line) WHERE line LIKE '%s3cr3t%'`).Scan(&leaks)
+	if err != nil || leaks > 0 {
+		t.Errorf("%d rows hold the credential: %v", leaks, err)
+	}
+}
