@@ -186,7 +186,7 @@ func TestStartStopResumeMarkAndExport(t *testing.T) {
 	if err != nil || !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, "shop/cart.html") }) {
 		t.Fatalf("the zip lacks the marked page: %v", err)
 	}
-	archive.Close()
+	_ = archive.Close()
 	if n := site.Count("GET /docs/a.html"); n != 1 {
 		t.Errorf("a.html was fetched %d times", n)
 	}
@@ -239,7 +239,7 @@ func TestStrangersAreRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if answer.Body.Close(); answer.StatusCode != c.want {
+		if _ = answer.Body.Close(); answer.StatusCode != c.want {
 			t.Errorf("%s: status %d, want %d", name, answer.StatusCode, c.want)
 		}
 	}

@@ -40,7 +40,7 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.
 			return addressOrNumber.ReplaceAllString(other, "") == addressOrNumber.ReplaceAllString(message, "")
 		}
 		// A request that failed at capture fails in the copy too, in other words.
-		if !slices.ContainsFunc(expected.Errors, same) && !(excused > 0 && strings.Contains(message, "Failed to fetch")) {
+		if !slices.ContainsFunc(expected.Errors, same) && (excused == 0 || !strings.Contains(message, "Failed to fetch")) {
 			add(ScriptError, message)
 		}
 	}
