@@ -10,6 +10,8 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/sitekeep/sitekeep/internal/pagescript"
 )
 
 //go:embed agent/*.js
@@ -17,13 +19,8 @@ var agentFiles embed.FS
 
 // agentSource joins the agent's files, in the order in which they depend on each other.
 func agentSource(extra ...string) string {
-	var source strings.Builder
-	source.WriteString("if (!window.__sitekeepAgent) (() => {'use strict';\n")
-	for _, name := range append([]string{"base", "clock", "settle", "guard", "listeners", "controls", "actions", "freeze", "main"}, extra...) {
-		text, _ := agentFiles.ReadFile("agent/" + name + ".js")
-		source.Write(text)
-	}
-	return source.String() + "})()"
+	names := append([]string{"base", "clock", "settle", "guard", "listeners", "controls", "actions", "freeze", "main"}, extra...)
+	return "if (!window.__sitekeepAgent) " + pagescript.Join(agentFiles, "agent", names, "")
 }
 
 var (

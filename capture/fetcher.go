@@ -105,6 +105,9 @@ func (f pageFetcher) Fetch(ctx context.Context, req Request) (*Response, error) 
 	key := req.Key()
 	if key != f.page.Key {
 		task := Task{Key: key, URL: req.URL, Role: req.Role, Via: req.From, Depth: f.page.Depth, Nesting: f.page.Nesting + 1}
+		if reason := Unsafe(req.URL, "", f.crawler.Wary); reason != "" && req.Role.Has(Start) { // where a previewed page redirects
+			return nil, leftOut(RuleUnsafe, "%s", reason)
+		}
 		if refusal := f.crawler.admit(ctx, task); refusal != nil {
 			return nil, refusal
 		}

@@ -15,7 +15,7 @@ const RuleMark = "mark"
 // A Mark is the user's own decision about an address, which goes before the scope. It lifts neither robots.txt nor a safety rule.
 type Mark struct {
 	URL string `json:"url"`
-	// Branch makes it cover every address that begins with URL.
+	// Branch makes it cover every address below URL, which ends in a slash.
 	Branch bool `json:"branch,omitempty"`
 	// Copy is true to copy it, and false to keep it remote.
 	Copy bool `json:"copy"`

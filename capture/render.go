@@ -44,7 +44,7 @@ func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender 
 			}
 		}
 	}
-	if rendering == nil || rendering.Source != doc.Digest {
+	if rendering == nil || rendering.Source != doc.Digest || !c.Bodies.Intact(ctx, rendering.DOM) {
 		return nil, nil
 	}
 	v.Title = cmp.Or(rendering.Title, v.Title)

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/capture"
@@ -81,8 +80,7 @@ func hasVanished(entry capture.Entry) bool {
 // gotEverywhere reports whether the run met every address that the site leads to, including those that only a browser finds.
 func (j *job) gotEverywhere() bool {
 	r := j.report
-	return r.Stopped == "" && r.Failed.Count == 0 && (j.browser == nil || j.browser.Err() == nil) &&
-		!slices.ContainsFunc(r.Notes.Items, func(note Item) bool { return strings.HasPrefix(note.Reason, capture.NoteFallback) })
+	return r.Stopped == "" && r.Failed.Count == 0 && (j.browser == nil || j.browser.Err() == nil) && !j.fellBack
 }
 
 func (j *job) accountVisit(entry capture.Entry) {
@@ -128,7 +126,9 @@ func (j *job) accountVisit(entry capture.Entry) {
 	if entry.Rendering != nil && entry.Rendering.Pass == j.state.Pass && j.crawler != nil {
 		r.Rendered++
 	}
+	j.fellBack = j.fellBack || j.browser == nil && entry.Rendering != nil && v.Outcome == capture.Saved
 	for _, note := range v.Notes {
+		j.fellBack = j.fellBack || strings.HasPrefix(note, capture.NoteFallback)
 		r.Notes.add(Item{URL: v.URL, Reason: note})
 	}
 }

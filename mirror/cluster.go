@@ -91,6 +91,7 @@ func (j *job) join(ctx context.Context) error {
 	default:
 		j.rejoined = plan
 		j.state.Epoch, j.state.Finished = capture.Epoch{Run: plan.Policy.Epoch.Run, Pass: plan.Policy.Epoch.Pass - 1}, false // start counts this pass
+		return j.cluster.Rejoin(ctx)
 	}
 	return nil
 }
@@ -158,8 +159,9 @@ func Work(ctx context.Context, options Options) error {
 	crawler := &capture.Crawler{Policy: plan.Policy, Network: j.client, Ledger: c, Bodies: blobs, Static: fallback.Loader{Rules: s.Rules}}
 	if j.browser != nil {
 		defer j.browser.Close()
-		if _, err := browser.Find(false); err != nil && options.Browser.Path == "" {
-			return err // its pages would differ from the other machines'
+		// Without a browser, its pages would lack what the other machines find.
+		if err := j.browser.Show(ctx, browser.View{URL: "about:blank"}, func(*browser.Window) error { return nil }); err != nil {
+			return err
 		}
 		crawler.Browser = j.browser
 	}

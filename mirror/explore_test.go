@@ -40,6 +40,7 @@ var triggers = []struct {
 	{"search box", `<input type=search oninput="const n = { k: 31, z: 32, 7: 33 }[this.value[0]]; if (n) load(n)">`, []int{31, 32, 33}},
 	{"hash route", `<a href="#/34">route</a><script>addEventListener('hashchange', () => location.hash === '#/34' && load(34))</script>`, []int{34}},
 	{"search box that a click retunes", `<button onclick="window.other = true">Other</button><input type=search oninput="if (this.value === 'q' && !window.other) load(77)">`, []int{77}},
+	{"page with a URL of its own", `<script>function URL() {} function Node() {}</script><button onclick="const x = new XMLHttpRequest(); x.open('GET', '/', false); load(78)">Own</button>`, []int{78}},
 	{"history route", `<button onclick="history.pushState(0, '', '?view=35'); load(location.search.slice(6))">View</button>`, []int{35}},
 	{"after an action that navigates", `<button onclick="location.href = page('onward')">Go</button><button onclick="load(36)">Stay</button>`, []int{36, 37}},
 	{"shadow root", `<div id=host></div><script>$('host').attachShadow({ mode: 'open' }).innerHTML = '<button onclick="load(38)">In</button>'</script>`, []int{38}},

@@ -47,6 +47,7 @@ type job struct {
 	state     state
 	copy      offline.Options
 	report    *Report
+	fellBack  bool // a page that needs a browser went without
 	failing   []verify.Page
 	gone      []string          // keys
 	frozenFor map[string]string // why each page was frozen in this invocation, by key

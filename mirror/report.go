@@ -9,7 +9,7 @@ type Verdict string
 const (
 	// Complete has everything that the site gave. Its own dead links, other sites that did not answer and deliberate exclusions do not count.
 	Complete Verdict = "complete"
-	// Incomplete lacks something that could not be fetched or written, or was stopped by a budget.
+	// Incomplete lacks something that could not be fetched, or was stopped by a budget.
 	Incomplete Verdict = "incomplete"
 	// Broken failed verification.
 	Broken Verdict = "broken"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,7 +53,7 @@ type recipe struct {
 	NoRobots   bool           `json:"noRobots,omitempty"`
 	Wait       time.Duration  `json:"wait,omitempty"`
 	CookieFile string         `json:"cookieFile,omitempty"`
-	// SignedIn says that it was made with a password or a header, which are not here.
+	// SignedIn says that it was made with a password, a header or a script, which are not here.
 	SignedIn bool `json:"signedIn,omitempty"`
 }
 
@@ -60,7 +61,7 @@ type recipe struct {
 type Reopened struct {
 	// Options would resume or update it.
 	Options Options
-	// NeedsCredentials says that it was made with a password or a header, which Options lacks.
+	// NeedsCredentials says that it was made with a password, a header or a script, which Options lacks.
 	NeedsCredentials bool
 	// Report is that of its last run, or nil if none has ended.
 	Report *Report
@@ -107,7 +108,7 @@ func (j *job) steer(ctx context.Context) error {
 	j.crawler.Marks = set.List()
 	err := errors.Join(j.store.PutSetting(marksSetting, j.crawler.Marks), j.store.PutSetting(recipeSetting, recipe{
 		o.Scope, o.Limits, o.Rules, o.Browser.Mode, o.Browser.Explore, o.Network.NoRobots, o.Network.Wait, o.Network.CookieFile,
-		o.Network.User != "" || len(o.Network.Header) > 0,
+		o.Network.User != "" || len(o.Network.Header) > 0 || o.Browser.Script != "" || slices.ContainsFunc(o.URLs, func(u string) bool { return withoutUser(u) != u }),
 	}))
 	if len(j.steering.Marks) > 0 && err == nil {
 		err = j.release(ctx, set)

@@ -11,7 +11,7 @@ const MAX_STRIDES = 100;
 function fireMouse(element, types, init) {
   const box = element.getBoundingClientRect();
   for (const type of types) {
-    const Kind = type.startsWith('pointer') ? real.PointerEvent : real.MouseEvent;
+    const Kind = type.startsWith('pointer') ? PointerEvent : MouseEvent;
     const bubbles = !/enter|leave/.test(type);
     const place = { clientX: box.left + box.width / 2, clientY: box.top + box.height / 2 };
     element.dispatchEvent(new Kind(type, { bubbles, cancelable: true, composed: true, view: window, ...place, ...init }));
@@ -25,7 +25,7 @@ function fireMouse(element, types, init) {
  */
 function fireKey(element, types, key) {
   const keyCode = key === 'Enter' ? 13 : key.toUpperCase().charCodeAt(0);
-  for (const type of types) element.dispatchEvent(new real.KeyboardEvent(type, { bubbles: true, cancelable: true, composed: true, key, keyCode }));
+  for (const type of types) element.dispatchEvent(new KeyboardEvent(type, { bubbles: true, cancelable: true, composed: true, key, keyCode }));
 }
 
 /**
@@ -33,7 +33,7 @@ function fireKey(element, types, key) {
  * @param {string[]} types
  */
 function fire(target, types) {
-  for (const type of types) target.dispatchEvent(new real.Event(type, { bubbles: type !== 'focus', composed: true }));
+  for (const type of types) target.dispatchEvent(new Event(type, { bubbles: type !== 'focus', composed: true }));
 }
 
 /**
@@ -120,7 +120,7 @@ async function act(id) {
   PERFORM[gesture](element, value);
   await nextTask();
   // A javascript: link runs a moment later.
-  if (element.closest('[href*="javascript:" i]')) await new real.Promise((resolve) => real.setTimeout(resolve, 2));
+  if (element.closest('[href*="javascript:" i]')) await new Promise((resolve) => real.setTimeout(resolve, 2));
   noteMutations(mutations.takeRecords());
   if (state.effects === before) return 'nothing';
   releaseFamily(family);
@@ -132,7 +132,7 @@ async function goBack() {
   if (guard.routes === 0) return false;
   guard.routes--;
   beginEra();
-  await new real.Promise((resolve) => {
+  await new Promise((resolve) => {
     real.listen.call(window, 'popstate', resolve, { once: true });
     real.setTimeout(resolve, 500);
     History.prototype.back.call(history);
@@ -141,11 +141,11 @@ async function goBack() {
 }
 
 /** @type {Map<Element, number>} How far down each scroller has been. */
-const scrolled = new real.Map();
+const scrolled = new Map();
 
 /** @returns {Element[]} the page and the inner scrollers, if anything would notice them move */
 function scrollers() {
-  const found = new real.Set();
+  const found = new Set();
   /** @param {Element | null} element */
   const consider = (element) => {
     for (; element && element !== document.documentElement && element !== document.body; element = element.parentElement) {

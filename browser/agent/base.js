@@ -8,7 +8,6 @@ const real = {
   requestAnimationFrame: window.requestAnimationFrame.bind(window),
   listen: EventTarget.prototype.addEventListener,
   now: performance.now.bind(performance),
-  Promise, Map, Set, MouseEvent, PointerEvent, KeyboardEvent, Event,
   // Old libraries such as Prototype replace these with functions that take no iterators.
   arrayFrom: Array.from.bind(Array),
 };
@@ -62,7 +61,7 @@ taskChannel.port1.onmessage = () => taskWaiters.shift()?.();
 
 /** @returns {Promise<void>} settled once the tasks that are already queued have run */
 function nextTask() {
-  return new real.Promise((resolve) => {
+  return new Promise((resolve) => {
     taskWaiters.push(resolve);
     taskChannel.port2.postMessage(0);
   });
@@ -70,7 +69,7 @@ function nextTask() {
 
 /** @returns {Promise<void>} settled once a frame has been drawn, or soon where none is */
 async function nextFrame() {
-  await new real.Promise((resolve) => {
+  await new Promise((resolve) => {
     real.requestAnimationFrame(resolve);
     real.setTimeout(resolve, 100);
   });

@@ -19,9 +19,9 @@ const clock = {
   era: 0,
   lastId: 0,
   /** @type {Map<number, Timer>} */
-  timers: new real.Map(),
+  timers: new Map(),
   /** @type {Map<unknown, number>} */
-  runs: new real.Map(),
+  runs: new Map(),
   /** @type {() => number} The time that has passed besides our jumps. */
   drift: real.now,
   start: Date.now() - real.now(),

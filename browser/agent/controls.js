@@ -17,9 +17,9 @@ const controls = {
   /** @type {LiveControl[]} */
   all: [],
   /** @type {Set<string>} */
-  signatures: new real.Set(),
+  signatures: new Set(),
   /** @type {Map<string, {offered: number, held: (() => void)[], proven: boolean}>} */
-  families: new real.Map(),
+  families: new Map(),
   /** @type {Control[]} Those that Go has not been told of. */
   fresh: [],
 };
@@ -92,10 +92,10 @@ function addControl(element, gesture, family, handlers) {
  * @param {string} source of the handlers
  */
 function addDelegated(elements, gesture, source) {
-  const words = new real.Set(source.match(/[\w-]+/g));
+  const words = new Set(source.match(/[\w-]+/g));
   const handlers = hashOf(source);
   /** @type {Map<string, boolean>} */
-  const likely = new real.Map();
+  const likely = new Map();
   for (const element of elements) {
     if ((gesture === 'change' || gesture === 'type') && !element.matches('input,select')) continue;
     const shape = shapeOf(element);
@@ -170,7 +170,7 @@ function survey() {
     addControlsOf(target, undefined);
   }
   /** @type {Map<EventTarget, Element[]>} */
-  const newBelow = new real.Map();
+  const newBelow = new Map();
   for (const root of added) {
     addRoutes(root);
     if (first) continue;

@@ -18,7 +18,7 @@ for (const method of ['insertRule', 'addRule', 'deleteRule']) {
 /** @type {(text: string) => string} */
 const escapeMarkup = (text) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 /** @type {(css: string) => string} */
-const escapeStyle = (css) => css.replace(/<\/style/gi, '<\\/style');
+const escapeStyle = (css) => css.replace(/<\/(?=style|xmp|noembed|noframes)/gi, '<\\/');
 /** @type {(sheet: CSSStyleSheet) => string} */
 const textOfSheet = (sheet) => escapeStyle(real.arrayFrom(sheet.cssRules, (rule) => rule.cssText).join('\n'));
 
@@ -88,7 +88,7 @@ const NEEDS_CARE = 'script,noscript,style,link,input,option,textarea,canvas,ifra
 /** @returns {Set<Node> | undefined} the elements to write one by one, since the rest are much faster left to the browser */
 function elementsToWalk() {
   if (hasShadows || isSmall()) return undefined;
-  const walked = new real.Set();
+  const walked = new Set();
   for (const target of [...document.querySelectorAll(NEEDS_CARE), ...listeners.keys()]) {
     for (let node = /** @type {any} */ (target); node && !walked.has(node); node = node.parentNode) walked.add(node);
   }
@@ -105,7 +105,7 @@ class Freezer {
     /** @type {string[]} */
     this.parts = [];
     /** @type {Map<Element, [number, number]>} Where each element's start and end tags are among the parts. */
-    this.tags = new real.Map();
+    this.tags = new Map();
     this.walked = source === document ? elementsToWalk() : undefined;
     this.base = needsBase ? `<base href="${escapeMarkup(source.baseURI)}">` : '';
     if (source.contentType !== 'text/html') {

@@ -73,17 +73,17 @@ Navigator.prototype.sendBeacon = () => true;
 Object.assign(window, { close() {}, print() {}, alert() {}, confirm: () => true, prompt: (/** @type {any} */ _, /** @type {any} */ answer) => answer ?? '' });
 for (const method of ['back', 'forward', 'go']) Object.assign(history, { [method]: () => {} });
 // A service worker would answer requests that we need to see.
-intercept(window.ServiceWorkerContainer?.prototype, 'register', () => new real.Promise(() => {}));
+intercept(window.ServiceWorkerContainer?.prototype, 'register', () => new Promise(() => {}));
 
 for (const [owner, method] of /** @type {const} */ ([[window, 'fetch'], [XMLHttpRequest.prototype, 'send']])) {
   intercept(owner, method, (original, self, args) => {
     state.effects++;
-    return state.finished ? new real.Promise(() => {}) : original.apply(self, args);
+    return state.finished ? new Promise(() => {}) : original.apply(self, args);
   });
 }
 
 /** @type {Set<string>} */
-const blockingRequests = new real.Set();
+const blockingRequests = new Set();
 intercept(XMLHttpRequest.prototype, 'open', (open, self, args) => {
   if (args.length > 2 && !args[2]) blockingRequests.add(URL.parse(String(args[1]), document.baseURI)?.href ?? '');
   return open.apply(self, args);

@@ -14,9 +14,9 @@ const GESTURES = {
 const INLINE_HANDLERS = Object.keys(GESTURES).map((type) => `[on${type}]`).join();
 
 /** @type {Map<EventTarget, Map<Gesture, unknown[]>>} */
-const listeners = new real.Map();
+const listeners = new Map();
 /** @type {Set<EventTarget>} Those that have got a listener since controls were last looked for. */
-const newlyListening = new real.Set();
+const newlyListening = new Set();
 
 /**
  * @param {EventTarget} target
@@ -25,7 +25,7 @@ const newlyListening = new real.Set();
  */
 function noteListener(target, type, handler) {
   if (!Object.hasOwn(GESTURES, type) || !handler || !(target === window || target instanceof Node)) return;
-  const gestures = listeners.get(target) ?? new real.Map();
+  const gestures = listeners.get(target) ?? new Map();
   const handlers = gestures.get(GESTURES[type]) ?? [];
   if (handlers.includes(handler)) return;
   listeners.set(target, gestures.set(GESTURES[type], handlers.concat(handler)));

@@ -49,7 +49,7 @@ async function run(source) {
   done.catch(() => {}); // awaited below
   // oxlint-disable-next-line no-unmodified-loop-condition -- the promise above ends the loop
   while (running) {
-    await new real.Promise((resolve) => real.setTimeout(resolve, 10));
+    await new Promise((resolve) => real.setTimeout(resolve, 10));
     renewClock();
     await runTimers(true);
   }

@@ -5,15 +5,15 @@ const BACKGROUND_PATIENCE = 150;
 
 const activity = {
   /** @type {Set<Element>} What IntersectionObservers are watching. */
-  watched: new real.Set(),
+  watched: new Set(),
   /** Whether only a drawn frame will tell the page's observers what has changed. */
   needsFrame: false,
   backgroundUntil: 0,
   compiling: 0,
   /** @type {Set<Node>} Nodes added since controls were last looked for. */
-  added: new real.Set(),
+  added: new Set(),
   /** @type {Set<string>} */
-  links: new real.Set(),
+  links: new Set(),
   /** @type {{url: string, label: string}[]} */
   freshLinks: [],
   /** @type {Document | undefined} */
@@ -104,7 +104,7 @@ function finishAnimations() {
 
 /** @returns {Promise<void>} settled when the page has loaded, or after a moment */
 function loadOrMoment() {
-  return new real.Promise((resolve) => {
+  return new Promise((resolve) => {
     real.listen.call(window, 'load', () => resolve(), { once: true });
     real.setTimeout(resolve, 30);
   });
@@ -134,7 +134,7 @@ async function step(progressed, calm, impatient) {
     busy = true;
   }
   const waiting = activity.compiling > 0 || real.now() < activity.backgroundUntil;
-  if (waiting) await new real.Promise((resolve) => real.setTimeout(resolve, 20));
+  if (waiting) await new Promise((resolve) => real.setTimeout(resolve, 20));
   // An answer or the load event may have started requests that Go has yet to see, so time jumps only after a calm step.
   busy = (await runTimers((calm || impatient) && !wasLoading && !waiting && !busy)) || busy || waiting || earliestTimer() !== undefined;
   return { busy, destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0) };

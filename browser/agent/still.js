@@ -43,7 +43,7 @@ const everywhere = (selector) => allRoots().flatMap((root) => real.arrayFrom(roo
  * @returns {Promise<unknown>} settled by the event, or after a time
  */
 function eventOrTimeout(target, type) {
-  return new real.Promise((resolve) => {
+  return new Promise((resolve) => {
     for (const ending of [type, 'error']) real.listen.call(target, ending, resolve, { once: true });
     real.setTimeout(resolve, 3000);
   });
@@ -113,7 +113,7 @@ Object.assign(agent, {
       if (animation.effect?.getComputedTiming().endTime !== Infinity && animation.playbackRate !== 0) animation.finish();
       else animation.cancel();
     }
-    await real.Promise.all([document.fonts.ready, ...everywhere('video,audio').map(rewind), ...everywhere('img').map((picture) => picture.complete && picture.decode().catch(() => {}))]);
+    await Promise.all([document.fonts.ready, ...everywhere('video,audio').map(rewind), ...everywhere('img').map((picture) => picture.complete && picture.decode().catch(() => {}))]);
     mask(masked);
     await nextFrame();
     const whole = document.scrollingElement ?? document.documentElement;

@@ -184,6 +184,13 @@ func (c *Cluster) Begin(ctx context.Context, plan Plan, seeds []capture.Task) er
 	})
 }
 
+// Rejoin gives the tasks that the cluster gave up on another chance.
+func (c *Cluster) Rejoin(ctx context.Context) error {
+	return c.exec(ctx, `WITH revived AS (
+		UPDATE river_job SET state = 'available', attempt = 0, finalized_at = NULL WHERE kind = 'sitekeep_visit' AND state = 'discarded' RETURNING 1
+	) UPDATE sitekeep_crawl SET finished = false WHERE EXISTS (SELECT FROM revived)`)
+}
+
 func (c *Cluster) transaction(ctx context.Context, do func(pgx.Tx) error) error {
 	return persist(ctx, func() error { return pgx.BeginFunc(ctx, c.pool, do) })
 }

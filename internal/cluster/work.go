@@ -92,7 +92,7 @@ func (c *Cluster) Work(ctx context.Context, crawler *capture.Crawler, atOnce int
 	client, err := river.NewClient(riverpgxv5.New(c.pool), &river.Config{
 		Logger: silent, Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: atOnce}},
 		FetchCooldown: 5 * time.Millisecond, FetchPollInterval: pollInterval,
-		JobTimeout: leaseTime, RescueStuckJobsAfter: leaseTime, CompletedJobRetentionPeriod: time.Minute,
+		JobTimeout: leaseTime, RescueStuckJobsAfter: leaseTime, CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: -1,
 	})
 	if err == nil {
 		err = client.Start(context.WithoutCancel(ctx))

@@ -32,17 +32,17 @@ type disk struct {
 	store *store.Store
 	// root is the copy or, if the user redirected files out of it, the folder that holds those too.
 	// Nothing can be written outside it, by a symbolic link or otherwise.
-	root     *os.Root
-	top      []string // the folders from root down to the copy
-	lastTemp atomic.Int64
-	folders  sync.Map // that exist
+	root       *os.Root
+	top        []string // the folders from root down to the copy
+	lastTemp   atomic.Int64
+	unblocking sync.Mutex
+	folders    sync.Map // that exist
 
-	mu               sync.Mutex
-	batch            []staged
-	planned          map[uint64]bool // hashes of the paths that belong in the copy, and of each in lower case after a slash
-	spared           map[string]bool // keys whose files stay, whatever their paths
-	conflicts        []string
-	written, removed int
+	mu        sync.Mutex
+	batch     []staged
+	planned   map[uint64]bool // hashes of the paths that belong in the copy, and of each in lower case after a slash
+	spared    map[string]bool // keys whose files stay, whatever their paths
+	conflicts []string
 }
 
 type staged struct {
@@ -145,8 +145,13 @@ func (d *disk) digestAt(name string, known store.File) (string, fs.FileInfo, err
 	case errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name):
 		return "", nil, nil
 	case err != nil || !info.Mode().IsRegular():
+		d.unblocking.Lock()
+		defer d.unblocking.Unlock()
 		if blocker, ours := d.ownBlocker(name); ours {
 			return "", nil, d.root.RemoveAll(d.inRoot(blocker))
+		}
+		if _, err := d.root.Lstat(d.inRoot(name)); errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name) { // another writer has cleared the way
+			return "", nil, nil
 		}
 		return notOurs, nil, nil
 	case info.Size() == known.Size && info.ModTime().UnixNano() == known.Modified && known.Earlier == "":
@@ -212,7 +217,6 @@ func (d *disk) place() error {
 		if err != nil {
 			return fmt.Errorf("writing %s: %w", s.file.Path, err)
 		}
-		d.written++
 	}
 	return nil
 }
@@ -277,7 +281,6 @@ func (d *disk) remove(name string) error {
 	if err := d.root.Remove(d.inRoot(name)); err != nil {
 		return err
 	}
-	d.removed++
 	for folder := path.Dir(name); folder != "." && d.root.Remove(d.inRoot(folder)) == nil; { // only an empty one goes
 		folder = path.Dir(folder)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/pagescript"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -122,14 +123,9 @@ func (w *writer) writeScript() error {
 			return err
 		}
 	}
-	var source strings.Builder
-	source.WriteString("// Written by sitekeep. It lets this copy's scripts run without their server.\n(() => {\n")
-	for _, name := range []string{"keys", "index", "address", "markup", "hooks", "location", "answers", "requests", "modules", "workers", "main"} {
-		text, _ := scriptFiles.ReadFile("script/" + name + ".js")
-		source.Write(text)
-	}
-	fmt.Fprintf(&source, "start(%d, %s);\n})();\n", len(shards), asciiJSON(asciiJSON(common)))
-	return w.disk.put("", scriptPath, []byte(source.String()), 0)
+	names := []string{"keys", "index", "address", "markup", "hooks", "location", "answers", "requests", "modules", "workers", "main"}
+	source := pagescript.Join(scriptFiles, "script", names, fmt.Sprintf("start(%d, %s);\n", len(shards), asciiJSON(asciiJSON(common))))
+	return w.disk.put("", scriptPath, []byte("// Written by sitekeep. It lets this copy's scripts run without their server.\n"+source), 0)
 }
 
 // asciiJSON returns JSON that means the same in a page of any charset, and inside a script element.

@@ -54,9 +54,7 @@ func StoredOptions(s *store.Store) (Options, error) {
 // Result says what writing did.
 type Result struct {
 	// Entry is the file that opens the copy, or "" if the start page is not in it.
-	Entry   string
-	Written int
-	Removed int
+	Entry string
 	// Conflicts are the files that were left as they are, since the user added or edited them.
 	Conflicts []string
 	// Notes say what could not be written as asked, by address.
@@ -104,6 +102,6 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 		return Result{}, err
 	}
 	return Result{
-		Entry: entry, Written: out.written, Removed: out.removed, Conflicts: out.sortedConflicts(), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
+		Entry: entry, Conflicts: out.sortedConflicts(), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
 	}, s.Flush()
 }

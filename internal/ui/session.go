@@ -85,7 +85,7 @@ func (s *session) again(_ context.Context, request struct{ Marks []capture.Mark 
 		case s.options.Output == "":
 			return errNoCopy
 		case s.needsCredentials:
-			return errors.New("this copy was made with a password or a header, which are not stored: update it from the command line")
+			return errors.New("this copy was made with a password, a header or a script, which are not stored: update it from the command line")
 		}
 		s.run(request.Marks)
 		return nil

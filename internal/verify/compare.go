@@ -39,8 +39,8 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.
 		same := func(other string) bool {
 			return addressOrNumber.ReplaceAllString(other, "") == addressOrNumber.ReplaceAllString(message, "")
 		}
-		// A request that failed at capture fails in the copy too, in other words.
-		if !slices.ContainsFunc(expected.Errors, same) && (excused == 0 || !strings.Contains(message, "Failed to fetch")) {
+		// A script that was broken at capture may break a line earlier or later, and a request that failed then fails in other words.
+		if len(got.Errors) > len(expected.Errors) && !slices.ContainsFunc(expected.Errors, same) && (excused == 0 || !strings.Contains(message, "Failed to fetch")) {
 			add(ScriptError, message)
 		}
 	}

@@ -81,8 +81,8 @@ func (c *Checker) judge(ctx context.Context, page Page) (problems []Problem, nee
 	}
 	// A frame or popup was captured beside its parent. Alone, it has to be compared with the capture alone.
 	if entry.Rendering.Within != 0 {
-		if expected, err = c.look(ctx, c.captured(entry)); err != nil {
-			return nil, false, ctx.Err()
+		if alone, err := c.look(ctx, c.captured(entry)); err == nil {
+			expected = alone
 		}
 	}
 	if problems, err = try(c.fromDisk(page)); len(problems) == 0 { // a busy machine can fail a page once

@@ -109,6 +109,8 @@ func (c *Checker) Retry(ctx context.Context, result *Result) ([]Page, error) {
 	passed := slices.DeleteFunc(slices.Clone(result.Failing), func(page Page) bool { return stillFails[page.Path] })
 	result.Failing = slices.DeleteFunc(result.Failing, func(page Page) bool { return !stillFails[page.Path] })
 	result.Problems = slices.DeleteFunc(result.Problems, func(p Problem) bool { return p.Kind != MissingFile && !stillFails[p.Page] })
+	result.NeedServe = append(result.NeedServe, again.NeedServe...)
+	result.sort()
 	return passed, nil
 }
 

@@ -4,13 +4,13 @@
 const ROUTE = '?sitekeep-route=';
 
 /** @type {Map<string, string>} What each local reference stands for, as the site wrote it. */
-const was = new native.Map(Object.entries(page.was ?? {}));
+const was = new Map(Object.entries(page.was ?? {}));
 const localFolders = Object.keys(page.was ?? {}).filter((text) => text.endsWith('/') && !/^\w+:/.test(text));
 
 /** @returns {URL} the address that the page would have on the live site */
 function liveAddress() {
   const { search, hash } = location;
-  const url = new native.URL(search.startsWith(ROUTE) ? new native.URL(page.url).origin + decodeURIComponent(search.slice(ROUTE.length)) : page.url);
+  const url = new URL(search.startsWith(ROUTE) ? new URL(page.url).origin + decodeURIComponent(search.slice(ROUTE.length)) : page.url);
   if (search && !search.startsWith(ROUTE)) url.search = search;
   url.hash = hash;
   return url;
@@ -28,8 +28,8 @@ function toLive(reference, base = liveBase()) {
   const folder = localFolders.find((prefix) => text.startsWith(prefix));
   text = was.get(text) ?? (folder ? was.get(folder) + text.slice(folder.length) : text);
   try {
-    const url = new native.URL(text, base);
-    const isOurs = url.href.startsWith(ROOT) && !index.places.has(placeOf(url)) && url.origin !== new native.URL(page.url).origin;
+    const url = new URL(text, base);
+    const isOurs = url.href.startsWith(ROOT) && !index.places.has(placeOf(url)) && url.origin !== new URL(page.url).origin;
     return /^(https?|ftp):$/.test(url.protocol) && !isOurs && !url.href.startsWith(HOME) ? url : undefined;
   } catch {
     return undefined;

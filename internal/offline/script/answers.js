@@ -14,7 +14,7 @@
  */
 
 /** @type {Map<string, Answer>} */
-const answers = new native.Map();
+const answers = new Map();
 
 /**
  * @param {Answer} answer

@@ -53,7 +53,7 @@ function attributeOf(element, attribute) {
 function addressOf(element, attribute) {
   const text = attributeOf(element, attribute);
   try {
-    return text === null ? undefined : new native.URL(text, liveBase());
+    return text === null ? undefined : new URL(text, liveBase());
   } catch {
     return undefined;
   }
@@ -178,8 +178,16 @@ function readableSheet(linked) {
 /** @param {any} view */
 function hookStyles(view) {
   hookProperty(view.StyleSheet.prototype, 'href', { get: (self, get) => (get() && self.ownerNode ? addressOf(self.ownerNode, 'href')?.href ?? get() : get()) });
-  for (const property of location.protocol === 'file:' ? ['cssRules', 'rules'] : []) {
-    hookProperty(view.CSSStyleSheet.prototype, property, { get: (self, get) => readableSheet(self)?.cssRules ?? get() });
+  for (const property of ['cssRules', 'rules']) {
+    hookProperty(view.CSSStyleSheet.prototype, property, {
+      get(self, get) {
+        try {
+          return get();
+        } catch {
+          return (readableSheet(self) ?? new CSSStyleSheet()).cssRules; // one that never loaded has none
+        }
+      },
+    });
   }
   for (const owner of [view.HTMLElement, view.SVGElement, view.CSSStyleRule]) {
     hookProperty(owner.prototype, 'style', { get: (_, get) => styleProxy(get()), set: (_, css, set) => set(mapIfCSS(css)) });

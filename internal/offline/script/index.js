@@ -34,17 +34,15 @@ const native = {
   appendChild: Node.prototype.appendChild,
   createElement: Document.prototype.createElementNS.bind(document, 'http://www.w3.org/1999/xhtml'),
   fetch: window.fetch.bind(window),
-  // Pages replace these with polyfills, some of them poor.
-  Promise, URL, Map,
 };
 
 const index = {
   /** @type {Map<string, Record<string, Entry>>} */
-  places: new native.Map(),
+  places: new Map(),
   /** The number of files that a large site's table is split into; 0 if the common table is all of it. */
   shards: 0,
   /** @type {Map<number, Promise<void> | true>} */
-  loaded: new native.Map(),
+  loaded: new Map(),
 };
 
 /** @param {Table} table */
@@ -58,7 +56,7 @@ function addTable(table) {
  * @returns {Promise<void>}
  */
 function runScript(file) {
-  return new native.Promise((resolve) => {
+  return new Promise((resolve) => {
     const script = native.createElement('script');
     const done = () => {
       script.remove();

@@ -11,7 +11,7 @@ let steering = false;
 function navigateTo(target, reference, replace) {
   const text = String(reference);
   // Another window must not resolve a relative file name against its own folder.
-  const local = was.has(text) && !text.startsWith('#') ? new native.URL(text, location.href).href : undefined;
+  const local = was.has(text) && !text.startsWith('#') ? new URL(text, location.href).href : undefined;
   /** @param {string} address */
   const go = (address) => {
     steering = true;
@@ -52,7 +52,7 @@ function standInFor(actual, view) {
       get: () => read()[part],
       set(value) {
         if (part === 'hash') actual.hash = value;
-        else navigateTo(actual, part === 'href' ? value : Object.assign(new native.URL(read().href), { [part]: value }));
+        else navigateTo(actual, part === 'href' ? value : Object.assign(new URL(read().href), { [part]: value }));
       },
     });
   }
@@ -100,8 +100,8 @@ function assignment(current, assign) {
  */
 function onNavigate(event) {
   if (steering || !event.cancelable || event.destination.sameDocument || event.sourceElement || event.formData || event.navigationType === 'reload' || event.navigationType === 'traverse') return;
-  const to = new native.URL(event.destination.url);
-  const folder = new native.URL('.', location.href).href;
+  const to = new URL(event.destination.url);
+  const folder = new URL('.', location.href).href;
   const isInside = to.href.startsWith(ROOT);
   let reference = to.href;
   if (to.href.startsWith(folder)) reference = to.href.slice(folder.length);
@@ -111,7 +111,7 @@ function onNavigate(event) {
   const file = url && lookUp(url)?.file;
   if (!url || (isInside && (!file || to.href.startsWith(ROOT + file))) || (url.href === to.href && !file)) return;
   event.preventDefault();
-  void native.Promise.resolve().then(() => navigateTo(location, url, event.navigationType === 'replace'));
+  void Promise.resolve().then(() => navigateTo(location, url, event.navigationType === 'replace'));
 }
 
 /**
@@ -149,7 +149,7 @@ function hookHistory() {
     hookMethod(History.prototype, method, (call, self, [state, title, reference]) => {
       const url = reference === undefined || reference === null ? undefined : toLive(reference);
       if (!url) return call.call(self, state, title, reference);
-      const own = new native.URL(page.url);
+      const own = new URL(page.url);
       const isOwn = url.pathname === own.pathname && (url.search || !own.search);
       return call.call(self, state, title, location.href.replace(/[?#].*/, '') + (isOwn ? url.search : ROUTE + encodeURIComponent(url.pathname + url.search)) + url.hash);
     });

@@ -88,7 +88,7 @@ function install(view) {
   hookRequests(view, { resolve: (reference) => toLive(reference), later: answerFor, now: answerNow });
   hookMethod(view, 'open', (open, _, args) => openWindow(open, view, args));
   hookMethod(view.Navigator.prototype, 'sendBeacon', () => true);
-  hookMethod(view.ServiceWorkerContainer?.prototype, 'register', () => new native.Promise(() => {}));
+  hookMethod(view.ServiceWorkerContainer?.prototype, 'register', () => new Promise(() => {}));
   // A blank frame loads as it is inserted, before any script can write to it.
   view.document.addEventListener('load', (/** @type {any} */ event) => adopt(event.target.contentWindow), true);
 }

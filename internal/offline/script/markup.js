@@ -71,7 +71,7 @@ function treat(treatment, value) {
 }
 
 /** @type {Map<string, string>} What the script wrote for each link that was left live. */
-const liveLinks = new native.Map();
+const liveLinks = new Map();
 
 /**
  * @param {URL} url
@@ -112,7 +112,7 @@ function setMapped(element, attribute, value, store) {
   const isHint = tag === 'link' && /canonical|alternate|next|prev|preconnect|prefetch/.test(/** @type {any} */ (element).rel);
   let stored = value;
   if (isModule) stored = moduleLoader(value);
-  else if (isHint) stored = keepLive(new native.URL(`${HOME}missing/${hashOf(value)}`), value);
+  else if (isHint) stored = keepLive(new URL(`${HOME}missing/${hashOf(value)}`), value);
   else if (treatment) {
     const treated = treat(treatment, value);
     if (typeof treated !== 'string') {

@@ -4,7 +4,7 @@
 const SPECIFIER = 'sitekeep:';
 
 /** @type {Map<string, string>} The blob of each module, by its answer's ID. */
-const moduleBlobs = new native.Map();
+const moduleBlobs = new Map();
 /** @type {Set<string>} What an import map already maps. */
 const mappedSpecifiers = new Set();
 
@@ -25,7 +25,7 @@ const siteImports = (page.importMaps ?? []).flatMap((text) => {
  * @returns {string} an address, or the specifier if it is a bare name
  */
 function absolute(specifier, base) {
-  return /^(\.{0,2}\/|https?:)/.test(specifier) ? new native.URL(specifier, base).href : specifier;
+  return /^(\.{0,2}\/|https?:)/.test(specifier) ? new URL(specifier, base).href : specifier;
 }
 
 /**
@@ -35,7 +35,7 @@ function absolute(specifier, base) {
 function moduleAddress(specifier) {
   const [from, to] = siteImports.find(([key]) => key === specifier || (key.endsWith('/') && specifier.startsWith(key))) ?? ['', ''];
   const address = to + specifier.slice(from.length);
-  return /^https?:/.test(address) ? new native.URL(address) : undefined;
+  return /^https?:/.test(address) ? new URL(address) : undefined;
 }
 
 /**
@@ -89,7 +89,7 @@ async function loadModule(specifier, seen) {
   if (!url || seen.has(specifier)) return;
   seen.add(specifier);
   const answer = await answerFor(url, '');
-  await native.Promise.all((answer?.imports ?? []).map((address) => loadModule(address, seen)));
+  await Promise.all((answer?.imports ?? []).map((address) => loadModule(address, seen)));
 }
 
 /**

@@ -65,7 +65,7 @@ ${[hashOf, methodSuffix, bodyOf, hookMethod, hookProperty, hookRequests].join('\
  * @returns {Promise<Record<string, Answer>>} the worker's script and all that it may import, by address
  */
 async function answersForWorker(url) {
-  await native.Promise.all([loadModule(url.href, new Set()), ...(page.forWorkers ?? []).map(loadAnswer)]);
+  await Promise.all([loadModule(url.href, new Set()), ...(page.forWorkers ?? []).map(loadAnswer)]);
   const own = await answerFor(url, '');
   return { ...Object.fromEntries([...answers.values()].map((answer) => [answer.url, answer])), ...(own && { [url.href]: own }) };
 }
@@ -78,7 +78,7 @@ function hookWorkers() {
       const source = URL.createObjectURL(new Blob([workerSource()], { type: 'text/javascript' }));
       const worker = Reflect.construct(Target, [source, { name: options?.name }], subclass);
       const { port1, port2 } = new MessageChannel();
-      port1.onmessage = async ({ data: [address, suffix], ports }) => ports[0].postMessage(await answerFor(new native.URL(address), suffix));
+      port1.onmessage = async ({ data: [address, suffix], ports }) => ports[0].postMessage(await answerFor(new URL(address), suffix));
       /** @type {unknown[][]} */
       const held = [];
       worker.postMessage = (/** @type {unknown[]} */ ...args) => held.push(args);
