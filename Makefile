@@ -18,7 +18,7 @@ else
 	go run ./testdata/demo
 endif
 
-test: browser lint cross
+test: browser lint
 	@scripts/install-postgres
 	go test -race ./...
 
