@@ -70,12 +70,17 @@ func visit(t *testing.T, address string, via *relay, use func(person)) {
 	t.Helper()
 	b := browser.New(browser.Options{Tabs: 1})
 	defer b.Close()
-	if err := b.Show(t.Context(), browser.View{URL: address, Fetcher: via}, func(w *browser.Window) error { use(person{t, w}); return nil }); err != nil {
+	if err := b.Show(t.Context(), browser.View{URL: address, Fetcher: via}, func(w *browser.Window) error {
+		p := person{t, w}
+		p.do("window.poll = () => {}") // the fast-forward clock would have every step wait through a minute of polling
+		use(p)
+		return nil
+	}); err != nil {
 		t.Fatal(err)
 	}
 }
 
-// until waits for a condition. The test's clock runs the page's timers only now and then, so it polls in their place.
+// until waits for a condition. It refreshes the page's state in place of the page's own polling.
 func (p person) until(condition string) {
 	p.t.Helper()
 	for range 600 {
