@@ -39,11 +39,15 @@ func (l *load) settle() (went []destination, err error) {
 		for _, w := range l.tab.openWindows() {
 			for _, f := range l.tab.framesOf(w) {
 				var step struct {
-					Busy                bool
+					Busy, Ticked        bool
 					Destinations, Links []destination
 				}
 				if err := l.tab.ask(l.ctx, f, &step, "step", progressed, calm, time.Since(lastProgress) > timeout/4); err != nil && !isLocal(err) {
 					return nil, err
+				}
+				// Timers end by their count. A picture must not depend on how fast a busy machine gets through them.
+				if step.Ticked && l.tab.options.Still {
+					lastProgress = time.Now()
 				}
 				busy, went = busy || step.Busy, append(went, step.Destinations...)
 				l.arrive(append(step.Links, step.Destinations...))

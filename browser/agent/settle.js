@@ -115,7 +115,7 @@ function loadOrMoment() {
  * @param {boolean} progressed whether something new was loaded since the last step
  * @param {boolean} calm whether no request has begun or ended since the last step began
  * @param {boolean} impatient whether to go on even if the page has not finished loading
- * @returns {Promise<{busy: boolean, destinations: Destination[], links: {url: string, label: string}[]}>}
+ * @returns {Promise<{busy: boolean, ticked: boolean, destinations: Destination[], links: {url: string, label: string}[]}>}
  */
 async function step(progressed, calm, impatient) {
   guardNavigation();
@@ -136,6 +136,7 @@ async function step(progressed, calm, impatient) {
   const waiting = activity.compiling > 0 || real.now() < activity.backgroundUntil;
   if (waiting) await new Promise((resolve) => real.setTimeout(resolve, 20));
   // An answer or the load event may have started requests that Go has yet to see, so time jumps only after a calm step.
-  busy = (await runTimers((calm || impatient) && !wasLoading && !waiting && !busy)) || busy || waiting || earliestTimer() !== undefined;
-  return { busy, destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0) };
+  const ticked = await runTimers((calm || impatient) && !wasLoading && !waiting && !busy);
+  busy = ticked || busy || waiting || earliestTimer() !== undefined;
+  return { busy, ticked, destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0) };
 }
