@@ -127,6 +127,7 @@ func BenchmarkLedger(b *testing.B) {
 	c := connect(b, sitetest.StartPostgres(b).URL)
 	var pages atomic.Int64
 	b.SetParallelism(8)
+	b.ResetTimer()
 	b.RunParallel(func(pb *testing.PB) {
 		for pb.Next() {
 			n := pages.Add(1)
