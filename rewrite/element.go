@@ -53,14 +53,13 @@ var (
 	hostRelation     = regexp.MustCompile(`preconnect|dns-prefetch`)
 	refreshSyntax    = regexp.MustCompile(`(?is)^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(\S.*))`)
 	charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?([\w:.-]+)`)
-	scriptScheme     = regexp.MustCompile(`(?i)^\s*javascript:`)
 )
 
 // maxBase bounds a base or a codebase. Each reference repeats it, so a huge one would let a small page fill the memory.
 const maxBase = 2048
 
 // element records the references and edits of one start tag.
-func (m *markup) element(t tag) {
+func (m *markup) element(t *tag) {
 	if t.name == "a" {
 		m.anchor = -1
 	}
@@ -98,11 +97,11 @@ func (m *markup) element(t tag) {
 	m.special(t)
 }
 
-func (m *markup) addressAttribute(t tag, a attribute, kind Kind) {
+func (m *markup) addressAttribute(t *tag, a attribute, kind Kind) {
 	value := t.value(a)
-	if scheme := scriptScheme.Find(value.text); scheme != nil {
+	if scheme, _, ok := bytes.Cut(value.text, []byte(":")); ok && bytes.EqualFold(bytes.TrimLeft(scheme, " \t\n\f\r"), []byte("javascript")) {
 		m.replace(t.region, a.start, a.end, forNoScripts, "")
-		m.script(percentDecoded(value.slice(len(scheme), len(value.text))))
+		m.script(percentDecoded(value.slice(len(scheme)+1, len(value.text))))
 		return
 	}
 	if t.name == "a" {
@@ -114,7 +113,7 @@ func (m *markup) addressAttribute(t tag, a attribute, kind Kind) {
 func (s *scanner) address(r region, kind Kind) { s.ref(r, string(r.text), kind) }
 
 // special handles the elements whose attributes depend on each other.
-func (m *markup) special(t tag) {
+func (m *markup) special(t *tag) {
 	switch t.name {
 	case "base":
 		m.base(t)
@@ -155,7 +154,7 @@ func (m *markup) special(t tag) {
 	}
 }
 
-func (m *markup) base(t tag) {
+func (m *markup) base(t *tag) {
 	a, ok := t.find("href")
 	if !ok {
 		return
@@ -170,7 +169,7 @@ func (m *markup) base(t tag) {
 	}
 }
 
-func (m *markup) meta(t tag) {
+func (m *markup) meta(t *tag) {
 	declared := t.get("charset")
 	switch t.keyword("http-equiv") {
 	case "content-type":
@@ -195,7 +194,7 @@ func (m *markup) meta(t tag) {
 	}
 }
 
-func (m *markup) link(t tag) {
+func (m *markup) link(t *tag) {
 	a, ok := t.find("href")
 	switch rel := t.keyword("rel"); {
 	case !ok || hostRelation.MatchString(rel):
@@ -209,7 +208,7 @@ func (m *markup) link(t tag) {
 }
 
 // applet finds the files below a codebase. Their names stay, and the codebase is what moves.
-func (m *markup) applet(t tag) {
+func (m *markup) applet(t *tag) {
 	codebase := t.get("codebase")
 	if strings.Contains(codebase, ".cab") || len(codebase) > maxBase { // a .cab is where ActiveX fetched its installer
 		codebase = ""

@@ -23,7 +23,6 @@ type markup struct {
 	headAt    int    // where Plan.Head goes, or -1
 	tailAt    int    // where Plan.Tail goes
 	prolog    region // the XML declaration
-	scratch   []attribute
 	inOwnForm bool // in a form that is sent to the page itself
 	sawBase   bool
 }
@@ -37,29 +36,21 @@ func (s *scanner) scanMarkup(r region, isXML bool) {
 	m := markup{scanner: s, region: r, isXML: isXML, anchor: -1, headAt: -1, tailAt: len(r.text)}
 	scriptedBefore := s.scripted
 	s.scripted = false
-	at := len(r.text) - len(bytes.TrimPrefix(r.text, []byte(utf8Mark)))
-	z := html.NewTokenizer(bytes.NewReader(r.text[at:]))
-	for {
-		z.AllowCDATA(isXML || m.foreign > 0)
-		kind := z.Next()
-		if kind == html.ErrorToken {
-			break
-		}
-		end := at + len(z.Raw())
-		switch kind {
-		case html.StartTagToken, html.SelfClosingTagToken:
-			if !m.startTag(at, end, kind == html.SelfClosingTagToken) {
-				z.NextIsNotRawText()
+	z := newTokenizer(r, len(r.text)-len(bytes.TrimPrefix(r.text, []byte(utf8Mark))))
+	for kind := html.TextToken; kind != html.ErrorToken; {
+		z.allowData = isXML || m.foreign > 0
+		switch kind = z.next(); kind {
+		case html.StartTagToken:
+			if !m.startTag(&z.tag, z.start, z.end) {
+				z.notRawText()
 			}
 		case html.EndTagToken:
-			name, _ := z.TagName()
-			m.endTag(string(name), at, end)
+			m.endTag(z.tag.name, z.start, z.end)
 		case html.TextToken:
-			m.content(at, end)
+			m.content(z.start, z.end)
 		case html.CommentToken:
-			m.directive(r.slice(at, end))
+			m.directive(r.slice(z.start, z.end))
 		}
-		at = end
 	}
 	if m.raw.name == "script" {
 		m.replace(r, m.rawStart, len(r.text), forNoScripts, "")
@@ -78,11 +69,9 @@ func (s *scanner) scanMarkup(r region, isXML bool) {
 }
 
 // startTag reports whether the tokenizer may treat the element's content as raw text.
-func (m *markup) startTag(start, end int, selfClosing bool) bool {
-	t := parseTag(m.slice(start, end), m.scratch)
-	m.scratch = t.attributes
+func (m *markup) startTag(t *tag, start, end int) bool {
 	m.noteHead(t.name, start, end)
-	empty := selfClosing && (m.isXML || m.foreign > 0 || t.name == "svg" || t.name == "math")
+	empty := t.selfClosing && (m.isXML || m.foreign > 0 || t.name == "svg" || t.name == "math")
 	m.element(t)
 	switch t.name {
 	case "svg", "math":
@@ -91,7 +80,8 @@ func (m *markup) startTag(start, end int, selfClosing bool) bool {
 		}
 	case "script", "style", "title":
 		if !empty {
-			m.raw, m.rawStart, m.scratch = t, start, nil
+			m.raw, m.rawStart = *t, start
+			t.attributes = nil // they are kept
 		} else if t.name == "script" {
 			m.replace(m.region, start, end, forNoScripts, "")
 		}
@@ -127,17 +117,20 @@ func (m *markup) endTag(name string, start, end int) {
 	if name == "script" && m.raw.name == "script" {
 		m.replace(m.region, m.rawStart, end, forNoScripts, "")
 	}
-	m.raw = tag{}
+	m.raw.name = ""
 }
 
 func (m *markup) content(start, end int) {
+	if m.raw.name == "" && m.headAt >= 0 && m.anchor < 0 {
+		return
+	}
 	r := m.slice(start, end)
 	if m.raw.name != "" && (m.isXML || m.foreign > 0) && !bytes.Contains(r.text, []byte("<![CDATA[")) {
 		r = r.quotedBy(escapeAttribute).withoutEntities()
 	}
 	switch m.raw.name {
 	case "script":
-		m.scriptBlock(m.raw, r)
+		m.scriptBlock(&m.raw, r)
 	case "style":
 		m.css(r)
 	case "title":
@@ -154,7 +147,7 @@ func (m *markup) content(start, end int) {
 	}
 }
 
-func (m *markup) scriptBlock(t tag, r region) {
+func (m *markup) scriptBlock(t *tag, r region) {
 	switch scriptType(t) {
 	case mediatype.Script, "module":
 		m.script(r)
@@ -165,7 +158,7 @@ func (m *markup) scriptBlock(t tag, r region) {
 }
 
 // scriptType returns mediatype.Script for a classic script, and otherwise its type attribute.
-func scriptType(t tag) string {
+func scriptType(t *tag) string {
 	name, _ := mediatype.Parse(t.get("type"))
 	if name == "" || strings.HasPrefix(name, "text/javascript") {
 		return mediatype.Script
@@ -178,7 +171,8 @@ func (m *markup) directive(r region) {
 	if !m.isXML || !bytes.HasPrefix(r.text, []byte("<?xml")) {
 		return
 	}
-	switch t := parseTag(r, nil); t.name {
+	var t tag
+	switch t.parse(r); t.name {
 	case "?xml":
 		m.prolog, m.declaredCharset = r, t.get("encoding")
 	case "?xml-stylesheet":
@@ -210,6 +204,9 @@ func (m *markup) declareHeaders() {
 }
 
 func foldSpace(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '&' }) && !strings.Contains(s, "  ") {
+		return strings.TrimSpace(s)
+	}
 	return strings.Join(strings.FieldsFunc(html.UnescapeString(strings.ToValidUTF8(s, "")), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
 	}), " ")

@@ -64,8 +64,10 @@ func (s *scanner) finish() *Document {
 		Base: s.source.URL, Title: s.title, Scripted: s.scripted, ImportMaps: s.importMaps,
 		Refs: make([]Ref, 0, len(s.found)), text: s.text,
 	}
-	if href, ok := weburl.Resolve(s.source.URL, s.baseHref); ok && s.baseHref != "" {
-		doc.Base = href
+	if s.baseHref != "" {
+		if href, ok := weburl.Resolve(s.source.URL, s.baseHref); ok {
+			doc.Base = href
+		}
 	}
 	base := weburl.NewBase(doc.Base, s.text.queryEncoding())
 	baseIsSelf := weburl.Key(doc.Base) == weburl.Key(s.source.URL)

@@ -1,14 +1,18 @@
 package rewrite
 
 import (
+	"bytes"
 	"strings"
+
+	"golang.org/x/net/html/atom"
 )
 
-// A tag is a start tag with the position of each attribute, which the tokenizer does not give.
+// A tag is a start tag with the position of each attribute, which the library's tokenizer does not give.
 type tag struct {
 	region
-	name       string
-	attributes []attribute
+	name        string
+	attributes  []attribute
+	selfClosing bool
 }
 
 type attribute struct {
@@ -18,51 +22,75 @@ type attribute struct {
 	quoted               bool
 }
 
-// parseTag splits a start tag, or an XML directive, as the HTML standard's tokenizer does.
-// It reuses the space of scratch.
-func parseTag(r region, scratch []attribute) tag {
+// parse reads the tag or XML directive that r begins with, as the HTML standard's tokenizer does,
+// and reports whether it ends within r. It reuses the space of the attributes.
+func (t *tag) parse(r region) (ends bool) {
 	b := r.text
 	i := 1
-	skip := func(while func(byte) bool) {
-		for i < len(b) && while(b[i]) {
-			i++
-		}
-	}
-	skip(func(c byte) bool { return !isSpace(c) && c != '/' && c != '>' })
-	t := tag{region: r, name: strings.ToLower(string(b[1:i])), attributes: scratch[:0]}
-	for {
-		skip(func(c byte) bool { return isSpace(c) || c == '/' })
-		if i >= len(b) || b[i] == '>' {
-			return t
-		}
-		a := attribute{start: i}
+	for i < len(b) && !endsName(b[i]) {
 		i++
-		skip(func(c byte) bool { return !isSpace(c) && c != '/' && c != '>' && c != '=' })
-		a.name = strings.ToLower(string(b[a.start:i]))
-		a.valueStart, a.valueEnd, a.end = i, i, i
-		if skip(isSpace); i < len(b) && b[i] == '=' {
+	}
+	t.region, t.name, t.attributes = r, lowerName(b[1:i]), t.attributes[:0]
+	for {
+		gap := i
+		for i < len(b) && (isSpace(b[i]) || b[i] == '/') {
 			i++
-			skip(isSpace)
-			if a.quoted = i < len(b) && (b[i] == '"' || b[i] == '\''); a.quoted {
-				quote := b[i]
-				i++
-				a.valueStart = i
-				skip(func(c byte) bool { return c != quote })
-				a.valueEnd = i
-				i = min(i+1, len(b))
-			} else {
-				a.valueStart = i
-				skip(func(c byte) bool { return !isSpace(c) && c != '>' })
-				a.valueEnd = i
-			}
-			a.end = i
 		}
-		t.attributes = append(t.attributes, a)
+		if i == len(b) {
+			return false
+		}
+		if b[i] == '>' {
+			t.text, t.selfClosing = b[:i+1:i+1], i > gap && b[i-1] == '/'
+			return true
+		}
+		a := attributeAt(b, i)
+		t.attributes, i = append(t.attributes, a), a.end
 	}
 }
 
+func attributeAt(b []byte, start int) attribute {
+	i := start + 1
+	for i < len(b) && !endsName(b[i]) && b[i] != '=' {
+		i++
+	}
+	a := attribute{name: lowerName(b[start:i]), start: start, end: i, valueStart: i, valueEnd: i}
+	if i = skipSpace(b, i); i == len(b) || b[i] != '=' {
+		return a
+	}
+	i = skipSpace(b, i+1)
+	if a.quoted = i < len(b) && (b[i] == '"' || b[i] == '\''); a.quoted {
+		a.valueStart, a.valueEnd, a.end = i+1, len(b), len(b)
+		if length := bytes.IndexByte(b[i+1:], b[i]); length >= 0 {
+			a.valueEnd, a.end = i+1+length, i+2+length
+		}
+		return a
+	}
+	for a.valueStart = i; i < len(b) && !isSpace(b[i]) && b[i] != '>'; {
+		i++
+	}
+	a.valueEnd, a.end = i, i
+	return a
+}
+
+func endsName(c byte) bool { return c <= '>' && (isSpace(c) || c == '/' || c == '>') }
+
+func skipSpace(b []byte, i int) int {
+	for i < len(b) && isSpace(b[i]) {
+		i++
+	}
+	return i
+}
+
+// lowerName allocates nothing for the names that HTML knows.
+func lowerName(name []byte) string {
+	if known := atom.Lookup(name); known != 0 {
+		return known.String()
+	}
+	return strings.ToLower(string(name))
+}
+
 // value returns an attribute's value with its entities decoded.
-func (t tag) value(a attribute) region {
+func (t *tag) value(a attribute) region {
 	r := t.slice(a.valueStart, a.valueEnd)
 	if !a.quoted {
 		r = r.quotedBy(escapeUnquoted)
@@ -70,7 +98,7 @@ func (t tag) value(a attribute) region {
 	return r.quotedBy(escapeAttribute).withoutEntities()
 }
 
-func (t tag) find(name string) (attribute, bool) {
+func (t *tag) find(name string) (attribute, bool) {
 	for _, a := range t.attributes {
 		if a.name == name {
 			return a, true
@@ -79,13 +107,13 @@ func (t tag) find(name string) (attribute, bool) {
 	return attribute{}, false
 }
 
-func (t tag) has(name string) bool {
+func (t *tag) has(name string) bool {
 	_, ok := t.find(name)
 	return ok
 }
 
 // get returns an attribute's value, trimmed, or "".
-func (t tag) get(name string) string {
+func (t *tag) get(name string) string {
 	a, ok := t.find(name)
 	if !ok {
 		return ""
@@ -94,4 +122,4 @@ func (t tag) get(name string) string {
 }
 
 // keyword returns a value that browsers compare without regard to case.
-func (t tag) keyword(name string) string { return strings.ToLower(t.get(name)) }
+func (t *tag) keyword(name string) string { return strings.ToLower(t.get(name)) }

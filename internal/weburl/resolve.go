@@ -27,6 +27,7 @@ const (
 // Base resolves the references of one document.
 type Base struct {
 	address  string
+	origin   string
 	parts    Parts
 	encoding encoding.Encoding
 }
@@ -34,7 +35,8 @@ type Base struct {
 // NewBase returns the base for a document at an address that is already resolved.
 // Queries are encoded in enc, as browsers do; nil means UTF-8.
 func NewBase(address string, enc encoding.Encoding) Base {
-	return Base{address: address, parts: Split(address), encoding: enc}
+	parts := Split(address)
+	return Base{address: address, origin: parts.Origin(), parts: parts, encoding: enc}
 }
 
 // Parse normalises an absolute address. It reports false unless the scheme is http, https or ftp.
@@ -50,11 +52,8 @@ func (b Base) Resolve(ref string) (string, bool) {
 	if len(beforeQuery) > maxBeforeQuery || strings.Count(beforeQuery, "@") > maxAtSigns {
 		return "", false
 	}
-	if b.address != "" && isPlainPath(ref) {
-		if ref[0] == '/' {
-			return b.parts.Origin() + ref, true
-		}
-		return b.parts.Origin() + b.parts.Folder() + ref, true
+	if address, ok := b.resolvePlain(ref); ok {
+		return address, true
 	}
 	return b.resolveFully(ref)
 }
@@ -70,19 +69,6 @@ func (b Base) resolveFully(ref string) (string, bool) {
 	u.SetUsername("")
 	u.SetPassword("")
 	return u.Href(false), true
-}
-
-// isPlainPath picks out the references that need no parser, which is most of them and many times faster.
-func isPlainPath(ref string) bool {
-	if ref == "" || ref[0] == '#' || ref[0] == '.' || strings.HasPrefix(ref, "//") || strings.Contains(ref, "/.") {
-		return false
-	}
-	for i := range len(ref) {
-		if c := ref[i]; !isUnreserved(c) && c != '/' && c != '#' {
-			return false
-		}
-	}
-	return true
 }
 
 func (b Base) encodeQuery(ref string) string {

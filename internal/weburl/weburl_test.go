@@ -2,6 +2,7 @@ package weburl
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -34,15 +35,18 @@ func TestSteady(t *testing.T) {
 
 func TestShortcutAgreesWithParser(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	base := NewBase("http://h:8/a/b?q#f", nil)
-	for range 20000 {
-		ref := make([]byte, 1+random.IntN(6))
-		for i := range ref {
-			ref[i] = "a./#~-"[random.IntN(6)]
-		}
-		got, _ := base.Resolve(string(ref))
-		if want, _ := base.resolveFully(string(ref)); got != want {
-			t.Fatalf("%s: got %s, want %s", ref, got, want)
+	pieces := strings.Split("a B 1 0x . / ./ ../ # ? ~ - = & @ + , ; : %2e xn-- http:// https://a. http://h:8 http://h:8/", " ")
+	for _, base := range []Base{NewBase("http://h:8/a/b/c?q#f", nil), NewBase("https://h/", nil), NewBase("ftp://h/a//b", nil), {}} {
+		for range 20000 {
+			var ref string
+			for range 1 + random.IntN(6) {
+				ref += pieces[random.IntN(len(pieces))]
+			}
+			if got, ok := base.resolvePlain(ref); ok {
+				if want, _ := base.resolveFully(ref); got != want {
+					t.Fatalf("%s from %s: got %s, want %s", ref, base.address, got, want)
+				}
+			}
 		}
 	}
 }
