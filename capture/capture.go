@@ -7,7 +7,6 @@
 package capture
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -99,7 +98,7 @@ type Entry struct {
 	Rendering *Rendering
 }
 
-// ReadBody returns a whole body.
+// ReadBody returns a whole body, which others may hold too and which must not be changed.
 func ReadBody(ctx context.Context, from interface {
 	Open(context.Context, string) (io.ReadCloser, error)
 }, digest string) ([]byte, error) {
@@ -108,9 +107,10 @@ func ReadBody(ctx context.Context, from interface {
 		return nil, err
 	}
 	defer body.Close()
-	var whole bytes.Buffer
-	_, err = io.Copy(&whole, body)
-	return whole.Bytes(), err
+	if held, ok := body.(interface{ Bytes() []byte }); ok {
+		return held.Bytes(), nil
+	}
+	return io.ReadAll(body)
 }
 
 // PutBody stores a whole body and returns its digest.

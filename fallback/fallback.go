@@ -18,6 +18,8 @@ import (
 type Loader struct {
 	// Rules name script functions whose arguments are addresses, besides the default ones.
 	Rules []rewrite.Rule
+	// Parsed, if not nil, is given each document with what was found in it. It is called concurrently.
+	Parsed func(capture.Document, *rewrite.Document)
 }
 
 // roles says what each kind of reference is wanted for. The other kinds are not fetched.
@@ -46,6 +48,9 @@ func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher)
 	parsed := rewrite.Parse(doc.Content, rewrite.Source{
 		URL: doc.URL, ContentType: doc.ContentType(), Refresh: doc.Header.Get("Refresh"), Rules: l.Rules,
 	})
+	if l.Parsed != nil {
+		l.Parsed(doc, parsed)
+	}
 	page := &capture.Page{
 		URL: doc.URL, Title: parsed.Title, Scripted: parsed.Scripted, Fetches: parsed.Scripted && fetches(doc.Content),
 		Links: make([]capture.Link, 0, len(parsed.Refs)),

@@ -43,6 +43,7 @@ type job struct {
 	rejoined *cluster.Plan    // the crawl that the cluster had already
 	checker  *verify.Checker
 	events   *events
+	scans    offline.Scans
 
 	state     state
 	copy      offline.Options
@@ -83,13 +84,14 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 			return nil, usagef("--chrome %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	maps := &imagemap.Loader{Loader: fallback.Loader{Rules: options.Rules}, Probe: options.ProbeMaps}
+	maps := &imagemap.Loader{Probe: options.ProbeMaps}
 	if options.MapsDir != "" {
 		if maps.Files, err = imagemap.ReadDir(options.MapsDir); err != nil {
 			return nil, usagef("--maps: %w", err)
 		}
 	}
 	j := &job{options: options, maps: maps, report: &Report{Output: cmp.Or(options.Output, starts[0].folderName())}, events: &events{notify: options.OnEvent}}
+	maps.Loader = fallback.Loader{Rules: options.Rules, Parsed: j.scans.Keep}
 	if err := j.openStore(); err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (j *job) write(ctx context.Context) error {
 }
 
 func (j *job) writeCopy(ctx context.Context) error {
-	result, err := offline.Write(ctx, j.store, j.copy, j.report.Stopped == "")
+	result, err := offline.Write(ctx, j.store, &j.scans, j.copy, j.report.Stopped == "")
 	if err != nil {
 		return err
 	}

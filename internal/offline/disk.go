@@ -128,11 +128,19 @@ func (d *disk) stage(file store.File, create func(temp string) error) error {
 	}
 	_ = d.root.Chtimes(temp, time.Time{}, time.Unix(0, file.Modified)) // where it fails, the file is hashed next time
 	d.mu.Lock()
+	d.batch = append(d.batch, staged{temp, file})
+	d.mu.Unlock()
+	return d.place(d.takeBatch(batchSize))
+}
+
+// takeBatch returns the staged files, if there are so many.
+func (d *disk) takeBatch(least int) (batch []staged) {
+	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.batch = append(d.batch, staged{temp, file}); len(d.batch) < batchSize {
-		return nil
+	if len(d.batch) >= least {
+		batch, d.batch = d.batch, nil
 	}
-	return d.place()
+	return batch
 }
 
 // notOurs stands for the digest of something that is in a file's way and is no regular file.
@@ -193,10 +201,10 @@ func (d *disk) ownBlocker(name string) (string, bool) {
 	return "", false
 }
 
-// place needs the lock.
-func (d *disk) place() error {
-	batch := d.batch
-	d.batch = nil
+func (d *disk) place(batch []staged) error {
+	if len(batch) == 0 {
+		return nil
+	}
 	for _, s := range batch {
 		if err := d.store.PutFile(s.file); err != nil {
 			return err
@@ -208,8 +216,9 @@ func (d *disk) place() error {
 	for _, s := range batch {
 		name := d.inRoot(s.file.Path)
 		var err error
-		if _, exists := d.folders.LoadOrStore(path.Dir(name), true); !exists {
+		if _, exists := d.folders.Load(path.Dir(name)); !exists {
 			err = d.root.MkdirAll(path.Dir(name), 0o777)
+			d.folders.Store(path.Dir(name), true)
 		}
 		if err == nil {
 			err = d.root.Rename(s.temp, name)
@@ -239,10 +248,7 @@ func (d *disk) spare(key string) {
 // finish places the last batch. It then removes the files of ours that no longer belong: those whose content
 // now has another name, or was pruned. One that the user edited, or that lies outside the copy, stays.
 func (d *disk) finish() error {
-	d.mu.Lock()
-	err := d.place()
-	d.mu.Unlock()
-	if err != nil {
+	if err := d.place(d.takeBatch(1)); err != nil {
 		return err
 	}
 	for file, err := range d.store.Files() {

@@ -37,7 +37,7 @@ type document struct {
 	usesLive bool
 }
 
-func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, body []byte) ([]byte, error) {
+func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, known scan) ([]byte, error) {
 	response, options := entry.Response.Good(), w.site.options
 	source := rewrite.Source{URL: response.URL, ContentType: response.ContentType(), Refresh: response.Header.Get("Refresh"), Rules: options.Rules}
 	rendering := entry.Rendering
@@ -46,15 +46,18 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, bo
 	}
 	isFrozen := r.Type != mediatype.Script && (options.AllFrozen || options.Frozen[r.Key] == response.Digest || response.Written)
 	if isFrozen && rendering != nil {
-		var err error
-		if body, err = capture.ReadBody(ctx, w.site.store, rendering.DOM); err != nil {
+		dom, err := capture.ReadBody(ctx, w.site.store, rendering.DOM)
+		if err != nil {
 			return nil, err
 		}
-		source.ContentType = r.Type + "; charset=utf-8"
+		known, source.ContentType = scan{body: dom}, r.Type+"; charset=utf-8"
+	}
+	if known.parsed == nil {
+		known.parsed = rewrite.Parse(known.body, source)
 	}
 	d := &document{
-		writer: w, ctx: ctx, record: r, response: response, parsed: rewrite.Parse(body, source),
-		was: map[string]string{}, named: map[*record]bool{}, sprites: NewSprites(body),
+		writer: w, ctx: ctx, record: r, response: response, parsed: known.parsed,
+		was: map[string]string{}, named: map[*record]bool{}, sprites: NewSprites(known.body),
 	}
 	d.runs = d.parsed.Scripted && !isFrozen && r.Type != mediatype.Script
 	plan := rewrite.Plan{Map: d.local, Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen, ClientMap: d.clientMap, Tail: d.tail}

@@ -64,7 +64,7 @@ type Result struct {
 }
 
 // Write brings the copy into line with the store. With pin set, the names that it gives stay in later writes.
-func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Result, error) {
+func Write(ctx context.Context, s *store.Store, scans *Scans, options Options, pin bool) (Result, error) {
 	site, err := newSite(s, options)
 	if err != nil {
 		return Result{}, err
@@ -82,7 +82,7 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 	}
 	defer out.close()
 	site.top = out.top
-	w := &writer{site: site, disk: out, script: newIndex(site), notes: notes}
+	w := &writer{site: site, scans: scans, disk: out, script: newIndex(site), notes: notes}
 
 	workers, workCtx := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.NumCPU() + 1)

@@ -21,6 +21,7 @@ import (
 // A writer turns records into files. It is safe for concurrent use.
 type writer struct {
 	site   *site
+	scans  *Scans
 	disk   *disk
 	script index
 
@@ -62,10 +63,13 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	if !rewrites && file != "" && (w.site.answerID(r) == "" || response.Size > w.site.options.MaxParseSize) {
 		return nil
 	}
-	body, err := capture.ReadBody(ctx, w.site.store, response.Digest)
-	if err != nil {
-		return w.survive(r, response, err)
+	known := w.scans.take(response)
+	if known.parsed == nil {
+		if known.body, err = capture.ReadBody(ctx, w.site.store, response.Digest); err != nil {
+			return w.survive(r, response, err)
+		}
 	}
+	body := known.body
 	if err := w.writeAnswer(r, response, body); err != nil || r.shared || file != "" && !rewrites {
 		return err
 	}
@@ -73,7 +77,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	if r.convertedFrom != "" {
 		content, err = convertPicture(body, r.Type)
 	} else if rewrites {
-		content, err = w.rewrite(ctx, r, entry, body)
+		content, err = w.rewrite(ctx, r, entry, known)
 	}
 	if err != nil {
 		return err

@@ -52,6 +52,9 @@ func bodyPath(digest string) string {
 
 // Open implements [capture.Bodies]. It refuses a body that has been changed through the copy.
 func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
+	if content, ok := s.recent.get(digest); ok {
+		return inlineBody{bytes.NewBuffer(content)}, nil
+	}
 	var content []byte
 	found := false
 	err := s.read("SELECT content FROM bodies WHERE digest = ?", []any{digest}, func(rows *sql.Rows) error {
@@ -59,13 +62,18 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 		return rows.Scan(&content)
 	})
 	if err != nil || found {
-		return io.NopCloser(bytes.NewReader(content)), err
+		return inlineBody{bytes.NewBuffer(content)}, err
 	}
 	if !s.Intact(ctx, digest) {
 		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w: run the mirror again to fetch it anew", ErrDamaged))
 	}
 	return s.root.Open(bodyPath(digest))
 }
+
+// An inlineBody lets [capture.ReadBody] have its bytes without a copy.
+type inlineBody struct{ *bytes.Buffer }
+
+func (inlineBody) Close() error { return nil }
 
 // ErrDamaged is what Open wraps for a body that is not as it was stored.
 var ErrDamaged = errors.New("the stored body is missing, or was edited through the file that shares it")
@@ -74,6 +82,9 @@ var ErrDamaged = errors.New("the stored body is missing, or was edited through t
 func (s *Store) Intact(ctx context.Context, digest string) bool {
 	if known, ok := s.checked.Load(digest); ok {
 		return known.(bool)
+	}
+	if _, ok := s.recent.get(digest); ok {
+		return true
 	}
 	inline := false
 	_ = s.read("SELECT 1 FROM bodies WHERE digest = ?", []any{digest}, func(*sql.Rows) error { inline = true; return nil })
@@ -101,6 +112,7 @@ func (s *Store) Sweep() error {
 	}
 	const used = `SELECT value FROM entries, json_each(json_array(
 		response ->> 'digest', response ->> '$.former.digest', rendering ->> 'dom', rendering ->> 'look')) WHERE value IS NOT NULL`
+	s.recent.forget()
 	if err := s.write("DELETE FROM bodies WHERE digest NOT IN (" + used + ")"); err != nil {
 		return err
 	}

@@ -98,8 +98,16 @@ func (s *Store) merge(visit *capture.Visit) error {
 }
 
 // Entries yields every entry in the order of its key. The store may be used, and changed, meanwhile.
-func (s *Store) Entries() iter.Seq2[capture.Entry, error] {
-	return batches(s, "SELECT key, response, visit, rendering FROM entries WHERE key > ? ORDER BY key LIMIT 256", func(rows *sql.Rows) (capture.Entry, error) {
+func (s *Store) Entries() iter.Seq2[capture.Entry, error] { return s.entriesWhere("TRUE") }
+
+// RenderedEntries is [Store.Entries] for only those that have a rendering.
+func (s *Store) RenderedEntries() iter.Seq2[capture.Entry, error] {
+	return s.entriesWhere("rendering IS NOT NULL")
+}
+
+func (s *Store) entriesWhere(condition string) iter.Seq2[capture.Entry, error] {
+	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? AND " + condition + " ORDER BY key LIMIT 256"
+	return batches(s, query, func(rows *sql.Rows) (capture.Entry, error) {
 		var row Row
 		if err := rows.Scan(&row.Key, &row.Response, &row.Visit, &row.Rendering); err != nil {
 			return capture.Entry{}, err

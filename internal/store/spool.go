@@ -32,6 +32,9 @@ func (s *Store) Spool(key string) capture.Spool {
 		return &spool{store: s, name: path.Join(Scratch, rand.Text()), sum: sha256.New()}
 	}
 	sp := &spool{store: s, name: path.Join(partialFolder, Digest([]byte(key))), sum: sha256.New()}
+	if !s.hasPartials.Load() {
+		return sp
+	}
 	if validator, err := s.root.ReadFile(sp.validatorName()); err == nil && len(validator) > 0 {
 		if sp.file, err = s.root.OpenFile(sp.name, os.O_RDWR, 0); err == nil {
 			if sp.size, err = io.Copy(sp.sum, sp.file); err == nil {
@@ -53,7 +56,7 @@ func (sp *spool) Partial() (int64, string) {
 
 func (sp *spool) Restart(validator string) error {
 	err := sp.discard()
-	sp.validator, sp.memory, sp.size = validator, sp.memory[:0], 0
+	sp.validator, sp.memory, sp.size = validator, nil, 0
 	sp.sum.Reset()
 	return err
 }
@@ -90,6 +93,7 @@ func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
 	s, digest := sp.store, hex.EncodeToString(sp.sum.Sum(nil))
 	sp.validator = ""
 	if sp.file == nil {
+		s.recent.put(digest, sp.memory)
 		return digest, sp.size, s.write("INSERT OR IGNORE INTO bodies VALUES (?, coalesce(?, x''))", digest, sp.memory)
 	}
 	if s.Intact(ctx, digest) { // keep the file that the copy shares
@@ -112,6 +116,7 @@ func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
 
 func (sp *spool) Close() error {
 	if sp.file != nil && sp.validator != "" {
+		sp.store.hasPartials.Store(true)
 		return sp.file.Close()
 	}
 	return sp.discard()

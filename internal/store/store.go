@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -28,6 +29,9 @@ const Version = 1
 
 // Changes are committed together this long after the first, which is all that a kill can lose.
 const commitDelay = 100 * time.Millisecond
+
+// They reach the disk this long after that, which is all that a power cut can lose.
+const checkpointDelay = 200 * time.Millisecond
 
 const schema = `
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -58,7 +62,11 @@ type Store struct {
 	commit     *time.Timer // not nil while a transaction is open
 	broken     error       // a failed write; nothing after it may be committed
 	met        metTasks
-	checked    sync.Map // whether a large body is intact, by digest
+	checkpoint *time.Timer // not nil while one is due or under way
+
+	checked     sync.Map // whether a large body is intact, by digest
+	recent      recentBodies
+	hasPartials atomic.Bool // whether it is worth looking for what an interrupted transfer left
 }
 
 // Create opens the store of a copy for writing, and makes it if there is none.
@@ -116,6 +124,8 @@ func open(dir string, write bool) (_ *Store, err error) {
 	}
 	if write {
 		err = errors.Join(s.root.RemoveAll(Scratch), s.root.MkdirAll(Scratch, 0o777), s.root.MkdirAll(partialFolder, 0o777))
+		partials, _ := fs.ReadDir(s.root.FS(), partialFolder)
+		s.hasPartials.Store(len(partials) > 0)
 	}
 	return s, err
 }
@@ -170,6 +180,9 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.broken = errors.New("the store is closed")
+	if s.checkpoint != nil {
+		s.checkpoint.Stop()
+	}
 	for _, statement := range s.statements {
 		_ = statement.Close()
 	}
@@ -197,8 +210,20 @@ func (s *Store) Flush() error {
 		s.commit = nil
 		_, err := s.conn.ExecContext(context.Background(), "COMMIT")
 		s.fail(err)
+		if s.checkpoint == nil {
+			s.checkpoint = time.AfterFunc(checkpointDelay, s.emptyLog)
+		}
 	}
 	return s.broken
+}
+
+// emptyLog moves SQLite's log into the database on a connection of its own.
+// SQLite would do it by itself, but with every writer waiting for the disk.
+func (s *Store) emptyLog() {
+	_, _ = s.db.Exec("PRAGMA wal_checkpoint(PASSIVE)") // if it fails, SQLite's own turn comes
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.checkpoint = nil
 }
 
 func (s *Store) fail(err error) {

@@ -24,12 +24,12 @@ type Page struct {
 func (c *Checker) scriptedPages() ([]Page, error) {
 	var pages []Page
 	paths := map[string]bool{}
-	for entry, err := range c.Store.Entries() {
+	for entry, err := range c.Store.RenderedEntries() {
 		if err != nil {
 			return nil, err
 		}
 		visit, good, r := entry.Visit, entry.Response.Good(), entry.Rendering
-		if visit == nil || !visit.Kept || good == nil || r == nil || r.Source != good.Digest {
+		if visit == nil || !visit.Kept || good == nil || r.Source != good.Digest {
 			continue
 		}
 		// A frame is checked in its page, and alone only if a link leads to it.
