@@ -32,16 +32,16 @@ func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) erro
 	if err != nil {
 		return err
 	}
-	type finished struct {
-		task   Task
-		result Result
-		err    error
-	}
 	q := queue{pagesLeft: schedule.MaxPages, limited: schedule.MaxPages > 0}
 	q.add(fresh)
-	done := make(chan finished)
+	workers := max(1, schedule.Workers)
+	todo, done := make(chan Task, workers), make(chan finished, workers)
+	defer close(todo)
+	for range workers {
+		go c.work(ctx, todo, done)
+	}
 	for {
-		for ctx.Err() == nil && q.active() < max(1, schedule.Workers) {
+		for ctx.Err() == nil && q.active() < workers {
 			task, ok := q.take()
 			if !ok {
 				break
@@ -49,13 +49,7 @@ func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) erro
 			if schedule.Began != nil {
 				schedule.Began(task)
 			}
-			go func() {
-				result, err := c.Visit(ctx, task)
-				if err == nil {
-					result.Found, err = c.Ledger.Record(context.WithoutCancel(ctx), &result.Visit, result.Found)
-				}
-				done <- finished{task, result, err}
-			}()
+			todo <- task
 		}
 		if q.active() == 0 {
 			break
@@ -74,6 +68,22 @@ func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) erro
 		}
 	}
 	return c.leave(ctx, &q)
+}
+
+type finished struct {
+	task   Task
+	result Result
+	err    error
+}
+
+func (c *Crawler) work(ctx context.Context, todo <-chan Task, done chan<- finished) {
+	for task := range todo {
+		result, err := c.Visit(ctx, task)
+		if err == nil {
+			result.Found, err = c.Ledger.Record(context.WithoutCancel(ctx), &result.Visit, result.Found)
+		}
+		done <- finished{task, result, err}
+	}
 }
 
 // leave records what is still queued, and returns why it is.

@@ -41,9 +41,10 @@ type job struct {
 	maps     *imagemap.Loader
 	cluster  *cluster.Cluster // nil on one machine
 	rejoined *cluster.Plan    // the crawl that the cluster had already
+	drafts   *offline.Drafts  // nil if the crawl makes none
+	readings *verify.Readings // of the drafts
 	checker  *verify.Checker
 	events   *events
-	scans    offline.Scans
 
 	state     state
 	copy      offline.Options
@@ -84,14 +85,13 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 			return nil, usagef("--chrome %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	maps := &imagemap.Loader{Probe: options.ProbeMaps}
+	maps := &imagemap.Loader{Loader: fallback.Loader{Rules: options.Rules}, Probe: options.ProbeMaps}
 	if options.MapsDir != "" {
 		if maps.Files, err = imagemap.ReadDir(options.MapsDir); err != nil {
 			return nil, usagef("--maps: %w", err)
 		}
 	}
 	j := &job{options: options, maps: maps, report: &Report{Output: cmp.Or(options.Output, starts[0].folderName())}, events: &events{notify: options.OnEvent}}
-	maps.Loader = fallback.Loader{Rules: options.Rules, Parsed: j.scans.Keep}
 	if err := j.openStore(); err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (j *job) crawl(ctx context.Context) error {
 		defer cancel()
 	}
 	err := j.crawler.Run(crawlCtx, j.crawler.Seeds(crawlCtx, j.starts), capture.Schedule{
-		Workers: j.workers(), MaxPages: j.options.MaxPages, Began: j.events.began, Ended: j.events.ended,
+		Workers: j.workers(), MaxPages: j.options.MaxPages, Began: j.events.began, Ended: j.startDrafts(),
 	})
 	switch {
 	case ctx.Err() != nil:

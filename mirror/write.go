@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/fallback"
 	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/offline"
@@ -15,6 +16,25 @@ import (
 	"github.com/sitekeep/sitekeep/internal/verify"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
+
+// startDrafts has a new copy's plain pages written, and read for verification, as they come.
+// It returns what the crawl is to tell of each visit.
+func (j *job) startDrafts() (ended func(capture.Result, int)) {
+	if j.state.Pass > 1 || j.options.DryRun || j.options.Copy.Verbatim {
+		return j.events.ended
+	}
+	written := func(store.File, []byte) {}
+	if j.options.Verify != "none" {
+		j.readings = verify.NewReadings(j.store.Dir())
+		written = j.readings.Add
+	}
+	j.drafts = offline.NewDrafts(j.store, j.options.Copy.layout(j.copy.Layout), written)
+	j.maps.Loader = fallback.Loader{Rules: j.options.Rules, Parsed: j.drafts.Add}
+	return func(result capture.Result, waiting int) {
+		j.drafts.Learn(result)
+		j.events.ended(result, waiting)
+	}
+}
 
 // write applies the options to the copy's own, prunes if asked, and writes the copy.
 func (j *job) write(ctx context.Context) error {
@@ -53,7 +73,7 @@ func (j *job) write(ctx context.Context) error {
 }
 
 func (j *job) writeCopy(ctx context.Context) error {
-	result, err := offline.Write(ctx, j.store, &j.scans, j.copy, j.report.Stopped == "")
+	result, err := offline.Write(ctx, j.store, j.drafts, j.copy, j.report.Stopped == "")
 	if err != nil {
 		return err
 	}
@@ -99,7 +119,7 @@ func (j *job) verify(ctx context.Context) error {
 		return nil
 	}
 	j.events.send(Event{Phase: Verifying})
-	j.checker = &verify.Checker{Store: j.store, Browser: j.browser, All: j.options.Verify == "all", Progress: func(path string, done, total int) {
+	j.checker = &verify.Checker{Store: j.store, Browser: j.browser, Readings: j.readings, All: j.options.Verify == "all", Progress: func(path string, done, total int) {
 		j.events.send(Event{Phase: Verifying, URL: path, Queued: total - done})
 	}}
 	result, err := j.checker.Run(ctx)

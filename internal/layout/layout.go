@@ -96,6 +96,11 @@ func Assign(items []*Item, start *Item, options Options) {
 	}
 }
 
+// PlainPath returns the path that a key gets when nothing else is in its way.
+func (o Options) PlainPath(key, mediaType string) string {
+	return newNamer(o).name(&Item{Key: key, Type: mediaType}, true)
+}
+
 func addressOf(item *Item) string {
 	address, _, _ := strings.Cut(item.Key, " ")
 	return address

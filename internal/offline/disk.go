@@ -45,9 +45,22 @@ type disk struct {
 	conflicts []string
 }
 
+// A staged file lies in the scratch folder, until it is placed.
 type staged struct {
 	temp string
 	file store.File
+}
+
+func (s *staged) write(root *os.Root, content []byte) error {
+	defer s.date(root)
+	return root.WriteFile(s.temp, content, 0o666)
+}
+
+func (s *staged) date(root *os.Root) {
+	if s.file.Modified == 0 {
+		s.file.Modified = time.Now().Truncate(time.Second).UnixNano()
+	}
+	_ = root.Chtimes(s.temp, time.Time{}, time.Unix(0, s.file.Modified)) // where it fails, the file is hashed next time
 }
 
 func newDisk(s *store.Store, redirects []layout.Redirect) (*disk, error) {
@@ -70,25 +83,37 @@ func (d *disk) close() { _ = d.root.Close() }
 // inRoot turns a path that is relative to the copy into one relative to root.
 func (d *disk) inRoot(name string) string { return path.Join(path.Join(d.top...), name) }
 
-// put makes a path hold some content. modified is in nanoseconds, or 0 for now.
+// newFile returns the record of some content. modified is in nanoseconds, or 0 for now.
+func newFile(key, name string, content []byte, modified int64) store.File {
+	return store.File{Path: name, Key: key, Digest: store.Digest(content), Size: int64(len(content)), Modified: modified}
+}
+
+// put makes a path hold some content.
 func (d *disk) put(key, name string, content []byte, modified int64) error {
-	return d.stage(store.File{Path: name, Key: key, Digest: store.Digest(content), Size: int64(len(content)), Modified: modified}, func(temp string) error {
-		return d.root.WriteFile(temp, content, 0o666)
+	return d.stage(newFile(key, name, content, modified), func(s *staged) error { return s.write(d.root, content) })
+}
+
+// adopt puts a file in place that is in the scratch folder already.
+func (d *disk) adopt(draft staged) error {
+	return d.stage(draft.file, func(s *staged) error {
+		s.temp = draft.temp
+		return nil
 	})
 }
 
 // share makes a path a hard link to a large body, so that it takes no second room, or a copy of it where links cannot be made.
 func (d *disk) share(key, name string, response *capture.Response, modified int64) error {
-	return d.stage(store.File{Path: name, Key: key, Digest: response.Digest, Size: response.Size, Modified: modified}, func(temp string) error {
+	return d.stage(store.File{Path: name, Key: key, Digest: response.Digest, Size: response.Size, Modified: modified}, func(s *staged) error {
 		body, err := d.store.Open(context.Background(), response.Digest)
 		if err != nil {
 			return err
 		}
 		defer body.Close()
-		if d.root.Link(d.inRoot(store.BodyFile(response.Digest, response.Size)), temp) == nil {
+		defer s.date(d.root)
+		if d.root.Link(d.inRoot(store.BodyFile(response.Digest, response.Size)), s.temp) == nil {
 			return nil
 		}
-		file, err := d.root.Create(temp)
+		file, err := d.root.Create(s.temp)
 		if err != nil {
 			return err
 		}
@@ -97,7 +122,8 @@ func (d *disk) share(key, name string, response *capture.Response, modified int6
 	})
 }
 
-func (d *disk) stage(file store.File, create func(temp string) error) error {
+// stage has a file created and placed, unless it is there already or the user's own is in the way.
+func (d *disk) stage(file store.File, create func(*staged) error) error {
 	d.mu.Lock()
 	d.planned[hashPath(file.Path)], d.planned[hashPath("/"+strings.ToLower(file.Path))] = true, true
 	d.mu.Unlock()
@@ -119,16 +145,12 @@ func (d *disk) stage(file store.File, create func(temp string) error) error {
 		return nil
 	}
 	file.Earlier = present
-	temp := d.inRoot(store.Scratch + "/" + strconv.FormatInt(d.lastTemp.Add(1), 10))
-	if file.Modified == 0 {
-		file.Modified = time.Now().Truncate(time.Second).UnixNano()
-	}
-	if err := create(temp); err != nil {
+	s := staged{d.inRoot(store.Scratch + "/" + strconv.FormatInt(d.lastTemp.Add(1), 10)), file}
+	if err := create(&s); err != nil {
 		return fmt.Errorf("writing %s: %w", file.Path, err)
 	}
-	_ = d.root.Chtimes(temp, time.Time{}, time.Unix(0, file.Modified)) // where it fails, the file is hashed next time
 	d.mu.Lock()
-	d.batch = append(d.batch, staged{temp, file})
+	d.batch = append(d.batch, s)
 	d.mu.Unlock()
 	return d.place(d.takeBatch(batchSize))
 }

@@ -37,7 +37,7 @@ type document struct {
 	usesLive bool
 }
 
-func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, known scan) ([]byte, error) {
+func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, body []byte) ([]byte, error) {
 	response, options := entry.Response.Good(), w.site.options
 	source := rewrite.Source{URL: response.URL, ContentType: response.ContentType(), Refresh: response.Header.Get("Refresh"), Rules: options.Rules}
 	rendering := entry.Rendering
@@ -46,18 +46,15 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, kn
 	}
 	isFrozen := r.Type != mediatype.Script && (options.AllFrozen || options.Frozen[r.Key] == response.Digest || response.Written)
 	if isFrozen && rendering != nil {
-		dom, err := capture.ReadBody(ctx, w.site.store, rendering.DOM)
-		if err != nil {
+		var err error
+		if body, err = capture.ReadBody(ctx, w.site.store, rendering.DOM); err != nil {
 			return nil, err
 		}
-		known, source.ContentType = scan{body: dom}, r.Type+"; charset=utf-8"
-	}
-	if known.parsed == nil {
-		known.parsed = rewrite.Parse(known.body, source)
+		source.ContentType = r.Type + "; charset=utf-8"
 	}
 	d := &document{
-		writer: w, ctx: ctx, record: r, response: response, parsed: known.parsed,
-		was: map[string]string{}, named: map[*record]bool{}, sprites: NewSprites(known.body),
+		writer: w, ctx: ctx, record: r, response: response, parsed: rewrite.Parse(body, source),
+		was: map[string]string{}, named: map[*record]bool{}, sprites: NewSprites(body),
 	}
 	d.runs = d.parsed.Scripted && !isFrozen && r.Type != mediatype.Script
 	plan := rewrite.Plan{Map: d.local, Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen, ClientMap: d.clientMap, Tail: d.tail}
@@ -93,32 +90,30 @@ func (d *document) localText(ref rewrite.Ref) string {
 		return "data:text/javascript," + url.PathEscape("import"+asciiJSON(specifierScheme+weburl.WithoutFragment(ref.URL)))
 	case ref.Kind == rewrite.Mention && (!isSaved || strings.HasSuffix(address.Path, "/") && !d.isOnlyAPage(address)):
 		return d.folder(ref, address)
-	case !isSaved && (ref.Kind == rewrite.Link || ref.Kind == rewrite.Action || ref.Kind == rewrite.ServerMap):
-		return ref.URL
-	case !isSaved && target != nil && target.broken: // asking the live site again would only make the copy depend on it
-		return d.relative(Missing + cmp.Or(strings.Trim(address.Name(), "."), "index"))
-	case !isSaved:
-		d.usesLive = true
-		return ref.URL
+	case isSaved:
+		d.named[target] = true
+		if text, ok := d.embedded(ref, target, cmp.Or(address.Fragment, fragment)); ok {
+			return text
+		}
 	}
-	d.named[target] = true
-	fragment = cmp.Or(address.Fragment, fragment)
+	text, loadsLive := destinationOf(target, fragment).text(ref, d.record.Path, d.site.top)
+	d.usesLive = d.usesLive || loadsLive
+	return text
+}
+
+// embedded returns the text of a reference whose target is written into the document, since file:// would not load it.
+func (d *document) embedded(ref rewrite.Ref, target *record, fragment string) (text string, ok bool) {
 	switch {
 	case ref.Kind == rewrite.Sprite && target == d.record:
-		return fragment
+		return fragment, true
 	case ref.Kind == rewrite.Sprite && fragment != "":
-		if id, ok := d.inlineSprite(target, fragment[1:]); ok {
-			return "#" + id
-		}
+		id, ok := d.inlineSprite(target, fragment[1:])
+		return "#" + id, ok
 	case ref.Kind == rewrite.Mask && fragment == "":
-		if body, ok := d.bodyOf(target, maxInlineSize); ok {
-			return "data:" + cmp.Or(target.convertedFrom, target.Type) + ";base64," + base64.StdEncoding.EncodeToString(body)
-		}
+		body, ok := d.bodyOf(target, maxInlineSize)
+		return "data:" + cmp.Or(target.convertedFrom, target.Type) + ";base64," + base64.StdEncoding.EncodeToString(body), ok
 	}
-	if !target.scripted && target.Type != "application/x-shockwave-flash" || ref.Kind == rewrite.Action {
-		address.Query = ""
-	}
-	return d.relative(target.Path) + address.Query + fragment
+	return "", false
 }
 
 func (d *document) relative(to string) string { return layout.Relative(d.record.Path, to, d.site.top) }

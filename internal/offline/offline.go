@@ -9,10 +9,9 @@ import (
 	"errors"
 	"runtime"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
@@ -64,7 +63,8 @@ type Result struct {
 }
 
 // Write brings the copy into line with the store. With pin set, the names that it gives stay in later writes.
-func Write(ctx context.Context, s *store.Store, scans *Scans, options Options, pin bool) (Result, error) {
+// It uses up drafts, which may be nil.
+func Write(ctx context.Context, s *store.Store, drafts *Drafts, options Options, pin bool) (Result, error) {
 	site, err := newSite(s, options)
 	if err != nil {
 		return Result{}, err
@@ -82,16 +82,9 @@ func Write(ctx context.Context, s *store.Store, scans *Scans, options Options, p
 	}
 	defer out.close()
 	site.top = out.top
-	w := &writer{site: site, scans: scans, disk: out, script: newIndex(site), notes: notes}
+	w := &writer{site: site, drafts: drafts, disk: out, script: newIndex(site), notes: notes}
 
-	workers, workCtx := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.NumCPU() + 1)
-	for _, r := range site.records {
-		if r.Path != "" && workCtx.Err() == nil {
-			workers.Go(func() error { return w.write(workCtx, r) })
-		}
-	}
-	if err := errors.Join(workers.Wait(), ctx.Err()); err != nil {
+	if err := parallel.Each(ctx, runtime.NumCPU()+1, site.records, w.write); err != nil {
 		return Result{}, err
 	}
 	entry, err := w.writeEntry()
@@ -103,5 +96,5 @@ func Write(ctx context.Context, s *store.Store, scans *Scans, options Options, p
 	}
 	return Result{
 		Entry: entry, Conflicts: out.sortedConflicts(), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
-	}, s.Flush()
+	}, errors.Join(s.EmptyScratch(), s.Flush())
 }

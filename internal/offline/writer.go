@@ -21,7 +21,7 @@ import (
 // A writer turns records into files. It is safe for concurrent use.
 type writer struct {
 	site   *site
-	scans  *Scans
+	drafts *Drafts
 	disk   *disk
 	script index
 
@@ -41,7 +41,12 @@ func (w *writer) note(address, text string) {
 
 // write writes the files of one record.
 func (w *writer) write(ctx context.Context, r *record) error {
-	if !r.hasBody {
+	switch draft, isRight := w.drafts.take(w.site, r); {
+	case r.Path == "":
+		return nil
+	case isRight:
+		return w.disk.adopt(draft)
+	case !r.hasBody:
 		return w.disk.put(r.Key, r.Path, w.forwarder(r.Path, r.Key), 0)
 	}
 	entry, err := w.site.store.Entry(ctx, r.Key)
@@ -49,10 +54,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 		return err
 	}
 	response := entry.Response.Good()
-	var modified int64
-	if when, err := http.ParseTime(response.Header.Get("Last-Modified")); err == nil {
-		modified = when.UnixNano()
-	}
+	modified := modifiedAt(response)
 	rewrites := w.rewrites(r, response) || r.convertedFrom != ""
 	file := store.BodyFile(response.Digest, response.Size)
 	if file != "" && !rewrites && !r.shared {
@@ -63,13 +65,10 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	if !rewrites && file != "" && (w.site.answerID(r) == "" || response.Size > w.site.options.MaxParseSize) {
 		return nil
 	}
-	known := w.scans.take(response)
-	if known.parsed == nil {
-		if known.body, err = capture.ReadBody(ctx, w.site.store, response.Digest); err != nil {
-			return w.survive(r, response, err)
-		}
+	body, err := capture.ReadBody(ctx, w.site.store, response.Digest)
+	if err != nil {
+		return w.survive(r, response, err)
 	}
-	body := known.body
 	if err := w.writeAnswer(r, response, body); err != nil || r.shared || file != "" && !rewrites {
 		return err
 	}
@@ -77,7 +76,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	if r.convertedFrom != "" {
 		content, err = convertPicture(body, r.Type)
 	} else if rewrites {
-		content, err = w.rewrite(ctx, r, entry, known)
+		content, err = w.rewrite(ctx, r, entry, body)
 	}
 	if err != nil {
 		return err
@@ -88,6 +87,15 @@ func (w *writer) write(ctx context.Context, r *record) error {
 		}
 	}
 	return w.disk.put(r.Key, r.Path, content, modified)
+}
+
+// modifiedAt returns the server's date for an answer in nanoseconds, or 0.
+func modifiedAt(response *capture.Response) int64 {
+	when, err := http.ParseTime(response.Header.Get("Last-Modified"))
+	if err != nil {
+		return 0
+	}
+	return when.UnixNano()
 }
 
 // survive lets writing go on past a body that the user has edited through the copy.

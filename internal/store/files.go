@@ -37,7 +37,7 @@ func (s *Store) File(path string) (f File, err error) {
 
 // Files yields every file in the order of its path. The store may be used, and changed, meanwhile.
 func (s *Store) Files() iter.Seq2[File, error] {
-	return batches(s, fileColumns+"WHERE path > ? ORDER BY path LIMIT 1024", scanFile, func(f File) string { return f.Path })
+	return oneByOne(batches(s, fileColumns+"WHERE path > ? ORDER BY path LIMIT 1024", scanFile, func(f File) string { return f.Path }))
 }
 
 // PutFile records a file.
@@ -59,12 +59,12 @@ type Name struct {
 
 // Names yields every name in the order of its key.
 func (s *Store) Names() iter.Seq2[Name, error] {
-	return batches(s, "SELECT key, path, pinned FROM names WHERE key > ? ORDER BY key LIMIT 1024",
+	return oneByOne(batches(s, "SELECT key, path, pinned FROM names WHERE key > ? ORDER BY key LIMIT 1024",
 		func(rows *sql.Rows) (n Name, err error) {
 			err = rows.Scan(&n.Key, &n.Path, &n.Pinned)
 			return n, err
 		},
-		func(n Name) string { return n.Key })
+		func(n Name) string { return n.Key }))
 }
 
 // NameOf returns the path of an entry in the copy, or "".
@@ -82,30 +82,4 @@ func (s *Store) ReplaceNames(names iter.Seq[Name]) error {
 		_ = s.exec("INSERT INTO names VALUES (?, ?, ?)", n.Key, n.Path, n.Pinned)
 	}
 	return s.broken
-}
-
-// batches pages through a query that takes the last key as its parameter, and holds no lock while yielding.
-func batches[T any](s *Store, query string, scan func(*sql.Rows) (T, error), keyOf func(T) string) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for after := ""; ; {
-			var batch []T
-			err := s.read(query, []any{after}, func(rows *sql.Rows) error {
-				item, err := scan(rows)
-				batch = append(batch, item)
-				return err
-			})
-			if err != nil {
-				yield(*new(T), err)
-			}
-			if err != nil || len(batch) == 0 {
-				return
-			}
-			for _, item := range batch {
-				if !yield(item, nil) {
-					return
-				}
-			}
-			after = keyOf(batch[len(batch)-1])
-		}
-	}
 }

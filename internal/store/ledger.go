@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"runtime"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 )
 
 // metTasks holds the least depth at which this pass has met each task. It is not
@@ -107,13 +109,33 @@ func (s *Store) RenderedEntries() iter.Seq2[capture.Entry, error] {
 
 func (s *Store) entriesWhere(condition string) iter.Seq2[capture.Entry, error] {
 	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? AND " + condition + " ORDER BY key LIMIT 256"
-	return batches(s, query, func(rows *sql.Rows) (capture.Entry, error) {
-		var row Row
-		if err := rows.Scan(&row.Key, &row.Response, &row.Visit, &row.Rendering); err != nil {
-			return capture.Entry{}, err
+	type decoding struct {
+		Row
+		entry capture.Entry
+	}
+	scan := func(rows *sql.Rows) (*decoding, error) {
+		var d decoding
+		return &d, rows.Scan(&d.Key, &d.Response, &d.Visit, &d.Rendering)
+	}
+	return func(yield func(capture.Entry, error) bool) {
+		for batch, err := range batches(s, query, scan, func(d *decoding) string { return d.Key }) {
+			if err == nil {
+				err = parallel.Each(context.Background(), runtime.NumCPU(), batch, func(_ context.Context, d *decoding) (err error) {
+					d.entry, err = d.Decode()
+					return err
+				})
+			}
+			if err != nil {
+				yield(capture.Entry{}, err)
+				return
+			}
+			for _, d := range batch {
+				if !yield(d.entry, nil) {
+					return
+				}
+			}
 		}
-		return row.Decode()
-	}, func(entry capture.Entry) string { return entry.Key })
+	}
 }
 
 // Prune takes an entry out of the copy. One that the given pass visited keeps its

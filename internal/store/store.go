@@ -123,7 +123,7 @@ func open(dir string, write bool) (_ *Store, err error) {
 		return nil, fmt.Errorf("opening %s: %w", s.path("ledger.db"), err)
 	}
 	if write {
-		err = errors.Join(s.root.RemoveAll(Scratch), s.root.MkdirAll(Scratch, 0o777), s.root.MkdirAll(partialFolder, 0o777))
+		err = errors.Join(s.EmptyScratch(), s.root.MkdirAll(partialFolder, 0o777))
 		partials, _ := fs.ReadDir(s.root.FS(), partialFolder)
 		s.hasPartials.Store(len(partials) > 0)
 	}
@@ -171,6 +171,14 @@ func canWrite(name string) bool {
 
 // Dir returns the folder of the copy.
 func (s *Store) Dir() string { return s.dir }
+
+// Root returns the same folder, opened. It closes with the store.
+func (s *Store) Root() *os.Root { return s.root }
+
+// EmptyScratch removes the files that were never finished.
+func (s *Store) EmptyScratch() error {
+	return errors.Join(s.root.RemoveAll(Scratch), s.root.MkdirAll(Scratch, 0o777))
+}
 
 func (s *Store) path(name string) string { return filepath.Join(s.dir, Folder, name) }
 

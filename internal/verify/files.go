@@ -9,63 +9,68 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"unique"
 
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/offline"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-// origin is where the copy is taken to lie, so that its references can be resolved. The name never resolves.
-const origin = "http://copy.sitekeep.localhost"
+// Files are checked this many at a time, so that a large copy's are never all in memory.
+const filesPerBatch = 2048
 
 // fileCheck is one pass over the files on disk.
 type fileCheck struct {
 	*Checker
-	result *Result
-	dir    string   // absolute, with slashes
-	exists sync.Map // by absolute path
-	asked  map[string]bool
+	result  *Result
+	dir     string   // absolute, with slashes
+	exists  sync.Map // by absolute path, for the batch
+	asked   map[string]bool
+	missing []store.File
 }
 
 // checkFiles finds the files that are gone or changed, and the references to files that are not there.
 func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
-	dir, err := filepath.Abs(c.Store.Dir())
-	if err != nil {
-		return err
-	}
-	f := &fileCheck{Checker: c, result: result, dir: filepath.ToSlash(dir), asked: map[string]bool{}}
-	var missing []store.File
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.NumCPU())
+	f := &fileCheck{Checker: c, result: result, dir: absolute(c.Store.Dir()), asked: map[string]bool{}}
+	var batch []store.File
 	for file, err := range c.Store.Files() {
 		if err != nil {
 			return err
 		}
-		result.Files++
-		workers.Go(func() error {
-			if !f.check(ctx, file) {
-				c.mu.Lock()
-				defer c.mu.Unlock()
-				missing = append(missing, file)
+		if batch = append(batch, file); len(batch) == filesPerBatch {
+			if err := f.checkBatch(ctx, batch); err != nil {
+				return err
 			}
-			return ctx.Err()
-		})
+			batch = batch[:0]
+		}
 	}
-	if err := workers.Wait(); err != nil {
+	if err := f.checkBatch(ctx, batch); err != nil {
 		return err
 	}
-	for _, file := range missing {
+	for _, file := range f.missing {
 		if !f.asked[file.Path] {
 			result.Problems = append(result.Problems, Problem{MissingFile, f.askerOf(file), f.describe(file)})
 		}
 	}
 	result.sort()
 	return nil
+}
+
+func (f *fileCheck) checkBatch(ctx context.Context, files []store.File) error {
+	f.result.Files += len(files)
+	f.exists.Clear()
+	return parallel.Each(ctx, runtime.NumCPU(), files, func(ctx context.Context, file store.File) error {
+		if !f.check(ctx, file) {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.missing = append(f.missing, file)
+		}
+		return nil
+	})
 }
 
 // check reports whether a file is there, and checks its references.
@@ -75,8 +80,9 @@ func (f *fileCheck) check(ctx context.Context, file store.File) bool {
 	if err != nil || info.Size() == 0 && file.Size > 0 {
 		return false
 	}
-	f.exists.Store(name, true)
-	if (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) && digestOf(name) != file.Digest {
+	f.exists.Store(unique.Make(name), true)
+	edited := (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) && digestOf(name) != file.Digest
+	if edited {
 		f.mu.Lock()
 		f.result.Edited = append(f.result.Edited, file.Path)
 		f.mu.Unlock()
@@ -85,17 +91,21 @@ func (f *fileCheck) check(ctx context.Context, file store.File) bool {
 	if f.options.Verbatim || mediaType == mediatype.Script || !rewrite.Parses(mediaType) || info.Size() > f.options.MaxParseSize {
 		return true
 	}
-	content, err := os.ReadFile(name)
-	if err != nil {
-		return false
+	refs, known := f.Readings.take(file)
+	if !known || edited {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			return false
+		}
+		refs = referencesOf(name, content)
 	}
-	refs, absent := f.absentFrom(name, content, mediaType)
+	absent := f.absentFrom(refs)
 	if len(absent) > 0 && !f.isRewritten(ctx, file) {
 		absent = nil
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.result.References += refs
+	f.result.References += len(refs)
 	for _, target := range absent {
 		f.asked[target] = true
 		f.result.Problems = append(f.result.Problems, Problem{MissingFile, file.Path, target})
@@ -103,26 +113,22 @@ func (f *fileCheck) check(ctx context.Context, file store.File) bool {
 	return true
 }
 
-// absentFrom counts a document's local references, and returns the paths of those that lead nowhere.
-func (f *fileCheck) absentFrom(name string, content []byte, mediaType string) (count int, absent []string) {
-	prefix := filepath.ToSlash(filepath.VolumeName(f.dir))
-	for _, ref := range rewrite.Parse(content, rewrite.Source{URL: origin + weburl.EscapePath(name[len(prefix):]), ContentType: mediaType}).Refs {
-		if ref.Fixed || ref.Kind == rewrite.Mention || !strings.HasPrefix(ref.URL, origin+"/") || strings.Contains(ref.URL, offline.Missing) {
-			continue
-		}
-		count++
-		target := prefix + weburl.Unescape(weburl.Split(ref.URL).Path)
+// absentFrom returns the paths, relative to the copy, of the references that lead nowhere.
+func (f *fileCheck) absentFrom(refs references) (absent []string) {
+	for _, target := range refs {
 		exists, known := f.exists.Load(target)
 		if !known {
-			_, err := os.Stat(target)
+			_, err := os.Stat(target.Value())
 			exists = err == nil
 			f.exists.Store(target, exists)
 		}
-		if relative, _ := filepath.Rel(f.dir, target); !exists.(bool) && !slices.Contains(absent, filepath.ToSlash(relative)) {
+		if !exists.(bool) {
+			relative, _ := filepath.Rel(f.dir, target.Value())
 			absent = append(absent, filepath.ToSlash(relative))
 		}
 	}
-	return count, absent
+	slices.Sort(absent)
+	return slices.Compact(absent)
 }
 
 // isRewritten is false for markup that only a script loads, whose references the offline script maps.

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -102,8 +101,7 @@ func (c *Checker) look(ctx context.Context, view browser.View) (look capture.Loo
 }
 
 func (c *Checker) absolute(name string) string {
-	dir, _ := filepath.Abs(c.Store.Dir())
-	return "/" + strings.TrimPrefix(path.Join(filepath.ToSlash(dir), name), "/")
+	return "/" + strings.TrimPrefix(path.Join(absolute(c.Store.Dir()), name), "/")
 }
 
 func (c *Checker) fromDisk(page Page) browser.View {
