@@ -49,8 +49,10 @@ var (
 	// Names under which plug-ins take their file in a <param>.
 	fileParameters = []string{"movie", "src", "url", "filename", "href", "data"}
 
-	resourceRelation = regexp.MustCompile(`stylesheet|icon|image|manifest|preload|prefetch`)
-	hostRelation     = regexp.MustCompile(`preconnect|dns-prefetch`)
+	// Parts of a <link>'s rel that make it a resource, or only the name of a host.
+	resourceRelations = []string{"stylesheet", "icon", "image", "manifest", "preload", "prefetch"}
+	hostRelations     = []string{"preconnect", "dns-prefetch"}
+
 	refreshSyntax    = regexp.MustCompile(`(?is)^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(\S.*))`)
 	charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?([\w:.-]+)`)
 )
@@ -197,14 +199,18 @@ func (m *markup) meta(t *tag) {
 func (m *markup) link(t *tag) {
 	a, ok := t.find("href")
 	switch rel := t.keyword("rel"); {
-	case !ok || hostRelation.MatchString(rel):
+	case !ok || containsAny(rel, hostRelations):
 	case rel == "modulepreload":
 		m.address(t.value(a), ModuleScript)
-	case resourceRelation.MatchString(rel):
+	case containsAny(rel, resourceRelations):
 		m.address(t.value(a), Resource)
 	default:
 		m.address(t.value(a), Link)
 	}
+}
+
+func containsAny(s string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // applet finds the files below a codebase. Their names stay, and the codebase is what moves.

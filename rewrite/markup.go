@@ -23,7 +23,7 @@ type markup struct {
 	headAt    int    // where Plan.Head goes, or -1
 	tailAt    int    // where Plan.Tail goes
 	prolog    region // the XML declaration
-	inOwnForm bool // in a form that is sent to the page itself
+	inOwnForm bool   // in a form that is sent to the page itself
 	sawBase   bool
 }
 

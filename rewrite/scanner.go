@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -32,7 +33,11 @@ type found struct {
 }
 
 func newScanner(t text, source Source) *scanner {
-	return &scanner{source: source, text: t, rules: slices.Concat(DefaultRules(), source.Rules)}
+	expected := min(bytes.Count(t.decoded, []byte("href")), 4096) + 8 // growing these lists would take a tenth of the time
+	return &scanner{
+		source: source, text: t, rules: slices.Concat(DefaultRules(), source.Rules),
+		found: make([]found, 0, expected), edits: make([]edit, 0, expected),
+	}
 }
 
 // ref records that the whole of r is a reference which reads as text.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/andybalholm/brotli"
@@ -29,6 +30,8 @@ const (
 	bombSize  = 32 << 20
 	bombRatio = 200
 )
+
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
 
 // A transfer is one attempt at a request.
 type transfer struct {
@@ -66,7 +69,10 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 		return err
 	}
 	defer decoded.Close()
-	body := bufio.NewReaderSize(decoded, int(min(max(length+1, 4<<10), 128<<10)))
+	body := readers.Get().(*bufio.Reader)
+	defer readers.Put(body)
+	body.Reset(decoded)
+	defer body.Reset(nil)
 	head, _ := body.Peek(512)
 	t.response.Type = mediatype.Of(t.response.Header.Get("Content-Type"), weburl.Split(t.req.URL).Ext(), head)
 	size, began, patience := held, time.Now(), maxUnannouncedTimeouts*t.watch.timeout

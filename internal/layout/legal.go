@@ -20,10 +20,14 @@ var (
 	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
 	// Windows also knows a long name by a short one such as SITEKE~1.
 	shortAlias      = regexp.MustCompile(`~(\d+(\.|$))`)
-	isExtension     = regexp.MustCompile(`^\.[A-Za-z0-9]{1,11}$`).MatchString
 	notShort        = regexp.MustCompile(`[^a-z0-9_-]`)
 	shortExtensions = map[string]string{".xhtml": ".xht", ".jpeg": ".jpg", ".jfif": ".jpg", ".mpeg": ".mpg", ".json": ".jsn"}
 )
+
+func isExtension(s string) bool {
+	isOdd := func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return len(s) >= 2 && len(s) <= 12 && s[0] == '.' && !strings.ContainsFunc(s[1:], isOdd)
+}
 
 // fold returns the form in which two names are the same on some file system.
 func fold(name string) string {

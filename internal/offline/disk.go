@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -127,24 +126,20 @@ func (d *disk) stage(file store.File, create func(*staged) error) error {
 	d.mu.Lock()
 	d.planned[hashPath(file.Path)], d.planned[hashPath("/"+strings.ToLower(file.Path))] = true, true
 	d.mu.Unlock()
-	known, err := d.store.File(file.Path)
-	if err != nil {
-		return err
-	}
-	present, info, err := d.digestAt(file.Path, known)
+	present, known, err := d.presentAt(file.Path)
 	switch {
 	case err != nil:
 		return err
-	case present == file.Digest:
-		if file.Modified = info.ModTime().UnixNano(); known.Digest == file.Digest && known.Modified == file.Modified && known.Earlier == "" {
+	case present.Digest == file.Digest:
+		if file.Modified = present.Modified; known.Digest == file.Digest && known.Modified == file.Modified && known.Earlier == "" {
 			return nil
 		}
 		return d.store.PutFile(file)
-	case present != "" && present != known.Digest && present != known.Earlier:
+	case present.Digest != "" && present.Digest != known.Digest && present.Digest != known.Earlier:
 		d.conflict(file.Path)
 		return nil
 	}
-	file.Earlier = present
+	file.Earlier = present.Digest
 	s := staged{d.inRoot(store.Scratch + "/" + strconv.FormatInt(d.lastTemp.Add(1), 10)), file}
 	if err := create(&s); err != nil {
 		return fmt.Errorf("writing %s: %w", file.Path, err)
@@ -163,64 +158,6 @@ func (d *disk) takeBatch(least int) (batch []staged) {
 		batch, d.batch = d.batch, nil
 	}
 	return batch
-}
-
-// notOurs stands for the digest of something that is in a file's way and is no regular file.
-const notOurs = "?"
-
-// digestAt returns the digest of what a path holds now, or "" if nothing is there.
-func (d *disk) digestAt(name string, known store.File) (string, fs.FileInfo, error) {
-	info, err := d.root.Lstat(d.inRoot(name))
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name):
-		return "", nil, nil
-	case err != nil || !info.Mode().IsRegular():
-		d.unblocking.Lock()
-		defer d.unblocking.Unlock()
-		if blocker, ours := d.ownBlocker(name); ours {
-			return "", nil, d.root.RemoveAll(d.inRoot(blocker))
-		}
-		if _, err := d.root.Lstat(d.inRoot(name)); errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name) { // another writer has cleared the way
-			return "", nil, nil
-		}
-		return notOurs, nil, nil
-	case info.Size() == known.Size && info.ModTime().UnixNano() == known.Modified && known.Earlier == "":
-		return known.Digest, info, nil
-	case info.Size() == 0 && known.Size > 0: // what a power cut leaves
-		return "", info, nil
-	}
-	file, err := d.root.Open(d.inRoot(name))
-	if err != nil {
-		return "", nil, err
-	}
-	defer file.Close()
-	digest, err := store.DigestOf(file)
-	return digest, info, err
-}
-
-// isBehindDeadLink reports whether a folder of a path is a symbolic link that leads nowhere.
-func (d *disk) isBehindDeadLink(name string) bool {
-	for folder := path.Dir(name); folder != "." && path.Base(folder) != ".."; folder = path.Dir(folder) {
-		if info, err := d.root.Lstat(d.inRoot(folder)); err == nil {
-			if info.IsDir() {
-				return false
-			}
-			_, err = d.root.Stat(d.inRoot(folder))
-			return err != nil
-		}
-	}
-	return false
-}
-
-// ownBlocker finds a file of ours where a path now needs a folder, as when a partial copy had not yet met the folder.
-func (d *disk) ownBlocker(name string) (string, bool) {
-	for folder := path.Dir(name); folder != "." && path.Base(folder) != ".."; folder = path.Dir(folder) {
-		if known, _ := d.store.File(folder); known.Digest != "" {
-			info, err := d.root.Lstat(d.inRoot(folder))
-			return folder, err == nil && info.Mode().IsRegular() && info.Size() == known.Size && info.ModTime().UnixNano() == known.Modified
-		}
-	}
-	return "", false
 }
 
 func (d *disk) place(batch []staged) error {
@@ -280,11 +217,11 @@ func (d *disk) finish() error {
 		if d.planned[hashPath(file.Path)] || d.spared[file.Key] {
 			continue
 		}
-		present, _, err := d.digestAt(file.Path, file)
+		present, _, err := d.presentAt(file.Path)
 		if err != nil {
 			return err
 		}
-		if present != "" && (present == file.Digest || present == file.Earlier) && !strings.HasPrefix(file.Path, "../") && !d.isAlias(file.Path) {
+		if present.Digest != "" && (present.Digest == file.Digest || present.Digest == file.Earlier) && !strings.HasPrefix(file.Path, "../") && !d.isAlias(file.Path) {
 			if err := d.remove(file.Path); err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package offline
 import (
 	"cmp"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,7 @@ type Drafts struct {
 	root    *os.Root
 	layout  layout.Options
 	written func(store.File, []byte)
+	cores   chan struct{} // all but one, which stays free to send the next request at once
 
 	mu      sync.Mutex
 	memory  int
@@ -55,7 +57,10 @@ type draft struct {
 
 // NewDrafts returns the drafts for a store, which must stay open while they are used. It calls written, concurrently, with each.
 func NewDrafts(s *store.Store, names layout.Options, written func(store.File, []byte)) *Drafts {
-	return &Drafts{root: s.Root(), layout: names, written: written, guesses: map[string]*guess{}, byKey: map[string]*draft{}}
+	return &Drafts{
+		root: s.Root(), layout: names, written: written, cores: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1)),
+		guesses: map[string]*guess{}, byKey: map[string]*draft{},
+	}
 }
 
 // Learn corrects the guess about an address that has been visited.
@@ -101,6 +106,8 @@ func (d *Drafts) Add(doc capture.Document, parsed *rewrite.Document) {
 	if doc.Digest == "" || doc.Written || !mediatype.IsPage(doc.Type) || parsed.Scripted || slices.ContainsFunc(parsed.Refs, func(ref rewrite.Ref) bool { return !isOrdinary(ref) }) {
 		return
 	}
+	d.cores <- struct{}{}
+	defer func() { <-d.cores }()
 	key := weburl.Key(doc.URL)
 	page := d.begin(key, parsed.Refs)
 	if page == nil {

@@ -59,7 +59,11 @@ func (b Base) Resolve(ref string) (string, bool) {
 }
 
 func (b Base) resolveFully(ref string) (string, bool) {
-	u, err := parser.ParseRef(b.address, b.encodeQuery(ref))
+	base := b.address
+	if _, _, isAbsolute := cutOrigin(ref); isAbsolute { // the parser would read the base for nothing
+		base = ""
+	}
+	u, err := parser.ParseRef(base, b.encodeQuery(ref))
 	if err != nil {
 		return "", false
 	}
