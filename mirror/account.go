@@ -8,17 +8,27 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// account fills in the report from the ledger.
-func (j *job) account() error {
-	r := j.report
+// An account is a report that is being filled in from the ledger.
+type account struct {
+	*job
+	report   *Report
+	fellBack bool     // a page that needs a browser went without
+	gone     []string // keys
+}
+
+// account fills in the job's report.
+func (j *job) account() error { return (&account{job: j, report: j.report}).run() }
+
+func (a *account) run() error {
+	r := a.report
 	r.LeftOut = map[string]int{}
 	var outside struct{ sameHost, sameDomain int }
 	var home weburl.Parts
-	if homes := j.copy.Layout.Homes; len(homes) > 0 {
+	if homes := a.copy.Layout.Homes; len(homes) > 0 {
 		home.Host = homes[0]
 	}
 	var unreached []capture.Entry
-	for entry, err := range j.store.Entries() {
+	for entry, err := range a.store.Entries() {
 		if err != nil {
 			return err
 		}
@@ -32,13 +42,13 @@ func (j *job) account() error {
 				r.Pages++
 			}
 		}
-		if v.Pass == j.state.Pass {
-			j.accountVisit(entry)
+		if v.Pass == a.state.Pass {
+			a.addVisit(entry)
 		}
-		if v.Kept && (v.Pass != j.state.Pass || hasVanished(entry)) {
+		if v.Kept && (v.Pass != a.state.Pass || hasVanished(entry)) {
 			unreached = append(unreached, capture.Entry{Key: entry.Key, Visit: v})
 		}
-		if p := weburl.Split(v.URL); v.Pass == j.state.Pass && v.Rule == capture.RuleScope && v.Role.Has(capture.Linked) {
+		if p := weburl.Split(v.URL); v.Pass == a.state.Pass && v.Rule == capture.RuleScope && v.Role.Has(capture.Linked) {
 			if p.Host == home.Host {
 				outside.sameHost++
 			} else if p.Domain() == home.Domain() {
@@ -46,20 +56,22 @@ func (j *job) account() error {
 			}
 		}
 	}
-	j.accountGone(unreached)
-	if j.crawler == nil {
+	if r.Pruned == 0 {
+		a.addGone(unreached)
+	}
+	if a.crawler == nil {
 		return nil
 	}
-	r.Downloaded = j.crawler.Downloaded()
-	if j.browser != nil && j.browser.Err() != nil {
-		j.notice("Pages were copied without a browser, so what their scripts load may be missing. The cause: %v.", j.browser.Err())
+	r.Downloaded = a.crawler.Downloaded()
+	if a.browser != nil && a.browser.Err() != nil {
+		r.notice("Pages were copied without a browser, so what their scripts load may be missing. The cause: %v.", a.browser.Err())
 	}
-	switch chosen := j.options.Scope.Reach != "" || j.options.Scope.NoParent; {
+	switch chosen := a.options.Scope.Reach != "" || a.options.Scope.NoParent; {
 	case chosen:
 	case outside.sameHost > r.Pages:
-		j.notice("Most of the site's links lead outside the start folder: %d were left out. --scope host copies the whole host.", outside.sameHost)
+		r.notice("Most of the site's links lead outside the start folder: %d were left out. --scope host copies the whole host.", outside.sameHost)
 	case outside.sameHost+outside.sameDomain > r.Pages:
-		j.notice("Most of the site's links lead to other hosts of %s: %d were left out. --scope domain copies those too.", home.Domain(), outside.sameDomain)
+		r.notice("Most of the site's links lead to other hosts of %s: %d were left out. --scope domain copies those too.", home.Domain(), outside.sameDomain)
 	}
 	return nil
 }
@@ -78,13 +90,13 @@ func hasVanished(entry capture.Entry) bool {
 }
 
 // gotEverywhere reports whether the run met every address that the site leads to, including those that only a browser finds.
-func (j *job) gotEverywhere() bool {
-	r := j.report
-	return r.Stopped == "" && r.Failed.Count == 0 && (j.browser == nil || j.browser.Err() == nil) && !j.fellBack
+func (a *account) gotEverywhere() bool {
+	r := a.report
+	return r.Stopped == "" && r.Failed.Count == 0 && (a.browser == nil || a.browser.Err() == nil) && !a.fellBack
 }
 
-func (j *job) accountVisit(entry capture.Entry) {
-	r, v := j.report, entry.Visit
+func (a *account) addVisit(entry capture.Entry) {
+	r, v := a.report, entry.Visit
 	item := Item{URL: v.URL, Reason: v.Reason, From: v.Via}
 	switch v.Outcome {
 	case capture.Saved:
@@ -123,31 +135,31 @@ func (j *job) accountVisit(entry capture.Entry) {
 	if v.Roles.Has(capture.Popup) {
 		r.Popups.add(item)
 	}
-	if entry.Rendering != nil && entry.Rendering.Pass == j.state.Pass && j.crawler != nil {
+	if entry.Rendering != nil && entry.Rendering.Pass == a.state.Pass && a.crawler != nil {
 		r.Rendered++
 	}
-	j.fellBack = j.fellBack || j.browser == nil && entry.Rendering != nil && v.Outcome == capture.Saved
+	a.fellBack = a.fellBack || a.browser == nil && entry.Rendering != nil && v.Outcome == capture.Saved
 	for _, note := range v.Notes {
-		j.fellBack = j.fellBack || strings.HasPrefix(note, capture.NoteFallback)
+		a.fellBack = a.fellBack || strings.HasPrefix(note, capture.NoteFallback)
 		r.Notes.add(Item{URL: v.URL, Reason: note})
 	}
 }
 
-// accountGone lists the kept addresses that the site no longer has. That nothing
+// addGone lists the kept addresses that the site no longer has. That nothing
 // links to one any more can be told only from a run that got everywhere.
-func (j *job) accountGone(unreached []capture.Entry) {
-	r, complete := j.report, j.gotEverywhere()
+func (a *account) addGone(unreached []capture.Entry) {
+	r, complete := a.report, a.gotEverywhere()
 	for _, entry := range unreached {
 		item := Item{URL: entry.Visit.URL, Reason: entry.Visit.Reason}
 		switch {
-		case entry.Visit.Pass != j.state.Pass && !complete:
+		case entry.Visit.Pass != a.state.Pass && !complete:
 			continue
-		case entry.Visit.Pass != j.state.Pass:
+		case entry.Visit.Pass != a.state.Pass:
 			item.Reason = "nothing links to it any more"
 		case entry.Visit.Outcome == capture.Redirected:
 			item.Reason = "it now redirects " + item.Reason
 		}
 		r.Gone.add(item)
-		j.gone = append(j.gone, entry.Key)
+		a.gone = append(a.gone, entry.Key)
 	}
 }

@@ -106,12 +106,12 @@ func (j *job) crawlTogether(ctx context.Context) error {
 		}
 	} else if store.Encode(plan.Policy) != store.Encode(j.rejoined.Policy) {
 		j.crawler.Policy = j.rejoined.Policy
-		j.notice("The crawl had already begun with another scope, which it kept.")
+		j.report.notice("The crawl had already begun with another scope, which it kept.")
 	}
 	err := j.cluster.Work(ctx, j.crawler, j.workers(), j.events.ended)
 	if ctx.Err() != nil {
 		j.report.Stopped = StoppedInterrupted
-		j.notice("Other machines go on with the crawl.")
+		j.report.notice("Other machines go on with the crawl.")
 	} else if err != nil {
 		return err
 	}

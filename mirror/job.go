@@ -49,9 +49,7 @@ type job struct {
 	state     state
 	copy      offline.Options
 	report    *Report
-	fellBack  bool // a page that needs a browser went without
 	failing   []verify.Page
-	gone      []string          // keys
 	frozenFor map[string]string // why each page was frozen in this invocation, by key
 	// discard is a folder to remove at the end: a dry run's, or a new one into which nothing came.
 	discard string

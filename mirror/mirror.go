@@ -42,10 +42,11 @@ func RunSteered(ctx context.Context, options Options, steering Steering) (*Repor
 	if err := j.crawl(ctx); err != nil {
 		return nil, err
 	}
-	// What has been captured is written whatever happens to ctx.
-	if err := j.account(); err != nil || options.DryRun {
+	if options.DryRun {
+		err := j.account()
 		return report.conclude(), err
 	}
+	// What has been captured is written whatever happens to ctx.
 	if err := j.write(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
@@ -86,6 +87,18 @@ func (j *job) crawl(ctx context.Context) error {
 	return nil
 }
 
+// finish records that the run is over, unless it is to be resumed.
+func (j *job) finish(ctx context.Context) error {
+	j.state.Finished = j.report.Stopped == ""
+	if j.state.Finished && j.state.Pass > 1 && j.report.Failed.Count == 0 { // a transfer that failed may yet be resumed
+		if err := j.store.Sweep(); err != nil {
+			return err
+		}
+	}
+	j.writeReport(ctx)
+	return cmp.Or(j.store.PutSetting(stateSetting, j.state), j.store.Flush())
+}
+
 // Rebuild writes a copy again from its store, with no network. It uses only the
 // Copy, Browser, Verify and OnEvent of options. What Copy leaves empty stays as it was.
 func Rebuild(ctx context.Context, dir string, options Options) (*Report, error) {
@@ -94,7 +107,7 @@ func Rebuild(ctx context.Context, dir string, options Options) (*Report, error) 
 	}
 	return withCopy(dir, store.Open, options, func(j *job) error {
 		j.isRebuild = true
-		if err := errors.Join(j.account(), j.write(ctx)); err != nil {
+		if err := j.write(ctx); err != nil {
 			return err
 		}
 		return j.verify(ctx)

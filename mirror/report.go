@@ -141,6 +141,10 @@ func (p Problem) String() string {
 	return p.Page + ": " + text
 }
 
+func (r *Report) notice(format string, args ...any) {
+	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
+}
+
 func (r *Report) conclude() *Report {
 	switch {
 	case r.Stopped == StoppedInterrupted:

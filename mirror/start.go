@@ -169,7 +169,7 @@ func (j *job) begin(ctx context.Context) error {
 			}
 		}
 		if strings.TrimSuffix(weburl.Key(end), "/") != strings.TrimSuffix(weburl.Key(address), "/") {
-			j.notice("%s redirects to %s, so %s%s is copied too.", address, end, weburl.Split(end).Origin(), capture.FolderOf(end))
+			j.report.notice("%s redirects to %s, so %s%s is copied too.", address, end, weburl.Split(end).Origin(), capture.FolderOf(end))
 		}
 	}
 	if len(failures) == len(j.starts) {
@@ -179,11 +179,7 @@ func (j *job) begin(ctx context.Context) error {
 		j.discard = ""
 	}
 	if j.crawler.Explore == capture.ExploreGently && j.browser != nil {
-		j.notice("You gave credentials, so pages were scrolled and hovered but nothing was clicked. --explore allows clicking.")
+		j.report.notice("You gave credentials, so pages were scrolled and hovered but nothing was clicked. --explore allows clicking.")
 	}
 	return nil
-}
-
-func (j *job) notice(format string, args ...any) {
-	j.report.Notices = append(j.report.Notices, fmt.Sprintf(format, args...))
 }

@@ -1,6 +1,10 @@
 package weburl
 
-import "strings"
+import (
+	"net/netip"
+	"strconv"
+	"strings"
+)
 
 // resolvePlain resolves the references that need no parser, which is most of them, many times faster.
 func (b Base) resolvePlain(ref string) (string, bool) {
@@ -36,11 +40,19 @@ func cutOrigin(ref string) (origin, path string, ok bool) {
 	return ref[:host+length], ref[host+length:], length > 0
 }
 
-// isPlainOrigin reports whether a host is a name in lower-case ASCII, which is neither a number nor Punycode, with no port.
+// isPlainOrigin reports whether the parser would leave an origin as it is: its host is an IPv4 address in the
+// usual form, or a name in lower-case ASCII that is neither a number nor Punycode, and any port is not a scheme's own.
 func isPlainOrigin(origin string) bool {
 	_, host, _ := strings.Cut(origin, "://")
-	last := host[strings.LastIndexByte(host, '.')+1:]
-	return last != "" && last[0] >= 'a' && !strings.Contains(host, "--") && strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
+	host, port, hasPort := strings.Cut(host, ":")
+	if n, err := strconv.ParseUint(port, 10, 16); hasPort && (err != nil || port[0] == '0' || n == 80 || n == 443) {
+		return false
+	}
+	if last := host[strings.LastIndexByte(host, '.')+1:]; last < "a" {
+		address, _ := netip.ParseAddr(host)
+		return address.Is4()
+	}
+	return !strings.Contains(host, "--") && strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
 }
 
 // isPlainPath reports whether a reference has no scheme, host or dot segment, and nothing to escape.
