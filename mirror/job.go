@@ -161,6 +161,12 @@ func (j *job) close() {
 	if j.client != nil {
 		j.client.Close()
 	}
+	if j.drafts != nil {
+		j.drafts.Close()
+	}
+	if j.readings != nil {
+		j.readings.Close()
+	}
 	_ = j.store.Close() // whoever has written has flushed
 	if j.onClose != nil {
 		j.onClose()

@@ -26,7 +26,7 @@ func (j *job) startDrafts() (ended func(capture.Result, int)) {
 	}
 	written := func(store.File, []byte) {}
 	if j.options.Verify != "none" {
-		j.readings = verify.NewReadings(j.store.Dir())
+		j.readings = verify.NewReadings(j.store)
 		written = j.readings.Add
 	}
 	j.drafts = offline.NewDrafts(j.store, j.options.Copy.layout(j.copy.Layout), written)

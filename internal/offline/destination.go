@@ -11,10 +11,10 @@ import (
 
 // A destination is all that an ordinary reference to an address depends on. The zero destination is on the live site.
 type destination struct {
-	path       string // of the file, if the address is saved
-	fragment   string // that its redirects add
-	readsQuery bool
-	broken     bool
+	Path       string // of the file, if the address is saved
+	Fragment   string // that its redirects add
+	ReadsQuery bool
+	Broken     bool
 }
 
 // destinationOf takes what [site.find] returns.
@@ -23,23 +23,23 @@ func destinationOf(r *record, fragment string) destination {
 	case r == nil:
 		return destination{}
 	case !r.hasBody:
-		return destination{broken: r.broken}
+		return destination{Broken: r.broken}
 	}
-	return destination{path: r.Path, fragment: fragment, readsQuery: r.scripted || r.Type == "application/x-shockwave-flash"}
+	return destination{Path: r.Path, Fragment: fragment, ReadsQuery: r.scripted || r.Type == "application/x-shockwave-flash"}
 }
 
 // text returns what a reference becomes in the file at a path, and whether that file then loads something from the live site.
 func (d destination) text(ref rewrite.Ref, from string, top []string) (text string, loadsLive bool) {
 	address := weburl.Split(ref.URL)
 	switch {
-	case d.path != "":
-		if !d.readsQuery || ref.Kind == rewrite.Action {
+	case d.Path != "":
+		if !d.ReadsQuery || ref.Kind == rewrite.Action {
 			address.Query = ""
 		}
-		return layout.Relative(from, d.path, top) + address.Query + cmp.Or(address.Fragment, d.fragment), false
+		return layout.Relative(from, d.Path, top) + address.Query + cmp.Or(address.Fragment, d.Fragment), false
 	case ref.Kind == rewrite.Link || ref.Kind == rewrite.Action || ref.Kind == rewrite.ServerMap:
 		return ref.URL, false
-	case d.broken: // asking the live site again would only make the copy depend on it
+	case d.Broken: // asking the live site again would only make the copy depend on it
 		return layout.Relative(from, Missing+cmp.Or(strings.Trim(address.Name(), "."), "index"), top), false
 	}
 	return ref.URL, true

@@ -93,9 +93,9 @@ func (d *disk) put(key, name string, content []byte, modified int64) error {
 }
 
 // adopt puts a file in place that is in the scratch folder already.
-func (d *disk) adopt(draft staged) error {
-	return d.stage(draft.file, func(s *staged) error {
-		s.temp = draft.temp
+func (d *disk) adopt(temp string, file store.File) error {
+	return d.stage(file, func(s *staged) error {
+		s.temp = temp
 		return nil
 	})
 }

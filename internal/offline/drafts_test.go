@@ -31,7 +31,10 @@ func TestADraftIsTakenOnlyIfItsGuessesCameTrue(t *testing.T) {
 		drafts := NewDrafts(s, layout.Options{Homes: []string{"h"}}, func(_ store.File, content []byte) { written = string(content) })
 		doc := capture.Document{Response: &capture.Response{URL: "http://h/page.html", Type: mediatype.HTML, Digest: "0"}, Content: []byte("<a href=/next>")}
 		drafts.Add(doc, rewrite.Parse(doc.Content, rewrite.Source{URL: doc.URL, ContentType: doc.Type}))
-		_, taken := drafts.take(&site{byKey: map[string]*record{"http://h/next": c.next}}, saved(doc.URL, "page.html"))
+		taken := false
+		for page := range drafts.list.Take() {
+			taken = page.isRightFor(&site{byKey: map[string]*record{"http://h/next": c.next}}, saved(doc.URL, "page.html"))
+		}
 		if written != "<a href=next.html>" || taken != c.want {
 			t.Errorf("%s: the draft is %q, and taken is %t", name, written, taken)
 		}

@@ -82,9 +82,12 @@ func Write(ctx context.Context, s *store.Store, drafts *Drafts, options Options,
 	}
 	defer out.close()
 	site.top = out.top
-	w := &writer{site: site, drafts: drafts, disk: out, script: newIndex(site), notes: notes}
+	w := &writer{site: site, disk: out, script: newIndex(site), notes: notes}
 
-	if err := parallel.Each(ctx, runtime.NumCPU()+1, site.records, w.write); err != nil {
+	if err := drafts.place(site, out); err != nil {
+		return Result{}, err
+	}
+	if err := parallel.Each(ctx, runtime.NumCPU()+1, parallel.Items(site.records), w.write); err != nil {
 		return Result{}, err
 	}
 	entry, err := w.writeEntry()
@@ -96,5 +99,5 @@ func Write(ctx context.Context, s *store.Store, drafts *Drafts, options Options,
 	}
 	return Result{
 		Entry: entry, Conflicts: out.sortedConflicts(), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
-	}, errors.Join(s.EmptyScratch(), s.Flush())
+	}, s.Flush()
 }

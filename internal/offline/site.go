@@ -26,6 +26,7 @@ type record struct {
 	broken        bool // it was asked for and could not be had
 	scripted      bool
 	shared        bool // another record writes the file
+	drafted       bool // a draft has become the file
 }
 
 // site is everything that the store holds for the copy.

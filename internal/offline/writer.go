@@ -21,7 +21,6 @@ import (
 // A writer turns records into files. It is safe for concurrent use.
 type writer struct {
 	site   *site
-	drafts *Drafts
 	disk   *disk
 	script index
 
@@ -41,11 +40,9 @@ func (w *writer) note(address, text string) {
 
 // write writes the files of one record.
 func (w *writer) write(ctx context.Context, r *record) error {
-	switch draft, isRight := w.drafts.take(w.site, r); {
-	case r.Path == "":
+	switch {
+	case r.Path == "" || r.drafted:
 		return nil
-	case isRight:
-		return w.disk.adopt(draft)
 	case !r.hasBody:
 		return w.disk.put(r.Key, r.Path, w.forwarder(r.Path, r.Key), 0)
 	}

@@ -120,7 +120,7 @@ func (s *Store) entriesWhere(condition string) iter.Seq2[capture.Entry, error] {
 	return func(yield func(capture.Entry, error) bool) {
 		for batch, err := range batches(s, query, scan, func(d *decoding) string { return d.Key }) {
 			if err == nil {
-				err = parallel.Each(context.Background(), runtime.NumCPU(), batch, func(_ context.Context, d *decoding) (err error) {
+				err = parallel.Each(context.Background(), runtime.NumCPU(), parallel.Items(batch), func(_ context.Context, d *decoding) (err error) {
 					d.entry, err = d.Decode()
 					return err
 				})

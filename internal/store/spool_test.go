@@ -14,9 +14,13 @@ func TestShortPartialFileResumes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.Close()
 	name, rest := partialFolder+"/"+Digest([]byte("key")), strings.Repeat("3", maxInlineSize)
-	err = errors.Join(s.root.WriteFile(name, []byte("1"), 0o666), s.root.WriteFile(name+".validator", []byte(`"tag"`), 0o666))
+	err = errors.Join(s.root.WriteFile(name, []byte("1"), 0o666), s.root.WriteFile(name+".validator", []byte(`"tag"`), 0o666), s.Close())
+	s, openErr := Open(s.Dir())
+	if openErr != nil {
+		t.Fatal(openErr)
+	}
+	defer s.Close()
 	spool := s.Spool("key")
 	defer spool.Close()
 	for _, chunk := range []string{"2", rest} {

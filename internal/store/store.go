@@ -123,7 +123,7 @@ func open(dir string, write bool) (_ *Store, err error) {
 		return nil, fmt.Errorf("opening %s: %w", s.path("ledger.db"), err)
 	}
 	if write {
-		err = errors.Join(s.EmptyScratch(), s.root.MkdirAll(partialFolder, 0o777))
+		err = errors.Join(s.emptyScratch(), s.root.MkdirAll(partialFolder, 0o777))
 		partials, _ := fs.ReadDir(s.root.FS(), partialFolder)
 		s.hasPartials.Store(len(partials) > 0)
 	}
@@ -175,8 +175,7 @@ func (s *Store) Dir() string { return s.dir }
 // Root returns the same folder, opened. It closes with the store.
 func (s *Store) Root() *os.Root { return s.root }
 
-// EmptyScratch removes the files that were never finished.
-func (s *Store) EmptyScratch() error {
+func (s *Store) emptyScratch() error {
 	return errors.Join(s.root.RemoveAll(Scratch), s.root.MkdirAll(Scratch, 0o777))
 }
 
@@ -199,6 +198,9 @@ func (s *Store) Close() error {
 	}
 	if s.db != nil {
 		err = errors.Join(err, s.db.Close())
+	}
+	if s.lock != nil && s.lock.Locked() {
+		_ = s.emptyScratch() // or else the next to open it does
 	}
 	if s.root != nil {
 		_ = s.root.Close()

@@ -4,12 +4,9 @@ import (
 	"context"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"unique"
 
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
@@ -20,115 +17,116 @@ import (
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-// Files are checked this many at a time, so that a large copy's are never all in memory.
-const filesPerBatch = 2048
+// maxKnownPaths bounds the paths that are known to exist or not. The table then starts again.
+const maxKnownPaths = 50_000
 
-// fileCheck is one pass over the files on disk.
+// fileCheck is one pass over the files on disk. The Checker's lock guards its tables and result.
 type fileCheck struct {
 	*Checker
 	result  *Result
-	dir     string   // absolute, with slashes
-	exists  sync.Map // by absolute path, for the batch
+	dir     string // absolute, with slashes
+	checked map[string]bool
+	exists  map[string]bool
 	asked   map[string]bool
 	missing []store.File
 }
 
 // checkFiles finds the files that are gone or changed, and the references to files that are not there.
 func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
-	f := &fileCheck{Checker: c, result: result, dir: absolute(c.Store.Dir()), asked: map[string]bool{}}
-	var batch []store.File
-	for file, err := range c.Store.Files() {
+	f := &fileCheck{Checker: c, result: result, dir: absolute(c.Store.Dir()), checked: map[string]bool{}, exists: map[string]bool{}, asked: map[string]bool{}}
+	if c.Readings != nil {
+		err := parallel.Each(ctx, runtime.NumCPU(), c.Readings.list.Take(), func(ctx context.Context, r reading) error {
+			file, err := c.Store.File(r.Path)
+			if file.Digest == r.Digest {
+				f.check(ctx, file, &r)
+			}
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		if batch = append(batch, file); len(batch) == filesPerBatch {
-			if err := f.checkBatch(ctx, batch); err != nil {
-				return err
-			}
-			batch = batch[:0]
-		}
 	}
-	if err := f.checkBatch(ctx, batch); err != nil {
-		return err
-	}
+	err := parallel.Each(ctx, runtime.NumCPU(), c.Store.Files(), func(ctx context.Context, file store.File) error {
+		f.check(ctx, file, nil)
+		return nil
+	})
+	result.Files = len(f.checked)
 	for _, file := range f.missing {
 		if !f.asked[file.Path] {
 			result.Problems = append(result.Problems, Problem{MissingFile, f.askerOf(file), f.describe(file)})
 		}
 	}
 	result.sort()
-	return nil
+	return err
 }
 
-func (f *fileCheck) checkBatch(ctx context.Context, files []store.File) error {
-	f.result.Files += len(files)
-	f.exists.Clear()
-	return parallel.Each(ctx, runtime.NumCPU(), files, func(ctx context.Context, file store.File) error {
-		if !f.check(ctx, file) {
-			f.mu.Lock()
-			defer f.mu.Unlock()
-			f.missing = append(f.missing, file)
-		}
-		return nil
-	})
-}
-
-// check reports whether a file is there, and checks its references.
-func (f *fileCheck) check(ctx context.Context, file store.File) bool {
-	name := path.Join(f.dir, file.Path)
-	info, err := os.Stat(name)
-	if err != nil || info.Size() == 0 && file.Size > 0 {
-		return false
+// check looks at a file and its references, once. known is what it held when it was written, or nil.
+func (f *fileCheck) check(ctx context.Context, file store.File, known *reading) {
+	f.mu.Lock()
+	again := f.checked[file.Path]
+	f.checked[file.Path] = true
+	f.mu.Unlock()
+	if again {
+		return
 	}
-	f.exists.Store(unique.Make(name), true)
-	edited := (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) && digestOf(name) != file.Digest
-	if edited {
-		f.mu.Lock()
-		f.result.Edited = append(f.result.Edited, file.Path)
-		f.mu.Unlock()
-	}
-	mediaType := mediatype.ByExtension(path.Ext(name))
-	if f.options.Verbatim || mediaType == mediatype.Script || !rewrite.Parses(mediaType) || info.Size() > f.options.MaxParseSize {
-		return true
-	}
-	refs, known := f.Readings.take(file)
-	if !known || edited {
-		content, err := os.ReadFile(name)
-		if err != nil {
-			return false
-		}
-		refs = referencesOf(name, content)
-	}
-	absent := f.absentFrom(refs)
+	targets, edited, isThere := f.read(file, known)
+	absent := slices.DeleteFunc(slices.Clone(targets), f.hasFile)
 	if len(absent) > 0 && !f.isRewritten(ctx, file) {
 		absent = nil
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.result.References += len(refs)
-	for _, target := range absent {
+	if !isThere {
+		f.missing = append(f.missing, file)
+	}
+	if edited {
+		f.result.Edited = append(f.result.Edited, file.Path)
+	}
+	f.result.References += len(targets)
+	for _, target := range slices.Compact(slices.Sorted(slices.Values(absent))) {
 		f.asked[target] = true
 		f.result.Problems = append(f.result.Problems, Problem{MissingFile, file.Path, target})
 	}
-	return true
 }
 
-// absentFrom returns the paths, relative to the copy, of the references that lead nowhere.
-func (f *fileCheck) absentFrom(refs references) (absent []string) {
-	for _, target := range refs {
-		exists, known := f.exists.Load(target)
-		if !known {
-			_, err := os.Stat(target.Value())
-			exists = err == nil
-			f.exists.Store(target, exists)
-		}
-		if !exists.(bool) {
-			relative, _ := filepath.Rel(f.dir, target.Value())
-			absent = append(absent, filepath.ToSlash(relative))
-		}
+// read returns where a file's references lead.
+func (f *fileCheck) read(file store.File, known *reading) (targets []string, edited, isThere bool) {
+	name := path.Join(f.dir, file.Path)
+	info, err := os.Stat(name)
+	if err != nil || info.Size() == 0 && file.Size > 0 {
+		return nil, false, false
 	}
-	slices.Sort(absent)
-	return slices.Compact(absent)
+	f.noteFile(file.Path, true)
+	edited = (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) && digestOf(name) != file.Digest
+	switch mediaType := mediatype.ByExtension(path.Ext(name)); {
+	case f.options.Verbatim || mediaType == mediatype.Script || !rewrite.Parses(mediaType) || info.Size() > f.options.MaxParseSize:
+		return nil, edited, true
+	case known != nil && !edited:
+		return known.Targets, false, true
+	}
+	content, err := os.ReadFile(name)
+	return referencesOf(f.dir, file.Path, content), edited, err == nil
+}
+
+func (f *fileCheck) hasFile(name string) bool {
+	f.mu.Lock()
+	exists, known := f.exists[name]
+	f.mu.Unlock()
+	if !known {
+		_, err := os.Stat(f.dir + "/" + name)
+		exists = err == nil
+		f.noteFile(name, exists)
+	}
+	return exists
+}
+
+func (f *fileCheck) noteFile(name string, exists bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.exists) >= maxKnownPaths {
+		clear(f.exists)
+	}
+	f.exists[name] = exists
 }
 
 // isRewritten is false for markup that only a script loads, whose references the offline script maps.

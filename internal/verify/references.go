@@ -3,10 +3,7 @@ package verify
 import (
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
-	"unique"
 
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/offline"
@@ -18,46 +15,47 @@ import (
 // origin is where the copy is taken to lie, so that its references can be resolved. The name never resolves.
 const origin = "http://copy.sitekeep.localhost"
 
-// references are where a file's local references lead, as absolute paths.
-type references []unique.Handle[string]
-
-// referencesOf reads the content of the file that has an absolute name, with slashes.
-func referencesOf(name string, content []byte) references {
-	volume := filepath.ToSlash(filepath.VolumeName(name))
-	source := rewrite.Source{URL: origin + weburl.EscapePath(name[len(volume):]), ContentType: mediatype.ByExtension(path.Ext(name))}
-	var found references
+// referencesOf returns where the local references in a file of a copy lead, relative to the copy. dir is absolute, with slashes.
+func referencesOf(dir, name string, content []byte) (targets []string) {
+	dir = dir[len(filepath.VolumeName(dir)):]
+	source := rewrite.Source{URL: origin + weburl.EscapePath(path.Join(dir, name)), ContentType: mediatype.ByExtension(path.Ext(name))}
 	for _, ref := range rewrite.Parse(content, source).Refs {
-		if !ref.Fixed && ref.Kind != rewrite.Mention && strings.HasPrefix(ref.URL, origin+"/") && !strings.Contains(ref.URL, offline.Missing) {
-			found = append(found, unique.Make(volume+weburl.Unescape(weburl.Split(ref.URL).Path)))
+		if ref.Fixed || ref.Kind == rewrite.Mention || !strings.HasPrefix(ref.URL, origin+"/") || strings.Contains(ref.URL, offline.Missing) {
+			continue
 		}
+		absolute := weburl.Unescape(weburl.Split(ref.URL).Path)
+		target, isInside := strings.CutPrefix(absolute, dir+"/")
+		if !isInside {
+			target, _ = filepath.Rel(dir, absolute)
+		}
+		targets = append(targets, filepath.ToSlash(target))
 	}
-	return slices.Clip(found)
+	return targets
 }
 
-// Readings are the references of files that were read before the check, as they were written. It is safe for concurrent use.
+// Readings are the references of files that were read as they were written, before the check. It is safe for concurrent use.
 type Readings struct {
-	dir   string
-	files sync.Map // of references, by reading
+	dir  string
+	list *store.Notes[reading]
 }
 
-type reading struct{ path, digest string }
+type reading struct {
+	Path, Digest string
+	Targets      []string
+}
 
-// NewReadings returns the readings for the copy in a folder.
-func NewReadings(dir string) *Readings { return &Readings{dir: absolute(dir)} }
+// NewReadings returns the readings for a store. Close them before it.
+func NewReadings(s *store.Store) *Readings {
+	return &Readings{absolute(s.Dir()), store.NewNotes[reading](s)}
+}
 
 // Add reads a file that may yet become part of the copy.
 func (r *Readings) Add(file store.File, content []byte) {
-	r.files.Store(reading{file.Path, file.Digest}, referencesOf(path.Join(r.dir, file.Path), content))
+	r.list.Add(reading{file.Path, file.Digest, referencesOf(r.dir, file.Path, content)})
 }
 
-func (r *Readings) take(file store.File) (references, bool) {
-	if r == nil {
-		return nil, false
-	}
-	found, ok := r.files.LoadAndDelete(reading{file.Path, file.Digest})
-	known, _ := found.(references)
-	return known, ok
-}
+// Close drops the readings that have not been used.
+func (r *Readings) Close() { r.list.Close() }
 
 // absolute returns a folder's absolute path, with slashes.
 func absolute(dir string) string {
