@@ -11,56 +11,70 @@ import (
 // An account is a report that is being filled in from the ledger.
 type account struct {
 	*job
-	report   *Report
-	fellBack bool     // a page that needs a browser went without
-	gone     []string // keys
+	report    *Report
+	home      weburl.Parts
+	outside   struct{ sameHost, sameDomain int } // links that were left out
+	unreached []capture.Entry
+	fellBack  bool     // a page that needs a browser went without
+	gone      []string // keys
+}
+
+func (j *job) newAccount(report *Report) *account {
+	a := &account{job: j, report: report}
+	if report.LeftOut = map[string]int{}; len(j.copy.Layout.Homes) > 0 {
+		a.home.Host = j.copy.Layout.Homes[0]
+	}
+	return a
 }
 
 // account fills in the job's report.
-func (j *job) account() error { return (&account{job: j, report: j.report}).run() }
+func (j *job) account() error { return j.newAccount(j.report).addAll() }
 
-func (a *account) run() error {
-	r := a.report
-	r.LeftOut = map[string]int{}
-	var outside struct{ sameHost, sameDomain int }
-	var home weburl.Parts
-	if homes := a.copy.Layout.Homes; len(homes) > 0 {
-		home.Host = homes[0]
-	}
-	var unreached []capture.Entry
+func (a *account) addAll() error {
 	for entry, err := range a.store.Entries() {
 		if err != nil {
 			return err
 		}
-		v, good := entry.Visit, entry.Response.Good()
-		if v == nil {
-			continue
-		}
-		if v.Kept && good != nil {
-			r.Files++
-			if r.Bytes += good.Size; mediatype.IsPage(good.Type) && v.Roles&^(capture.Data|capture.Blocking|capture.Resource) != 0 {
-				r.Pages++
-			}
-		}
-		if v.Pass == a.state.Pass {
-			a.addVisit(entry)
-		}
-		if v.Kept && (v.Pass != a.state.Pass || hasVanished(entry)) {
-			unreached = append(unreached, capture.Entry{Key: entry.Key, Visit: v})
-		}
-		if p := weburl.Split(v.URL); v.Pass == a.state.Pass && v.Rule == capture.RuleScope && v.Role.Has(capture.Linked) {
-			if p.Host == home.Host {
-				outside.sameHost++
-			} else if p.Domain() == home.Domain() {
-				outside.sameDomain++
-			}
+		a.add(entry)
+	}
+	a.conclude()
+	return nil
+}
+
+func (a *account) add(entry capture.Entry) {
+	r, v, good := a.report, entry.Visit, entry.Response.Good()
+	if v == nil {
+		return
+	}
+	if v.Kept && good != nil {
+		r.Files++
+		if r.Bytes += good.Size; mediatype.IsPage(good.Type) && v.Roles&^(capture.Data|capture.Blocking|capture.Resource) != 0 {
+			r.Pages++
 		}
 	}
+	if v.Pass == a.state.Pass {
+		a.addVisit(entry)
+	}
+	if v.Kept && (v.Pass != a.state.Pass || hasVanished(entry)) {
+		a.unreached = append(a.unreached, capture.Entry{Key: entry.Key, Visit: v})
+	}
+	if p := weburl.Split(v.URL); v.Pass == a.state.Pass && v.Rule == capture.RuleScope && v.Role.Has(capture.Linked) {
+		if p.Host == a.home.Host {
+			a.outside.sameHost++
+		} else if p.Domain() == a.home.Domain() {
+			a.outside.sameDomain++
+		}
+	}
+}
+
+// conclude adds what can be told only once every entry has been added.
+func (a *account) conclude() {
+	r, outside := a.report, a.outside
 	if r.Pruned == 0 {
-		a.addGone(unreached)
+		a.addGone()
 	}
 	if a.crawler == nil {
-		return nil
+		return
 	}
 	r.Downloaded = a.crawler.Downloaded()
 	if a.browser != nil && a.browser.Err() != nil {
@@ -71,9 +85,8 @@ func (a *account) run() error {
 	case outside.sameHost > r.Pages:
 		r.notice("Most of the site's links lead outside the start folder: %d were left out. --scope host copies the whole host.", outside.sameHost)
 	case outside.sameHost+outside.sameDomain > r.Pages:
-		r.notice("Most of the site's links lead to other hosts of %s: %d were left out. --scope domain copies those too.", home.Domain(), outside.sameDomain)
+		r.notice("Most of the site's links lead to other hosts of %s: %d were left out. --scope domain copies those too.", a.home.Domain(), outside.sameDomain)
 	}
-	return nil
 }
 
 // hasVanished reports whether an entry's last visit showed that its file is no longer part of the site.
@@ -147,9 +160,9 @@ func (a *account) addVisit(entry capture.Entry) {
 
 // addGone lists the kept addresses that the site no longer has. That nothing
 // links to one any more can be told only from a run that got everywhere.
-func (a *account) addGone(unreached []capture.Entry) {
+func (a *account) addGone() {
 	r, complete := a.report, a.gotEverywhere()
-	for _, entry := range unreached {
+	for _, entry := range a.unreached {
 		item := Item{URL: entry.Visit.URL, Reason: entry.Visit.Reason}
 		switch {
 		case entry.Visit.Pass != a.state.Pass && !complete:

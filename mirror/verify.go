@@ -64,7 +64,7 @@ func (j *job) freeze(ctx context.Context, result *verify.Result) error {
 				return err
 			}
 		}
-		written, err := offline.Write(context.WithoutCancel(ctx), j.store, nil, j.copy, true)
+		written, err := offline.Write(context.WithoutCancel(ctx), j.store, j.copy, offline.Occasion{Pin: true})
 		j.reportWritten(written)
 		return err
 	}

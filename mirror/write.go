@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/fallback"
 	"github.com/sitekeep/sitekeep/internal/imagemap"
@@ -70,12 +68,12 @@ func (j *job) write(ctx context.Context) error {
 	if err := j.prune(ctx); err != nil {
 		return err
 	}
-	var accounting errgroup.Group
-	accounting.Go(j.account)
-	result, err := offline.Write(ctx, j.store, j.drafts, j.copy, j.report.Stopped == "")
-	if err := cmp.Or(accounting.Wait(), err); err != nil {
+	account := j.newAccount(j.report)
+	result, err := offline.Write(ctx, j.store, j.copy, offline.Occasion{Pin: j.report.Stopped == "", Drafts: j.drafts, Read: account.add})
+	if err != nil {
 		return err
 	}
+	account.conclude()
 	j.reportWritten(result)
 	return nil
 }
@@ -97,8 +95,8 @@ func (j *job) prune(ctx context.Context) error {
 	if !j.options.Prune || j.isRebuild {
 		return nil
 	}
-	before := account{job: j, report: &Report{Stopped: j.report.Stopped}}
-	if err := before.run(); err != nil {
+	before := j.newAccount(&Report{Stopped: j.report.Stopped})
+	if err := before.addAll(); err != nil {
 		return err
 	}
 	if !before.gotEverywhere() {

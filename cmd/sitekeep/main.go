@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -50,8 +51,10 @@ func main() {
 		<-signals
 		os.Exit(exitInterrupted)
 	}()
-	// The collector runs each time that the heap doubles, which for a small one is all the time. This is never touched, so it takes no memory.
-	ballast := make([]byte, 32<<20)
+	// By default the collector runs when the heap has doubled: all the time for a small one, and too late for a large one.
+	// Now it runs when the heap has grown by half and 24 MB. The ballast is never touched, so it takes no memory.
+	debug.SetGCPercent(50)
+	ballast := make([]byte, 48<<20)
 	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	runtime.KeepAlive(ballast)
 	os.Exit(code)

@@ -1,6 +1,7 @@
 package offline
 
 import (
+	"context"
 	"runtime"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
@@ -80,19 +82,20 @@ func isSpecial(ref rewrite.Ref) bool {
 }
 
 // place puts the drafts that turned out right into the copy, and marks their records.
-func (d *Drafts) place(s *site, out *disk) error {
+func (d *Drafts) place(ctx context.Context, s *site, out *disk) error {
 	if o := s.options; d == nil || o.Verbatim || o.Originals || o.Annotate || o.AllFrozen || len(o.Frozen) > 0 || len(s.top) > 0 {
 		return nil
 	}
-	for page := range d.list.Take() {
-		if r := s.byKey[page.File.Key]; r != nil && !r.drafted && page.isRightFor(s, r) {
-			r.drafted = true
-			if err := out.adopt(page.Temp, page.File); err != nil {
-				return err
+	right := func(yield func(draft, error) bool) {
+		for page := range d.list.Take() {
+			if r := s.byKey[page.File.Key]; r != nil && !r.drafted && page.isRightFor(s, r) {
+				if r.drafted = true; !yield(page, nil) {
+					return
+				}
 			}
 		}
 	}
-	return nil
+	return parallel.Each(ctx, runtime.NumCPU(), right, func(_ context.Context, page draft) error { return out.adopt(page.Temp, page.File) })
 }
 
 // isRightFor reports whether a draft is all that writing a record would give.

@@ -46,7 +46,7 @@ type site struct {
 
 const maxRedirects = 30
 
-func newSite(s *store.Store, options Options) (*site, error) {
+func newSite(s *store.Store, options Options, read func(capture.Entry)) (*site, error) {
 	st := &site{store: s, options: options, byKey: map[string]*record{}}
 	wanted := map[string]uint16{}
 	fetching := map[string]bool{} // the scripts that can fetch
@@ -54,6 +54,9 @@ func newSite(s *store.Store, options Options) (*site, error) {
 	for entry, err := range s.Entries() {
 		if err != nil {
 			return nil, err
+		}
+		if read != nil {
+			read(entry)
 		}
 		r := newRecord(entry)
 		if r == nil {

@@ -155,7 +155,7 @@ func (s *Store) connect(write bool) error {
 	}
 	setup := "PRAGMA query_only = ON;"
 	if write {
-		setup = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000; PRAGMA wal_autocheckpoint = 256;"
+		setup = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;"
 		if version == 0 {
 			setup += "BEGIN;" + schema + "COMMIT;"
 		}

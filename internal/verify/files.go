@@ -2,10 +2,12 @@ package verify
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/layout"
@@ -17,120 +19,116 @@ import (
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-// maxKnownPaths bounds the paths that are known to exist or not. The table then starts again.
-const maxKnownPaths = 50_000
-
-// fileCheck is one pass over the files on disk. The Checker's lock guards its tables and result.
+// fileCheck is one check of the files on disk. The Checker's lock guards its tables and result.
 type fileCheck struct {
 	*Checker
 	result  *Result
 	dir     string // absolute, with slashes
-	checked map[string]bool
 	exists  map[string]bool
+	unread  map[string]uint64 // the files whose references are still to check, with the fingerprint of each
 	asked   map[string]bool
 	missing []store.File
 }
 
 // checkFiles finds the files that are gone or changed, and the references to files that are not there.
 func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
-	f := &fileCheck{Checker: c, result: result, dir: absolute(c.Store.Dir()), checked: map[string]bool{}, exists: map[string]bool{}, asked: map[string]bool{}}
+	f := &fileCheck{Checker: c, result: result, dir: absolute(c.Store.Dir()), exists: map[string]bool{}, unread: map[string]uint64{}, asked: map[string]bool{}}
+	if err := parallel.Each(ctx, runtime.NumCPU(), c.Store.Files(), f.find); err != nil {
+		return err
+	}
 	if c.Readings != nil {
-		err := parallel.Each(ctx, runtime.NumCPU(), c.Readings.list.Take(), func(ctx context.Context, r reading) error {
-			file, err := c.Store.File(r.Path)
-			if file.Digest == r.Digest {
-				f.check(ctx, file, &r)
+		for r := range c.Readings.list.Take() {
+			if f.unread[r.Path] == fingerprint(r.Digest) {
+				delete(f.unread, r.Path)
+				f.checkReferences(ctx, r.Path, r.Targets)
 			}
-			return err
-		})
-		if err != nil {
-			return err
 		}
 	}
-	err := parallel.Each(ctx, runtime.NumCPU(), c.Store.Files(), func(ctx context.Context, file store.File) error {
-		f.check(ctx, file, nil)
-		return nil
-	})
-	result.Files = len(f.checked)
+	if err := parallel.Each(ctx, runtime.NumCPU(), parallel.Items(slices.Sorted(maps.Keys(f.unread))), f.read); err != nil {
+		return err
+	}
 	for _, file := range f.missing {
 		if !f.asked[file.Path] {
 			result.Problems = append(result.Problems, Problem{MissingFile, f.askerOf(file), f.describe(file)})
 		}
 	}
 	result.sort()
-	return err
+	return nil
 }
 
-// check looks at a file and its references, once. known is what it held when it was written, or nil.
-func (f *fileCheck) check(ctx context.Context, file store.File, known *reading) {
-	f.mu.Lock()
-	again := f.checked[file.Path]
-	f.checked[file.Path] = true
-	f.mu.Unlock()
-	if again {
-		return
-	}
-	targets, edited, isThere := f.read(file, known)
-	absent := slices.DeleteFunc(slices.Clone(targets), f.hasFile)
-	if len(absent) > 0 && !f.isRewritten(ctx, file) {
-		absent = nil
+// fingerprint returns enough of a digest to tell contents apart, in little memory.
+func fingerprint(digest string) uint64 {
+	n, _ := strconv.ParseUint(digest[:min(len(digest), 16)], 16, 64)
+	return n
+}
+
+// find notes whether a file is there, as it was written.
+func (f *fileCheck) find(_ context.Context, file store.File) error {
+	name := path.Join(f.dir, file.Path)
+	info, err := os.Stat(name)
+	isWhole, digest := err == nil && (info.Size() > 0 || file.Size == 0), file.Digest
+	if isWhole && (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) {
+		digest = digestOf(name)
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !isThere {
+	f.result.Files++
+	if f.exists[file.Path] = err == nil; !isWhole {
 		f.missing = append(f.missing, file)
+		return nil
 	}
-	if edited {
+	if digest != file.Digest {
 		f.result.Edited = append(f.result.Edited, file.Path)
 	}
-	f.result.References += len(targets)
-	for _, target := range slices.Compact(slices.Sorted(slices.Values(absent))) {
-		f.asked[target] = true
-		f.result.Problems = append(f.result.Problems, Problem{MissingFile, file.Path, target})
+	mediaType := mediatype.ByExtension(path.Ext(name))
+	if !f.options.Verbatim && mediaType != mediatype.Script && rewrite.Parses(mediaType) && info.Size() <= f.options.MaxParseSize {
+		f.unread[file.Path] = fingerprint(digest)
 	}
+	return nil
 }
 
-// read returns where a file's references lead.
-func (f *fileCheck) read(file store.File, known *reading) (targets []string, edited, isThere bool) {
-	name := path.Join(f.dir, file.Path)
-	info, err := os.Stat(name)
-	if err != nil || info.Size() == 0 && file.Size > 0 {
-		return nil, false, false
+func (f *fileCheck) read(ctx context.Context, name string) error {
+	content, err := os.ReadFile(path.Join(f.dir, name))
+	if err == nil {
+		f.checkReferences(ctx, name, referencesOf(f.dir, name, content))
+		return nil
 	}
-	f.noteFile(file.Path, true)
-	edited = (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) && digestOf(name) != file.Digest
-	switch mediaType := mediatype.ByExtension(path.Ext(name)); {
-	case f.options.Verbatim || mediaType == mediatype.Script || !rewrite.Parses(mediaType) || info.Size() > f.options.MaxParseSize:
-		return nil, edited, true
-	case known != nil && !edited:
-		return known.Targets, false, true
-	}
-	content, err := os.ReadFile(name)
-	return referencesOf(f.dir, file.Path, content), edited, err == nil
-}
-
-func (f *fileCheck) hasFile(name string) bool {
+	file, err := f.Store.File(name)
 	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.missing = append(f.missing, file)
+	return err
+}
+
+func (f *fileCheck) checkReferences(ctx context.Context, name string, targets []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.result.References += len(targets)
+	absent := slices.DeleteFunc(targets, f.hasFile)
+	if len(absent) == 0 || !f.isRewritten(ctx, name) {
+		return
+	}
+	slices.Sort(absent)
+	for _, target := range slices.Compact(absent) {
+		f.asked[target] = true
+		f.result.Problems = append(f.result.Problems, Problem{MissingFile, name, target})
+	}
+}
+
+// hasFile needs the lock. A file that we did not write may be the user's.
+func (f *fileCheck) hasFile(name string) bool {
 	exists, known := f.exists[name]
-	f.mu.Unlock()
 	if !known {
 		_, err := os.Stat(f.dir + "/" + name)
 		exists = err == nil
-		f.noteFile(name, exists)
+		f.exists[name] = exists
 	}
 	return exists
 }
 
-func (f *fileCheck) noteFile(name string, exists bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if len(f.exists) >= maxKnownPaths {
-		clear(f.exists)
-	}
-	f.exists[name] = exists
-}
-
 // isRewritten is false for markup that only a script loads, whose references the offline script maps.
-func (f *fileCheck) isRewritten(ctx context.Context, file store.File) bool {
+func (f *fileCheck) isRewritten(ctx context.Context, name string) bool {
+	file, _ := f.Store.File(name)
 	entry, err := f.Store.Entry(ctx, file.Key)
 	return err != nil || entry.Response.Good() == nil || entry.Visit == nil || offline.Rewrites(entry.Response.Good().Type, entry.Visit.Roles)
 }
