@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -61,7 +62,7 @@ type Browser struct {
 	options Options
 	slots   chan struct{}
 	memory  *memory
-	tidy    sync.Once
+	program func() (string, error)
 
 	mu      sync.Mutex
 	idle    []*tab
@@ -74,7 +75,14 @@ func New(options Options) *Browser {
 	options.Tabs = cmp.Or(options.Tabs, min(runtime.NumCPU()+1, 8))
 	options.PageTimeout = cmp.Or(options.PageTimeout, DefaultPageTimeout)
 	options.MaxActions = cmp.Or(options.MaxActions, DefaultMaxActions)
-	return &Browser{options: options, slots: make(chan struct{}, options.Tabs), memory: newMemory()}
+	program := sync.OnceValues(func() (string, error) {
+		removeStaleProfiles()
+		if options.Path != "" {
+			return options.Path, nil
+		}
+		return Find(false)
+	})
+	return &Browser{options: options, slots: make(chan struct{}, options.Tabs), memory: newMemory(), program: program}
 }
 
 // Tabs returns the number of pages that can be open at a time.
@@ -106,8 +114,8 @@ func (b *Browser) Close() {
 	b.idle = nil
 }
 
-// withTab lends a tab. If the browser dies, which may not be the page's fault, it tries once more.
-func (b *Browser) withTab(ctx context.Context, use func(*tab) error) error {
+// withTab lends a tab with a screen. If the browser dies, which may not be the page's fault, it tries once more.
+func (b *Browser) withTab(ctx context.Context, screen Screen, use func(*tab) error) error {
 	select {
 	case b.slots <- struct{}{}:
 		defer func() { <-b.slots }()
@@ -115,10 +123,11 @@ func (b *Browser) withTab(ctx context.Context, use func(*tab) error) error {
 		return context.Cause(ctx)
 	}
 	for try := 1; ; try++ {
-		t, err := b.take(ctx)
+		t, err := b.take(ctx, screen)
 		if err != nil {
 			return err
 		}
+		t.setScreen(screen)
 		err = use(t)
 		if t.pages++; err == nil && t.pages < pagesPerTab {
 			b.mu.Lock()
@@ -133,21 +142,20 @@ func (b *Browser) withTab(ctx context.Context, use func(*tab) error) error {
 	}
 }
 
-func (b *Browser) take(ctx context.Context) (*tab, error) {
-	b.mu.Lock()
-	if n := len(b.idle); n > 0 {
-		defer b.mu.Unlock()
-		t := b.idle[n-1]
-		b.idle = b.idle[:n-1]
-		return t, nil
+func (b *Browser) take(ctx context.Context, screen Screen) (t *tab, err error) {
+	if err := b.Err(); err != nil {
+		return nil, err
 	}
-	failure := b.failure
-	b.mu.Unlock()
-	if failure != nil {
-		return nil, failure
+	options, version := b.options, ""
+	if options.Path, err = b.program(); err == nil {
+		onDemand := screen.Unseen && !options.Still && canDrawOnDemand(options.Path)
+		if t = b.takeIdle(onDemand); t != nil && t.onDemand == onDemand {
+			return t, nil
+		} else if t != nil {
+			t.process.stop()
+		}
+		t, version, err = openTab(ctx, options, b.memory, onDemand)
 	}
-	b.tidy.Do(removeStaleProfiles)
-	t, version, err := openTab(ctx, b.options, b.memory)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
@@ -160,4 +168,20 @@ func (b *Browser) take(ctx context.Context) (*tab, error) {
 		b.failure = err
 	}
 	return t, err
+}
+
+// takeIdle returns an idle tab, of the kind given if there is one, or nil.
+func (b *Browser) takeIdle(onDemand bool) *tab {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.idle) == 0 {
+		return nil
+	}
+	i := len(b.idle) - 1
+	for i > 0 && b.idle[i].onDemand != onDemand {
+		i--
+	}
+	t := b.idle[i]
+	b.idle = slices.Delete(b.idle, i, i+1)
+	return t
 }

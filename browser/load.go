@@ -98,6 +98,9 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 func (l *load) navigate() error {
 	ctx, cancel := context.WithTimeoutCause(l.ctx, l.tab.options.PageTimeout, errStuck)
 	defer cancel()
+	if err := l.tab.main.awaitDrawing(ctx); err != nil {
+		return err
+	}
 	l.shareCookies()
 	result, err := cdp.Call(ctx, l.tab.main.session, page.Navigate, page.NavigateParams{URL: weburl.WithoutFragment(l.address)})
 	if err == nil && result.ErrorText != "" {

@@ -18,8 +18,7 @@ const maxPopups = 100
 // Load implements [capture.Loader].
 func (b *Browser) Load(ctx context.Context, doc capture.Document, fetcher capture.Fetcher) (*capture.Page, error) {
 	var page *capture.Page
-	err := b.withTab(ctx, func(t *tab) error {
-		t.setScreen(Screen{Unseen: true})
+	err := b.withTab(ctx, Screen{Unseen: true}, func(t *tab) error {
 		return t.open(ctx, &load{address: doc.URL, fetcher: fetcher, wary: doc.Wary, jar: t.options.Jar}, func(l *load) (err error) {
 			x := &explorer{load: l, level: doc.Explore, deadline: time.Now().Add(3 * t.options.PageTimeout), tried: map[string]bool{}}
 			x.declaresShadows = bytes.Contains(doc.Content, []byte("shadowrootmode"))

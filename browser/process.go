@@ -31,7 +31,11 @@ var headlessFlags = []string{
 	"--webrtc-ip-handling-policy=disable_non_proxied_udp",
 	// Without RenderDocument a tab keeps its frame from page to page, which saves a third of the time.
 	"--disable-features=RenderDocument,BackForwardCache,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable," +
-		"PaintHolding,Prerender2,LocalNetworkAccessChecks,SpareRendererForSitePerProcess",
+		"PaintHolding,Prerender2,LocalNetworkAccessChecks,SpareRendererForSitePerProcess," +
+		// Handing work to other threads costs more than it saves when every core has a tab, and a streamed script is compiled anew on each page.
+		"ScriptStreaming,ThreadedPreloadScanner,ThreadedBodyLoader,BackgroundResourceFetch",
+	// The network service has no network to guard.
+	"--enable-features=NetworkServiceInProcess2",
 }
 
 // A process is a running browser with a profile of its own.

@@ -25,15 +25,16 @@ const startTimeout = time.Minute
 
 // A tab is one browser process with one main window, and whatever that opens.
 type tab struct {
-	options Options
-	memory  *memory
-	agent   string
-	process *process
-	root    session
-	main    *window
-	ready   chan struct{} // closed once main is set
-	pages   int
-	screen  Screen
+	options  Options
+	memory   *memory
+	agent    string
+	process  *process
+	root     session
+	main     *window
+	ready    chan struct{} // closed once main is set
+	pages    int
+	onDemand bool // see onDemandFlags
+	screen   Screen
 
 	cookies       sync.Mutex
 	cookieVersion int
@@ -48,7 +49,8 @@ type tab struct {
 type window struct {
 	session session
 	target  target.ID
-	taken   bool // by the code that captures it
+	taken   bool          // by the code that captures it
+	drawing chan struct{} // full while a frame is under way
 }
 
 // A frame is a document that scripts run in.
@@ -64,16 +66,14 @@ func (w *window) top() *frame {
 	return &frame{window: w, session: w.session, id: cdp.FrameID(w.target)}
 }
 
-func openTab(ctx context.Context, options Options, m *memory) (t *tab, version string, err error) {
-	if options.Path == "" {
-		if options.Path, err = Find(false); err != nil {
-			return nil, "", err
-		}
-	}
-	t = &tab{options: options, memory: m, agent: agentSource(), ready: make(chan struct{}), windows: map[target.SessionID]*window{}}
+func openTab(ctx context.Context, options Options, m *memory, onDemand bool) (t *tab, version string, err error) {
+	t = &tab{options: options, memory: m, onDemand: onDemand, agent: agentSource(), ready: make(chan struct{}), windows: map[target.SessionID]*window{}}
 	flags := headlessFlags
 	if options.Still {
 		t.agent, flags = agentSource("still"), slices.Concat(flags, stillFlags)
+	}
+	if onDemand {
+		flags = slices.Concat(flags, onDemandFlags)
 	}
 	if t.process, err = startProcess(options.Path, flags); err != nil {
 		return nil, "", fmt.Errorf("starting %s: %w", options.Path, err)
@@ -136,6 +136,11 @@ func (t *tab) handle(message *cdproto.Message) {
 	on(message, page.JavascriptDialogOpening, func(*page.EventJavascriptDialogOpening) {
 		send(from, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 	})
+	on(message, runtime.BindingCalled, func(*runtime.EventBindingCalled) {
+		if w := t.windows[from.id]; w != nil && t.load != nil {
+			w.draw()
+		}
+	})
 	on(message, fetch.RequestPaused, t.intercept)
 	if t.load != nil {
 		t.load.observe(message, t.windows[from.id] == t.main)
@@ -147,7 +152,7 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 	s := session{t.root.conn, e.SessionID}
 	w := t.windows[parent.id]
 	if e.TargetInfo.Type == "page" {
-		w = &window{session: s, target: e.TargetInfo.TargetID}
+		w = &window{session: s, target: e.TargetInfo.TargetID, drawing: make(chan struct{}, 1)}
 		if t.main == nil {
 			t.main = w
 			defer close(t.ready)
@@ -165,6 +170,9 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 		send(s, page.Enable, page.EnableParams{})
 		send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent, RunImmediately: new(true)})
 		send(s, runtime.Enable, cdp.Empty{})
+		if t.onDemand {
+			send(s, runtime.AddBinding, runtime.AddBindingParams{Name: drawBinding})
+		}
 	}
 	send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))})
 	send(s, target.SetAutoAttach, autoAttach("iframe", "worker")) // a worker that is not attached would wait for us for ever

@@ -74,8 +74,7 @@ type Window struct {
 
 // Show loads a page as a first-time visitor, and calls use. It may call use again if the browser dies meanwhile.
 func (b *Browser) Show(ctx context.Context, view View, use func(*Window) error) error {
-	return b.withTab(ctx, func(t *tab) error {
-		t.setScreen(view.Screen)
+	return b.withTab(ctx, view.Screen, func(t *tab) error {
 		if strings.HasPrefix(view.URL, "http") {
 			if _, err := cdp.Call(ctx, t.root, storage.ClearCookies, storage.ClearCookiesParams{}); err != nil {
 				return err

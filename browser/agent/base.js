@@ -67,12 +67,17 @@ function nextTask() {
   });
 }
 
-/** @returns {Promise<void>} settled once a frame has been drawn, or soon where none is */
+/** @returns {Promise<void>} settled once a frame has been drawn, or soon where none is, as in a hidden frame */
 async function nextFrame() {
-  await new Promise((resolve) => {
-    real.requestAnimationFrame(resolve);
-    real.setTimeout(resolve, 100);
-  });
+  const draw = /** @type {any} */ (window).__sitekeepDraw;
+  const deadline = real.now() + (draw && window === top ? 2000 : 100);
+  let drawn = false;
+  const frame = new Promise((resolve) => real.requestAnimationFrame(resolve)).then(() => { drawn = true; });
+  // oxlint-disable-next-line no-unmodified-loop-condition -- the promise above ends the loop
+  while (!drawn && real.now() < deadline) {
+    draw?.('');
+    await Promise.race([frame, new Promise((resolve) => real.setTimeout(resolve, 10))]);
+  }
   await nextTask();
 }
 

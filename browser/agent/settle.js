@@ -8,6 +8,12 @@ const activity = {
   watched: new Set(),
   /** Whether only a drawn frame will tell the page's observers what has changed. */
   needsFrame: false,
+  watchesSizes: false,
+  /** How many of the page's promises wait for frames to be drawn, and how many more they may have. */
+  framePromises: 0,
+  framesLeft: 30,
+  /** @type {WeakSet<Element>} The lazy pictures and frames that have had a frame in which to start loading. */
+  lazy: new WeakSet(),
   backgroundUntil: 0,
   compiling: 0,
   /** @type {Set<Node>} Nodes added since controls were last looked for. */
@@ -30,6 +36,10 @@ function noteLinks(root) {
   }
 }
 
+function noteChange() {
+  activity.needsFrame ||= activity.watched.size > 0 || activity.watchesSizes;
+}
+
 /** @param {MutationRecord[]} records */
 function noteMutations(records) {
   state.effects += records.length;
@@ -41,7 +51,7 @@ function noteMutations(records) {
       noteLinks(node);
     }
   }
-  activity.needsFrame ||= records.length > 0 && activity.watched.size > 0;
+  if (records.length > 0) noteChange();
 }
 
 const mutations = new MutationObserver(noteMutations);
@@ -63,9 +73,33 @@ intercept(IntersectionObserver.prototype, 'unobserve', (unobserve, self, [target
   unobserve.call(self, target);
 });
 intercept(ResizeObserver.prototype, 'observe', (observe, self, args) => {
-  activity.needsFrame = true;
+  activity.needsFrame = activity.watchesSizes = true;
   observe.apply(self, args);
 });
+
+/** @param {Promise<unknown>} promise that only drawn frames can settle */
+function drawUntil(promise) {
+  const settled = () => activity.framePromises--;
+  activity.framePromises++;
+  promise.then(settled, settled);
+}
+intercept(HTMLImageElement.prototype, 'decode', (decode, self) => {
+  const decoded = decode.call(self);
+  drawUntil(decoded);
+  return decoded;
+});
+intercept(Document.prototype, 'startViewTransition', (start, self, args) => {
+  const transition = start.apply(self, args);
+  drawUntil(transition.updateCallbackDone);
+  return transition;
+});
+
+/** @returns {boolean} whether the page will get no further until a frame is drawn */
+function awaitsFrame() {
+  const lazy = real.arrayFrom(document.querySelectorAll('[loading=lazy i]')).filter((element) => !activity.lazy.has(element));
+  for (const element of lazy) activity.lazy.add(element);
+  return finishAnimations() || activity.needsFrame || lazy.length > 0 || (activity.framePromises > 0 && activity.framesLeft-- > 0);
+}
 
 function noteBackgroundWork() {
   activity.backgroundUntil = real.now() + BACKGROUND_PATIENCE;
@@ -121,6 +155,7 @@ async function step(progressed, calm, impatient) {
   guardNavigation();
   noteMutations(mutations.takeRecords());
   if (progressed) renewClock();
+  if (!calm) noteChange();
   const wasLoading = document.readyState !== 'complete' && !impatient && !isBlank();
   if (wasLoading) await loadOrMoment();
   const loading = wasLoading && document.readyState !== 'complete';
@@ -128,7 +163,7 @@ async function step(progressed, calm, impatient) {
   // Layout is what asks for backgrounds and fonts.
   void document.documentElement?.getBoundingClientRect();
   let busy = loading;
-  if (!loading && (finishAnimations() || activity.needsFrame)) {
+  if (!loading && awaitsFrame()) {
     activity.needsFrame = false;
     await nextFrame();
     busy = true;
@@ -137,6 +172,7 @@ async function step(progressed, calm, impatient) {
   if (waiting) await new Promise((resolve) => real.setTimeout(resolve, 20));
   // An answer or the load event may have started requests that Go has yet to see, so time jumps only after a calm step.
   const ticked = await runTimers((calm || impatient) && !wasLoading && !waiting && !busy);
+  if (ticked && activity.observed !== document) noteChange(); // mutations are not yet watched
   busy = ticked || busy || waiting || earliestTimer() !== undefined;
   return { busy, ticked, destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0) };
 }

@@ -1,0 +1,35 @@
+package mirror_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/sitekeep/sitekeep/internal/sitetest"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+// The browser draws a frame only when a page needs one. Each has a page of its own, so that none gets another's frame.
+func TestWhatWaitsForAFrameIsLoaded(t *testing.T) {
+	const observer = `<p id=x>x</p><script>new IntersectionObserver(() => load(%d)).observe($('x'))</script>`
+	site := files{"/frame": head + fmt.Sprintf(observer, 7), "/popup": head + fmt.Sprintf(observer, 8), "/lazy": head + `<script>load(9)</script>`}
+	home := ""
+	for i, markup := range []string{
+		fmt.Sprintf(observer, 1),
+		`<p id=x>x</p><script>new ResizeObserver(() => $('x').offsetWidth === 50 && load(2)).observe($('x')); setTimeout(() => { $('x').style.width = '50px' }, 900)</script>`,
+		`<script>Object.assign(new Image(), { src: pic(100) }).decode().then(() => load(3))</script>`,
+		`<script>onload = () => document.startViewTransition(() => load(4))</script>`,
+		`<img loading=lazy src=/pics/101.png onload="load(5)">`,
+		`<style>@keyframes in { from { opacity: 0 } }</style><p style="animation: in 9s" onanimationend="load(6)">x`,
+		`<iframe src=/frame></iframe>`,
+		`<script>open('/pop' + 'up')</script>`,
+		`<iframe loading=lazy src=/lazy onload="load(10)"></iframe>`,
+	} {
+		site[fmt.Sprint("/page", i)], home = head+markup, home+fmt.Sprintf("<a href=/page%d>page</a>", i)
+	}
+	site["/"] = home
+	server := sitetest.Serve(t, site)
+	wantVerdict(t, copyOf(t, server.URL, mirror.Options{}), mirror.Complete)
+	for n := 1; n <= 10; n++ {
+		wantCounts(t, server, 1, "/"+picture(n))
+	}
+}
