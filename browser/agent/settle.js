@@ -9,8 +9,8 @@ const activity = {
   /** Whether only a drawn frame will tell the page's observers what has changed. */
   needsFrame: false,
   watchesSizes: false,
-  /** How many of the page's promises wait for frames to be drawn, and how many more they may have. */
-  framePromises: 0,
+  /** How many pictures are being decoded, which takes frames, and how many more frames they may have. */
+  decoding: 0,
   framesLeft: 30,
   /** @type {WeakSet<Element>} The lazy pictures and frames that have had a frame in which to start loading. */
   lazy: new WeakSet(),
@@ -77,20 +77,15 @@ intercept(ResizeObserver.prototype, 'observe', (observe, self, args) => {
   observe.apply(self, args);
 });
 
-/** @param {Promise<unknown>} promise that only drawn frames can settle */
-function drawUntil(promise) {
-  const settled = () => activity.framePromises--;
-  activity.framePromises++;
-  promise.then(settled, settled);
-}
 intercept(HTMLImageElement.prototype, 'decode', (decode, self) => {
-  const decoded = decode.call(self);
-  drawUntil(decoded);
-  return decoded;
+  activity.decoding++;
+  return decode.call(self).finally(() => activity.decoding--);
 });
+// A view transition would wait for a picture of the old view, and none is drawn.
 intercept(Document.prototype, 'startViewTransition', (start, self, args) => {
   const transition = start.apply(self, args);
-  drawUntil(transition.updateCallbackDone);
+  transition.skipTransition();
+  Object.defineProperty(transition, 'ready', { value: transition.ready.catch(() => transition.updateCallbackDone) });
   return transition;
 });
 
@@ -98,7 +93,7 @@ intercept(Document.prototype, 'startViewTransition', (start, self, args) => {
 function awaitsFrame() {
   const lazy = real.arrayFrom(document.querySelectorAll('[loading=lazy i]')).filter((element) => !activity.lazy.has(element));
   for (const element of lazy) activity.lazy.add(element);
-  return finishAnimations() || activity.needsFrame || lazy.length > 0 || (activity.framePromises > 0 && activity.framesLeft-- > 0);
+  return finishAnimations() || activity.needsFrame || lazy.length > 0 || (activity.decoding > 0 && activity.framesLeft-- > 0);
 }
 
 function noteBackgroundWork() {
