@@ -5,7 +5,7 @@ GO_PACKAGES := ./... ./testdata/demo
 JS_PROJECTS := $(shell find . \( -name node_modules -o -name '.?*' -o -path ./out \) -prune -o -name tsconfig.json -print)
 NODE_TOOLS := node_modules/.package-lock.json
 
-.PHONY: build run test bench lint lint-go lint-js cross browser
+.PHONY: build run test bench bench-scale lint lint-go lint-js cross browser
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/sitekeep ./cmd/sitekeep
@@ -24,9 +24,15 @@ test: browser lint
 
 bench: build browser
 	@scripts/install-bench-peers
-	go run ./internal/bench -pages 1200 wget2 sitekeep
-	go run ./internal/bench -pages 1200 -delay 0 wget2 sitekeep
+	go run ./internal/bench -pages 1200 -rounds 3 wget2 sitekeep
+	go run ./internal/bench -pages 1200 -rounds 5 -delay 0 wget2 sitekeep
 	go run ./internal/bench -pages 200 -scripted sitekeep unverified scraper
+
+# Shows whether time for each page, and memory, stay the same as a site grows.
+bench-scale: build browser
+	go run ./internal/bench -pages 2000 -scripted sitekeep
+	go run ./internal/bench -pages 20000 -delay 0 sitekeep
+	go run ./internal/bench -pages 200000 -delay 0 sitekeep
 
 lint: lint-go lint-js
 

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
@@ -11,8 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
-	"syscall"
+	"slices"
 	"time"
 )
 
@@ -33,28 +33,38 @@ func main() {
 	flag.IntVar(&s.pages, "pages", 200, "the number of pages")
 	flag.BoolVar(&s.scripted, "scripted", false, "give each page a picture that only its script knows, and a menu with rollovers")
 	flag.DurationVar(&s.delay, "delay", 20*time.Millisecond, "how long each answer takes")
+	rounds := flag.Int("rounds", 1, "how often the tools take turns; the median of each is shown")
 	flag.Parse()
 	fmt.Printf("%d pages, scripted: %v, %s for each answer\n", s.pages, s.scripted, s.delay)
-	var first time.Duration
+	runs := map[string][]measurement{}
+	for range max(1, *rounds) {
+		for _, name := range flag.Args() {
+			if tools[name] == nil {
+				log.Fatalf("there is no tool named %q", name)
+			}
+			m, err := measure(tools[name], &s)
+			if err != nil {
+				log.Fatalf("%s: %v", name, err)
+			}
+			runs[name] = append(runs[name], m)
+		}
+	}
 	for _, name := range flag.Args() {
-		if tools[name] == nil {
-			log.Fatalf("there is no tool named %q", name)
-		}
-		m, err := measure(tools[name], &s)
-		if err != nil {
-			log.Fatalf("%s: %v", name, err)
-		}
-		if first == 0 {
-			first = m.took
-		}
-		fmt.Printf("  %-10s %7.2f s  %5.2f x  %6.2f ms a page  %4d MB itself  %4d MB with its children  %d missed\n",
-			name, m.took.Seconds(), float64(m.took)/float64(first), 1000*m.took.Seconds()/float64(s.pages), m.own>>10, m.all>>10, s.missed())
+		m, first := median(runs[name]), median(runs[flag.Arg(0)])
+		fmt.Printf("  %-10s %7.2f s  %5.2f x  %6.2f ms a page  %d missed  %s\n",
+			name, m.took.Seconds(), float64(m.took)/float64(first.took), 1000*m.took.Seconds()/float64(s.pages), m.missed, m.memory)
 	}
 }
 
 type measurement struct {
-	took     time.Duration
-	own, all int // peak memory in KiB
+	took   time.Duration
+	missed int
+	memory memory
+}
+
+func median(runs []measurement) measurement {
+	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.took, b.took) })
+	return runs[len(runs)/2]
 }
 
 func measure(tool func(address, out string) []string, s *site) (m measurement, err error) {
@@ -68,41 +78,18 @@ func measure(tool func(address, out string) []string, s *site) (m measurement, e
 	defer func() { _ = os.RemoveAll(dir) }()
 	words := tool(server.URL+"/", filepath.Join(dir, "copy"))
 	command := exec.Command(words[0], words[1:]...)
-	command.Stderr, command.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Setsid: true}
+	command.Stderr = os.Stderr
 	began := time.Now()
 	if err := command.Start(); err != nil {
 		return m, err
 	}
-	done := make(chan error, 1)
-	go func() { err := command.Wait(); m.took = time.Since(began); done <- err }()
-	for own, all := 0, 0; ; {
-		select {
-		case err := <-done:
-			m.own, m.all = own, max(own, all)
-			return m, err
-		case <-time.After(500 * time.Millisecond):
-			pid := fmt.Sprint(command.Process.Pid)
-			own, all = max(own, kibibytes(pid+"/status", "VmHWM:")), max(all, treeMemory(pid))
-		}
-	}
-}
-
-// treeMemory adds up the proportional set sizes of a process and its descendants, so that shared pages count once.
-func treeMemory(pid string) int {
-	total := kibibytes(pid+"/smaps_rollup", "Pss:")
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for _, child := range strings.Fields(string(children)) {
-			total += treeMemory(child)
-		}
-	}
-	return total
-}
-
-func kibibytes(file, label string) (n int) {
-	text, _ := os.ReadFile("/proc/" + file)
-	_, rest, _ := strings.Cut(string(text), label)
-	_, _ = fmt.Sscan(rest, &n)
-	return n
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		err = command.Wait()
+		m.took = time.Since(began)
+	}()
+	m.memory = watchMemory(fmt.Sprint(command.Process.Pid), done)
+	m.missed = s.missed()
+	return m, err
 }

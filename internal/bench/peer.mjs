@@ -11,6 +11,7 @@ await scrape({
   urls: [address],
   directory,
   recursive: true,
+  urlFilter: (url) => url.startsWith(address),
   requestConcurrency: 6,
   filenameGenerator: 'bySiteStructure',
   plugins: [new Plugin({ launchOptions: { executablePath, headless: 'shell', args: process.getuid?.() === 0 ? ['--no-sandbox'] : [] } })],
