@@ -54,8 +54,10 @@ func StartPostgres(t testing.TB) *Postgres {
 	port := free.Addr().(*net.TCPAddr).Port
 	_ = free.Close()
 	p.URL = fmt.Sprintf("postgres://sitekeep@127.0.0.1:%d/postgres?sslmode=disable", port)
-	p.run("initdb", "--username=sitekeep", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
-	p.run("pg_ctl", "start", "--wait", "--log=log", fmt.Sprintf("--options=-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c port=%d", port))
+	if !p.run("initdb", "--username=sitekeep", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync") ||
+		!p.run("pg_ctl", "start", "--wait", "--log=log", fmt.Sprintf("--options=-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c port=%d", port)) {
+		t.FailNow()
+	}
 	t.Cleanup(func() { p.run("pg_ctl", "stop", "--mode=immediate") })
 	return p
 }
@@ -63,10 +65,13 @@ func StartPostgres(t testing.TB) *Postgres {
 // Restart ends the server as a crash would, and starts it again.
 func (p *Postgres) Restart() { p.run("pg_ctl", "restart", "--wait", "--mode=immediate", "--log=log") }
 
-func (p *Postgres) run(program string, args ...string) {
+// run reports whether a program succeeded. It fails the test without ending it, since any goroutine may call it.
+func (p *Postgres) run(program string, args ...string) bool {
 	command := exec.Command(filepath.Join(p.bin, program), append(args, "--pgdata=data")...)
 	command.Dir, command.SysProcAttr = p.dir, &syscall.SysProcAttr{Credential: p.owner}
-	if out, err := command.CombinedOutput(); err != nil {
+	out, err := command.CombinedOutput()
+	if err != nil {
 		p.t.Errorf("%s: %v\n%s", program, err, out)
 	}
+	return err == nil
 }
