@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -120,22 +121,37 @@ func (c *Cluster) Close() {
 
 // persist repeats an operation for as long as its failure looks like the database being away. A failure
 // that reached a page would be taken for the site's own, so a restart has to be ridden out here.
-func persist(ctx context.Context, operation func() error) error {
+func (c *Cluster) persist(ctx context.Context, operation func() error) error {
+	var away bool
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := operation()
-		// Connection, transaction rollback, resources, and operator intervention.
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !strings.Contains("08 40 53 57", refusal.Code[:2]) {
+		if away = isOutage(err); err != nil && !away {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
 	}, backoff.WithMaxElapsedTime(outage), backoff.WithBackOff(&backoff.ExponentialBackOff{
 		InitialInterval: 50 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 2 * time.Second,
 	}))
+	if away && ctx.Err() == nil {
+		return fmt.Errorf("the database at %s has been away for %v: %w; run the same command again once it is back", c.pool.Config().ConnConfig.Host, outage, err)
+	}
 	return err
 }
 
+// errDamaged is what an error wraps when a row does not decode.
+var errDamaged = errors.New("the cluster's database has a damaged row")
+
+func isOutage(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// Connection, transaction rollback, resources, and operator intervention.
+		return slices.Contains([]string{"08", "40", "53", "57"}, refusal.Code[:2])
+	}
+	_, unreadable := errors.AsType[pgx.ScanArgError](err)
+	return err != nil && !unreadable && !errors.Is(err, errDamaged)
+}
+
 func (c *Cluster) exec(ctx context.Context, query string, args ...any) error {
-	return persist(ctx, func() error {
+	return c.persist(ctx, func() error {
 		_, err := c.pool.Exec(ctx, query, args...)
 		return err
 	})
@@ -143,7 +159,7 @@ func (c *Cluster) exec(ctx context.Context, query string, args ...any) error {
 
 // queryRow scans one row, and reports whether there was one.
 func (c *Cluster) queryRow(ctx context.Context, query string, args []any, into ...any) (found bool, err error) {
-	err = persist(ctx, func() error {
+	err = c.persist(ctx, func() error {
 		err := c.pool.QueryRow(ctx, query, args...).Scan(into...)
 		if found = err == nil; errors.Is(err, pgx.ErrNoRows) {
 			return nil
@@ -192,5 +208,5 @@ func (c *Cluster) Rejoin(ctx context.Context) error {
 }
 
 func (c *Cluster) transaction(ctx context.Context, do func(pgx.Tx) error) error {
-	return persist(ctx, func() error { return pgx.BeginFunc(ctx, c.pool, do) })
+	return c.persist(ctx, func() error { return pgx.BeginFunc(ctx, c.pool, do) })
 }

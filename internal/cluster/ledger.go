@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
@@ -58,9 +59,10 @@ func merge(ctx context.Context, tx pgx.Tx, visit *capture.Visit) error {
 		return err
 	}
 	before, err := row.Decode()
-	if err == nil {
-		_, err = tx.Exec(ctx, "UPDATE sitekeep_entries SET visit = $2 WHERE id = $1", idOf(visit.Key), store.Encode(visit.Merge(before.Visit)))
+	if err != nil {
+		return fmt.Errorf("%w for %s: %w", errDamaged, visit.Key, err)
 	}
+	_, err = tx.Exec(ctx, "UPDATE sitekeep_entries SET visit = $2 WHERE id = $1", idOf(visit.Key), store.Encode(visit.Merge(before.Visit)))
 	return err
 }
 

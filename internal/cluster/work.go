@@ -2,11 +2,11 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
@@ -135,11 +135,34 @@ func (c *Cluster) waiting(ctx context.Context, epoch capture.Epoch) (count int, 
 	if err != nil || count > 0 {
 		return count, err
 	}
-	var address, reason string
-	gaveUp, err := c.queryRow(ctx, `SELECT args->'task'->>'url', errors[array_upper(errors, 1)]->>'error' FROM river_job
-		WHERE kind = 'sitekeep_visit' AND state = 'discarded' LIMIT 1`, nil, &address, &reason)
-	if err = errors.Join(err, c.exec(ctx, "UPDATE sitekeep_crawl SET finished = true")); err == nil && gaveUp {
-		err = fmt.Errorf("the cluster failed %d times on %s: %s", maxAttempts, address, reason)
+	if err := c.recordDiscarded(ctx, epoch); err != nil {
+		return 0, err
 	}
-	return 0, err
+	return 0, c.exec(ctx, "UPDATE sitekeep_crawl SET finished = true")
+}
+
+// recordDiscarded makes a failed visit of each task that the cluster gave up on, so that it costs only its own page.
+// Its job stays, for Rejoin.
+func (c *Cluster) recordDiscarded(ctx context.Context, epoch capture.Epoch) error {
+	type discarded struct {
+		Args   visitArgs
+		Reason string
+	}
+	var jobs []discarded
+	err := c.persist(ctx, func() (err error) {
+		rows, _ := c.pool.Query(ctx, `SELECT args, coalesce(errors[array_upper(errors, 1)]->>'error', '') FROM river_job
+			WHERE kind = 'sitekeep_visit' AND state = 'discarded'`)
+		jobs, err = pgx.CollectRows(rows, pgx.RowToStructByPos[discarded])
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		reason := fmt.Sprintf("the cluster gave up after %d attempts: %s", maxAttempts, job.Reason)
+		if _, err := c.Record(ctx, &capture.Visit{Task: job.Args.Task, Outcome: capture.Failed, Reason: reason, Epoch: epoch}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }

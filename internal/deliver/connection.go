@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"time"
+
+	"github.com/sitekeep/sitekeep/internal/textfile"
 )
 
 // A connection on which nothing moves for this long counts as lost.
@@ -56,15 +56,9 @@ func (c Config) tls(host string) (*tls.Config, error) {
 	if c.CACert == "" {
 		return config, nil
 	}
-	pem, err := os.ReadFile(c.CACert)
-	if err != nil {
+	var err error
+	if config.RootCAs, err = textfile.CertPool(c.CACert); err != nil {
 		return nil, fmt.Errorf("--send-ca-cert: %w", err)
-	}
-	if config.RootCAs, err = x509.SystemCertPool(); err != nil {
-		config.RootCAs = x509.NewCertPool()
-	}
-	if !config.RootCAs.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("--send-ca-cert: %s holds no PEM certificate", c.CACert)
 	}
 	return config, nil
 }

@@ -24,36 +24,18 @@ func parseFolder(name string, config Config) (*Destination, error) {
 	if likeAnAddress.MatchString(name) {
 		return nil, errors.New("a target looks like an address, but is none: write sftp://USER@HOST/FOLDER or mailto:ADDRESS, or start a folder's name with ./ to mean the folder")
 	}
-	dir, err := resolve(name)
-	if err != nil {
-		return nil, err
-	}
+	dir := atomicfile.Resolve(name)
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file, and a target must be a folder", name)
 	}
 	target := folderTarget{dir: dir}
 	if config.Dir != "" {
-		if target.source, err = resolve(config.Dir); err != nil {
-			return nil, err
-		}
+		target.source = atomicfile.Resolve(config.Dir)
 		if target.inCopy(dir) {
 			return nil, fmt.Errorf("%s is inside the copy %s; send to a folder outside it", name, config.Dir)
 		}
 	}
 	return &Destination{Name: name, identity: dir, connections: 4, connect: func(context.Context) (Target, error) { return target, nil }}, nil
-}
-
-// resolve returns an absolute path with no links in it. Its end need not exist.
-func resolve(name string) (string, error) {
-	name, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil || filepath.Dir(name) == name {
-		return resolved, err
-	}
-	parent, err := resolve(filepath.Dir(name))
-	return filepath.Join(parent, filepath.Base(name)), err
 }
 
 // inCopy takes a resolved path. It compares folders as well as names, for disks that ignore case.
@@ -85,10 +67,7 @@ func (t folderTarget) Holds(_ context.Context, _ string, files []File) ([]bool, 
 
 func (t folderTarget) Put(_ context.Context, file File, content io.Reader) error {
 	// A folder around the copy, or one with a link in it, can lead back into the copy.
-	parent, err := resolve(filepath.Dir(t.path(file.Path)))
-	if err != nil {
-		return err
-	}
+	parent := atomicfile.Resolve(filepath.Dir(t.path(file.Path)))
 	if t.inCopy(parent) {
 		return fmt.Errorf("it would land in %s, inside the copy; send to another folder", parent)
 	}

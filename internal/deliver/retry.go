@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"net/textproto"
 	"time"
 
-	"github.com/minio/minio-go/v7"
 	"github.com/pkg/sftp"
+
+	"github.com/sitekeep/sitekeep/internal/bucket"
 )
 
 // A link is a connection to a destination, made when it is needed and again when it is lost.
@@ -75,9 +75,8 @@ func mayPass(err error) bool {
 	if reply, ok := errors.AsType[*textproto.Error](err); ok { // FTP and SMTP
 		return reply.Code/100 == 4 && reply.Code != 430
 	}
-	if reply, ok := errors.AsType[minio.ErrorResponse](err); ok {
-		return reply.StatusCode >= 500 || reply.StatusCode == http.StatusTooManyRequests ||
-			reply.Code == "RequestTimeout" || reply.Code == "IncompleteBody"
+	if bucket.IsBusy(err) {
+		return true
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return !lookup.IsNotFound

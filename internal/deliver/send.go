@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,8 @@ import (
 
 // Options say how a copy is sent.
 type Options struct {
+	// Withhold is the path of a file in the copy that must not leave it, or "".
+	Withhold string
 	// Resend sends unchanged files too.
 	Resend bool
 	// Retries is how often one step is repeated after a lost connection. The wait doubles each time.
@@ -83,6 +86,7 @@ func (s *sending) run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("reading the copy: %w", err)
 	}
+	files = slices.DeleteFunc(files, func(f File) bool { return strings.EqualFold(f.Path, s.options.Withhold) })
 	// One connection goes first, so that a wrong password is tried only once.
 	if err := s.links[0].do(ctx, func(Target) error { return nil }); err != nil {
 		return err
