@@ -18,6 +18,8 @@ type Exporter struct {
 	Store *store.Store
 	// Page, if set, is the address of the only page to export. The output is then a file, and not a folder.
 	Page string
+	// Home is the start address, on whose site a Page that is only a path lies.
+	Home string
 	// Browser prints PDFs.
 	Browser *browser.Browser
 

@@ -15,6 +15,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/offline"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
@@ -35,8 +36,8 @@ const (
 
 // HTML writes each page as one file that has no scripts and makes no request. Its links lead to the live site.
 func (e *Exporter) HTML(ctx context.Context, output string) error {
-	return e.eachPage(ctx, output, "", func(ctx context.Context, p page, file string) ([]Problem, error) {
-		entry, err := e.Store.Entry(ctx, p.key)
+	return e.eachPage(ctx, output, "", func(ctx context.Context, p store.Page, file string) ([]Problem, error) {
+		entry, err := e.Store.Entry(ctx, p.Key)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +54,7 @@ func (e *Exporter) HTML(ctx context.Context, output string) error {
 type embedder struct {
 	*Exporter
 	ctx      context.Context
-	page     page
+	page     store.Page
 	embedded map[string]string // data: addresses, by key
 	open     map[string]bool   // the documents being rewritten, each inside the last
 	spent    int
@@ -137,13 +138,13 @@ func (m *embedder) link(address string) string {
 		return address
 	}
 	if file := m.files[entry.Key]; file != "" {
-		return layout.Relative(m.files[m.page.key], file, nil)
+		return layout.Relative(m.files[m.page.Key], file, nil)
 	}
 	return "#"
 }
 
 func (m *embedder) omit(ref rewrite.Ref, reason string) string {
-	problem := Problem{URL: weburl.WithoutFragment(ref.URL), Reason: reason, From: m.page.url}
+	problem := Problem{URL: weburl.WithoutFragment(ref.URL), Reason: reason, From: m.page.URL}
 	if len(m.omitted) == 0 || m.omitted[len(m.omitted)-1] != problem {
 		m.omitted = append(m.omitted, problem)
 	}
@@ -183,6 +184,9 @@ func withoutOutreach(page []byte) []byte {
 		} else if kind == html.StartTagToken { // in XHTML an end tag follows
 			kept.Write(raw[:len("<link")])
 			kept.WriteByte('>')
+		}
+		if name, _ := tokens.TagName(); isTag && string(name) == "noscript" { // its content is markup to a viewer with scripts off
+			tokens.NextIsNotRawText()
 		}
 	}
 }

@@ -3,59 +3,34 @@ package export
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sitekeep/sitekeep/capture"
-	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // ErrNoSuchPage is what an error wraps when [Exporter.Page] is no page of the copy.
 var ErrNoSuchPage = errors.New("is not a page of the copy: `sitekeep list` shows what it holds")
 
-// A page is a document that a reader opens.
-type page struct {
-	key, url, title string
-	opener          string // of a popup
-	roles           capture.Role
-	time            time.Time
-	written         bool
-}
-
-func pageOf(entry capture.Entry) (page, bool) {
-	v, good := entry.Visit, entry.Response.Good()
-	if v == nil || !v.Kept || good == nil || !mediatype.IsPage(good.Type) || good.IsAttachment() || strings.Contains(entry.Key, " ") {
-		return page{}, false
-	}
-	p := page{key: entry.Key, url: good.URL, title: v.Title, roles: v.Roles, time: good.Time, written: good.Written}
-	if v.Role == capture.Popup && !good.Written {
-		p.opener = v.Via
-	}
-	return p, true
-}
-
 // pages returns the pages and popups, those at a start address first. A frame is part of its page.
-func (e *Exporter) pages() ([]page, error) {
-	var starts, others []page
+func (e *Exporter) pages() ([]store.Page, error) {
+	var starts, others []store.Page
 	for entry, err := range e.Store.Entries() {
 		if err != nil {
 			return nil, err
 		}
-		if p, ok := pageOf(entry); ok && p.roles.Has(capture.Start) {
+		if p, ok := store.PageOf(entry); ok && p.Roles.Has(capture.Start) {
 			starts = append(starts, p)
-		} else if ok && p.roles.Has(capture.Linked|capture.Popup) {
+		} else if ok && p.StandsAlone() {
 			others = append(others, p)
 		}
 	}
@@ -80,18 +55,16 @@ func (e *Exporter) follow(ctx context.Context, address string) (capture.Entry, e
 	return capture.Entry{}, nil
 }
 
-// namedPage returns the page that the user asked for, whose address may lack its scheme.
-func (e *Exporter) namedPage(ctx context.Context) (page, error) {
-	for _, scheme := range []string{"", "https://", "http://"} {
-		if address, ok := weburl.Parse(scheme + e.Page); ok {
-			entry, err := e.follow(ctx, address)
-			if p, ok := pageOf(entry); ok || err != nil {
-				p.url += weburl.Split(address).Fragment // which may choose a script's view
-				return p, err
-			}
+// namedPage returns the page that the user asked for, whose address may lack its scheme or be a path.
+func (e *Exporter) namedPage(ctx context.Context) (store.Page, error) {
+	for _, address := range weburl.Spellings(e.Page, e.Home) {
+		entry, err := e.follow(ctx, address)
+		if p, ok := store.PageOf(entry); ok || err != nil {
+			p.URL += weburl.Split(address).Fragment // which may choose a script's view
+			return p, err
 		}
 	}
-	return page{}, fmt.Errorf("%s %w", e.Page, ErrNoSuchPage)
+	return store.Page{}, fmt.Errorf("%s %w", weburl.WithoutUser(e.Page), ErrNoSuchPage)
 }
 
 // shown returns a document as the browser showed it, or its source if none did, with its content type.
@@ -111,7 +84,7 @@ func (e *Exporter) shown(ctx context.Context, entry capture.Entry) ([]byte, stri
 type pageError struct{ error }
 
 // A converter writes a page to a file, whole or not at all, and returns what it had to go without. It is called concurrently.
-type converter func(ctx context.Context, p page, file string) ([]Problem, error)
+type converter func(ctx context.Context, p store.Page, file string) ([]Problem, error)
 
 // eachPage converts the named page into a file, or else every page into a new folder.
 // The files are named as in the copy, with ext in place of their extensions if it is given.
@@ -122,7 +95,7 @@ func (e *Exporter) eachPage(ctx context.Context, output, ext string, convert con
 			return err
 		}
 		if e.Omitted, err = convert(ctx, p, output); err != nil {
-			return fmt.Errorf("exporting %s: %w", p.url, err)
+			return fmt.Errorf("exporting %s: %w", p.URL, err)
 		}
 		e.Count = 1
 		return nil
@@ -137,14 +110,14 @@ func (e *Exporter) eachPage(ctx context.Context, output, ext string, convert con
 	return makeFolder(output, func(dir string) error { return e.convertAll(ctx, pages, dir, ext, convert) })
 }
 
-func (e *Exporter) convertAll(ctx context.Context, pages []page, dir, ext string, convert converter) error {
+func (e *Exporter) convertAll(ctx context.Context, pages []store.Page, dir, ext string, convert converter) error {
 	names, err := e.fileNames(pages, ext)
 	if err != nil {
 		return err
 	}
 	e.files = map[string]string{}
 	for i, p := range pages {
-		e.files[p.key] = names[i]
+		e.files[p.Key] = names[i]
 	}
 	omitted, failures := make([][]Problem, len(pages)), make([]error, len(pages))
 	workers, workCtx := errgroup.WithContext(ctx)
@@ -156,7 +129,7 @@ func (e *Exporter) convertAll(ctx context.Context, pages []page, dir, ext string
 		workers.Go(func() error {
 			omitted[i], failures[i] = convert(workCtx, p, filepath.Join(dir, names[i]))
 			if _, survivable := errors.AsType[pageError](failures[i]); failures[i] != nil && !survivable {
-				return fmt.Errorf("exporting %s: %w", p.url, failures[i])
+				return fmt.Errorf("exporting %s: %w", p.URL, failures[i])
 			}
 			return nil
 		})
@@ -166,7 +139,7 @@ func (e *Exporter) convertAll(ctx context.Context, pages []page, dir, ext string
 	}
 	for i, p := range pages {
 		if failures[i] != nil {
-			e.Failed = append(e.Failed, Problem{URL: p.url, Reason: failures[i].Error()})
+			e.Failed = append(e.Failed, Problem{URL: p.URL, Reason: failures[i].Error()})
 		} else if names[i] != "" {
 			e.Count++
 		}
@@ -184,16 +157,16 @@ func (e *Exporter) convertAll(ctx context.Context, pages []page, dir, ext string
 }
 
 // fileNames returns the path of each page's file, or "" for a page that shares an earlier one's file in the copy.
-func (e *Exporter) fileNames(pages []page, ext string) ([]string, error) {
+func (e *Exporter) fileNames(pages []store.Page, ext string) ([]string, error) {
 	names := make([]string, len(pages))
 	shared, taken := map[string]bool{}, map[string]bool{}
 	for i, p := range pages {
-		name, err := e.Store.NameOf(p.key)
+		name, err := e.Store.NameOf(p.Key)
 		if err != nil {
 			return nil, err
 		}
 		if name == "" {
-			return nil, fmt.Errorf("%s has no file in the copy yet: run `sitekeep rebuild` first", p.url)
+			return nil, fmt.Errorf("%s has no file in the copy yet: run `sitekeep rebuild` first", p.URL)
 		}
 		if shared[name] {
 			continue
@@ -211,22 +184,4 @@ func (e *Exporter) fileNames(pages []page, ext string) ([]string, error) {
 		}
 	}
 	return names, nil
-}
-
-// makeFolder makes a folder that appears only once fill has succeeded. It replaces nothing but an empty one.
-func makeFolder(name string, fill func(dir string) error) error {
-	temp := filepath.Join(filepath.Dir(name), ".sitekeep-"+rand.Text())
-	if err := os.MkdirAll(temp, 0o777); err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(temp) }()
-	if err := fill(temp); err != nil {
-		return err
-	}
-	if info, err := os.Lstat(name); err == nil && info.IsDir() {
-		if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return os.Rename(temp, name)
 }

@@ -9,15 +9,16 @@ import (
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 // PDF prints each page. The browser runs its scripts, and the store answers their requests.
 func (e *Exporter) PDF(ctx context.Context, output string) error {
-	return e.eachPage(ctx, output, ".pdf", func(ctx context.Context, p page, file string) ([]Problem, error) {
-		if !isHTTP(p.url) {
+	return e.eachPage(ctx, output, ".pdf", func(ctx context.Context, p store.Page, file string) ([]Problem, error) {
+		if !isHTTP(p.URL) {
 			return nil, pageError{errors.New("a browser cannot show an FTP address")}
 		}
-		err := e.Browser.Show(ctx, browser.View{URL: p.url, Opener: p.opener, Fetcher: e.Store}, func(w *browser.Window) error {
+		err := e.Browser.Show(ctx, browser.View{URL: p.URL, Opener: p.Opener, Fetcher: e.Store}, func(w *browser.Window) error {
 			return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
 		})
 		if _, onDisk := errors.AsType[*fs.PathError](err); err == nil || onDisk || errors.Is(err, capture.ErrNoBrowser) {

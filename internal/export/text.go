@@ -8,13 +8,14 @@ import (
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/plaintext"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
 // Text writes each page as plain text in UTF-8, followed by the text of its frames.
 func (e *Exporter) Text(ctx context.Context, output string) error {
-	return e.eachPage(ctx, output, ".txt", func(ctx context.Context, p page, file string) ([]Problem, error) {
-		texts, err := e.textsOf(ctx, p.url, map[string]bool{})
+	return e.eachPage(ctx, output, ".txt", func(ctx context.Context, p store.Page, file string) ([]Problem, error) {
+		texts, err := e.textsOf(ctx, p.URL, map[string]bool{})
 		if err != nil {
 			return nil, err
 		}

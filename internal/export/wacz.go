@@ -59,7 +59,7 @@ func (e *Exporter) WACZ(ctx context.Context, output string) error {
 		if err != nil {
 			return err
 		}
-		pages = slices.DeleteFunc(pages, func(p page) bool { return p.written })
+		pages = slices.DeleteFunc(pages, func(p store.Page) bool { return p.Written })
 		if err := w.addLines("pages/pages.jsonl", pageLines(pages)...); err != nil {
 			return err
 		}
@@ -78,10 +78,10 @@ func (e *Exporter) shadowsPage(ctx context.Context, a archived) (bool, error) {
 	return archivable(entry.Response) != nil, err
 }
 
-func pageLines(pages []page) []string {
+func pageLines(pages []store.Page) []string {
 	lines := []string{store.Encode(map[string]string{"format": "json-pages-1.0", "id": "pages", "title": "All Pages"})}
 	for _, p := range pages {
-		lines = append(lines, store.Encode(map[string]string{"id": store.Digest([]byte(p.key))[:16], "url": p.url, "ts": p.time.UTC().Format(time.RFC3339), "title": p.title}))
+		lines = append(lines, store.Encode(map[string]string{"id": store.Digest([]byte(p.Key))[:16], "url": p.URL, "ts": p.Time.UTC().Format(time.RFC3339), "title": p.Title}))
 	}
 	return lines
 }
@@ -110,13 +110,13 @@ func (w *waczWriter) addLines(name string, lines ...string) error {
 	})
 }
 
-func (w *waczWriter) finish(pages []page) error {
+func (w *waczWriter) finish(pages []store.Page) error {
 	manifest := map[string]any{
 		"profile": "data-package", "wacz_version": "1.1.1", "software": "sitekeep " + version.String(),
 		"created": time.Now().UTC().Format(time.RFC3339), "resources": w.resources,
 	}
-	if len(pages) > 0 && pages[0].roles.Has(capture.Start) {
-		manifest["title"], manifest["mainPageUrl"], manifest["mainPageDate"] = strings.TrimSpace(pages[0].title), pages[0].url, pages[0].time.UTC().Format(time.RFC3339)
+	if len(pages) > 0 && pages[0].Roles.Has(capture.Start) {
+		manifest["title"], manifest["mainPageUrl"], manifest["mainPageDate"] = strings.TrimSpace(pages[0].Title), pages[0].URL, pages[0].Time.UTC().Format(time.RFC3339)
 	}
 	text, _ := json.MarshalIndent(manifest, "", "  ") // it holds only strings and numbers
 	if err := w.addLines("datapackage.json", string(text)); err != nil {

@@ -1,0 +1,43 @@
+package export
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// makeFolder makes a folder whose files appear only once fill has succeeded.
+// An empty folder that is there already stays, since it may be a mount point or someone's current directory.
+func makeFolder(name string, fill func(dir string) error) error {
+	info, err := os.Stat(name)
+	exists, parent := err == nil && info.IsDir(), filepath.Dir(name)
+	if exists {
+		parent = name
+	}
+	temp := filepath.Join(parent, ".sitekeep-"+rand.Text())
+	if err := os.MkdirAll(temp, 0o777); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(temp) }()
+	if err := fill(temp); err != nil {
+		return err
+	}
+	if !exists {
+		return os.Rename(temp, name)
+	}
+	if present, err := os.ReadDir(name); err != nil || len(present) > 1 {
+		return cmp.Or(err, fmt.Errorf("%s is no longer empty", name))
+	}
+	entries, err := os.ReadDir(temp)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := os.Rename(filepath.Join(temp, entry.Name()), filepath.Join(name, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}

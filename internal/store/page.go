@@ -1,0 +1,36 @@
+package store
+
+import (
+	"strings"
+	"time"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+)
+
+// A Page is a document that a reader opens.
+type Page struct {
+	Key, URL, Title string
+	// Opener is the page that opens it, if it is a popup with an address of its own.
+	Opener string
+	Roles  capture.Role
+	Time   time.Time
+	// Written says that a script wrote it.
+	Written bool
+}
+
+// PageOf returns the page that an entry keeps, if any. The answer to a POST, whose key has a space, is none.
+func PageOf(entry capture.Entry) (Page, bool) {
+	v, good := entry.Visit, entry.Response.Good()
+	if v == nil || !v.Kept || good == nil || !mediatype.IsPage(good.Type) || good.IsAttachment() || strings.Contains(entry.Key, " ") {
+		return Page{}, false
+	}
+	p := Page{Key: entry.Key, URL: good.URL, Title: v.Title, Roles: v.Roles, Time: good.Time, Written: good.Written}
+	if v.Role == capture.Popup && !good.Written {
+		p.Opener = v.Via
+	}
+	return p, true
+}
+
+// StandsAlone reports whether the page is more than a frame, which is part of another.
+func (p Page) StandsAlone() bool { return p.Roles.Has(capture.Start | capture.Linked | capture.Popup) }
