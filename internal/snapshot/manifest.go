@@ -27,9 +27,11 @@ const (
 
 // Manifest lists a folder's pictures, in the order of their files.
 type Manifest struct {
-	Version  int       `json:"version"`
-	Browser  string    `json:"browser"`
-	Pictures []Picture `json:"pictures"`
+	Version int    `json:"version"`
+	Browser string `json:"browser"`
+	// Incomplete says that a page without a picture may still be on the site.
+	Incomplete bool      `json:"incomplete,omitempty"`
+	Pictures   []Picture `json:"pictures"`
 }
 
 // Picture is one page on one screen.

@@ -16,7 +16,6 @@ import (
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
-	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
@@ -34,17 +33,14 @@ type Photographer struct {
 	Live    func(address string) capture.Fetcher
 	Screens []browser.Screen
 	Pose    browser.Pose
+	// Incomplete says that the store may lack pages that the site has.
+	Incomplete bool
 	// Progress is told of each picture, from one goroutine at a time.
 	Progress func(address string, left int)
 }
 
 // Failure is a page that gave no good picture.
 type Failure struct{ URL, Reason string }
-
-type subject struct {
-	key, address, opener string
-	isPopup, isWritten   bool
-}
 
 // Take writes the pictures and their manifest into a folder.
 func (p *Photographer) Take(ctx context.Context, dir string) (Manifest, []Failure, error) {
@@ -74,17 +70,17 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Manifest, []Failur
 				mu.Lock()
 				defer mu.Unlock()
 				left--
-				p.Progress(s.address, left)
+				p.Progress(s.URL, left)
 				if err != nil {
-					failures = append(failures, Failure{s.address, err.Error()})
+					failures = append(failures, Failure{s.URL, err.Error()})
 					return nil
 				}
 				if shot.NotReady {
-					failures = append(failures, Failure{s.address, "nothing matched --wait-for " + p.Pose.WaitFor})
+					failures = append(failures, Failure{s.URL, "nothing matched --wait-for " + p.Pose.WaitFor})
 				}
 				picture := Picture{
-					File: fileName(s.key, p.Homes, screen), URL: s.address, Title: shot.Title, Viewport: fmt.Sprintf("%dx%d", screen.Width, screen.Height),
-					Scale: screen.Scale, Dark: screen.Dark, Popup: s.isPopup, Width: shot.Width, Height: shot.Height,
+					File: fileName(s.Key, p.Homes, screen), URL: s.URL, Title: shot.Title, Viewport: fmt.Sprintf("%dx%d", screen.Width, screen.Height),
+					Scale: screen.Scale, Dark: screen.Dark, Popup: s.Roles.Has(capture.Popup), Width: shot.Width, Height: shot.Height,
 					SHA256: store.Digest(shot.PNG), Unstable: shot.Unstable, Cut: shot.Cut,
 				}
 				manifest.Pictures = append(manifest.Pictures, picture)
@@ -95,28 +91,23 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Manifest, []Failur
 	if err := workers.Wait(); err != nil {
 		return Manifest{}, nil, err
 	}
-	manifest.Browser = p.Browser.Version()
+	manifest.Browser, manifest.Incomplete = p.Browser.Version(), p.Incomplete || len(failures) > 0
 	return manifest, failures, manifest.replace(dir, before)
 }
 
 // subjects returns the pages and popups. A frame is part of its page's picture.
-func (p *Photographer) subjects() ([]subject, error) {
-	var subjects []subject
+func (p *Photographer) subjects() ([]store.Page, error) {
+	var subjects []store.Page
 	names := map[string]bool{} // http and https may give one page twice
 	for entry, err := range p.Store.Entries() {
 		if err != nil {
 			return nil, err
 		}
-		v, good := entry.Visit, entry.Response.Good()
-		if v == nil || !v.Kept || good == nil || !mediatype.IsPage(good.Type) || good.IsAttachment() || !strings.HasPrefix(good.URL, "http") ||
-			!v.Roles.Has(capture.Start|capture.Linked|capture.Popup) || names[fileName(entry.Key, p.Homes, browser.Screen{})] {
+		s, ok := store.PageOf(entry)
+		if !ok || !s.StandsAlone() || !strings.HasPrefix(s.URL, "http") || names[fileName(s.Key, p.Homes, browser.Screen{})] {
 			continue
 		}
-		names[fileName(entry.Key, p.Homes, browser.Screen{})] = true
-		s := subject{key: entry.Key, address: good.URL, isPopup: v.Roles.Has(capture.Popup), isWritten: good.Written}
-		if v.Role == capture.Popup && !good.Written {
-			s.opener = v.Via
-		}
+		names[fileName(s.Key, p.Homes, browser.Screen{})] = true
 		subjects = append(subjects, s)
 	}
 	if len(subjects) == 0 {
@@ -126,10 +117,10 @@ func (p *Photographer) subjects() ([]subject, error) {
 }
 
 // steady loads a page until it has given the same picture twice.
-func (p *Photographer) steady(ctx context.Context, s subject, screen browser.Screen) (shot browser.Picture, err error) {
-	view := browser.View{URL: s.address, Opener: s.opener, Fetcher: p.Store, Screen: screen}
-	if p.Live != nil && !s.isWritten {
-		view.Fetcher, view.SignedIn = p.Live(s.address), true
+func (p *Photographer) steady(ctx context.Context, s store.Page, screen browser.Screen) (shot browser.Picture, err error) {
+	view := browser.View{URL: s.URL, Opener: s.Opener, Fetcher: p.Store, Screen: screen}
+	if p.Live != nil && !s.Written {
+		view.Fetcher, view.SignedIn = p.Live(s.URL), true
 	}
 	var earlier [][]byte
 	for range maxLoads {
