@@ -30,6 +30,22 @@ linters:
           files: ["$all", "!**/internal/store/*.go"]
           deny:
             - { pkg: modernc.org/sqlite, desc: only internal/store knows the ledger }
+        s3:
+          files: ["$all", "!**/internal/bucket/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/minio, desc: only internal/bucket speaks S3 }
+        parts:
+          files: ["**/internal/cluster/*.go", "**/internal/deliver/*.go", "**/internal/export/*.go", "**/internal/snapshot/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/sitekeep/sitekeep/mirror, desc: mirror wires the parts together }
+            - { pkg: github.com/sitekeep/sitekeep/internal/ui, desc: the web page lies above mirror }
+        ui:
+          files: ["**/internal/ui/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/sitekeep/sitekeep/internal/store, desc: the web page works through mirror }
+            - { pkg: github.com/sitekeep/sitekeep/internal/fetch, desc: the web page works through mirror }
+            - { pkg: github.com/sitekeep/sitekeep/internal/deliver, desc: the web page works through mirror }
+            - { pkg: github.com/sitekeep/sitekeep/internal/export, desc: the web page works through mirror }
         pure:
           files: ["**/rewrite/*.go", "**/internal/weburl/*.go", "**/internal/layout/*.go", "!$test"]
           deny:

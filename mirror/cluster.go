@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
@@ -70,30 +69,65 @@ func connect(ctx context.Context, database string) (*cluster.Cluster, error) {
 	return c, err
 }
 
-// join makes the cluster the job's ledger, and takes over how far it has got.
-func (j *job) join(ctx context.Context) error {
-	place := j.options.Cluster.Blobs
-	if !strings.HasPrefix(place, "s3://") {
-		place, _ = filepath.Abs(place)
+// join connects to the cluster, takes over how far it has got, and returns its bodies.
+func (j *job) join(ctx context.Context) (bodies capture.Bodies, err error) {
+	if j.cluster, err = connect(ctx, j.options.Cluster.Database); err != nil {
+		return nil, err
 	}
-	blobs, err := cluster.OpenBlobs(ctx, place)
-	if err != nil {
-		return fmt.Errorf("--blobs: %w", err)
+	if bodies, err = j.openBlobs(ctx); err != nil {
+		return nil, err
 	}
-	j.crawler.Ledger, j.crawler.Bodies, j.options.Cluster.Blobs = j.cluster, blobs, place
 	plan, err := j.cluster.Plan(ctx)
 	switch {
 	case plan == nil:
-		return err
+		return bodies, err
 	case weburl.Split(plan.Starts[0]).Host != weburl.Split(j.starts[0]).Host || !plan.Finished && !slices.Equal(plan.Starts, j.starts):
-		return usagef("that database holds a crawl of %s: give the same addresses, or use another database", plan.Starts[0])
+		return nil, usagef("that database holds a crawl of %s: give the same addresses, or use another database", plan.Starts[0])
 	case plan.Finished && j.state.Finished && j.state.Pass >= plan.Policy.Epoch.Pass: // this copy has it all, so it is time for an update
 	default:
 		j.rejoined = plan
 		j.state.Epoch, j.state.Finished = capture.Epoch{Run: plan.Policy.Epoch.Run, Pass: plan.Policy.Epoch.Pass - 1}, false // start counts this pass
-		return j.cluster.Rejoin(ctx)
 	}
-	return nil
+	return bodies, nil
+}
+
+func (j *job) openBlobs(ctx context.Context) (capture.Bodies, error) {
+	place := &j.options.Cluster.Blobs
+	if cluster.IsFolder(*place) {
+		*place, _ = filepath.Abs(*place)
+	}
+	blobs, err := cluster.OpenBlobs(ctx, *place)
+	if err != nil {
+		return nil, fmt.Errorf("--blobs: %w", err)
+	}
+	return blobs, nil
+}
+
+// adopt takes the options of a crawl that has begun, and refuses a machine that would spoil it. It returns how to make requests.
+func (j *job) adopt(ctx context.Context, plan *cluster.Plan, starts []start, bodies capture.Bodies) (network fetch.Options, err error) {
+	var s shared
+	if err := json.Unmarshal(plan.Options, &s); err != nil {
+		return network, err
+	}
+	o := &j.options
+	if store.Encode(s) != store.Encode(o.shared()) {
+		j.report.notice("The crawl had already begun with other network, browser or script options, which it kept.")
+	}
+	s.takeOwn(*o)
+	o.Rules, o.Network, o.Browser = s.Rules, s.Network, s.Browser
+	if network, err = o.networkOptions(starts); err != nil {
+		return network, err
+	}
+	if plan.Policy.Wary && !o.policy(network).Wary {
+		return network, usagef("this crawl is signed in: give this machine its --user, --header or --cookies too")
+	}
+	// With another place for its bodies, a machine would record pages that nobody else can read.
+	for _, root := range plan.Policy.Roots {
+		if entry, _ := j.cluster.Entry(ctx, weburl.Key(root)); entry.Response.Good() != nil && !bodies.Intact(ctx, entry.Response.Good().Digest) {
+			return network, usagef("this machine cannot see the crawl's bodies in %s: name the same place with --blobs", o.Cluster.Blobs)
+		}
+	}
+	return network, nil
 }
 
 // crawlTogether begins or rejoins the cluster's crawl, works on it to its end, and brings the result into the copy's store.
@@ -104,6 +138,8 @@ func (j *job) crawlTogether(ctx context.Context) error {
 		if err := j.cluster.Begin(ctx, plan, j.crawler.Seeds(ctx, j.starts)); err != nil {
 			return err
 		}
+	} else if err := j.cluster.Rejoin(ctx); err != nil {
+		return err
 	} else if store.Encode(plan.Policy) != store.Encode(j.rejoined.Policy) {
 		j.crawler.Policy = j.rejoined.Policy
 		j.report.notice("The crawl had already begun with another scope, which it kept.")
@@ -120,53 +156,41 @@ func (j *job) crawlTogether(ctx context.Context) error {
 
 // Work adds this machine to a cluster's crawl, and returns when that is finished. If none is under way, it waits for one.
 // Of options it uses Cluster, OnEvent, Browser.Path, and the credentials and certificates in Network. The rest come from the crawl.
-func Work(ctx context.Context, options Options) error {
-	c, err := connect(ctx, options.Cluster.Database)
+func Work(ctx context.Context, options Options) (err error) {
+	// Its own files are tried first, since the wait for a crawl may be long.
+	if _, err = options.networkOptions(nil); err == nil {
+		err = options.Browser.validate()
+	}
 	if err != nil {
 		return err
 	}
-	defer c.Close()
-	plan, err := awaitPlan(ctx, c)
+	j := &job{options: options, report: &Report{}, events: &events{notify: options.OnEvent}}
+	defer j.close()
+	if j.cluster, err = connect(ctx, options.Cluster.Database); err != nil {
+		return err
+	}
+	plan, err := awaitPlan(ctx, j.cluster)
 	if err != nil {
 		return err
 	}
-	var s shared
-	if err := json.Unmarshal(plan.Options, &s); err != nil {
-		return err
-	}
-	s.takeOwn(options)
-	options.Network, options.Browser = s.Network, s.Browser
-	network, err := options.networkOptions(nil)
+	j.starts, j.options.Cluster.Blobs = plan.Starts, cmp.Or(options.Cluster.Blobs, plan.Blobs)
+	bodies, err := j.openBlobs(ctx)
 	if err != nil {
 		return err
 	}
-	if plan.Policy.Wary && !options.policy(network).Wary {
-		return usagef("this crawl is signed in: give the worker its --user, --header or --cookies too")
-	}
-	blobs, err := cluster.OpenBlobs(ctx, cmp.Or(options.Cluster.Blobs, plan.Blobs))
+	network, err := j.adopt(ctx, plan, nil, bodies)
 	if err != nil {
-		return fmt.Errorf("--blobs: %w", err)
+		return err
 	}
-	// With another place for its bodies, a worker would record pages that nobody else can read.
-	for _, root := range plan.Policy.Roots {
-		if entry, _ := c.Entry(ctx, weburl.Key(root)); entry.Response.Good() != nil && !blobs.Intact(ctx, entry.Response.Good().Digest) {
-			return usagef("this machine cannot see the crawl's bodies in %s: name the same place with --blobs", cmp.Or(options.Cluster.Blobs, plan.Blobs))
-		}
-	}
-	network.Starts, network.Gate = plan.Starts, c
-	j := &job{options: options, client: fetch.New(network), browser: newBrowser(options.Browser, network.Jar)}
-	defer j.client.Close()
-	crawler := &capture.Crawler{Policy: plan.Policy, Network: j.client, Ledger: c, Bodies: blobs, Static: fallback.Loader{Rules: s.Rules}}
+	j.wire(network, j.cluster, bodies, fallback.Loader{Rules: j.options.Rules})
+	j.crawler.Policy = plan.Policy
 	if j.browser != nil {
-		defer j.browser.Close()
 		// Without a browser, its pages would lack what the other machines find.
 		if err := j.browser.Show(ctx, browser.View{URL: "about:blank"}, func(*browser.Window) error { return nil }); err != nil {
 			return err
 		}
-		crawler.Browser = j.browser
 	}
-	events := &events{notify: options.OnEvent, downloaded: crawler.Downloaded}
-	return c.Work(ctx, crawler, j.workers(), events.ended)
+	return j.cluster.Work(ctx, j.crawler, j.workers(), j.events.ended)
 }
 
 func awaitPlan(ctx context.Context, c *cluster.Cluster) (*cluster.Plan, error) {

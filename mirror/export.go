@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/export"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -41,16 +43,22 @@ type ExportReport struct {
 	Unfinished bool `json:"unfinished,omitempty"`
 }
 
+// Summary says in a sentence what was written.
+func (r *ExportReport) Summary() string {
+	return fmt.Sprintf("Exported %s to %s", english.Plural(r.Count, exportFormats[r.Format].unit, ""), r.Output)
+}
+
 var exportFormats = map[string]struct {
 	write   func(*export.Exporter, context.Context, string) error
+	unit    string // what a report counts
 	perPage bool
 }{
-	"zip":  {write: (*export.Exporter).Zip},
-	"warc": {write: (*export.Exporter).WARC},
-	"wacz": {write: (*export.Exporter).WACZ},
-	"html": {write: (*export.Exporter).HTML, perPage: true},
-	"pdf":  {write: (*export.Exporter).PDF, perPage: true},
-	"text": {write: (*export.Exporter).Text, perPage: true},
+	"zip":  {write: (*export.Exporter).Zip, unit: "file"},
+	"warc": {write: (*export.Exporter).WARC, unit: "answer"},
+	"wacz": {write: (*export.Exporter).WACZ, unit: "answer"},
+	"html": {write: (*export.Exporter).HTML, unit: "page", perPage: true},
+	"pdf":  {write: (*export.Exporter).PDF, unit: "page", perPage: true},
+	"text": {write: (*export.Exporter).Text, unit: "page", perPage: true},
 }
 
 // Export writes the copy in dir in another form, with no network. The output
@@ -59,17 +67,16 @@ func Export(ctx context.Context, dir string, options ExportOptions) (*ExportRepo
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	s, err := store.Read(dir)
+	j, err := readJob(dir)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
-	output := realPath(options.Output)
-	var progress state
-	if err := cmp.Or(checkOutsideCopy(s, output), s.Setting(stateSetting, &progress)); err != nil {
+	defer j.close()
+	output := atomicfile.Resolve(options.Output)
+	if err := checkOutsideCopy(j.store, output); err != nil {
 		return nil, err
 	}
-	e := &export.Exporter{Store: s, Page: options.Page}
+	e := &export.Exporter{Store: j.store, Page: options.Page, Home: j.state.home()}
 	if options.Format == "pdf" {
 		e.Browser = newBrowser(Browser{Path: options.Browser.Path, PageTimeout: options.Browser.PageTimeout}, nil)
 		defer e.Browser.Close()
@@ -79,7 +86,7 @@ func Export(ctx context.Context, dir string, options ExportOptions) (*ExportRepo
 	} else if err != nil {
 		return nil, fmt.Errorf("%s was not written: %w", options.Output, err)
 	}
-	report := &ExportReport{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: !progress.Finished}
+	report := &ExportReport{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: !j.state.Finished}
 	for _, problem := range e.Failed {
 		report.Failed.add(Item(problem))
 	}
@@ -101,10 +108,12 @@ func (o ExportOptions) Validate() error {
 		return usagef("--page is for html, pdf and text: a %s holds the whole copy", o.Format)
 	case o.Format == "pdf" && o.Browser.Mode == "never":
 		return usagef("a pdf needs a browser, and --browser is never")
-	case o.Browser.PageTimeout < 0:
-		return usagef("--page-timeout cannot be negative")
+	case o.Format == "pdf":
+		if err := o.Browser.validate(); err != nil {
+			return err
+		}
 	}
-	output := realPath(o.Output)
+	output := atomicfile.Resolve(o.Output)
 	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(output)), "/"), store.Folder) {
 		return usagef("%s lies in a copy's store: export to another place", o.Output)
 	}
@@ -123,7 +132,7 @@ func (o ExportOptions) Validate() error {
 
 // checkOutsideCopy refuses an output that is a file of the copy. It ignores letter case, as some disks do.
 func checkOutsideCopy(s *store.Store, output string) error {
-	dir := realPath(s.Dir())
+	dir := atomicfile.Resolve(s.Dir())
 	for file, err := range s.Files() {
 		if err != nil {
 			return err
@@ -133,18 +142,4 @@ func checkOutsideCopy(s *store.Store, output string) error {
 		}
 	}
 	return nil
-}
-
-// realPath returns an absolute path without symbolic links, of which only the start need exist.
-func realPath(name string) string {
-	if absolute, err := filepath.Abs(name); err == nil {
-		name = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(realPath(parent), filepath.Base(name))
-	}
-	return name
 }

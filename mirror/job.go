@@ -3,14 +3,10 @@ package mirror
 import (
 	"cmp"
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/capture"
@@ -21,9 +17,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/offline"
 	"github.com/sitekeep/sitekeep/internal/store"
-	"github.com/sitekeep/sitekeep/internal/textfile"
 	"github.com/sitekeep/sitekeep/internal/verify"
-	"github.com/sitekeep/sitekeep/internal/version"
 )
 
 // A job is one invocation, with the parts that it has wired together.
@@ -32,8 +26,10 @@ type job struct {
 	starts    []string
 	steering  Steering
 	isRebuild bool
+	// hasSecrets says that it was given a password or a header that may be one, which are never stored.
+	hasSecrets bool
 
-	store    *store.Store
+	store    *store.Store // nil for a worker
 	client   *fetch.Client
 	jar      *fetch.Jar
 	browser  *browser.Browser // nil if none is to be used
@@ -65,6 +61,14 @@ type state struct {
 
 const stateSetting = "state"
 
+// home returns the first start address, or "".
+func (s state) home() string {
+	if len(s.URLs) == 0 {
+		return ""
+	}
+	return s.URLs[0]
+}
+
 // newJob checks the options and reads the files that they name, before any request.
 func newJob(ctx context.Context, options Options) (_ *job, err error) {
 	if err := options.validate(); err != nil {
@@ -78,11 +82,6 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if path := options.Browser.Path; path != "" {
-		if _, err := exec.LookPath(path); err != nil {
-			return nil, usagef("--chrome %s: %w", path, errors.Unwrap(err))
-		}
-	}
 	maps := &imagemap.Loader{Loader: fallback.Loader{Rules: options.Rules}, Probe: options.ProbeMaps}
 	if options.MapsDir != "" {
 		if maps.Files, err = imagemap.ReadDir(options.MapsDir); err != nil {
@@ -94,30 +93,57 @@ func newJob(ctx context.Context, options Options) (_ *job, err error) {
 		return nil, err
 	}
 	j.starts = chooseSchemes(ctx, starts, network)
-	network.Starts = j.starts
-	if database := options.Cluster.Database; database != "" {
-		if j.cluster, err = connect(ctx, database); err != nil {
+	var ledger capture.Ledger = j.store
+	var bodies capture.Bodies = j.store
+	if options.Cluster.Database != "" {
+		if bodies, err = j.join(ctx); err == nil && j.rejoined != nil {
+			network, err = j.adopt(ctx, j.rejoined, starts, bodies)
+		}
+		if err != nil {
 			j.close()
 			return nil, err
 		}
+		ledger, maps.Loader = j.cluster, fallback.Loader{Rules: j.options.Rules}
+	}
+	j.wire(network, ledger, bodies, maps)
+	return j, nil
+}
+
+// wire makes the client, the browser and the crawler.
+func (j *job) wire(network fetch.Options, ledger capture.Ledger, bodies capture.Bodies, static capture.Loader) {
+	network.Starts = j.starts
+	if j.cluster != nil {
 		network.Gate = j.cluster
 	}
-	j.jar = network.Jar
-	j.client, j.browser = fetch.New(network), newBrowser(options.Browser, network.Jar)
-	j.crawler = &capture.Crawler{
-		Policy: options.policy(network), Network: j.client, Ledger: j.store, Bodies: j.store, Static: maps,
-	}
+	j.jar, j.hasSecrets = network.Jar, hasSecrets(network)
+	j.client, j.browser = fetch.New(network), newBrowser(j.options.Browser, network.Jar)
+	j.crawler = &capture.Crawler{Policy: j.options.policy(network), Network: j.client, Ledger: ledger, Bodies: bodies, Static: static}
 	if j.browser != nil {
 		j.crawler.Browser = j.browser
 	}
 	j.events.downloaded = j.crawler.Downloaded
-	if j.cluster != nil {
-		if err := j.join(ctx); err != nil {
-			j.close()
-			return nil, err
-		}
+}
+
+// openJob returns a job on a copy that exists, which has no network.
+func openJob(dir string, open func(string) (*store.Store, error), options Options) (*job, error) {
+	if err := options.Browser.validate(); err != nil {
+		return nil, err
+	}
+	s, err := open(dir)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{options: options, store: s, report: &Report{Output: dir}, events: &events{notify: options.OnEvent}, browser: newBrowser(options.Browser, nil)}
+	if err := j.loadState(); err != nil {
+		j.close()
+		return nil, err
 	}
 	return j, nil
+}
+
+// readJob is openJob for those who only read, and need no browser.
+func readJob(dir string) (*job, error) {
+	return openJob(dir, store.Read, Options{Browser: Browser{Mode: "never"}})
 }
 
 func (j *job) openStore() (err error) {
@@ -167,7 +193,9 @@ func (j *job) close() {
 	if j.readings != nil {
 		j.readings.Close()
 	}
-	_ = j.store.Close() // whoever has written has flushed
+	if j.store != nil {
+		_ = j.store.Close() // whoever has written has flushed
+	}
 	if j.onClose != nil {
 		j.onClose()
 	}
@@ -192,49 +220,8 @@ func newBrowser(options Browser, jar browser.Jar) *browser.Browser {
 	return browser.New(browser.Options{Path: options.Path, Script: options.Script, PageTimeout: options.PageTimeout, MaxActions: options.MaxActions, Jar: jar, Still: options.still})
 }
 
-func (o Options) networkOptions(starts []start) (fetch.Options, error) {
-	n := o.Network
-	options := fetch.Options{
-		UserAgent: cmp.Or(n.UserAgent, version.UserAgent()), Header: n.Header, Jar: fetch.NewJar(),
-		Parallel: n.Parallel, Wait: n.Wait, RandomWait: n.RandomWait, Timeout: n.Timeout, MaxSize: n.MaxSize,
-		Unconditional: n.Unconditional, Insecure: n.Insecure, OldTLS: n.OldTLS, AllowPrivate: n.AllowPrivate,
-	}
-	for _, s := range starts {
-		if s.user != nil {
-			if options.Users == nil {
-				options.Users = map[string]*url.Userinfo{}
-			}
-			options.Users[s.host()] = s.user
-		}
-	}
-	if n.User != "" {
-		options.User = url.UserPassword(n.User, n.Password)
-	}
-	if n.CookieFile != "" {
-		if err := options.Jar.Load(n.CookieFile); err != nil {
-			return options, usagef("--cookies: %w", err)
-		}
-	}
-	if n.CACertFile != "" {
-		pem, err := textfile.Read(n.CACertFile)
-		if err != nil {
-			return options, usagef("--ca-cert: %w", err)
-		}
-		if options.RootCAs, err = x509.SystemCertPool(); err != nil {
-			options.RootCAs = x509.NewCertPool()
-		}
-		if !options.RootCAs.AppendCertsFromPEM([]byte(pem)) {
-			return options, usagef("--ca-cert: %s holds no certificate in PEM form", n.CACertFile)
-		}
-	}
-	return options, nil
-}
-
 func (o Options) policy(network fetch.Options) capture.Policy {
-	signedIn := network.User != nil || len(network.Users) > 0 || o.Network.CookieFile != ""
-	for name := range o.Network.Header {
-		signedIn = signedIn || !strings.HasPrefix(name, "Accept") && name != "Referer" && name != "User-Agent"
-	}
+	signedIn := hasSecrets(network) || o.Network.CookieFile != ""
 	explore := capture.ExploreFully
 	switch asked := o.Browser.Explore; {
 	case asked != nil && !*asked:

@@ -24,6 +24,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 // RunSteered is [Run] with a person at the wheel.
 func RunSteered(ctx context.Context, options Options, steering Steering) (*Report, error) {
 	began := time.Now()
+	if err := steering.normalize(); err != nil {
+		return nil, err
+	}
 	j, err := newJob(ctx, options)
 	if err != nil {
 		return nil, err
@@ -131,15 +134,11 @@ func Verify(ctx context.Context, dir string, options Options) (*Report, error) {
 
 func withCopy(dir string, open func(string) (*store.Store, error), options Options, work func(*job) error) (*Report, error) {
 	began := time.Now()
-	s, err := open(dir)
+	j, err := openJob(dir, open, options)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{options: options, store: s, report: &Report{Output: dir}, events: &events{notify: options.OnEvent}, browser: newBrowser(options.Browser, nil)}
 	defer j.close()
-	if err := j.loadState(); err != nil {
-		return nil, err
-	}
 	if !j.state.Finished {
 		j.report.Stopped = StoppedEarlier
 	}
@@ -152,5 +151,5 @@ func withCopy(dir string, open func(string) (*store.Store, error), options Optio
 	j.report.Seconds = time.Since(began).Seconds()
 	j.report.conclude()
 	j.writeReport(context.Background())
-	return j.report, s.Flush()
+	return j.report, j.store.Flush()
 }

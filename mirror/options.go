@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
@@ -107,8 +109,9 @@ type Copy struct {
 	Save string
 	// Names is "url" (the default), "8.3" or "flat". If it is empty, a copy keeps the naming that it has.
 	Names string
-	// CutDirs is the number of leading folders that the start host's paths lose.
-	CutDirs   int
+	// CutDirs is the number of leading folders that the start host's paths lose. If it is nil, a copy keeps its cut.
+	CutDirs *int
+	// Redirects replace those that a copy has, unless they are nil.
 	Redirects []Redirect
 	// Verbatim writes the files as the server sent them, with no link converted.
 	Verbatim bool
@@ -132,6 +135,9 @@ type Redirect struct {
 // ErrUsage is what errors wrap when the options are wrong. No request has been made then.
 var ErrUsage = errors.New("wrong usage")
 
+// ErrNotACopy is what errors wrap when a folder holds no copy.
+var ErrNotACopy = store.ErrNotACopy
+
 type usageError struct{ error }
 
 func (usageError) Is(target error) bool { return target == ErrUsage }
@@ -152,8 +158,8 @@ func (o Options) validate() error {
 	n, l := o.Network, o.Limits
 	for flag, value := range map[string]int64{
 		"--max-depth": int64(o.Scope.MaxDepth), "--max-pages": int64(o.MaxPages), "--max-time": int64(o.MaxTime), "--parallel": int64(n.Parallel),
-		"--wait": int64(n.Wait), "--timeout": int64(n.Timeout), "--max-size": n.MaxSize, "--page-timeout": int64(o.Browser.PageTimeout),
-		"--max-actions": int64(o.Browser.MaxActions), "--max-url-length": int64(l.MaxURLLength), "--max-nesting": int64(l.MaxNesting),
+		"--wait": int64(n.Wait), "--timeout": int64(n.Timeout), "--max-size": n.MaxSize,
+		"--max-url-length": int64(l.MaxURLLength), "--max-nesting": int64(l.MaxNesting),
 		"--max-repeats": int64(l.MaxRepeats), "--max-chain": int64(l.MaxChain), "--max-parse-size": l.MaxParseSize,
 	} {
 		if value < 0 {
@@ -179,14 +185,27 @@ func (o Options) validate() error {
 	}
 	return cmp.Or(
 		oneOf("--scope", string(o.Scope.Reach), "page", "folder", "host", "domain", "any"),
-		oneOf("--browser", o.Browser.Mode, "auto", "always", "never"),
 		oneOf("--verify", o.Verify, "sample", "all", "none"),
-		o.Copy.validate(), o.validateCluster())
+		o.Browser.validate(), o.Copy.validate(), o.validateCluster())
+}
+
+func (b Browser) validate() error {
+	switch {
+	case b.PageTimeout < 0:
+		return usagef("--page-timeout cannot be negative")
+	case b.MaxActions < 0:
+		return usagef("--max-actions cannot be negative")
+	case b.Path != "" && b.Mode != "never":
+		if _, err := exec.LookPath(b.Path); err != nil {
+			return usagef("--chrome %s: %w", b.Path, errors.Unwrap(err))
+		}
+	}
+	return oneOf("--browser", b.Mode, "auto", "always", "never")
 }
 
 func (c Copy) validate() error {
 	switch {
-	case c.CutDirs < 0:
+	case c.CutDirs != nil && *c.CutDirs < 0:
 		return usagef("--cut-dirs cannot be negative")
 	case c.Verbatim && (c.Save == "frozen" || c.Annotate || c.Originals):
 		return usagef("--save frozen, --annotate and --backup-converted change or back up converted pages, so they need --convert-links")
@@ -227,12 +246,16 @@ func (c Copy) conversions(before map[string]string) (map[string]string, error) {
 	return conversions, nil
 }
 
-// layout returns the naming that the options ask for. Where they ask for none, it is the one before.
+// layout returns the naming that the options ask for. What they leave open stays as it was before.
 func (c Copy) layout(before layout.Options) layout.Options {
-	if c.Names == "" && c.CutDirs == 0 && len(c.Redirects) == 0 {
-		return before
+	options := before
+	options.Scheme = cmp.Or(layout.Scheme(c.Names), before.Scheme)
+	if c.CutDirs != nil {
+		options.CutDirs = *c.CutDirs
 	}
-	options := layout.Options{Scheme: layout.Scheme(c.Names), Homes: before.Homes, CutDirs: c.CutDirs}
+	if c.Redirects != nil {
+		options.Redirects = nil
+	}
 	for _, r := range c.Redirects {
 		options.Redirects = append(options.Redirects, layout.Redirect{From: strings.Trim(r.From, "/"), To: path.Clean(filepath.ToSlash(r.To))})
 	}

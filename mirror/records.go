@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -90,22 +89,14 @@ func recordOf(s *store.Store, entry capture.Entry) (record Record, err error) {
 // Why returns the record of an address, then that of the page which led to it, and so on back to a start address.
 // The address may lack its scheme, or be a path on the start host.
 func Why(dir, address string) ([]Record, error) {
-	s, err := store.Read(dir)
+	j, err := readJob(dir)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
-	var st state
-	if err := s.Setting(stateSetting, &st); err != nil {
-		return nil, err
-	}
-	spellings := []string{address, "https://" + address, "http://" + address}
-	if strings.HasPrefix(address, "/") && len(st.URLs) > 0 {
-		spellings = []string{weburl.Split(st.URLs[0]).Origin() + address}
-	}
-	for _, spelling := range spellings {
+	defer j.close()
+	s := j.store
+	for _, next := range weburl.Spellings(address, j.state.home()) {
 		var chain []Record
-		next, _ := weburl.Parse(spelling)
 		for next != "" && !slices.ContainsFunc(chain, func(r Record) bool { return r.URL == next }) && len(chain) < 1000 {
 			entry, err := s.Entry(context.Background(), weburl.Key(next))
 			if err != nil {
@@ -124,5 +115,5 @@ func Why(dir, address string) ([]Record, error) {
 			return chain, nil
 		}
 	}
-	return nil, fmt.Errorf("the crawl never met %s: nothing that it read refers to that address", userInfo.ReplaceAllString(address, "//"))
+	return nil, fmt.Errorf("the crawl never met %s: nothing that it read refers to that address", weburl.WithoutUser(address))
 }

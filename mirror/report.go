@@ -161,23 +161,29 @@ func (r *Report) conclude() *Report {
 
 // Headline returns the verdict as a sentence.
 func (r *Report) Headline() string {
+	_, sentence := r.Standing()
+	return sentence
+}
+
+// Standing returns the headline, after a name for its kind that stays when the words change.
+func (r *Report) Standing() (kind, headline string) {
 	switch {
 	case r.Verdict == Interrupted:
-		return "Interrupted. The same command goes on from here."
+		return "interrupted", "Interrupted. The same command goes on from here."
 	case r.Verdict == Broken:
-		return "The copy is broken: some of it does not work offline."
+		return "broken", "The copy is broken: some of it does not work offline."
 	case r.Stopped == StoppedEarlier:
-		return "The copy is incomplete: its last run did not finish."
+		return "unfinished", "The copy is incomplete: its last run did not finish."
 	case r.Stopped != "":
-		return "The copy is incomplete: it stopped at --" + r.Stopped + ". The same command goes on from here."
+		return "stopped", "The copy is incomplete: it stopped at --" + r.Stopped + ". The same command goes on from here."
 	case r.Verdict == Incomplete:
-		return "The copy is incomplete: some files could not be fetched. The same command tries them again."
+		return "failed", "The copy is incomplete: some files could not be fetched. The same command tries them again."
 	case r.DryRun:
-		return "Nothing was written: this was a dry run."
+		return "dry-run", "Nothing was written: this was a dry run."
 	case r.Verification == nil:
-		return "The copy is complete. It was not verified."
+		return "unverified", "The copy is complete. It was not verified."
 	case len(r.Verification.NeedServe) > 0:
-		return "The copy is complete, and some of its pages need `sitekeep serve`."
+		return "need-server", "The copy is complete, and some of its pages need `sitekeep serve`."
 	}
-	return "The copy is complete and passed verification."
+	return "passed", "The copy is complete and passed verification."
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/deliver"
 	"github.com/sitekeep/sitekeep/internal/export"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -49,6 +51,10 @@ type SendProgress struct {
 // SendReport says how each target fared, in the order given.
 type SendReport struct {
 	Targets []TargetResult `json:"targets"`
+	// Unfinished says that the run which makes the copy has not ended, so that pages may be missing.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Withheld is the path of the copy's cookie file, if it lies in the copy. It is never sent.
+	Withheld string `json:"withheld,omitempty"`
 }
 
 // TargetResult is what was sent to one target. For mail, the one file is the zip.
@@ -75,22 +81,43 @@ func (r *SendReport) Failed() bool {
 // Send brings each target up to date with the copy in dir. A target that fails is in the report,
 // and does not stop the others. If the context ends, its error comes with the report so far.
 func Send(ctx context.Context, dir string, options SendOptions) (*SendReport, error) {
-	if !store.Exists(dir) { // before anyone is asked for a password
-		return nil, usagef("%s %w", dir, store.ErrNotACopy)
+	report, err := beforeSending(dir) // first, so that nobody is asked for a password in vain
+	if err != nil {
+		return nil, err
 	}
 	destinations, err := options.destinations(dir)
 	if err != nil {
 		return nil, err
 	}
-	report := &SendReport{}
 	for _, destination := range destinations {
-		done, err := destination.Send(ctx, dir, options.delivery(dir, destination.Name))
+		done, err := destination.Send(ctx, dir, options.delivery(dir, destination.Name, report.Withheld))
 		result := TargetResult{Target: destination.Name, Sent: done.Sent, Unchanged: done.Unchanged, Bytes: done.Bytes}
 		if err != nil {
 			result.Error = err.Error()
 		}
 		if report.Targets = append(report.Targets, result); ctx.Err() != nil {
 			return report, ctx.Err()
+		}
+	}
+	return report, nil
+}
+
+// beforeSending returns a report with what the copy itself has to say.
+func beforeSending(dir string) (*SendReport, error) {
+	j, err := readJob(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	var r recipe
+	if err := j.store.Setting(recipeSetting, &r); err != nil {
+		return nil, err
+	}
+	report := &SendReport{Unfinished: !j.state.Finished}
+	cookies := r.Options.Network.CookieFile
+	if _, err := os.Stat(cookies); err == nil {
+		if name, err := filepath.Rel(atomicfile.Resolve(dir), atomicfile.Resolve(cookies)); err == nil && filepath.IsLocal(name) {
+			report.Withheld = filepath.ToSlash(name)
 		}
 	}
 	return report, nil
@@ -135,9 +162,9 @@ func secretFromEnvironment(variable, what string) (string, error) {
 	return "", fmt.Errorf("set %s to %s", variable, what)
 }
 
-func (o SendOptions) delivery(dir, target string) deliver.Options {
+func (o SendOptions) delivery(dir, target, withheld string) deliver.Options {
 	return deliver.Options{
-		Resend: o.Resend, Retries: cmp.Or(o.Retries, 3), RetryWait: time.Second,
+		Resend: o.Resend, Retries: cmp.Or(o.Retries, 3), RetryWait: time.Second, Withhold: withheld,
 		Zip: func(ctx context.Context, w io.Writer) error {
 			s, err := store.Read(dir)
 			if err != nil {

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
@@ -33,7 +33,9 @@ type Shots struct {
 
 // SnapshotReport says how a snapshot went.
 type SnapshotReport struct {
-	Output   string `json:"output"`
+	Output string `json:"output"`
+	// Copy is the folder whose store was photographed, or "" for a site.
+	Copy     string `json:"copy,omitempty"`
 	Browser  string `json:"browser"`
 	Pictures int    `json:"pictures"`
 	// Unstable are the pages that would not hold still, and Cut those too tall to take whole.
@@ -66,8 +68,11 @@ func Snapshot(ctx context.Context, options Options, shots Shots) (*SnapshotRepor
 		Store: j.store, Homes: j.copy.Layout.Homes, Browser: j.browser, Screens: shots.Screens, Pose: shots.Pose,
 		Progress: func(address string, left int) { j.events.send(Event{Phase: Photographing, URL: address, Queued: left}) },
 	}
+	var copied string
 	if j.crawler != nil {
-		camera.Live = j.crawler.FetcherFor
+		camera.Live, camera.Incomplete = j.crawler.FetcherFor, j.report.Failed.Count > 0 || j.report.Stopped != ""
+	} else {
+		copied, camera.Incomplete = j.report.Output, !j.state.Finished
 	}
 	manifest, failures, err := camera.Take(ctx, shots.Output)
 	if errors.Is(err, browser.ErrSelector) {
@@ -75,7 +80,7 @@ func Snapshot(ctx context.Context, options Options, shots Shots) (*SnapshotRepor
 	} else if err != nil {
 		return nil, err
 	}
-	report := &SnapshotReport{Output: shots.Output, Browser: manifest.Browser, Pictures: len(manifest.Pictures), Failed: j.report.Failed, Stopped: j.report.Stopped}
+	report := &SnapshotReport{Output: shots.Output, Copy: copied, Browser: manifest.Browser, Pictures: len(manifest.Pictures), Failed: j.report.Failed, Stopped: j.report.Stopped}
 	for _, failure := range failures {
 		report.Failed.add(Item{URL: failure.URL, Reason: failure.Reason})
 	}
@@ -125,16 +130,7 @@ func openSubject(ctx context.Context, options Options) (_ *job, err error) {
 		if !reflect.DeepEqual(options.Scope, capture.Scope{}) || options.MaxPages > 0 {
 			return nil, usagef("%s is a copy, whose scope is settled: leave out the flags that choose pages", dir)
 		}
-		s, err := store.Read(dir)
-		if err != nil {
-			return nil, err
-		}
-		j := &job{options: options, store: s, report: &Report{}, events: &events{notify: options.OnEvent}, browser: newBrowser(options.Browser, nil)}
-		if err := j.loadState(); err != nil {
-			j.close()
-			return nil, err
-		}
-		return j, nil
+		return openJob(dir, store.Read, options)
 	}
 	stop := func() {}
 	if dir != "" {
@@ -168,7 +164,12 @@ func serveFolder(dir string) (addresses []string, stop func(), err error) {
 	if err != nil {
 		return nil, nil, errors.Join(err, root.Close())
 	}
-	server := &http.Server{Handler: serve.Handler(root), ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }()
-	return []string{fmt.Sprintf("http://%s/", listener.Addr())}, func() { _, _ = server.Close(), root.Close() }, nil
+	ctx, cancel := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = serve.Run(ctx, listener, serve.Handler(root)) })
+	return []string{fmt.Sprintf("http://%s/", listener.Addr())}, func() {
+		cancel()
+		serving.Wait()
+		_ = root.Close()
+	}, nil
 }

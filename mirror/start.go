@@ -37,7 +37,7 @@ func parseStarts(given []string) ([]start, error) {
 		}
 		var ok bool
 		if s.address, ok = weburl.Parse(text); !ok {
-			return nil, usagef("%q is not a web address: give one like https://example.com/docs/", withoutUser(given[i]))
+			return nil, usagef("%q is not a web address: give one like https://example.com/docs/", weburl.WithoutUser(given[i]))
 		}
 		s.user = userOf(text)
 	}
@@ -54,13 +54,17 @@ func userOf(address string) *url.Userinfo {
 	return url.UserPassword(weburl.Unescape(name), weburl.Unescape(password))
 }
 
-// withoutUser drops all that may be a password from text that could not be parsed.
-func withoutUser(text string) string {
-	at := strings.LastIndexByte(text, '@')
-	if at < 0 {
-		return text
+// StartAddress returns the address at which a run would start: one typed without a scheme is https, unless only http connects.
+func StartAddress(ctx context.Context, typed string) (string, error) {
+	starts, err := parseStarts([]string{typed})
+	if err != nil {
+		return "", err
 	}
-	return hasScheme.FindString(text) + text[at+1:]
+	network, err := Options{}.networkOptions(starts)
+	if err != nil {
+		return "", err
+	}
+	return chooseSchemes(ctx, starts, network)[0], nil
 }
 
 // FolderFor returns the folder that a start address is copied into by default, or why it is no start address.

@@ -68,6 +68,9 @@ func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 	})
 	together := filepath.Join(t.TempDir(), "together")
 	expectExit(t, 0, append([]string{"-o", together, "--cluster", database.URL, "--blobs", t.TempDir()}, flags...)...)
+	if n := requests.Load(); n < 150 {
+		t.Fatalf("only %d requests came, so the database was never restarted", n)
+	}
 	<-restarted
 	if err := workers[0].Wait(); err == nil {
 		t.Error("the doomed worker never got a task")
@@ -92,4 +95,12 @@ func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 	if err != nil || leaks > 0 {
 		t.Errorf("%d rows hold the credential: %v", leaks, err)
 	}
+}
+
+func TestRejoiningASignedInCrawlNeedsCredentials(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{"/": "<p>home"})
+	args := []string{"--browser", "never", "--cluster", sitetest.StartPostgres(t).URL, "--blobs", t.TempDir(), site.URL, "-o"}
+	expectExit(t, 0, append(args, t.TempDir(), "--header", "Authorization: sesame")...)
+	wantText(t, expectExit(t, exitUsage, append(args, t.TempDir())...), "signed in")
+	wantText(t, expectExit(t, 0, append(args, t.TempDir(), "--header", "Authorization: sesame", "--parallel", "1")...), "already begun with other")
 }

@@ -21,7 +21,9 @@ type compareFlags struct {
 	threshold               float64
 	report, junit, markdown string
 	approve                 []string
-	json                    bool
+	// approveAt is the number of arguments that came before --approve.
+	approveAt int
+	json      bool
 }
 
 func newCompareCommand() *cobra.Command {
@@ -34,6 +36,9 @@ func newCompareCommand() *cobra.Command {
 			"  sitekeep compare baseline shots --approve '/docs/*'",
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) > 2 && slices.Equal(c.approve, []string{"*"}) { // --approve GLOB, without the equals sign
+				if c.approveAt != 2 {
+					return usagef("write compare BASELINE SHOTS --approve GLOB in that order, or --approve=GLOB")
+				}
 				args, c.approve = args[:2], args[2:]
 			}
 			if err := takes("the baseline's folder", "the new pictures' folder")(command, args); err != nil {
@@ -44,7 +49,10 @@ func newCompareCommand() *cobra.Command {
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {
 		f.Var(parsed{"SHARE", c.setThreshold}, "threshold", "the share of a picture's pixels that may differ, as 0.001 or 0.1% (default 0); anti-aliasing never counts")
-		f.Var(repeated("GLOB", &c.approve), "approve", "make the new pictures the baseline: all, or those whose file or address matches")
+		f.Var(parsed{"GLOB", func(text string) error {
+			c.approveAt = command.Flags().NArg()
+			return repeated("GLOB", &c.approve).Set(text)
+		}}, "approve", "make the new pictures the baseline: all, or those whose file or address matches")
 		f.Lookup("approve").NoOptDefVal = "*"
 		f.StringVar(&c.report, "report", "", "the `FILE` of the HTML report (default SHOTS/report.html)")
 		f.StringVar(&c.junit, "junit", "", "also write JUnit XML to `FILE`")
@@ -66,6 +74,10 @@ func (c *compareFlags) setThreshold(text string) (err error) {
 }
 
 func (c *compareFlags) run(command *cobra.Command, baseline, shots string) error {
+	c.report = cmp.Or(c.report, filepath.Join(shots, "report.html"))
+	if err := cmp.Or(checkReplaceable("--report", c.report), checkReplaceable("--junit", c.junit), checkReplaceable("--markdown", c.markdown)); err != nil {
+		return err
+	}
 	if len(c.approve) > 0 {
 		approved, err := snapshot.Approve(baseline, shots, c.approve)
 		if err != nil {
@@ -77,12 +89,14 @@ func (c *compareFlags) run(command *cobra.Command, baseline, shots string) error
 	if err != nil {
 		return err
 	}
-	c.report = cmp.Or(c.report, filepath.Join(shots, "report.html"))
-	for file, write := range map[*string]func(io.Writer) error{&c.report: result.WriteHTML, &c.junit: result.WriteJUnit, &c.markdown: result.WriteMarkdown} {
-		if *file == "" {
+	for _, output := range []struct {
+		file  string
+		write func(io.Writer) error
+	}{{c.report, result.WriteHTML}, {c.junit, result.WriteJUnit}, {c.markdown, result.WriteMarkdown}} {
+		if output.file == "" {
 			continue
 		}
-		if err := atomicfile.Write(*file, write); err != nil {
+		if err := atomicfile.Write(output.file, output.write); err != nil {
 			return err
 		}
 	}

@@ -52,6 +52,7 @@ func applyConfig(command *cobra.Command, file string) error {
 		}
 		return err
 	}
+	settings = settingsFor(command, settings)
 	flags := command.Flags()
 	overruled := map[string]bool{}
 	for _, pair := range rivals {
@@ -59,21 +60,50 @@ func applyConfig(command *cobra.Command, file string) error {
 			overruled[name] = overruled[name] || flags.Changed(pair[1-i])
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		name := strings.ToLower(key)
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		switch flag := flags.Lookup(name); {
 		case name == "config" || name == "help" || name == "version":
-			return fmt.Errorf("%s can only be given on the command line", key)
-		case flag == nil && command.Root().Flags().Lookup(name) != nil: // one file may serve several commands
+			return fmt.Errorf("%s can only be given on the command line", name)
 		case flag == nil:
-			return fmt.Errorf("unknown key %q; did you mean %q?", key, nearestFlag(flags, key))
+			return fmt.Errorf("unknown key %q; did you mean %q?", name, nearestFlag(flags, name))
 		case !flag.Changed && !overruled[name]:
-			if err := setFromConfig(flag, settings[key]); err != nil {
-				return fmt.Errorf("%s: %w", key, err)
+			if err := setFromConfig(flag, settings[name]); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
 	}
 	return nil
+}
+
+// settingsFor returns what a file that may serve several commands says to one: the top-level keys that concern it, and over them its own table.
+func settingsFor(command *cobra.Command, file map[string]any) map[string]any {
+	root := command.Root()
+	commands := append(slices.Clone(root.Commands()), root)
+	settings, own := map[string]any{}, map[string]any{}
+	for key, value := range file {
+		name := strings.ToLower(key)
+		table, isTable := value.(map[string]any)
+		hasFlag := func(c *cobra.Command) bool { return c.Flags().Lookup(name) != nil }
+		switch {
+		case isTable && name == command.Name() && command != root:
+			own = table
+		case isTable && slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == name }):
+		case name == "output" && command != root: // the copy's folder, which no other command may write to
+		case name == "verify" && command.Name() == "verify" && strings.EqualFold(fmt.Sprint(value), "none"):
+		case hasFlag(command) || !slices.ContainsFunc(commands, hasFlag):
+			settings[name] = value
+		}
+	}
+	for key, value := range own {
+		settings[strings.ToLower(key)] = value
+	}
+	return settings
+}
+
+// typedFlags returns the flags that were given on the command line, and not by a file.
+func typedFlags(command *cobra.Command) (flags []*pflag.Flag) {
+	command.Flags().Visit(func(flag *pflag.Flag) { flags = append(flags, flag) })
+	return flags
 }
 
 func setFromConfig(flag *pflag.Flag, setting any) error {

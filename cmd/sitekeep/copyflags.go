@@ -13,7 +13,10 @@ import (
 )
 
 // copyFlags say how the copy is written.
-type copyFlags struct{ copy mirror.Copy }
+type copyFlags struct {
+	copy    mirror.Copy
+	cutDirs int
+}
 
 const copyGroup = "How the copy is written"
 
@@ -21,14 +24,18 @@ func (c *copyFlags) define(command *cobra.Command) {
 	group(command, copyGroup, func(f *pflag.FlagSet) {
 		choiceVar(f, &c.copy.Save, "save", "auto|live|frozen", "live keeps scripts; frozen is the page as shown, without them; auto (the default) freezes only pages that fail live")
 		choiceVar(f, &c.copy.Names, "names", "url|8.3|flat", "how files are named (default: url, or as the copy already is)")
-		f.IntVarP(&c.copy.CutDirs, "cut-dirs", "c", 0, "drop the first `N` folders of each path")
-		f.VarP(parsed{"SRC:DST", c.addRedirect}, "redirect", "R", "put the file or folder at path SRC in DST, which is not under --dest (repeatable)")
+		f.IntVarP(&c.cutDirs, "cut-dirs", "c", 0, "drop the first `N` folders of each path")
+		f.VarP(parsed{"SRC:DST", c.addRedirect}, "redirect", "R", "put the file or folder at path SRC in DST, which is not under --dest; none undoes it (repeatable)")
 		f.Var(repeated("FROM:TO", &c.copy.ConvertImages), "convert-images", "write still pictures in another of gif, png and jpeg, as in gif:jpeg; none undoes it (repeatable)")
 		f.BoolVar(&c.copy.Annotate, "annotate", false, "record in each page its address and the date")
 	})
 }
 
 func (c *copyFlags) addRedirect(text string) error {
+	if strings.EqualFold(text, "none") {
+		c.copy.Redirects = []mirror.Redirect{}
+		return nil
+	}
 	i := strings.LastIndexByte(text, ':')
 	if i <= 0 || i == len(text)-1 {
 		return errors.New("give a path on the site and a place for it, as in images:shared/images")
@@ -47,8 +54,8 @@ func (c *copyFlags) addRedirect(text string) error {
 // resolve sets the options. With a dest, the places of redirects start at the current directory, and not in the copy.
 func (c *copyFlags) resolve(command *cobra.Command, options *mirror.Options, dest string) error {
 	c.copy.Verbatim, c.copy.Originals = options.Copy.Verbatim, options.Copy.Originals
-	if command.Flags().Changed("cut-dirs") && c.copy.CutDirs == 0 && c.copy.Names == "" { // so that it undoes an earlier cut
-		c.copy.Names = "url"
+	if command.Flags().Changed("cut-dirs") {
+		c.copy.CutDirs = &c.cutDirs
 	}
 	options.Copy = c.copy
 	if dest == "" {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -128,6 +129,17 @@ func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Op
 		if given(name) && command.Flags().Lookup(name).Value.String() == "0" {
 			return o, usagef("--%s must be at least 1", name)
 		}
+	}
+	for _, limit := range []struct {
+		name   string
+		isZero bool
+	}{{"timeout", o.Network.Timeout == 0}, {"page-timeout", o.Browser.PageTimeout == 0}, {"max-size", o.Network.MaxSize == 0}, {"max-parse-size", o.Limits.MaxParseSize == 0}} {
+		if limit.isZero && given(limit.name) { // other tools take it for no limit
+			fmt.Fprintf(command.ErrOrStderr(), "Warning: --%s 0 means the default. To lift the limit, give a large value.\n", limit.name)
+		}
+	}
+	if (given("explore") && !c.explore || o.Browser.Mode == "never") && slices.ContainsFunc(typedFlags(command), func(f *pflag.Flag) bool { return f.Name == "max-actions" }) {
+		return o, usagef("--max-actions limits exploring, which --explore=false and --browser never rule out")
 	}
 	if c.inputFile != "" {
 		listed, err := readAddresses(c.inputFile)

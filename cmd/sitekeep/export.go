@@ -2,8 +2,8 @@ package main
 
 import (
 	"fmt"
+	"io"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -23,10 +23,8 @@ func newExportCommand() *cobra.Command {
 			"  sitekeep export manual --format html --page example.com/docs/ -o docs.html",
 		Args: takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
-			var report *mirror.ExportReport
-			_, err := output.watch(command, func(func(mirror.Event)) (_ *mirror.Report, err error) {
-				report, err = mirror.Export(command.Context(), args[0], options)
-				return nil, err
+			report, err := watch(output, command, func(func(mirror.Event)) (*mirror.ExportReport, error) {
+				return mirror.Export(command.Context(), args[0], options)
 			})
 			if err != nil {
 				return err
@@ -45,34 +43,19 @@ func newExportCommand() *cobra.Command {
 }
 
 func (o outputFlags) concludeExport(command *cobra.Command, r *mirror.ExportReport) error {
-	out := command.OutOrStdout()
-	incomplete := r.Failed.Count > 0 || r.Unfinished
-	if o.json {
-		if err := writeJSON(out, r); err != nil {
-			return err
-		}
-	} else if !o.quiet || incomplete {
+	return o.finish(command, r, r.Failed.Count > 0 || r.Unfinished, func(out io.Writer) {
 		o.writeSections(out, []mirror.Section{
 			{Title: "Could not be exported", Serious: true, List: r.Failed},
 			{Title: "Not embedded", List: r.Omitted},
 		})
 		if r.Unfinished {
-			fmt.Fprintln(out, "The copy is unfinished, so pages may be missing. Run the mirror again to finish it.")
+			fmt.Fprintln(out, unfinishedCopy)
 		}
-		unit := "page"
-		switch r.Format {
-		case "zip":
-			unit = "file"
-		case "warc", "wacz":
-			unit = "answer"
-		}
-		fmt.Fprintf(out, "Exported %s to %s\n", english.Plural(r.Count, unit, ""), printable(r.Output))
-	}
-	if incomplete {
-		return exitCode(exitIncomplete)
-	}
-	return nil
+		fmt.Fprintln(out, printable(r.Summary()))
+	})
 }
+
+const unfinishedCopy = "The copy is unfinished, so pages may be missing. Run the mirror again to finish it."
 
 // warcFlag has a mirror run end with an export.
 type warcFlag struct{ file string }

@@ -73,3 +73,14 @@ func TestConvertImages(t *testing.T) {
 		t.Error("none did not undo the conversion")
 	}
 }
+
+func TestExportIntoTheCurrentFolder(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{"/": `<noscript><meta http-equiv=refresh content="0;url=/"></noscript><p>home`})
+	dir := copyWithout(t, site.URL)
+	t.Chdir(t.TempDir())
+	succeed(t, "export", dir, "--format", "html", "-o", ".")
+	if page := wantFiles(t, ".", "index.html")["index.html"]; strings.Contains(page, "refresh") {
+		t.Errorf("the refresh is still there: %s", page)
+	}
+	succeed(t, "export", dir, "--format", "text", "--page", "/", "-o", "home.txt")
+}

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/fetch"
-	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/mirror"
 )
 
 func newLoginCommand() *cobra.Command {
@@ -24,12 +23,12 @@ func newLoginCommand() *cobra.Command {
 		Example: "  sitekeep login https://example.com/login\n  sitekeep --cookies cookies.txt https://example.com/members/",
 		Args:    takes("an address"),
 		RunE: func(command *cobra.Command, args []string) error {
-			if !strings.Contains(args[0], "://") {
-				args[0] = "https://" + args[0]
+			if err := checkReplaceable("--output", file); err != nil {
+				return err
 			}
-			address, ok := weburl.Parse(args[0])
-			if !ok {
-				return usagef("%q is not a web address", args[0])
+			address, err := mirror.StartAddress(command.Context(), args[0])
+			if err != nil {
+				return err
 			}
 			// Made first, so that nobody signs in only to learn that it cannot be saved. Only its owner can read it.
 			private, err := os.CreateTemp(filepath.Dir(file), ".sitekeep-cookies-")

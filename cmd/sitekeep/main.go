@@ -74,6 +74,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
+		printBesideCode(stderr, err) // what was captured is still written, and that may fail
 		return exitInterrupted
 	case errors.Is(err, mirror.ErrUsage):
 		fmt.Fprintf(stderr, "sitekeep: %s\nSee `%s --help`.\n", printableLines(err.Error()), command.CommandPath())
@@ -83,13 +84,13 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitCannotRun
 }
 
-// printBesideCode prints the errors that were joined with an exit code, since nothing has said them yet.
+// printBesideCode prints the errors that were joined with an exit code, since nothing has said them yet. A cancellation goes without saying.
 func printBesideCode(stderr io.Writer, err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
 			printBesideCode(stderr, part)
 		}
-	} else if _, ok := errors.AsType[exitCode](err); !ok {
+	} else if _, ok := errors.AsType[exitCode](err); !ok && !errors.Is(err, context.Canceled) {
 		fmt.Fprintf(stderr, "sitekeep: %s\n", printableLines(err.Error()))
 	}
 }

@@ -47,10 +47,10 @@ func newMirrorCommand() *cobra.Command {
 			if goget.mirror && options.Output == "" {
 				options.Output = "mirror"
 			}
-			if err := cmp.Or(warc.check(options), send.check(command)); err != nil {
+			if err := cmp.Or(warc.check(options), send.check(command, options)); err != nil {
 				return err
 			}
-			report, err := output.watch(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
+			report, err := watch(output, command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
 				options.OnEvent = onEvent
 				return mirror.Run(command.Context(), options)
 			})
@@ -58,10 +58,13 @@ func newMirrorCommand() *cobra.Command {
 				return err
 			}
 			verdict := output.conclude(command, report)
-			if report.Verdict == mirror.Interrupted || options.DryRun {
+			switch {
+			case options.DryRun:
 				return verdict
+			case report.Verdict == mirror.Interrupted:
+				return errors.Join(send.deliver(command, report), verdict)
 			}
-			return errors.Join(warc.write(command, report.Output), send.deliver(command, report.Output), verdict)
+			return errors.Join(warc.write(command, report.Output), send.deliver(command, report), verdict)
 		},
 	}
 	group(command, mainGroup, func(f *pflag.FlagSet) {

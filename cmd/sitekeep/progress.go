@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
@@ -14,24 +13,6 @@ import (
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/mirror"
 )
-
-// printable keeps a site's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return '?'
-		}
-		return r
-	}, text)
-}
-
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = printable(line)
-	}
-	return strings.Join(lines, "\n  ")
-}
 
 // progress shows a run as it goes: one line that is redrawn on a terminal, and plain lines elsewhere.
 type progress struct {
@@ -56,14 +37,10 @@ func (p *progress) show(e mirror.Event) {
 		p.clear()
 		fmt.Fprintln(p.out, printable(strings.TrimSpace(fmt.Sprintf("%-11s %s  %s", e.Outcome, e.URL, e.Reason))))
 	}
-	interval := 100 * time.Millisecond
-	if p.width == 0 {
-		interval = 5 * time.Second
-	}
-	if e.Phase == p.phase && time.Since(p.shown) < interval {
+	if e.Phase == p.phase && !p.due() {
 		return
 	}
-	p.phase, p.shown = e.Phase, time.Now()
+	p.phase = e.Phase
 	line := fmt.Sprintf("%s: %s, %s, %s", e.Phase, count(e.Pages, "page"), count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)))
 	switch {
 	case e.Phase == mirror.Capturing:
@@ -76,10 +53,31 @@ func (p *progress) show(e mirror.Event) {
 	case e.Files == 0:
 		line = string(e.Phase)
 	}
+	p.draw(line)
+}
+
+func (p *progress) showSending(e mirror.SendProgress) {
+	if e.Files > 0 && p.due() {
+		p.draw(fmt.Sprintf("sending: %d of %s, %s of %s, to %s",
+			e.Sent, count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)), humanize.Bytes(uint64(e.TotalBytes)), e.Target))
+	}
+}
+
+// due reports whether it is time for another line.
+func (p *progress) due() bool {
+	if p.width == 0 {
+		return time.Since(p.shown) >= 5*time.Second
+	}
+	return time.Since(p.shown) >= 100*time.Millisecond
+}
+
+func (p *progress) draw(text string) {
+	p.shown = time.Now()
+	line := []rune(printable(text))
 	if p.clear(); p.width == 0 {
-		fmt.Fprintln(p.out, line)
+		fmt.Fprintln(p.out, string(line))
 	} else {
-		fmt.Fprint(p.out, line[:min(len(line), p.width-1)])
+		fmt.Fprint(p.out, string(line[:min(len(line), p.width-1)]))
 	}
 }
 
@@ -87,11 +85,4 @@ func (p *progress) clear() {
 	if p.width > 0 {
 		fmt.Fprint(p.out, "\r\x1b[K")
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
 }

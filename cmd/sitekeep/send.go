@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"time"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -23,7 +23,7 @@ func newSendCommand() *cobra.Command {
 		Use:   "send [flags] DIR TARGET...",
 		Short: "Send a copy to a folder, a server or a mail address",
 		Long: "It sends only what has changed, and deletes nothing. Secrets come from the environment or a prompt.\n" +
-			"It exits 3 if a target failed, after trying the others.",
+			"It exits 3 if a target failed, after trying the others, or if the copy that it sent is unfinished.",
 		Example: `  sitekeep send manual /mnt/share/manual
   sitekeep send manual sftp://ann@example.com/var/www ftps://ann@example.org/htdocs
   sitekeep send manual s3://bucket/manual --s3-endpoint https://s3.example.com
@@ -64,9 +64,11 @@ type sendFlags struct {
 	secrets map[string]string
 }
 
+const sendGroup = "Sending"
+
 // define adds the flags to a command that makes a copy.
 func (s *sendFlags) define(command *cobra.Command) {
-	group(command, "Sending", func(f *pflag.FlagSet) {
+	group(command, sendGroup, func(f *pflag.FlagSet) {
 		f.Var(repeated("TARGET", &s.options.Targets), "send", "afterwards send the copy to a folder, or an ftp, ftps, sftp, s3 or mailto address; can be repeated")
 		s.defineShared(f)
 	})
@@ -105,22 +107,38 @@ func (s *sendFlags) resolve(command *cobra.Command) mirror.SendOptions {
 }
 
 // check finds wrong targets and asks for secrets, so that neither waits for the end of a long crawl.
-func (s *sendFlags) check(command *cobra.Command) error {
+// What a config file says about sending is passed over where it cannot apply.
+func (s *sendFlags) check(command *cobra.Command, run mirror.Options) error {
+	for _, flag := range typedFlags(command) {
+		switch {
+		case flag.Name == "send" && run.DryRun:
+			return usagef("--dry-run makes no copy, so it cannot --send one")
+		case len(s.options.Targets) == 0 && slices.Contains(flag.Annotations[groupAnnotation], sendGroup):
+			return usagef("--%s is only for --send", flag.Name)
+		}
+	}
+	if len(s.options.Targets) == 0 || run.DryRun {
+		return nil
+	}
+	dir := run.Output
+	if dir == "" && len(run.URLs) > 0 {
+		dir, _ = mirror.FolderFor(run.URLs[0]) // the run reports a wrong address
+	}
+	return s.resolve(command).Check(dir)
+}
+
+// deliver sends a run's copy to the targets, if there are any, unless it is broken or unfinished.
+// It leaves standard output to the run's own summary.
+func (s *sendFlags) deliver(command *cobra.Command, run *mirror.Report) error {
 	if len(s.options.Targets) == 0 {
 		return nil
 	}
-	output, _ := command.Flags().GetString("output")
-	dest, _ := command.Flags().GetString("dest")
-	return s.resolve(command).Check(cmp.Or(output, dest))
-}
-
-// deliver sends a finished copy to the targets, if there are any. It leaves standard output to the run's own summary.
-func (s *sendFlags) deliver(command *cobra.Command, dir string) error {
-	if len(s.options.Targets) == 0 {
+	if run.Verdict == mirror.Broken || run.Stopped != "" {
+		fmt.Fprintf(command.ErrOrStderr(), "Nothing was sent, since the copy is broken or unfinished. To send it anyway: sitekeep send %q TARGET\n", run.Output)
 		return nil
 	}
 	quiet, _ := command.Flags().GetBool("quiet")
-	report, err := s.run(command, dir, quiet)
+	report, err := s.run(command, run.Output, quiet)
 	if report != nil {
 		writeSent(command.ErrOrStderr(), report, quiet)
 	}
@@ -138,31 +156,19 @@ func (s *sendFlags) run(command *cobra.Command, dir string, quiet bool) (*mirror
 }
 
 func sendExit(report *mirror.SendReport, err error) error {
-	if err == nil && report.Failed() {
+	if err == nil && (report.Failed() || report.Unfinished) {
 		return exitCode(exitIncomplete)
 	}
 	return err
 }
 
-func (p *progress) showSending(e mirror.SendProgress) {
-	interval := 100 * time.Millisecond
-	if p.width == 0 {
-		interval = 5 * time.Second
-	}
-	if e.Files == 0 || time.Since(p.shown) < interval {
-		return
-	}
-	p.shown = time.Now()
-	line := []rune(printable(fmt.Sprintf("sending: %d of %s, %s of %s, to %s",
-		e.Sent, count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)), humanize.Bytes(uint64(e.TotalBytes)), e.Target)))
-	if p.clear(); p.width == 0 {
-		fmt.Fprintln(p.out, string(line))
-	} else {
-		fmt.Fprint(p.out, string(line[:min(len(line), p.width-1)]))
-	}
-}
-
 func writeSent(out io.Writer, report *mirror.SendReport, onlyFailures bool) {
+	if report.Unfinished {
+		fmt.Fprintln(out, unfinishedCopy)
+	}
+	if report.Withheld != "" && !onlyFailures {
+		fmt.Fprintf(out, "The cookie file %s is not sent.\n", printable(report.Withheld))
+	}
 	for _, r := range report.Targets {
 		switch {
 		case r.Error != "":

@@ -43,9 +43,21 @@ func TestSendAfterARunAndByItself(t *testing.T) {
 	if code, stdout, stderr = sitekeep(t.Context(), "send", "-q", dir, second); code != 0 || stdout+stderr != "" {
 		t.Errorf("exit %d: %s%s", code, stdout, stderr)
 	}
-	for _, args := range [][]string{{"send", dir}, {"send", second, first}} {
-		if code, _, stderr = sitekeep(t.Context(), args...); code != exitUsage {
-			t.Errorf("%q: exit %d: %s", args, code, stderr)
-		}
-	}
+	expectExit(t, exitUsage, "send", dir)
+	expectExit(t, exitCannotRun, "send", second, first)
+}
+
+func TestACopyThatWasCutShortIsSentOnlyByName(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{"/": "<a href=a.html>a</a><a href=b.html>b</a>", "/a.html": "a", "/b.html": "b"})
+	dir, target := t.TempDir(), t.TempDir()
+	wantText(t, expectExit(t, exitIncomplete, "--browser", "never", "--max-pages", "1", "-o", dir, "--send", target, site.URL), "Nothing was sent", "sitekeep send")
+	wantFiles(t, target, "")
+	wantText(t, expectExit(t, exitIncomplete, "send", dir, target), "unfinished", "Sent ")
+}
+
+func TestTheCookieFileIsNotSent(t *testing.T) {
+	site, target := sitetest.Serve(t, sitetest.Files{"/": "<p>home"}), t.TempDir()
+	t.Chdir(filepath.Dir(writeFile(t, "cookies.txt", "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\tsesame\n")))
+	wantText(t, expectExit(t, 0, "--browser", "never", "-o", ".", "--cookies", "cookies.txt", "--send", target, site.URL), "cookies.txt is not sent")
+	wantFiles(t, target, "index.html")
 }

@@ -1,13 +1,9 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -37,12 +33,7 @@ func newServeCommand() *cobra.Command {
 				return err
 			}
 			fmt.Fprintf(command.OutOrStdout(), "Serving %s at http://%s/\nPress Ctrl-C to stop.\n", args[0], listener.Addr())
-			server := &http.Server{Handler: serve.Handler(root), ReadHeaderTimeout: time.Minute}
-			context.AfterFunc(command.Context(), func() { _ = server.Close() })
-			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-				return err
-			}
-			return nil
+			return serve.Run(command.Context(), listener, serve.Handler(root))
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {

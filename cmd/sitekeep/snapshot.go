@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -29,6 +31,12 @@ func newSnapshotCommand() *cobra.Command {
 		Example: "  sitekeep snapshot http://localhost:3000/ -o shots --viewport 1280x800 --viewport 390x844\n" +
 			"  sitekeep snapshot manual -o shots --mask .advert",
 		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 1 && mirror.IsCopy(args[0]) {
+				if err := checkFlagsForCopy(command, args[0]); err != nil {
+					return err
+				}
+				crawl.options.Network.User = "" // from a config file; no password is needed
+			}
 			options, err := crawl.resolve(command, args)
 			if err != nil {
 				return err
@@ -42,11 +50,9 @@ func newSnapshotCommand() *cobra.Command {
 			for i := range shots.Screens {
 				shots.Screens[i].Scale, shots.Screens[i].Dark = common.Scale, common.Dark
 			}
-			var report *mirror.SnapshotReport
-			_, err = output.watch(command, func(onEvent func(mirror.Event)) (_ *mirror.Report, err error) {
+			report, err := watch(output, command, func(onEvent func(mirror.Event)) (*mirror.SnapshotReport, error) {
 				options.OnEvent = onEvent
-				report, err = mirror.Snapshot(command.Context(), options, shots)
-				return nil, err
+				return mirror.Snapshot(command.Context(), options, shots)
 			})
 			if err != nil {
 				return err
@@ -79,25 +85,29 @@ func newSnapshotCommand() *cobra.Command {
 }
 
 func (o outputFlags) concludeSnapshot(command *cobra.Command, r *mirror.SnapshotReport) error {
-	out := command.OutOrStdout()
-	incomplete := r.Failed.Count > 0 || r.Stopped != ""
-	if o.json {
-		if err := writeJSON(out, r); err != nil {
-			return err
-		}
-	} else if !o.quiet || incomplete {
+	return o.finish(command, r, r.Failed.Count > 0 || r.Stopped != "", func(out io.Writer) {
 		o.writeSections(out, []mirror.Section{
 			{Title: "Could not be fetched or photographed", Serious: true, List: r.Failed},
 			{Title: "Unstable", Advice: "These would not hold still. --mask or --hide what moves.", Serious: true, List: r.Unstable},
 			{Title: "Too tall to take whole", List: r.Cut},
 		})
+		if r.Copy != "" {
+			fmt.Fprintf(out, "Photographed the copy in %s. For the live site, give its address with https:// in front.\n", printable(r.Copy))
+		}
 		if r.Stopped != "" {
 			fmt.Fprintf(out, "The crawl stopped at --%s, so pages may be missing.\n", r.Stopped)
 		}
 		fmt.Fprintf(out, "%s in %s, in %.1f s.\n", count(r.Pictures, "picture"), r.Output, r.Seconds)
-	}
-	if incomplete {
-		return exitCode(exitIncomplete)
+	})
+}
+
+// checkFlagsForCopy refuses the flags of a crawl, which a snapshot of a copy does not make.
+func checkFlagsForCopy(command *cobra.Command, dir string) error {
+	for _, flag := range typedFlags(command) {
+		groups := flag.Annotations[groupAnnotation]
+		if len(groups) > 0 && slices.Contains([]string{scopeGroup, networkGroup, limitsGroup}, groups[0]) || slices.Contains([]string{"explore", "max-actions", "parse-js"}, flag.Name) {
+			return usagef("%s is a copy, which is photographed as it was captured: leave out --%s, or give the site's address with https:// in front", dir, flag.Name)
+		}
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (o *outputFlags) define(flags *pflag.FlagSet) {
 }
 
 // watch runs work, and shows its progress.
-func (o outputFlags) watch(command *cobra.Command, work func(onEvent func(mirror.Event)) (*mirror.Report, error)) (*mirror.Report, error) {
+func watch[Report any](o outputFlags, command *cobra.Command, work func(onEvent func(mirror.Event)) (*Report, error)) (*Report, error) {
 	if o.quiet && o.verbose {
 		return nil, usagef("--quiet and --verbose contradict each other")
 	}
@@ -39,7 +39,7 @@ func (o outputFlags) watch(command *cobra.Command, work func(onEvent func(mirror
 
 // run is watch and then conclude.
 func (o outputFlags) run(command *cobra.Command, work func(onEvent func(mirror.Event)) (*mirror.Report, error)) error {
-	report, err := o.watch(command, work)
+	report, err := watch(o, command, work)
 	if err != nil {
 		return err
 	}
@@ -69,6 +69,24 @@ func (o outputFlags) conclude(command *cobra.Command, report *mirror.Report) err
 		return exitCode(exitInterrupted)
 	}
 	return exitCode(exitIncomplete)
+}
+
+// finish prints the report of a command that makes no copy, as JSON or by write, and returns the error that gives its exit code.
+func (o outputFlags) finish(command *cobra.Command, report any, incomplete bool, write func(io.Writer)) error {
+	switch {
+	case o.json:
+		if err := writeJSON(command.OutOrStdout(), report); err != nil {
+			return err
+		}
+	case !o.quiet:
+		write(command.OutOrStdout())
+	case incomplete:
+		write(command.ErrOrStderr())
+	}
+	if incomplete {
+		return exitCode(exitIncomplete)
+	}
+	return nil
 }
 
 // writeJSON escapes every control character, which encoding/json does only below the space.

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/serve"
 	"github.com/sitekeep/sitekeep/internal/ui"
 )
 
@@ -23,7 +26,7 @@ func newUICommand() *cobra.Command {
 		Short: "Run, watch and steer a mirror from a web page",
 		Args:  takes(),
 		RunE: func(command *cobra.Command, _ []string) error {
-			if !ui.IsLoopback(address) {
+			if _, _, err := net.SplitHostPort(address); err != nil || !serve.IsLoopback(address) {
 				return usagef("--listen %s is not a loopback HOST:PORT such as 127.0.0.1:8000; to use the page from another machine, forward the port with ssh", address)
 			}
 			settings, err := os.UserConfigDir()
@@ -37,7 +40,10 @@ func newUICommand() *cobra.Command {
 			fmt.Fprintf(command.OutOrStdout(), "%s\n", server.URL())
 			fmt.Fprintln(command.ErrOrStderr(), "Open that address in your browser. Press Ctrl-C here to stop.")
 			if !noOpen {
-				go openInBrowser(server.URL())
+				if page, err := writeLeadingPage(server.URL()); err == nil { // the address has been printed, so this may fail unremarked
+					defer func() { _ = os.Remove(page) }()
+					go openInBrowser(page)
+				}
 			}
 			return server.Serve(command.Context())
 		},
@@ -49,11 +55,21 @@ func newUICommand() *cobra.Command {
 	return command
 }
 
-// openInBrowser may fail unremarked, since the address has been printed.
-func openInBrowser(address string) {
+// writeLeadingPage makes a file that only its owner can read, and that leads a browser to an address.
+// On the browser's command line, other users would see the address's token.
+func writeLeadingPage(address string) (string, error) {
+	file, err := os.CreateTemp("", "sitekeep-*.html")
+	if err != nil {
+		return "", err
+	}
+	_, err = fmt.Fprintf(file, `<!doctype html><meta http-equiv="refresh" content="0;url=%s"><a href="%[1]s">Open sitekeep</a>`, address)
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+func openInBrowser(page string) {
 	opener := map[string][]string{"darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
 	if opener == nil {
 		opener = []string{"xdg-open"}
 	}
-	_ = exec.Command(opener[0], append(opener[1:], address)...).Run()
+	_ = exec.Command(opener[0], append(opener[1:], page)...).Run()
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,4 +94,12 @@ func repeated(kind string, values *[]string) parsed {
 		*values = append(*values, text)
 		return nil
 	}}
+}
+
+// checkReplaceable refuses a name that a new file cannot be renamed onto, or should not: a folder, a device or a link.
+func checkReplaceable(flag, name string) error {
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return usagef("%s %s is there, and is not a regular file: name the file to make", flag, name)
+	}
+	return nil
 }

@@ -26,7 +26,7 @@ func newWorkerCommand() *cobra.Command {
 			if options.Cluster.Database == "" {
 				return usagef("worker needs --cluster, the address of the crawl's database")
 			}
-			_, err = output.watch(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
+			_, err = watch(output, command, func(onEvent func(mirror.Event)) (*struct{}, error) {
 				options.OnEvent = onEvent
 				return nil, mirror.Work(command.Context(), options)
 			})

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,57 +11,95 @@ import (
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-// finished returns the folder of the open copy, if no run is changing it.
-func (s *session) finished() (string, error) {
-	switch st := s.snapshot(); {
-	case st.cancel != nil:
-		return "", errRunning
-	case st.options.Output == "":
-		return "", errNoCopy
-	default:
-		return st.options.Output, nil
+// An outcome is what an export or a send tells the page.
+type outcome struct {
+	Text string `json:"text"`
+	// Partial says that pages are missing from it, or may be.
+	Partial bool `json:"partial"`
+}
+
+func (o *outcome) lacks(sentence string) { o.Text, o.Partial = o.Text+" "+sentence, true }
+
+const unfinished = "The copy is unfinished, so pages may be missing."
+
+// hold returns the folder of the open copy, and keeps runs from changing it until release is called.
+func (s *session) hold() (dir string, release func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.cancel != nil:
+		return "", nil, errRunning
+	case s.options.Output == "":
+		return "", nil, errNoCopy
+	case s.lifetime.Err() != nil:
+		return "", nil, s.lifetime.Err()
 	}
+	s.delivering++
+	s.running.Add(1)
+	return s.options.Output, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.delivering--
+		s.running.Done()
+	}, nil
 }
 
 // export and send go on if the tab closes, as a run does.
 func (s *session) export(_ context.Context, request struct{ Format, Output string }) (any, error) {
-	dir, err := s.finished()
+	dir, release, err := s.hold()
 	if err != nil {
 		return nil, err
 	}
-	output := pathOf(request.Output)
-	if _, err := mirror.Export(s.lifetime, dir, mirror.ExportOptions{Format: request.Format, Output: output}); err != nil {
+	defer release()
+	report, err := mirror.Export(s.lifetime, dir, mirror.ExportOptions{Format: request.Format, Output: pathOf(request.Output)})
+	if err != nil {
 		return nil, err
 	}
-	return "Exported to " + output, nil
+	result := outcome{Text: report.Summary() + "."}
+	if failed := report.Failed; failed.Count > 0 {
+		result.lacks(fmt.Sprintf("%d could not be exported, such as %s: %s.", failed.Count, failed.Items[0].URL, failed.Items[0].Reason))
+	}
+	if report.Unfinished {
+		result.lacks(unfinished)
+	}
+	return result, nil
 }
 
-func (s *session) send(_ context.Context, request struct{ Target, SMTP, Password string }) (any, error) {
-	dir, err := s.finished()
+// sendForm is the form for sending, as typed.
+type sendForm struct{ Target, SMTP, KeyID, Password string }
+
+// secret answers from the form, or else from the environment. A key's ID travels readable, so it is never the password.
+func (f sendForm) secret(variable, what string) (string, error) {
+	typed, field := f.Password, "password"
+	if variable == "AWS_ACCESS_KEY_ID" {
+		typed, field = strings.TrimSpace(f.KeyID), "key ID"
+	}
+	if value, ok := os.LookupEnv(variable); ok || typed != "" {
+		return cmp.Or(typed, value), nil
+	}
+	return "", fmt.Errorf("type %s into the %s field", what, field)
+}
+
+func (s *session) send(_ context.Context, f sendForm) (any, error) {
+	dir, release, err := s.hold()
 	if err != nil {
 		return nil, err
 	}
-	target := strings.TrimSpace(request.Target)
-	if !strings.Contains(target, "://") && !strings.HasPrefix(target, "mailto:") {
-		target = pathOf(target)
-	}
-	report, err := mirror.Send(s.lifetime, dir, mirror.SendOptions{
-		Targets: []string{target}, SMTP: strings.TrimSpace(request.SMTP),
-		Secret: func(variable, what string) (string, error) {
-			if value, ok := os.LookupEnv(variable); ok && request.Password == "" {
-				return value, nil
-			} else if request.Password == "" {
-				return "", fmt.Errorf("type %s into the password field", what)
-			}
-			return request.Password, nil
-		},
-	})
+	defer release()
+	report, err := mirror.Send(s.lifetime, dir, mirror.SendOptions{Targets: []string{expanded(f.Target)}, SMTP: strings.TrimSpace(f.SMTP), Secret: f.secret})
 	if err != nil {
 		return nil, err
 	}
-	result := report.Targets[0]
-	if result.Error != "" {
-		return nil, errors.New(result.Error)
+	sent := report.Targets[0]
+	if sent.Error != "" {
+		return nil, errors.New(sent.Error)
 	}
-	return fmt.Sprintf("Sent %d to %s; %d were there already.", result.Sent, result.Target, result.Unchanged), nil
+	result := outcome{Text: fmt.Sprintf("Sent %d to %s; %d were there already.", sent.Sent, sent.Target, sent.Unchanged)}
+	if report.Withheld != "" {
+		result.Text += fmt.Sprintf(" The cookie file %s was not sent.", report.Withheld)
+	}
+	if report.Unfinished {
+		result.lacks(unfinished)
+	}
+	return result, nil
 }

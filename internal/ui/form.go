@@ -50,13 +50,19 @@ func listOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// pathOf returns the absolute path that was typed or pasted, with ~ for the home folder as in a shell.
-func pathOf(typed string) string {
-	if typed = strings.Trim(strings.TrimSpace(typed), `"`); typed == "" {
-		return ""
-	}
+// expanded returns what was typed or pasted without its quotes, and with ~ for the home folder as in a shell.
+func expanded(typed string) string {
+	typed = strings.Trim(strings.TrimSpace(typed), `"`)
 	if home, err := os.UserHomeDir(); err == nil && (typed == "~" || strings.HasPrefix(filepath.ToSlash(typed), "~/")) {
-		typed = home + typed[1:]
+		return home + typed[1:]
+	}
+	return typed
+}
+
+// pathOf returns the absolute path that was typed, or "" if none was.
+func pathOf(typed string) string {
+	if typed = expanded(typed); typed == "" {
+		return ""
 	}
 	absolute, _ := filepath.Abs(typed)
 	return cmp.Or(absolute, typed)

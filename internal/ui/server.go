@@ -16,7 +16,10 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sitekeep/sitekeep/internal/serve"
 )
 
 //go:embed page/*.html page/*.css page/*.js
@@ -46,41 +49,25 @@ func Listen(address, historyFile string) (*Server, error) {
 	return s, nil
 }
 
-// IsLoopback reports whether HOST:PORT can be reached only from this machine.
-func IsLoopback(address string) bool {
-	host, _, err := net.SplitHostPort(address)
-	return err == nil && (host == "localhost" || net.ParseIP(host).IsLoopback())
-}
-
 // URL returns the address to open, token included.
 func (s *Server) URL() string { return fmt.Sprintf("http://%s/?token=%s", s.own.Addr(), s.token) }
 
-// Serve answers until ctx ends. It then stops any run, and waits for it to write what it has.
+// Serve answers until ctx ends. It then stops any run, export or send, and waits for it to tidy up.
 func (s *Server) Serve(ctx context.Context) error {
 	s.session.lifetime = ctx
-	failed := make(chan error, 2)
-	for listener, handler := range map[net.Listener]http.Handler{s.own: s.guarded(s.routes()), s.content: s.contentRoutes()} {
-		server := &http.Server{Handler: onlyAt(listener, handler), ReadHeaderTimeout: time.Minute}
-		defer server.Close()
-		go func() { failed <- server.Serve(listener) }()
-	}
-	select {
-	case err := <-failed:
+	servers, serving := errgroup.WithContext(ctx)
+	servers.Go(func() error { return serve.Run(serving, s.own, withoutReferrer(s.guarded(s.routes()))) })
+	servers.Go(func() error { return serve.Run(serving, s.content, withoutReferrer(s.contentRoutes())) })
+	if err := servers.Wait(); err != nil {
 		return err
-	case <-ctx.Done():
-		s.session.running.Wait()
-		return nil
 	}
+	s.session.wait()
+	return nil
 }
 
-// onlyAt refuses other host names, by which a site that points its own name at loopback would come.
-func onlyAt(listener net.Listener, next http.Handler) http.Handler {
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
+// withoutReferrer keeps the secrets in our addresses from the sites that a page links to.
+func withoutReferrer(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Host != listener.Addr().String() && r.Host != "localhost:"+port {
-			http.Error(w, "wrong host name", http.StatusForbidden)
-			return
-		}
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		next.ServeHTTP(w, r)
 	})

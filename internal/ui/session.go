@@ -21,7 +21,8 @@ type session struct {
 	running  sync.WaitGroup
 	records  recordCache
 
-	mu sync.Mutex
+	mu         sync.Mutex
+	delivering int // the exports and sends under way
 	status
 }
 
@@ -46,8 +47,9 @@ type status struct {
 }
 
 var (
-	errRunning = errors.New("a copy is being made: stop it first")
-	errNoCopy  = errors.New("no copy is open")
+	errRunning    = errors.New("a copy is being made: stop it first")
+	errDelivering = errors.New("the copy is being exported or sent: wait for that to end")
+	errNoCopy     = errors.New("no copy is open")
 )
 
 func (s *session) snapshot() status {
@@ -56,12 +58,21 @@ func (s *session) snapshot() status {
 	return s.status
 }
 
-// change edits the status, unless a run is under way.
+// wait returns when nothing is at work. The lifetime must have ended, so that nothing more begins.
+func (s *session) wait() {
+	s.snapshot() // whoever holds the lock is counted by the time that it is free
+	s.running.Wait()
+}
+
+// change edits the status, unless a run, an export or a send is under way.
 func (s *session) change(edit func() error) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.cancel != nil {
 		return nil, errRunning
+	}
+	if s.delivering > 0 {
+		return nil, errDelivering
 	}
 	return nil, edit()
 }
@@ -125,6 +136,7 @@ func (s *session) stop(context.Context, struct{}) (any, error) {
 // run needs the lock.
 func (s *session) run(marks []capture.Mark) {
 	ctx, cancel := context.WithCancel(s.lifetime)
+	earlier := s.report
 	s.status = status{options: s.options, asks: s.asks, copySecret: s.copySecret, previewSecret: rand.Text(), cancel: cancel, began: time.Now()}
 	options := s.options
 	options.OnEvent = s.note
@@ -143,7 +155,7 @@ func (s *session) run(marks []capture.Mark) {
 		report, err := mirror.RunSteered(ctx, options, steering)
 		if report != nil {
 			s.history.add(options.Output, report.URLs)
-		} else if ctx.Err() != nil {
+		} else if report = earlier; errors.Is(err, context.Canceled) { // the copy that was there can still be used
 			err = errors.New("it was stopped before the first page came")
 		}
 		s.records.forget()
@@ -216,7 +228,8 @@ func (s *session) view(contentHost string) map[string]any {
 		view["error"] = st.err.Error()
 	}
 	if st.report != nil {
-		view["report"], view["headline"], view["sections"] = st.report, st.report.Headline(), st.report.Sections()
+		view["report"], view["sections"] = st.report, st.report.Sections()
+		view["standing"], view["headline"] = st.report.Standing()
 		view["copy"] = fmt.Sprintf("http://%s/copy/%s/", contentHost, st.copySecret)
 	}
 	return view

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/capture"
-	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -42,7 +41,7 @@ func (c *recordCache) get(dir string, running bool) ([]mirror.Record, capture.Ma
 	}
 	began := time.Now()
 	copied, err := mirror.Reopen(dir)
-	if errors.Is(err, store.ErrNotACopy) {
+	if errors.Is(err, mirror.ErrNotACopy) {
 		return nil, capture.Marks{}, nil
 	} else if err != nil {
 		return nil, capture.Marks{}, err

@@ -35,7 +35,7 @@ func startServer(t *testing.T) *Server {
 }
 
 // relay passes Chrome's requests on to loopback as they are, and remembers each answer's status.
-type relay struct{ bodies, statuses sync.Map }
+type relay struct{ statuses sync.Map }
 
 func (r *relay) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, req.Method, req.URL, strings.NewReader(string(req.Body)))
@@ -49,15 +49,13 @@ func (r *relay) Fetch(ctx context.Context, req capture.Request) (*capture.Respon
 	}
 	defer answer.Body.Close()
 	body, err := io.ReadAll(answer.Body)
-	r.bodies.Store(fmt.Sprintf("%p", answer), string(body))
 	r.statuses.Store(request.URL.Path, answer.StatusCode)
 	mediaType, _, _ := strings.Cut(answer.Header.Get("Content-Type"), ";")
-	return &capture.Response{URL: req.URL, Status: answer.StatusCode, Header: answer.Header, Type: mediaType, Digest: fmt.Sprintf("%p", answer)}, err
+	return &capture.Response{URL: req.URL, Status: answer.StatusCode, Header: answer.Header, Type: mediaType, Digest: "body:" + string(body)}, err
 }
 
 func (r *relay) Open(_ context.Context, digest string) (io.ReadCloser, error) {
-	body, _ := r.bodies.Load(digest)
-	return io.NopCloser(strings.NewReader(body.(string))), nil
+	return io.NopCloser(strings.NewReader(strings.TrimPrefix(digest, "body:"))), nil
 }
 
 // A person uses the page in Chrome.
@@ -178,7 +176,7 @@ func TestStartStopResumeMarkAndExport(t *testing.T) {
 		wantFiles(t, dir, map[string]bool{"docs/old/1.html": false, "shop/cart.html": true})
 
 		p.clicks("Export")
-		p.sees("Exported to")
+		p.sees("files to")
 		p.do("$('send').elements.target.value = %q", dir+"-sent")
 		p.clicks("Send")
 		p.sees("there already")

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{url: string, reason?: string, from?: string}} Item
- * @typedef {{title: string, advice?: string, serious?: boolean, count: number, items?: Item[]}} Section
+ * @typedef {{kind: string, title: string, serious?: boolean, count: number, items?: Item[]}} Section
  *
  * @typedef {object} State what the server says about the open copy
  * @property {string} folder empty if none is open
@@ -18,6 +18,7 @@
  * @property {string} [preview] an address, to which a page's is added for its picture
  * @property {string} [error] why the last run could not go on
  * @property {{verdict: string, stopped?: string, entry?: string, pages: number, files: number, bytes: number, notices?: string[], verification?: {opened: number}}} [report]
+ * @property {string} [standing] the kind of headline
  * @property {string} [headline]
  * @property {Section[]} [sections]
  * @property {string} [copy] the address at which the copy is served

@@ -3,32 +3,43 @@
 /** @type {Record<string, string>} */
 const SUFFIXES = { zip: '.zip', warc: '.warc.gz', wacz: '.wacz', html: '-pages', pdf: '-pdf', text: '-text' };
 
+// The report speaks to someone at a terminal. Here, buttons do those things.
+
+/** @type {Record<string, string>} by the report's standing, where its own headline will not do */
+const HEADLINES = {
+  interrupted: 'Stopped. Resume goes on from here.',
+  stopped: 'The copy is incomplete: it stopped at a limit. Resume goes on from here.',
+  failed: 'The copy is incomplete: some files could not be fetched. “Try again” tries them again.',
+  'need-server': 'The copy is complete, and some of its pages need a web server.',
+};
+
+/** @type {Record<string, string>} by the kind of section */
+const ADVICE = {
+  problems: '“Try again” writes missing files again.',
+  failed: '“Try again” tries these again.',
+  'need-server': 'Browsers forbid something that these do from disk. “Open the copy” serves them.',
+  frozen: 'They passed verification only so.',
+  conflicts: 'Delete one and update the copy to get the site’s version.',
+  gone: 'They stay in the copy.',
+  pruned: 'They were taken out of the copy.',
+};
+
 /**
  * @param {Section} section
  * @returns {HTMLElement}
  */
-function makeSection({ title, advice, serious, count, items = [] }) {
+function makeSection({ kind, title, serious, count, items = [] }) {
   const rows = items.map(({ url, reason, from }) => make('li', {}, url, make('small', {}, `${reason ? ` ${reason}` : ''}${from ? ` (from ${from})` : ''}`)));
   if (count > items.length) rows.push(make('li', { className: 'soft' }, `And ${number(count - items.length)} more, under Addresses.`));
   return make('details', { className: 'card', open: Boolean(serious) }, make('summary', { className: serious ? 'bad' : '' }, `${title} (${number(count)})`),
-    make('p', { className: 'soft' }, inPlainWords(advice ?? '')), make('ul', {}, ...rows));
-}
-
-/**
- * The report speaks to someone at a terminal. Here, buttons do those things.
- * @param {string} text
- * @returns {string}
- */
-function inPlainWords(text) {
-  return text.replace('The same command goes on', 'Resume goes on').replace('The same command tries', '“Try again” tries')
-    .replace('Open them through `sitekeep serve`.', '“Open the copy” serves them.').replace('`sitekeep serve`', 'a web server').replace('Interrupted.', 'Stopped.');
+    make('p', { className: 'soft' }, ADVICE[kind] ?? ''), make('ul', {}, ...rows));
 }
 
 /** @param {State} state */
-function enterFinish({ report, headline, sections, copy, error, folder }) {
+function enterFinish({ report, standing, headline, sections, copy, error, folder }) {
   const isStopped = Boolean(report?.stopped) || (!report && !error);
-  $('verdict').textContent = error ? 'The site could not be copied.' : inPlainWords(headline ?? 'This copy was never finished.');
-  $('verdict').className = report?.verdict === 'complete' ? 'good' : isStopped ? 'warn' : 'bad';
+  $('verdict').textContent = error ? `The ${report ? 'copy could not be updated' : 'site could not be copied'}.` : HEADLINES[standing ?? ''] ?? headline ?? 'This copy was never finished.';
+  $('verdict').className = error ? 'bad' : report?.verdict === 'complete' ? 'good' : isStopped ? 'warn' : 'bad';
   $('open').hidden = !report?.entry;
   $('open').href = copy ?? '';
   $('open').classList.toggle('primary', !isStopped);
@@ -37,7 +48,7 @@ function enterFinish({ report, headline, sections, copy, error, folder }) {
   $('totals').hidden = $('deliver').hidden = !report;
   if (report) showFigures($('totals'), { Pages: number(report.pages), Files: number(report.files), Size: size(report.bytes), 'Pages tried offline': number(report.verification?.opened ?? 0) });
   $('sections').replaceChildren(...(sections ?? []).map(makeSection), ...(report?.notices ?? []).map((notice) => make('p', { className: 'card soft' }, notice)));
-  if (error) $('sections').append(make('p', { className: 'alert' }, error), make('p', { className: 'soft' }, 'Check the address and your connection. “New copy” leads back to the form.'));
+  if (error) $('sections').prepend(make('p', { className: 'alert' }, error), make('p', { className: 'soft' }, 'Check the address and your connection. “New copy” leads back to the form.'));
   $('export').format.onchange = () => { $('export').output.value = folder + SUFFIXES[$('export').format.value]; };
   $('export').format.onchange();
   for (const output of document.querySelectorAll('output')) output.value = '';
@@ -49,10 +60,15 @@ for (const route of ['export', 'send']) {
     const [button, output] = [$(route).querySelector('button'), $(route).querySelector('output')];
     button.disabled = true;
     Object.assign(output, { value: 'Working…', className: 'soft' });
-    await api(route, values).then((value) => Object.assign(output, { value, className: 'good' }), (error) => Object.assign(output, { value: error.message, className: 'bad' }));
+    await api(route, values).then(({ text, partial }) => Object.assign(output, { value: text, className: partial ? 'warn' : 'good' }),
+      (error) => Object.assign(output, { value: error.message, className: 'bad' }));
     button.disabled = false;
     button.focus();
   });
 }
-$('send').addEventListener('input', () => { $('send').smtp.parentElement.hidden = !$('send').elements.target.value.startsWith('mailto:'); });
+$('send').addEventListener('input', () => {
+  const { target, smtp, keyid } = $('send').elements;
+  smtp.parentElement.hidden = !/^\s*mailto:/i.test(target.value);
+  keyid.parentElement.hidden = !/^\s*s3:/i.test(target.value);
+});
 $('again').addEventListener('click', () => perform('again'));

@@ -18,7 +18,7 @@ async function refresh() {
   $('apply').disabled = state.running;
   $('tab-overview').ariaCurrent = view === overview ? 'page' : null;
   $('tab-review').ariaCurrent = view === 'review' ? 'page' : null;
-  const identity = `${view} ${state.folder} ${state.running} ${JSON.stringify(state.report ?? state.error)}`;
+  const identity = `${view} ${state.folder} ${state.running} ${JSON.stringify([state.report, state.error])}`;
   if (identity !== shown) {
     shown = identity;
     for (const section of document.querySelectorAll('section')) section.hidden = section.id !== view;
