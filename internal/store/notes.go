@@ -41,9 +41,9 @@ func (n *Notes[T]) Add(value T) {
 	_ = n.encoder.Encode(value) // after a failure the buffer takes nothing more
 }
 
-// Take yields the values in the order in which they were added, and forgets them. It yields no error.
-func (n *Notes[T]) Take() iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
+// Take yields the values in the order in which they were added, and forgets them.
+func (n *Notes[T]) Take() iter.Seq[T] {
+	return func(yield func(T) bool) {
 		defer n.Close()
 		if n.file == nil {
 			return
@@ -54,7 +54,7 @@ func (n *Notes[T]) Take() iter.Seq2[T, error] {
 		}
 		for decoder := gob.NewDecoder(bufio.NewReaderSize(n.file, 64<<10)); ; {
 			var value T
-			if decoder.Decode(&value) != nil || !yield(value, nil) {
+			if decoder.Decode(&value) != nil || !yield(value) {
 				return
 			}
 		}
