@@ -159,8 +159,8 @@ func (b *Browser) take(ctx context.Context, screen Screen) (t *tab, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
-	case err == nil:
-		b.version = version
+	case err == nil: // one that started beside it may have failed
+		b.version, b.failure = version, nil
 	case b.version == "" && ctx.Err() == nil:
 		if !errors.Is(err, capture.ErrNoBrowser) {
 			err = fmt.Errorf("%w: %w", capture.ErrNoBrowser, err)

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -166,7 +167,7 @@ func appendNew(list []string, item string) []string {
 // addLink needs the lock.
 func (l *load) addLink(link capture.Link) {
 	id := linkID{weburl.Key(link.URL) + link.Key, link.Role}
-	steady := weburl.Steady(id.key)
+	steady := weburl.Steady(cmp.Or(link.Key, id.key))
 	l.traffic.recent = append(l.traffic.recent, steady)
 	if i, known := l.linkAt[id]; known {
 		if link.Digest != "" {

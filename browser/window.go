@@ -19,7 +19,7 @@ type Screen struct {
 	Width, Height int
 	Scale         float64
 	Dark          bool
-	// Unseen saves the work of drawing, for a page of which no picture is wanted. The page cannot tell.
+	// Unseen saves the work of drawing, for a page of which no picture is wanted. The page still gets the frames that it waits for.
 	Unseen bool
 }
 

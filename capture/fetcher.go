@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"sync"
@@ -28,7 +29,7 @@ func (c *Crawler) fetch(ctx context.Context, key string, req Request) (*Response
 	}
 	response, err := c.download(ctx, key, req, good, damaged)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("saving %s: %w", req.URL, err)
 	}
 	if response.Failure != nil && last != nil { // like a body, a redirect stays in the copy when its address fails
 		response.Location = last.Location
@@ -99,6 +100,12 @@ func (c *Crawler) download(ctx context.Context, key string, req Request, good *R
 type pageFetcher struct {
 	crawler *Crawler
 	page    Task
+}
+
+// FetcherFor returns the Fetcher that a browser would get for a page during the crawl. It gives the
+// answers of this run, and asks the network, within the crawl's rules, for what is not among them.
+func (c *Crawler) FetcherFor(address string) Fetcher {
+	return pageFetcher{c, Task{Key: weburl.Key(address), URL: address, Role: Linked}}
 }
 
 func (f pageFetcher) Fetch(ctx context.Context, req Request) (*Response, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/rewrite"
 )
 
 // Response is a server's answer, or our failure to get one. It holds no cookie and no credential.
@@ -81,6 +82,11 @@ func (r *Response) ContentType() string {
 		return r.Type + "; charset=" + charset
 	}
 	return r.Type
+}
+
+// Source describes the body for [rewrite.Parse].
+func (r *Response) Source(rules []rewrite.Rule) rewrite.Source {
+	return rewrite.Source{URL: r.URL, ContentType: r.ContentType(), Refresh: r.Header.Get("Refresh"), Rules: rules}
 }
 
 // Servers look at these to answer a script with a fragment where they would give a reader the whole page.

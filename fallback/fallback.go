@@ -45,9 +45,7 @@ func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher)
 	if doc.Role.Has(capture.Sitemap) {
 		return readSitemap(doc)
 	}
-	parsed := rewrite.Parse(doc.Content, rewrite.Source{
-		URL: doc.URL, ContentType: doc.ContentType(), Refresh: doc.Header.Get("Refresh"), Rules: l.Rules,
-	})
+	parsed := rewrite.Parse(doc.Content, doc.Source(l.Rules))
 	if l.Parsed != nil {
 		l.Parsed(doc, parsed)
 	}

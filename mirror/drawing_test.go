@@ -23,13 +23,22 @@ func TestWhatWaitsForAFrameIsLoaded(t *testing.T) {
 		`<iframe src=/frame></iframe>`,
 		`<script>open('/pop' + 'up')</script>`,
 		`<iframe loading=lazy src=/lazy onload="load(10)"></iframe>`,
+		`<img id=x loading=lazy hidden><button onclick="$('x').hidden = false; $('x').src = pic(11)">Show</button>`,
+		`<p id=x></p><script>$('x').attachShadow({ mode: 'open' }).innerHTML = '<img loading=lazy src=/pics/102.png onload="load(12)">'</script>`,
 	} {
 		site[fmt.Sprint("/page", i)], home = head+markup, home+fmt.Sprintf("<a href=/page%d>page</a>", i)
 	}
 	site["/"] = home
 	server := sitetest.Serve(t, site)
 	wantVerdict(t, copyOf(t, server.URL, mirror.Options{}), mirror.Complete)
-	for n := 1; n <= 10; n++ {
+	for n := 1; n <= 12; n++ {
 		wantCounts(t, server, 1, "/"+picture(n))
 	}
+}
+
+func TestOwnScriptGetsFrames(t *testing.T) {
+	server := sitetest.Serve(t, files{"/": head + "<p>x"})
+	script := `await new Promise((seen) => new IntersectionObserver(seen).observe(document.body)); load(1)`
+	wantListed(t, "notes", copyOf(t, server.URL, mirror.Options{Browser: mirror.Browser{Script: script}, Verify: "none"}).Notes)
+	wantCounts(t, server, 1, "/"+picture(1))
 }

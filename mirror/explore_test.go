@@ -142,3 +142,11 @@ func TestExploringChangesNothingOnTheServer(t *testing.T) {
 	wantCounts(t, other, 0, "/pics/9.png")
 	wantText(t, "the notes", fmt.Sprint(r.Notes.Items), "POST "+site.URL+"/vote", "DELETE "+site.URL+"/item")
 }
+
+func TestRefreshedPictureIsNoProgress(t *testing.T) {
+	server := sitetest.Serve(t, files{"/": head + `<img id=cam><script>setInterval(() => { $('cam').src = pic(1) + '?t=' + Date.now() }, 1000)</script>`})
+	report := copyOf(t, server.URL, mirror.Options{Verify: "none"})
+	if wantListed(t, "notes", report.Notes); server.Count("GET /"+picture(1)) > 100 {
+		t.Errorf("the picture was asked for %d times", server.Count("GET /"+picture(1)))
+	}
+}

@@ -33,6 +33,7 @@ func TestScriptsRunOffline(t *testing.T) {
 		{"property", `<img id=a><script>$('a').src = pic(1)</script>`, `$('a').naturalWidth`, "1"},
 		{"property read back", ``, `$('a').getAttribute('src')`, "/pics/1.png"},
 		{"setAttribute", `<img id=b><script>$('b').setAttribute('SRC', '../..' + pic(2))</script>`, `$('b').naturalWidth`, "2"},
+		{"style switcher", `<link id=skin rel="alternate stylesheet"><script>$('skin').setAttribute('title', 'Night')</script>`, `$('skin').title`, "Night"},
 		{"srcset", `<img id=c><script>$('c').srcset = pic(3) + ' 1x'</script>`, `$('c').naturalWidth`, "3"},
 		{"document.write in pieces", `<script>document.write('<img id=d sr'); document.write('c="' + pic(4) + '">')</script>`, `$('d').naturalWidth`, "4"},
 		{"innerHTML", `<p id=e></p><script>$('e').innerHTML = '<img src=' + location.origin + pic(5) + '>'</script>`, `$('e').firstChild.naturalWidth`, "5"},

@@ -19,7 +19,8 @@ import (
 // startDrafts has a new copy's plain pages written, and read for verification, as they come.
 // It returns what the crawl is to tell of each visit.
 func (j *job) startDrafts() (ended func(capture.Result, int)) {
-	if j.state.Pass > 1 || j.options.DryRun || j.options.Copy.Verbatim {
+	options := j.copyOptions()
+	if j.state.Pass > 1 || j.options.DryRun || !options.AllowDrafts() {
 		return j.events.ended
 	}
 	written := func(store.File, []byte) {}
@@ -27,7 +28,7 @@ func (j *job) startDrafts() (ended func(capture.Result, int)) {
 		j.readings = verify.NewReadings(j.store)
 		written = j.readings.Add
 	}
-	j.drafts = offline.NewDrafts(j.store, j.options.Copy.layout(j.copy.Layout), written)
+	j.drafts = offline.NewDrafts(j.store, options.Layout, written)
 	j.maps.Loader = fallback.Loader{Rules: j.options.Rules, Parsed: j.drafts.Add}
 	return func(result capture.Result, waiting int) {
 		j.drafts.Learn(result)
@@ -35,18 +36,11 @@ func (j *job) startDrafts() (ended func(capture.Result, int)) {
 	}
 }
 
-// write applies the options to the copy's own, prunes if asked, writes the copy and fills in the report.
-func (j *job) write(ctx context.Context) error {
-	j.events.send(Event{Phase: Writing})
-	asked, c := j.options.Copy, &j.copy
-	before := c.Layout
-	c.Layout = asked.layout(before)
-	before.Scheme, c.Layout.Scheme = cmp.Or(before.Scheme, layout.ByURL), cmp.Or(c.Layout.Scheme, layout.ByURL)
-	if !reflect.DeepEqual(before, c.Layout) {
-		if err := j.store.ReplaceNames(slices.Values([]store.Name{})); err != nil {
-			return err
-		}
-	}
+// copyOptions returns the copy's own options, with those of this invocation applied.
+func (j *job) copyOptions() offline.Options {
+	asked, c := j.options.Copy, j.copy
+	c.Layout = asked.layout(c.Layout)
+	c.Layout.Scheme = cmp.Or(c.Layout.Scheme, layout.ByURL)
 	if asked.Save != "" {
 		c.AllFrozen, c.NeverFrozen = asked.Save == "frozen", asked.Save == "live"
 	}
@@ -64,6 +58,19 @@ func (j *job) write(ctx context.Context) error {
 		c.ImageMaps = map[string][]imagemap.Area{}
 		maps.Copy(c.ImageMaps, before)
 		maps.Copy(c.ImageMaps, j.maps.Converted())
+	}
+	return c
+}
+
+// write prunes if asked, writes the copy and fills in the report.
+func (j *job) write(ctx context.Context) error {
+	j.events.send(Event{Phase: Writing})
+	before := j.copy.Layout
+	before.Scheme, j.copy = cmp.Or(before.Scheme, layout.ByURL), j.copyOptions()
+	if !reflect.DeepEqual(before, j.copy.Layout) {
+		if err := j.store.ReplaceNames(slices.Values([]store.Name{})); err != nil {
+			return err
+		}
 	}
 	if err := j.prune(ctx); err != nil {
 		return err

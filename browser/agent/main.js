@@ -39,7 +39,7 @@ function finish(resolved) {
 }
 
 /**
- * Runs the user's script. Timers go on meanwhile, since it may wait for one.
+ * Runs the user's script. Timers and frames go on meanwhile, since it may wait for one.
  * @param {string} source
  */
 async function run(source) {
@@ -49,7 +49,7 @@ async function run(source) {
   done.catch(() => {}); // awaited below
   // oxlint-disable-next-line no-unmodified-loop-condition -- the promise above ends the loop
   while (running) {
-    await new Promise((resolve) => real.setTimeout(resolve, 10));
+    await Promise.all([nextFrame(), new Promise((resolve) => real.setTimeout(resolve, 10))]);
     renewClock();
     await runTimers(true);
   }

@@ -3,6 +3,9 @@
 /** Work off the main thread shows no sign of life, so it gets this long after its last one, in real milliseconds. */
 const BACKGROUND_PATIENCE = 150;
 
+/** How many frames a picture is given to be decoded. */
+const DECODING_FRAMES = 30;
+
 const activity = {
   /** @type {Set<Element>} What IntersectionObservers are watching. */
   watched: new Set(),
@@ -11,9 +14,9 @@ const activity = {
   watchesSizes: false,
   /** How many pictures are being decoded, which takes frames, and how many more frames they may have. */
   decoding: 0,
-  framesLeft: 30,
-  /** @type {WeakSet<Element>} The lazy pictures and frames that have had a frame in which to start loading. */
-  lazy: new WeakSet(),
+  framesLeft: 0,
+  /** Whether anything has happened since lazy elements were last looked for. */
+  changed: true,
   backgroundUntil: 0,
   compiling: 0,
   /** @type {Set<Node>} Nodes added since controls were last looked for. */
@@ -37,6 +40,7 @@ function noteLinks(root) {
 }
 
 function noteChange() {
+  activity.changed = true;
   activity.needsFrame ||= activity.watched.size > 0 || activity.watchesSizes;
 }
 
@@ -79,6 +83,7 @@ intercept(ResizeObserver.prototype, 'observe', (observe, self, args) => {
 
 intercept(HTMLImageElement.prototype, 'decode', (decode, self) => {
   activity.decoding++;
+  activity.framesLeft = DECODING_FRAMES;
   return decode.call(self).finally(() => activity.decoding--);
 });
 // A view transition would wait for a picture of the old view, and none is drawn.
@@ -91,9 +96,10 @@ intercept(Document.prototype, 'startViewTransition', (start, self, args) => {
 
 /** @returns {boolean} whether the page will get no further until a frame is drawn */
 function awaitsFrame() {
-  const lazy = real.arrayFrom(document.querySelectorAll('[loading=lazy i]')).filter((element) => !activity.lazy.has(element));
-  for (const element of lazy) activity.lazy.add(element);
-  return finishAnimations() || activity.needsFrame || lazy.length > 0 || (activity.decoding > 0 && activity.framesLeft-- > 0);
+  const isUnloaded = (/** @type {any} */ element) => !element.complete;
+  const hasLazy = activity.changed && documentAndShadows().some((root) => real.arrayFrom(root.querySelectorAll('[loading=lazy i]')).some(isUnloaded));
+  activity.changed = false;
+  return finishAnimations() || activity.needsFrame || hasLazy || (activity.decoding > 0 && activity.framesLeft-- > 0);
 }
 
 function noteBackgroundWork() {
@@ -124,9 +130,11 @@ for (const method of ['compile', 'compileStreaming', 'instantiate', 'instantiate
   });
 }
 
+const documentAndShadows = () => (hasShadows ? [document, ...shadowRoots()] : [document]);
+
 /** @returns {boolean} whether any animation was brought to its end */
 function finishAnimations() {
-  const finite = document.getAnimations().filter((a) => a.playState === 'running' && a.playbackRate !== 0 && a.effect?.getComputedTiming().endTime !== Infinity);
+  const finite = documentAndShadows().flatMap((root) => root.getAnimations()).filter((a) => a.playState === 'running' && a.playbackRate !== 0 && a.effect?.getComputedTiming().endTime !== Infinity);
   for (const animation of finite) animation.finish();
   return finite.length > 0;
 }

@@ -53,8 +53,11 @@ func main() {
 	}()
 	// By default the collector runs when the heap has doubled: all the time for a small one, and too late for a large one.
 	// Now it runs when the heap has grown by half and 24 MB. The ballast is never touched, so it takes no memory.
-	debug.SetGCPercent(50)
-	ballast := make([]byte, 48<<20)
+	var ballast []byte
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(50)
+		ballast = make([]byte, 48<<20)
+	}
 	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	runtime.KeepAlive(ballast)
 	os.Exit(code)

@@ -3,6 +3,7 @@
 package main
 
 import (
+	_ "embed"
 	"fmt"
 	"net/http"
 	"strings"
@@ -15,11 +16,12 @@ const (
 	menuItems    = 4
 	pagesInDir   = 1000
 
-	script = `function figure(n) { document.write('<img src="/figures/' + (n * 31).toString(16) + '.gif">') }
-function light(picture) { picture.src = picture.src.replace('-dim', '-lit') }`
 	// One transparent pixel.
 	picture = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff!\xf9\x04\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
 )
+
+//go:embed testdata/site.js
+var script string
 
 // A site is a tree of pages that are made as they are asked for.
 type site struct {

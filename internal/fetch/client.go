@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -24,9 +25,9 @@ import (
 const (
 	DefaultParallel = 6
 	DefaultTimeout  = 30 * time.Second
-	DefaultMaxSize  = 64 << 30
-	// DefaultMaxUnannounced bounds a body that comes with no length, and so may have no end.
-	DefaultMaxUnannounced = 512 << 20
+	defaultMaxSize  = 64 << 30
+	// defaultMaxUnannounced bounds a body that comes with no length, and so may have no end.
+	defaultMaxUnannounced = 512 << 20
 )
 
 const (
@@ -73,6 +74,7 @@ type Client struct {
 	guard     *guard
 	transport *http.Transport
 	hosts     sync.Map // of *host, by origin
+	readers   sync.Pool
 }
 
 // New returns a client. Call Close to release its connections.
@@ -86,6 +88,7 @@ func New(options Options) *Client {
 		options.Gate = NewGate()
 	}
 	c := &Client{options: options, guard: newGuard(options)}
+	c.readers.New = func() any { return bufio.NewReaderSize(nil, 128<<10) }
 	c.transport = &http.Transport{
 		Proxy:               c.guard.proxy,
 		DialContext:         c.guard.dial,
@@ -169,7 +172,7 @@ func (c *Client) try(ctx context.Context, h *host, t transfer) error {
 	defer leave()
 	ctx, t.watch = startWatch(c.guard.onBehalfOf(ctx, t.req), c.options.Timeout)
 	defer t.watch.stop()
-	t.maxSize = c.options.MaxSize
+	t.maxSize, t.readers = c.options.MaxSize, &c.readers
 	if strings.HasPrefix(t.req.URL, "ftp:") {
 		err = c.overFTP(ctx, t)
 	} else {

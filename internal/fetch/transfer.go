@@ -3,18 +3,13 @@ package fetch
 import (
 	"bufio"
 	"cmp"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
 	"context"
 	"errors"
 	"io"
 	"sync"
 	"time"
 
-	"github.com/andybalholm/brotli"
 	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
@@ -31,8 +26,6 @@ const (
 	bombRatio = 200
 )
 
-var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
-
 // A transfer is one attempt at a request.
 type transfer struct {
 	req      capture.Request
@@ -40,7 +33,8 @@ type transfer struct {
 	response *capture.Response
 	spool    capture.Spool
 	watch    *watch
-	maxSize  int64 // 0 for the defaults
+	readers  *sync.Pool // of *bufio.Reader
+	maxSize  int64      // 0 for the defaults
 }
 
 func (t transfer) restart(validator string) error {
@@ -53,9 +47,9 @@ func (t transfer) restart(validator string) error {
 // receive decodes a body into the spool, within the limits. length is what was announced, or -1.
 func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 	held, _ := t.spool.Partial()
-	limit := cmp.Or(t.maxSize, DefaultMaxSize)
+	limit := cmp.Or(t.maxSize, defaultMaxSize)
 	if t.maxSize == 0 && (length < 0 || coding != "") {
-		limit = DefaultMaxUnannounced
+		limit = defaultMaxUnannounced
 	}
 	tooLarge := func(what string) error {
 		return cmp.Or[error](t.restart(""), newFault(capture.Failed, capture.RuleLimit, 1, "%s (--max-size raises the limit)", what))
@@ -69,8 +63,8 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 		return err
 	}
 	defer decoded.Close()
-	body := readers.Get().(*bufio.Reader)
-	defer readers.Put(body)
+	body := t.readers.Get().(*bufio.Reader)
+	defer t.readers.Put(body)
 	body.Reset(decoded)
 	defer body.Reset(nil)
 	head, _ := body.Peek(512)
@@ -99,51 +93,6 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(b []byte) (int, error) { return f(b) }
-
-// decoder undoes a content coding. One that is unknown is taken for none, as browsers do.
-func decoder(coding string, wire io.Reader) (io.ReadCloser, error) {
-	if coding == "" {
-		return io.NopCloser(wire), nil
-	}
-	buffered := bufio.NewReader(wire)
-	first, err := buffered.Peek(1)
-	switch {
-	case err != nil:
-	case coding == "gzip" || coding == "x-gzip":
-		z, err := gzip.NewReader(buffered)
-		return gzipMembers{z, buffered}, err
-	case coding == "deflate" && first[0]&0x0f == 8:
-		return zlib.NewReader(buffered)
-	case coding == "deflate": // old servers leave out the zlib wrapper
-		return flate.NewReader(buffered), nil
-	case coding == "br":
-		return io.NopCloser(brotli.NewReader(buffered)), nil
-	case coding == "zstd":
-		z, err := zstd.NewReader(buffered, zstd.WithDecoderMaxWindow(8<<20), zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return nil, err
-		}
-		return z.IOReadCloser(), nil
-	}
-	return io.NopCloser(buffered), nil
-}
-
-// gzipMembers reads gzip streams that follow each other, and ignores anything else that a server adds after them.
-type gzipMembers struct {
-	*gzip.Reader
-	wire *bufio.Reader
-}
-
-func (g gzipMembers) Read(b []byte) (int, error) {
-	g.Multistream(false)
-	n, err := g.Reader.Read(b)
-	if errors.Is(err, io.EOF) {
-		if magic, _ := g.wire.Peek(2); string(magic) == "\x1f\x8b" {
-			err = g.Reset(g.wire)
-		}
-	}
-	return n, err
-}
 
 // A watch reads from the wire, and cancels a transfer that makes too little progress.
 type watch struct {

@@ -20,8 +20,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// MaxProbes bounds the requests for one map.
-const MaxProbes = 400
+// maxProbes bounds the requests for one map.
+const maxProbes = 400
 
 // Loader adds to another the links of the server-side image maps that it can convert.
 type Loader struct {
@@ -105,9 +105,9 @@ func probe(ctx context.Context, link capture.Link, from string, fetcher capture.
 	if size.Width == 0 || size.Height == 0 {
 		return nil
 	}
-	cell := max(4, int(math.Sqrt(float64(size.Width)*float64(size.Height)/MaxProbes)))
+	cell := max(4, int(math.Sqrt(float64(size.Width)*float64(size.Height)/maxProbes)))
 	count := func(length int) int { return (length + cell - 1) / cell }
-	for count(size.Width)*count(size.Height) > MaxProbes {
+	for count(size.Width)*count(size.Height) > maxProbes {
 		cell += 1 + cell/16
 	}
 	columns := count(size.Width)

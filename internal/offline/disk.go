@@ -127,6 +127,9 @@ func (d *disk) stage(file store.File, create func(*staged) error) error {
 	d.planned[hashPath(file.Path)], d.planned[hashPath("/"+strings.ToLower(file.Path))] = true, true
 	d.mu.Unlock()
 	present, known, err := d.presentAt(file.Path)
+	if present.Digest == notOurs {
+		present.Digest, err = d.clearWay(file.Path)
+	}
 	switch {
 	case err != nil:
 		return err

@@ -39,7 +39,7 @@ type document struct {
 
 func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, body []byte) ([]byte, error) {
 	response, options := entry.Response.Good(), w.site.options
-	source := rewrite.Source{URL: response.URL, ContentType: response.ContentType(), Refresh: response.Header.Get("Refresh"), Rules: options.Rules}
+	source := response.Source(options.Rules)
 	rendering := entry.Rendering
 	if rendering != nil && rendering.Source != response.Digest {
 		rendering = nil

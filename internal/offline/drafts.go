@@ -27,6 +27,7 @@ type Drafts struct {
 	cores   chan struct{} // all but one, which stays free to send the next request at once
 	guesses guesses
 	count   atomic.Int64
+	failed  atomic.Bool
 	list    *store.Notes[draft]
 }
 
@@ -37,6 +38,11 @@ type draft struct {
 	Guesses []guess
 }
 
+// AllowDrafts reports whether a page without scripts is written as a draft is.
+func (o Options) AllowDrafts() bool {
+	return !o.Verbatim && !o.Originals && !o.Annotate && !o.AllFrozen && len(o.Frozen) == 0 && len(o.Layout.Redirects) == 0
+}
+
 // NewDrafts returns the drafts for a store. It calls written, concurrently, with each. Close them before the store.
 func NewDrafts(s *store.Store, names layout.Options, written func(store.File, []byte)) *Drafts {
 	return &Drafts{
@@ -45,19 +51,19 @@ func NewDrafts(s *store.Store, names layout.Options, written func(store.File, []
 	}
 }
 
-// Close drops the drafts that have not been used.
+// Close releases the list of drafts. Any that are left go with the scratch folder.
 func (d *Drafts) Close() { d.list.Close() }
 
 // Learn corrects the guess about an address that has been visited.
 func (d *Drafts) Learn(result capture.Result) {
-	if !result.Visit.Role.Has(capture.Guess | capture.Sitemap) {
+	if !result.Visit.Role.Has(capture.Guess | capture.Sitemap | capture.Action | capture.ImageMap) { // which fail even where a link would not
 		d.guesses.learn(result)
 	}
 }
 
 // Add drafts a document that the crawl has parsed, if it is a page whose references are all ordinary.
 func (d *Drafts) Add(doc capture.Document, parsed *rewrite.Document) {
-	if doc.Digest == "" || doc.Written || !mediatype.IsPage(doc.Type) || parsed.Scripted || slices.ContainsFunc(parsed.Refs, isSpecial) {
+	if d.failed.Load() || doc.Digest == "" || doc.Written || !mediatype.IsPage(doc.Type) || parsed.Scripted || slices.ContainsFunc(parsed.Refs, isSpecial) {
 		return
 	}
 	d.cores <- struct{}{}
@@ -70,10 +76,12 @@ func (d *Drafts) Add(doc capture.Document, parsed *rewrite.Document) {
 		return text
 	}})
 	s := staged{store.Scratch + "/draft" + strconv.FormatInt(d.count.Add(1), 10), newFile(key, name, content, modifiedAt(doc.Response))}
-	if s.write(d.store.Root(), content) == nil { // otherwise the ordinary way will meet the same fault, and report it
-		d.list.Add(draft{s.temp, s.file, doc.Digest, guessed})
-		d.written(s.file, content)
+	if s.write(d.store.Root(), content) != nil { // if the fault lasts, the ordinary way reports it
+		d.failed.Store(true)
+		return
 	}
+	d.list.Add(draft{s.temp, s.file, doc.Digest, guessed})
+	d.written(s.file, content)
 }
 
 // isSpecial reports whether what a reference becomes depends on more than its [destination].
@@ -81,17 +89,17 @@ func isSpecial(ref rewrite.Ref) bool {
 	return !ref.Fixed && ref.Kind != rewrite.Link && ref.Kind != rewrite.Resource && ref.Kind != rewrite.Frame && ref.Kind != rewrite.Action
 }
 
-// place puts the drafts that turned out right into the copy, and marks their records.
+// place puts the drafts that turned out right into the copy, and marks their records. It removes the others, whose room is needed.
 func (d *Drafts) place(ctx context.Context, s *site, out *disk) error {
-	if o := s.options; d == nil || o.Verbatim || o.Originals || o.Annotate || o.AllFrozen || len(o.Frozen) > 0 || len(s.top) > 0 {
+	if d == nil {
 		return nil
 	}
 	right := func(yield func(draft, error) bool) {
 		for page := range d.list.Take() {
-			if r := s.byKey[page.File.Key]; r != nil && !r.drafted && page.isRightFor(s, r) {
-				if r.drafted = true; !yield(page, nil) {
-					return
-				}
+			if r := s.byKey[page.File.Key]; r == nil || r.drafted || !s.options.AllowDrafts() || !page.isRightFor(s, r) {
+				_ = d.store.Root().Remove(page.Temp) // or else it goes with the scratch folder
+			} else if r.drafted = true; !yield(page, nil) {
+				return
 			}
 		}
 	}

@@ -18,8 +18,7 @@ func (d *disk) presentAt(name string) (present, known store.File, err error) {
 	case errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name):
 		return present, known, nil
 	case err != nil || !info.Mode().IsRegular():
-		present.Digest, err = d.clearWay(name)
-		return present, known, err
+		return store.File{Digest: notOurs}, known, nil
 	}
 	known, err = d.store.File(name)
 	switch present.Modified = info.ModTime().UnixNano(); {

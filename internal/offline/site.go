@@ -94,7 +94,7 @@ func newSite(s *store.Store, options Options, read func(capture.Entry)) (*site, 
 		}
 	}
 	st.fetchesPages = st.fetchesPages || slices.ContainsFunc(ofForms, func(key string) bool { return fetching[key] })
-	st.blocking, st.workers = slices.Compact(slices.Sorted(slices.Values(st.blocking))), slices.Compact(slices.Sorted(slices.Values(st.workers)))
+	st.blocking, st.workers = sortedSet(st.blocking), sortedSet(st.workers)
 	for _, r := range st.records {
 		r.wanted = wanted[r.Key]
 		if target, _ := st.find(r.Key); target != nil && target != r {

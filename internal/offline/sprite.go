@@ -16,6 +16,7 @@ import (
 type Sprites struct {
 	page    []byte
 	renamed map[string]map[string]string // the IDs that had to change, by key
+	taken   map[string]bool              // IDs
 	inlined strings.Builder
 }
 
@@ -55,12 +56,12 @@ func (d *document) inlineSprite(sprite *record, id string) (string, bool) {
 }
 
 func (s *Sprites) add(svg []byte, renamed map[string]string) {
-	taken := map[string]bool{}
-	for _, match := range idAttribute.FindAllStringSubmatch(string(s.page)+s.inlined.String(), -1) {
-		taken[match[2]] = true
+	if s.taken == nil {
+		s.taken = map[string]bool{}
+		s.take(s.page)
 	}
 	for _, match := range idAttribute.FindAllSubmatch(svg, -1) {
-		if id := string(match[2]); taken[id] {
+		if id := string(match[2]); s.taken[id] {
 			renamed[id] = fmt.Sprintf("%s-sprite%d", id, len(s.renamed))
 		}
 	}
@@ -73,12 +74,19 @@ func (s *Sprites) add(svg []byte, renamed map[string]string) {
 			return whole
 		})
 	}
+	s.take(svg)
 	for _, r := range string(svg) { // the page may be in any charset
 		if r < 0x80 {
 			s.inlined.WriteRune(r)
 		} else {
 			fmt.Fprintf(&s.inlined, "&#%d;", r)
 		}
+	}
+}
+
+func (s *Sprites) take(markup []byte) {
+	for _, match := range idAttribute.FindAllSubmatch(markup, -1) {
+		s.taken[string(match[2])] = true
 	}
 }
 

@@ -3,6 +3,7 @@ package offline
 import (
 	"bytes"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"html"
@@ -76,7 +77,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 		content, err = w.rewrite(ctx, r, entry, body)
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("writing %s: %w", response.URL, err)
 	}
 	if w.site.options.Originals && !bytes.Equal(content, body) {
 		if err := w.disk.put(r.Key, r.Path+".orig", body, modified); err != nil {
@@ -134,16 +135,18 @@ func (w *writer) writeEntry() (string, error) {
 	return layout.Index, w.disk.put(start.Key, layout.Index, w.forwarder(layout.Index, w.site.options.Start), 0)
 }
 
-// forwarder returns a page for one path that leads on to the file of a key. Its script passes on a query and a fragment.
+//go:embed script/forward.js
+var forwardScript string
+
+// forwarder returns a page for one path that leads on to the file of a key.
 func (w *writer) forwarder(from, key string) []byte {
 	target, fragment := w.site.find(key)
-	file := layout.Relative(from, target.Path, w.site.top)
-	link := html.EscapeString(file + fragment)
+	link := html.EscapeString(layout.Relative(from, target.Path, w.site.top) + fragment)
 	return fmt.Appendf(nil, `<!doctype html>
 <meta charset="utf-8">
 <title>%s</title>
-<script>location.replace(%s + location.search + (location.hash || %s))</script>
-<meta http-equiv="refresh" content="0; url=%s">
-<p><a href="%[4]s">Continue</a>
-`, html.EscapeString(target.Path[strings.LastIndexByte(target.Path, '/')+1:]), asciiJSON(file), asciiJSON(fragment), link)
+<script data-to="%s">%s</script>
+<meta http-equiv="refresh" content="0; url=%[2]s">
+<p><a href="%[2]s">Continue</a>
+`, html.EscapeString(target.Path[strings.LastIndexByte(target.Path, '/')+1:]), link, forwardScript)
 }

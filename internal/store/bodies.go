@@ -14,7 +14,7 @@ import (
 	"path"
 )
 
-// Scratch is the folder, relative to the copy, for files that are not finished. Opening a store empties it.
+// Scratch is the folder, relative to the copy, for files that are not finished. A writer empties it when it opens or closes the store.
 const Scratch = Folder + "/tmp"
 
 const (

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
 	"runtime"
 
@@ -26,8 +27,10 @@ type Row struct {
 // Decode returns the entry.
 func (r Row) Decode() (capture.Entry, error) {
 	entry := capture.Entry{Key: r.Key}
-	err := errors.Join(decode(r.Response, &entry.Response), decode(r.Visit, &entry.Visit), decode(r.Rendering, &entry.Rendering))
-	return entry, err
+	if err := errors.Join(decode(r.Response, &entry.Response), decode(r.Visit, &entry.Visit), decode(r.Rendering, &entry.Rendering)); err != nil {
+		return entry, fmt.Errorf("the ledger's record of %s is damaged: %w", r.Key, err)
+	}
+	return entry, nil
 }
 
 func decode(text []byte, value any) error {

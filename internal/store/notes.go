@@ -13,7 +13,7 @@ import (
 )
 
 // Notes are values that one stage of a run leaves for a later one, in the scratch folder, so that they take no memory.
-// They only save work: those that cannot be written are lost without an error. Notes are safe for concurrent use.
+// They only save work: those that cannot be written are lost without an error. Add is safe for concurrent use.
 type Notes[T any] struct {
 	store *Store
 

@@ -38,7 +38,11 @@ func (s *Store) Resembling(key string) (string, error) {
 	}
 	place, _, _ := strings.Cut(key, "?")
 	found := key
-	err := s.read("SELECT key FROM entries WHERE key >= ? AND key < ? ORDER BY key = ? LIMIT 5000", []any{place, place + "@", key}, func(rows *sql.Rows) error {
+	// The place itself with any method, and with any query. The key comes last, so that it wins.
+	const query = `SELECT key FROM entries WHERE key >= ?1 AND key < ?1 || '!'
+		UNION ALL SELECT key FROM (SELECT key FROM entries WHERE key >= ?1 || '?' AND key < ?1 || '@' LIMIT 5000)
+		UNION ALL SELECT key FROM entries WHERE key = ?2`
+	err := s.read(query, []any{place, key}, func(rows *sql.Rows) error {
 		var other string
 		err := rows.Scan(&other)
 		if weburl.Steady(other) == steady {

@@ -30,9 +30,6 @@ const Version = 1
 // Changes are committed together this long after the first, which is all that a kill can lose.
 const commitDelay = 100 * time.Millisecond
 
-// They reach the disk this long after that, which is all that a power cut can lose.
-const checkpointDelay = 200 * time.Millisecond
-
 const schema = `
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, response TEXT, visit TEXT, rendering TEXT);
@@ -62,7 +59,7 @@ type Store struct {
 	commit     *time.Timer // not nil while a transaction is open
 	broken     error       // a failed write; nothing after it may be committed
 	met        metTasks
-	checkpoint *time.Timer // not nil while one is due or under way
+	syncer     *syncer // nil if read-only
 
 	checked     sync.Map // whether a large body is intact, by digest
 	recent      recentBodies
@@ -115,14 +112,17 @@ func open(dir string, write bool) (_ *Store, err error) {
 	}
 	if write {
 		s.lock = flock.New(s.path("lock"))
-		if locked, err := s.lock.TryLock(); err != nil || !locked {
-			return nil, errors.Join(err, fmt.Errorf("%s %w", dir, ErrInUse))
+		if locked, err := s.lock.TryLock(); err != nil {
+			return nil, fmt.Errorf("locking %s to write to it: %w", dir, err)
+		} else if !locked {
+			return nil, fmt.Errorf("%s %w", dir, ErrInUse)
 		}
 	}
 	if err := s.connect(write); err != nil {
 		return nil, fmt.Errorf("opening %s: %w", s.path("ledger.db"), err)
 	}
 	if write {
+		s.syncer = startSyncer(s.db)
 		err = errors.Join(s.emptyScratch(), s.root.MkdirAll(partialFolder, 0o777))
 		partials, _ := fs.ReadDir(s.root.FS(), partialFolder)
 		s.hasPartials.Store(len(partials) > 0)
@@ -187,8 +187,8 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.broken = errors.New("the store is closed")
-	if s.checkpoint != nil {
-		s.checkpoint.Stop()
+	if s.syncer != nil {
+		s.syncer.stop()
 	}
 	for _, statement := range s.statements {
 		_ = statement.Close()
@@ -220,20 +220,9 @@ func (s *Store) Flush() error {
 		s.commit = nil
 		_, err := s.conn.ExecContext(context.Background(), "COMMIT")
 		s.fail(err)
-		if s.checkpoint == nil {
-			s.checkpoint = time.AfterFunc(checkpointDelay, s.emptyLog)
-		}
+		s.syncer.request()
 	}
 	return s.broken
-}
-
-// emptyLog moves SQLite's log into the database on a connection of its own.
-// SQLite would do it by itself, but with every writer waiting for the disk.
-func (s *Store) emptyLog() {
-	_, _ = s.db.Exec("PRAGMA wal_checkpoint(PASSIVE)") // if it fails, SQLite's own turn comes
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.checkpoint = nil
 }
 
 func (s *Store) fail(err error) {
@@ -299,7 +288,11 @@ func (s *Store) write(query string, args ...any) error {
 func (s *Store) read(query string, args []any, each func(*sql.Rows) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.scan(query, args, each)
+	err := s.scan(query, args, each)
+	if err != nil && s.broken == nil {
+		err = fmt.Errorf("reading %s: %w", s.path("ledger.db"), err)
+	}
+	return err
 }
 
 // Setting reads a named value, and leaves it as it is if there is none.

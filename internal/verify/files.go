@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -64,7 +65,7 @@ func fingerprint(digest string) uint64 {
 
 // find notes whether a file is there, as it was written.
 func (f *fileCheck) find(_ context.Context, file store.File) error {
-	name := path.Join(f.dir, file.Path)
+	name := filepath.Join(f.dir, file.Path)
 	info, err := os.Stat(name)
 	isWhole, digest := err == nil && (info.Size() > 0 || file.Size == 0), file.Digest
 	if isWhole && (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) {
@@ -88,7 +89,7 @@ func (f *fileCheck) find(_ context.Context, file store.File) error {
 }
 
 func (f *fileCheck) read(ctx context.Context, name string) error {
-	content, err := os.ReadFile(path.Join(f.dir, name))
+	content, err := os.ReadFile(filepath.Join(f.dir, name))
 	if err == nil {
 		f.checkReferences(ctx, name, referencesOf(f.dir, name, content))
 		return nil

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -64,7 +66,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (problems []Problem, nee
 	var expected capture.Look
 	encoded, err := capture.ReadBody(ctx, c.Store, entry.Rendering.Look)
 	if err := errors.Join(err, json.Unmarshal(encoded, &expected)); err != nil {
-		return nil, false, err
+		return nil, false, fmt.Errorf("reading how %s looked at capture: %w", page.Path, err)
 	}
 	try := func(view browser.View) ([]Problem, error) {
 		got, err := c.look(ctx, view)
@@ -101,7 +103,7 @@ func (c *Checker) look(ctx context.Context, view browser.View) (look capture.Loo
 }
 
 func (c *Checker) absolute(name string) string {
-	return "/" + strings.TrimPrefix(path.Join(absolute(c.Store.Dir()), name), "/")
+	return "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(absolute(c.Store.Dir()), name)), "/") // which keeps a Windows share's two slashes
 }
 
 func (c *Checker) fromDisk(page Page) browser.View {
@@ -124,8 +126,10 @@ func (f folder) Fetch(_ context.Context, req capture.Request) (*capture.Response
 	name := path.Clean(weburl.Unescape(p.Path))[1:]
 	if f.dir != "" && p.Origin() == origin && !strings.Contains(strings.ToLower(name), ".sitekeep") {
 		if file, err := os.OpenInRoot(f.dir, name); err == nil {
-			_ = file.Close()
-			return &capture.Response{URL: req.URL, Status: http.StatusOK, Type: mediatype.ByExtension(p.Ext()), Digest: name}, nil
+			defer file.Close()
+			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+				return &capture.Response{URL: req.URL, Status: http.StatusOK, Type: mediatype.ByExtension(p.Ext()), Digest: name, Size: info.Size()}, nil
+			}
 		}
 	}
 	return nil, &capture.Failure{Outcome: capture.Failed, Reason: "not in the copy"}

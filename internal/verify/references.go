@@ -54,7 +54,7 @@ func (r *Readings) Add(file store.File, content []byte) {
 	r.list.Add(reading{file.Path, file.Digest, referencesOf(r.dir, file.Path, content)})
 }
 
-// Close drops the readings that have not been used.
+// Close releases the readings.
 func (r *Readings) Close() { r.list.Close() }
 
 // absolute returns a folder's absolute path, with slashes.

@@ -12,8 +12,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// MaxOpened is how many pages are opened before a sample is taken instead.
-const MaxOpened = 250
+// maxOpened is how many pages are opened before a sample is taken instead.
+const maxOpened = 250
 
 // Page is a page that was rendered at capture.
 type Page struct {
@@ -57,7 +57,7 @@ func (c *Checker) scriptedPages() ([]Page, error) {
 
 // sample takes pages from each kind in turn, spread over the site by a hash of their paths.
 func (c *Checker) sample(pages []Page) (chosen, rest []Page) {
-	if c.All || len(pages) <= MaxOpened {
+	if c.All || len(pages) <= maxOpened {
 		return pages, nil
 	}
 	slices.SortFunc(pages, func(a, b Page) int { return cmp.Compare(weburl.Hash(a.Path), weburl.Hash(b.Path)) })
@@ -69,5 +69,5 @@ func (c *Checker) sample(pages []Page) (chosen, rest []Page) {
 		}
 	}
 	slices.SortStableFunc(pages, func(a, b Page) int { return cmp.Compare(turn[a.Path], turn[b.Path]) })
-	return pages[:MaxOpened], pages[MaxOpened:]
+	return pages[:maxOpened], pages[maxOpened:]
 }

@@ -169,7 +169,7 @@ function hookLocation() {
   hookHistory();
   hookMethod(HTMLFormElement.prototype, 'submit', (submit, form) => {
     aimForm(form);
-    steering = true;
+    steering = /^(_self)?$/i.test(native.getAttribute.call(form, 'target') ?? ''); // otherwise this page stays
     submit.call(form);
   });
   addEventListener('submit', (event) => aimForm(/** @type {HTMLFormElement} */ (event.target)));

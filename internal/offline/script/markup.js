@@ -109,7 +109,7 @@ function setMapped(element, attribute, value, store) {
   if (tag === 'base' && treatment) page.base = toLive(value)?.href;
   if (treatment === 'drop') return;
   const isModule = treatment === 'embed' && (tag === 'script' ? /** @type {any} */ (element).type === 'module' : /** @type {any} */ (element).rel === 'modulepreload');
-  const isHint = tag === 'link' && /canonical|alternate|next|prev|preconnect|prefetch/.test(/** @type {any} */ (element).rel);
+  const isHint = tag === 'link' && attribute === 'href' && /^(?!.*stylesheet).*(canonical|alternate|next|prev|preconnect|prefetch)/i.test(/** @type {any} */ (element).rel);
   let stored = value;
   if (isModule) stored = moduleLoader(value);
   else if (isHint) stored = keepLive(new URL(`${HOME}missing/${hashOf(value)}`), value);
