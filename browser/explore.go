@@ -74,7 +74,7 @@ func (s *search) run() error {
 		if s.spares(m) {
 			continue
 		}
-		if s.needsLoading(m) && !m.isAgain && m.repeats == 0 && s.tab.memory.areLoadsIdle(m.Family) {
+		if s.needsLoading(m) && !m.isAgain && m.repeats == 0 && !s.tab.memory.claimLoad(m.control) {
 			s.graph.Leave(capture.LeftAsShared, m.Label)
 			continue
 		}
@@ -142,13 +142,17 @@ func (s *search) try(m *move) error {
 	switch {
 	case err != nil:
 		return err
+	case done.isGone && m.repeats > 0 && s.at == m.after: // it went with its first use, as a menu's item does
+		return nil
 	case done.isGone && (wasExact || m.absent) && !s.findAnotherWay(m):
 		s.graph.Leave(capture.LeftAsUnreachable, m.Label)
 		return nil
 	case done.isGone:
 		m.absent, s.waiting = true, append(s.waiting, m)
-		_, _, err := s.survey(s.at, false) // looking for it may have turned up others of its kind
-		return err
+		if _, _, err := s.survey(s.at, false); err != nil { // looking for it may have turned up others of its kind
+			return err
+		}
+		return s.markAbsent()
 	case done.didSomething:
 		if err := s.follow(m, &done, wasExact, known); err != nil {
 			return err
@@ -164,6 +168,30 @@ func (s *search) try(m *move) error {
 				s.loadedFor[step.Family] = true
 			}
 		}
+	}
+	return nil
+}
+
+// markAbsent finds at once all the waiting moves whose controls have left the page, as a menu's items do when it closes.
+func (s *search) markAbsent() error {
+	gone := slices.DeleteFunc(slices.Clone(s.waiting), func(m *move) bool { return m.absent })
+	for _, f := range s.explorableFrames(s.window) {
+		locators := make([]string, len(gone))
+		for i, m := range gone {
+			locators[i] = m.Locator
+		}
+		var present map[string]bool
+		if err := s.tab.ask(s.ctx, f, &present, "presence", locators); err != nil && !isLocal(err) {
+			return err
+		}
+		// One below a delegated listener that the agent has not met may only have been held back.
+		gone = slices.DeleteFunc(gone, func(m *move) bool {
+			isThere, isMet := present[m.Locator]
+			return isThere || !isMet && m.Delegated && m.frame != nil && m.frame.id == f.id
+		})
+	}
+	for _, m := range gone {
+		m.absent = true
 	}
 	return nil
 }
@@ -201,6 +229,7 @@ func (s *search) follow(m *move, done *action, wasExact bool, known int) error {
 		m.Gesture == capture.GestureKey && len(seen.Words) > 0
 	switch {
 	case !isRepeatable || !goesOn || done.to.URL != "" && (!gained || done.to.URL == m.Href) || m.isAgain && !gained:
+	case m.repeats == 0 && m.family.isToggle():
 	case m.repeats < maxRepeats:
 		s.add(move{control: m.control, frame: m.frame, family: m.family, repeats: m.repeats + 1}, m)
 	case gained:

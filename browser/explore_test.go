@@ -85,6 +85,23 @@ func TestExploringCanBeTurnedOffOrRunOut(t *testing.T) {
 	copytest.WantText(t, "the unexplored pages", fmt.Sprint(r.Unexplored.Items), "--max-actions")
 }
 
+// Each click closes the menu. Trying each of its controls after that, only to find it gone, would use up the budget.
+func TestAMenuThatClosesIsExploredToItsEnd(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{"/": copytest.Head + `<button id=opener>Languages</button><ul id=menu></ul><script>
+		$('opener').onclick = () => $('menu').replaceChildren(...Array.from({ length: 16 }, (_, n) => {
+			const item = Object.assign(document.createElement('li'), { textContent: 'Language ' + String.fromCharCode(65 + n) });
+			item.onclick = () => { load(n + 1); $('menu').replaceChildren() };
+			for (let k = 0; k < 12; k++) item.append(Object.assign(document.createElement('i'), { className: 'k' + 'abcdefghijkl'[k] }));
+			for (const part of item.children) part.onmouseover = part.ondblclick = part.onmouseout = () => {};
+			return item;
+		}))</script>`})
+	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{MaxActions: 100}})
+	copytest.WantVerdict(t, r, mirror.Complete)
+	for n := range 16 {
+		copytest.WantCounts(t, site, 1, "/"+copytest.Picture(n+1))
+	}
+}
+
 func TestPopupsArePages(t *testing.T) {
 	other := sitetest.Serve(t, sitetest.Files{"/ad.html": "elsewhere"})
 	site := sitetest.Serve(t, sitetest.Files{

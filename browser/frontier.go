@@ -16,6 +16,8 @@ const (
 	maxBarrenLoads = 8
 	// A control that brings new text or controls, and no new file, is used this many times in a row: a calendar has no last month.
 	maxIdleRepeats = 6
+	// After this many members of a family brought nothing when used twice, and none did, the others are used once.
+	maxIdleSeconds = 8
 	// costOfLoading is what loading the page again counts for, beside two for each action that leads to a control.
 	costOfLoading = 5
 	// maxTrail bounds the actions that are taken again to reach a state which its own path does not reach.
@@ -55,6 +57,8 @@ type move struct {
 	// byTrail says that the path has been found not to lead here: “Next” was seen on page 1, and pressed on page 2.
 	trail   []*move
 	byTrail bool
+	// detours are the steps of its path that have been taken by their trails in search of it.
+	detours []*move
 
 	edge     int  // its number in the graph, once it has done something
 	gained   bool // it brought something new itself
@@ -64,7 +68,15 @@ type move struct {
 type family struct {
 	tries, barren int
 	fruitful      bool
+	// Of the second uses of its members, idleSeconds brought nothing. goesOn says that one did bring something.
+	idleSeconds int
+	goesOn      bool
 }
+
+// isToggle reports whether using a member twice has never brought anything, as with the nodes of a tree.
+func (f *family) isToggle() bool { return f.idleSeconds >= maxIdleSeconds && !f.goesOn }
+
+func (f *family) isBringing() bool { return f.fruitful && f.barren < 3 }
 
 // path returns the moves that end with m, which may be nil.
 func (m *move) path() (moves []*move) {
@@ -151,9 +163,12 @@ func (f *frontier) arrive(m *move, wasExact bool) {
 func (f *frontier) findAnotherWay(m *move) bool {
 	for step := m.after; step != nil && !step.byTrail; step = step.after {
 		if step.trail != nil {
-			step.byTrail, f.exact = true, false
+			step.byTrail, f.exact, m.detours = true, false, append(m.detours, step)
 			return true
 		}
+	}
+	for _, step := range m.detours { // they did not help, and would lengthen the way to every other move
+		step.byTrail = false
 	}
 	return false
 }
@@ -188,7 +203,7 @@ func (f *frontier) isBarren(m *move) bool {
 
 // isWorthLoadingFor reports whether a move is worth a load of the page.
 func (f *frontier) isWorthLoadingFor(m *move) bool {
-	isPromising := m.isAgain || m.family.fruitful && m.family.barren < 3 || m.repeats > 0 && m.after.fruitful
+	isPromising := m.isAgain || m.family.isBringing() || m.repeats > 0 && m.after.fruitful
 	isNewKind := m.family.tries < 2 && gestureCosts[m.Gesture] <= 1 && m.depth <= 2
 	return isPromising || isNewKind && f.barrenLoads < maxBarrenLoads
 }
@@ -209,6 +224,10 @@ func (f *frontier) cost(m *move) int {
 
 // take removes and returns the cheapest move that is worth trying, or nil.
 func (f *frontier) take(mayLoad bool) *move {
+	// A load would put the nodes of a half-opened tree out of reach, and each would then take a load of its own.
+	mayLoad = mayLoad && (f.asked != nil || !slices.ContainsFunc(f.waiting, func(m *move) bool {
+		return m.family.fruitful && !f.needsLoading(m) && !f.isBarren(m)
+	}))
 	best, least := -1, 0
 	for i, m := range f.waiting {
 		if f.isBarren(m) || f.needsLoading(m) && (!mayLoad || !f.isWorthLoadingFor(m)) {
@@ -241,6 +260,10 @@ func (f *frontier) noteTry(m *move, didSomething, gained bool) {
 	if didSomething {
 		f.sinceGain++
 	}
+	if m.repeats == 1 && !gained {
+		m.family.idleSeconds++
+	}
+	m.family.goesOn = m.family.goesOn || m.repeats > 0 && gained
 	if m.gained = gained; !gained {
 		return
 	}

@@ -106,7 +106,36 @@ func TestFrontierFallsBackOnAllThatLedToAState(t *testing.T) {
 	if !f.findAnotherWay(row) || names(row.after.way()) != "two next" {
 		t.Errorf("the second way is %q", names(row.after.way()))
 	}
-	if f.findAnotherWay(row) {
-		t.Error("there is a third way")
+	if f.findAnotherWay(row) || names(row.after.way()) != "next" {
+		t.Error("there is a third way, or the second was kept though it did not help")
+	}
+}
+
+func TestFrontierFinishesWhatIsBringingBeforeItLoadsAgain(t *testing.T) {
+	f := newFrontier()
+	offered(f, capture.GestureClick, "menu-item", nil).absent = true
+	var node *move
+	for depth := range 6 {
+		node = used(f, offered(f, capture.GestureClick, fmt.Sprint("node", depth), node))
+	}
+	offered(f, capture.GestureClick, "node-leaf", node)
+	if got := names(drain(f, true)); got != "node-leaf menu-item" {
+		t.Errorf("the order is %q", got)
+	}
+}
+
+func TestAFamilyIsOfTogglesUntilASecondUseBringsSomething(t *testing.T) {
+	f := newFrontier()
+	first := offered(f, capture.GestureClick, "node", nil)
+	second := &move{family: first.family, repeats: 1, after: first}
+	for n := range maxIdleSeconds {
+		if first.family.isToggle() {
+			t.Fatalf("it is a toggle after %d uses", n)
+		}
+		f.noteTry(second, true, false)
+	}
+	wasToggle := first.family.isToggle()
+	if f.noteTry(second, true, true); !wasToggle || first.family.isToggle() {
+		t.Errorf("it was a toggle: %v; it still is: %v", wasToggle, first.family.isToggle())
 	}
 }

@@ -40,6 +40,7 @@ type controlRecord struct {
 	pages       int
 	barren      int
 	varies      bool
+	isLoadedFor bool
 	empty       bool
 	destination destination
 }
@@ -50,6 +51,9 @@ type familyRecord struct {
 	members    int
 	barren     int
 	lively     bool
+	// alike counts the members that gave a second page the same files as the first, and varies says that one did not.
+	alike  int
+	varies bool
 }
 
 func newMemory() *memory {
@@ -85,8 +89,12 @@ func (m *memory) spares(c control, triedHere bool) (bool, destination) {
 	return f.barren >= barrenRun && (triedHere || c.Delegated && weburl.Hash(c.Signature)%barrenRun != 0), destination{}
 }
 
-// pagesOfIdleLoads is on how many pages loading again for a family may bring the site nothing, before no page does so any more.
-const pagesOfIdleLoads = 2
+const (
+	// pagesOfIdleLoads is on how many pages loading again for a family may bring the site nothing, before no page does so any more.
+	pagesOfIdleLoads = 2
+	// alikeMembers is how many must have given two pages the same files, to show that a family does not depend on its page.
+	alikeMembers = 3
+)
 
 // noteLoads takes, for each family that a page was loaded again for, whether that brought anything that no page had.
 func (m *memory) noteLoads(families map[string]bool) {
@@ -99,10 +107,18 @@ func (m *memory) noteLoads(families map[string]bool) {
 	}
 }
 
-func (m *memory) areLoadsIdle(family string) bool {
+// claimLoad reports whether a control is worth loading a page again for. In a family whose members
+// do the same on every page, such as a menu of forty languages, one page's try of each is enough.
+func (m *memory) claimLoad(c control) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.families[family].idleLoads >= pagesOfIdleLoads && !m.families[family].loadsBring
+	r, f := m.controls[c.Signature], m.families[c.Family]
+	if f.idleLoads >= pagesOfIdleLoads && !f.loadsBring || r.isLoadedFor && f.alike >= alikeMembers && !f.varies {
+		return false
+	}
+	r.isLoadedFor = true
+	put(m.controls, c.Signature, r)
+	return true
 }
 
 // noteAction records what using a control asked for, by steady key, and reports whether no page had asked for some of it.
@@ -112,11 +128,15 @@ func (m *memory) noteAction(c control, didSomething bool, asked []string, to des
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r := m.controls[c.Signature]
-	r = controlRecord{result, r.pages + 1, r.barren + 1, r.varies || r.pages > 0 && r.result != result, len(asked) == 0, to}
+	r.varies = r.varies || r.pages > 0 && r.result != result
+	r.result, r.pages, r.barren, r.empty, r.destination = result, r.pages+1, r.barren+1, len(asked) == 0, to
 	f := m.families[c.Family]
 	if f.barren++; r.pages == 1 {
 		f.members++
+	} else if r.pages == 2 && !r.empty {
+		f.alike++
 	}
+	f.varies = f.varies || r.varies
 	f.lively = f.lively || didSomething
 	for _, key := range asked {
 		if hash := weburl.Hash(key); !m.found[hash] {

@@ -37,12 +37,13 @@ func (l *load) settle() (went []destination, err error) {
 		if progressed {
 			lastProgress, known = time.Now(), l.novelty()
 		}
-		busy := false
+		busy, ran := false, []string{}
 		for _, w := range l.tab.openWindows() {
 			for _, f := range l.tab.framesOf(w) {
 				var step struct {
 					Busy, Ticked, WantsReload bool
 					Destinations, Links       []destination
+					Ran                       []string
 				}
 				stalled := time.Since(lastProgress) > timeout/4
 				if err := l.tab.ask(l.ctx, f, &step, "step", progressed, calm, stalled); err != nil && !isLocal(err) {
@@ -52,7 +53,7 @@ func (l *load) settle() (went []destination, err error) {
 				if step.Ticked && l.tab.options.Still {
 					lastProgress = time.Now()
 				}
-				busy, went = busy || step.Busy, append(went, step.Destinations...)
+				busy, went, ran = busy || step.Busy, append(went, step.Destinations...), append(ran, step.Ran...)
 				l.arrive(append(step.Links, step.Destinations...))
 				if step.WantsReload && w == l.tab.main {
 					l.mu.Lock()
@@ -60,6 +61,9 @@ func (l *load) settle() (went []destination, err error) {
 					l.mu.Unlock()
 				}
 			}
+		}
+		if l.awaitCompiling(ran) {
+			before = -1 // what the script begins is yet to be seen
 		}
 		if !busy && l.events() == before {
 			return went, nil
@@ -69,6 +73,24 @@ func (l *load) settle() (went []destination, err error) {
 			return went, nil
 		}
 	}
+}
+
+// awaitCompiling gives time to the scripts that have come and are not known to have run, and reports whether there were any.
+func (l *load) awaitCompiling(ran []string) bool {
+	l.mu.Lock()
+	for _, address := range ran {
+		l.traffic.hasRun[address] = true
+	}
+	var until time.Time
+	for address, deadline := range l.traffic.compiling {
+		if !l.traffic.hasRun[address] && deadline.After(until) {
+			until = deadline
+		}
+	}
+	clear(l.traffic.compiling)
+	l.mu.Unlock()
+	pause(l.ctx, time.Until(until))
+	return !until.IsZero()
 }
 
 // maxSteps ends the settling of a page whose timers keep loading new things, such as an endless slide show.
@@ -102,7 +124,8 @@ const (
 type traffic struct {
 	open       map[network.RequestID]*request
 	late       map[network.RequestID]bool // scripts that scripts asked for
-	compiled   time.Time                  // when the last of them will have run
+	compiling  map[string]time.Time       // when those that have come will have run, by address
+	hasRun     map[string]bool            // the addresses of classic scripts, whose elements say when they have
 	events     int
 	lastAnswer time.Time
 	lastTurn   time.Time
@@ -120,6 +143,7 @@ type request struct {
 func newTraffic() traffic {
 	return traffic{
 		open: map[network.RequestID]*request{}, late: map[network.RequestID]bool{},
+		compiling: map[string]time.Time{}, hasRun: map[string]bool{},
 		changed: make(chan struct{}, 1), known: map[string]bool{},
 	}
 }
@@ -182,7 +206,7 @@ func (t *traffic) end(id network.RequestID) string {
 		return ""
 	}
 	if t.late[id] {
-		t.compiled = time.Now().Add(whileCompiling)
+		t.compiling[r.address] = time.Now().Add(whileCompiling)
 	}
 	delete(t.open, id)
 	delete(t.late, id)
@@ -208,7 +232,7 @@ func (l *load) novelty() int {
 func (l *load) awaitQuiet(timeout time.Duration) error {
 	for began := time.Now(); time.Since(began) < 10*timeout; {
 		l.mu.Lock()
-		wait := time.Until(l.traffic.compiled)
+		var wait time.Duration
 		for _, r := range l.traffic.open {
 			if wait = max(wait, time.Until(r.until)); r.isQueued && time.Until(r.until) > 0 {
 				l.traffic.lastAnswer = time.Now() // our own pacing makes no long poll

@@ -63,7 +63,9 @@ type Crawler struct {
 	bytes              atomic.Int64
 	guesses            guesses
 	templates          template.Evidence[Task]
-	models             sync.Map // a rendering of each kind of page
+	models             sync.Map      // a rendering of each kind of page
+	turns              chan struct{} // see awaitTab
+	turnsMade          sync.Once
 	planner            *worth.Planner[Task]
 	round              int
 }

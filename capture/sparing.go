@@ -37,6 +37,14 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc Document, static
 		return address
 	})
 	need := c.templates.NeedOf(traits)
+	if need > template.Nothing {
+		release, err := c.awaitTab(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		need = c.templates.NeedOf(traits) // the pages that were ahead of it may have settled that
+	}
 	isSample := weburl.Hash(p.Path+p.Query)%sampleRate == 0
 	if need < template.Exploring && !isSample && c.templates.Spare(traits, v.Task) {
 		v.Spared, doc.Explore = SparedExploring, ExploreNothing
@@ -58,6 +66,24 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc Document, static
 	return shown, nil
 }
 
+// awaitTab lets only one page more than the browser has tabs decide what it needs.
+func (c *Crawler) awaitTab(ctx context.Context) (release func(), err error) {
+	c.turnsMade.Do(func() {
+		if browser, ok := c.Browser.(interface{ Tabs() int }); ok {
+			c.turns = make(chan struct{}, browser.Tabs()+1)
+		}
+	})
+	if c.turns == nil {
+		return func() {}, nil
+	}
+	select {
+	case c.turns <- struct{}{}:
+		return func() { <-c.turns }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
 // learn notes what a page brought beyond its markup, and reports whether that was new.
 // It keeps the latest rendering of each kind as its model.
 func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, static, shown *Page) (byLoading, byExploring bool) {
@@ -68,7 +94,7 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	var loaded, explored []string
 	for _, link := range shown.Links {
 		switch key := cmp.Or(link.Key, weburl.Key(link.URL)); {
-		case named[key] || link.PerPage:
+		case named[key] || link.PerPage || c.hasAlready(ctx, key, link.Role):
 		case link.Explored:
 			explored = append(explored, key)
 		default:
@@ -90,11 +116,8 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	model := *entry.Rendering
 	model.Like, model.Links = v.Key, nil
 	for _, link := range entry.Rendering.Links {
-		if !link.Explored && link.Digest != "" && mediatype.ByExtension(weburl.Split(link.URL).Ext()) == mediatype.Script {
-			c.templates.LearnScript(traits, link.URL, func() []byte {
-				script, _ := ReadBody(ctx, c.Bodies, link.Digest)
-				return script
-			})
+		if !link.Explored && link.Digest != "" {
+			c.templates.LearnScript(traits, link.Key, func() []byte { return c.scriptAt(ctx, link) })
 		}
 		if !link.Explored && link.Key != "" && (!named[link.Key] || link.Role != Resource) {
 			model.Links = append(model.Links, link)
@@ -102,6 +125,22 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	}
 	c.models.Store(traits.Kind(), &model)
 	return byLoading, byExploring
+}
+
+// hasAlready reports whether this pass has saved an address for such a role, through another page. A guess serves for any.
+func (c *Crawler) hasAlready(ctx context.Context, key string, role Role) bool {
+	entry, _ := c.Ledger.Entry(ctx, key)
+	v := entry.Visit
+	return v != nil && v.Epoch == c.Epoch && v.Outcome == Saved && (v.Roles&role == role || v.Roles.Has(Guess))
+}
+
+// scriptAt returns what a request got if that was a script, and otherwise nil.
+func (c *Crawler) scriptAt(ctx context.Context, link Link) (script []byte) {
+	entry, _ := c.Ledger.Entry(ctx, link.Key)
+	if good := entry.Response.Good(); good != nil && good.Type == mediatype.Script {
+		script, _ = ReadBody(ctx, c.Bodies, link.Digest)
+	}
+	return script
 }
 
 // borrow gives a page a rendering without a DOM, which has what its model's scripts asked for. One of its own that still holds is kept.

@@ -202,14 +202,14 @@ func TestNewerStoreIsRefusedUntouched(t *testing.T) {
 	folder := filepath.Join(dir, ".sitekeep")
 	ledger, err := os.ReadFile(filepath.Join(folder, "ledger.db"))
 	mustDo(t, err)
-	ledger[63] = 2 // the last byte of SQLite's user_version
+	ledger[63] = 99 // the last byte of SQLite's user_version
 	mustDo(t, os.WriteFile(filepath.Join(folder, "ledger.db"), ledger, 0o666))
 	want, site := sitetest.Tree(t, folder), sitetest.Serve(t, nil)
 	_, runErr := mirror.Run(t.Context(), mirror.Options{URLs: []string{site.URL}, Output: dir})
 	_, rebuildErr := mirror.Rebuild(t.Context(), dir, mirror.Options{})
 	_, verifyErr := mirror.Verify(t.Context(), dir, mirror.Options{})
 	for _, err := range []error{runErr, rebuildErr, verifyErr} {
-		wantText(t, "the error", fmt.Sprint(err), "version 2", "upgrade")
+		wantText(t, "the error", fmt.Sprint(err), "version 99", "upgrade")
 	}
 	sitetest.WantTree(t, folder, want)
 	sitetest.WantTree(t, dir, nil)

@@ -165,6 +165,17 @@ function elementOf({ gesture, locator, kind, value }) {
 }
 
 /**
+ * @param {string[]} locators
+ * @returns {Record<string, boolean>} for those that this document has had, whether they are still in it
+ */
+function presence(locators) {
+  return Object.fromEntries(locators.flatMap((locator) => {
+    const element = elementAt(locator);
+    return element ? [[locator, element.isConnected]] : [];
+  }));
+}
+
+/**
  * Uses a control.
  * @param {Control} control
  * @returns {Promise<'gone' | 'nothing' | 'something'>} what came of it

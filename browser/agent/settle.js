@@ -29,6 +29,8 @@ const activity = {
   added: new Set(),
   /** @type {Set<string>} */
   links: new Set(),
+  /** @type {string[]} The addresses of the classic scripts that have run since the last step. */
+  ran: [],
   /** @type {{url: string, label: string}[]} */
   freshLinks: [],
   /** @type {Document | undefined} */
@@ -66,6 +68,11 @@ function noteMutations(records) {
   }
   if (records.length > 0) noteChange();
 }
+
+const scriptAddress = Object.getOwnPropertyDescriptor(HTMLScriptElement.prototype, 'src')?.get;
+real.listen.call(document, 'load', ({ target }) => {
+  if (target instanceof HTMLScriptElement && target.type !== 'module') activity.ran.push(scriptAddress?.call(target));
+}, true);
 
 const mutations = new MutationObserver(noteMutations);
 
@@ -217,6 +224,8 @@ async function step(progressed, calm, impatient) {
   const ticked = await runTimers((calm || impatient) && !wasLoading && !waiting && !busy);
   if (ticked && activity.observed !== document) noteChange(); // mutations are not yet watched
   busy = ticked || busy || waiting || earliestTimer() !== undefined;
-  const { wantsReload } = state;
-  return { busy, ticked, wantsReload, destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0) };
+  return {
+    busy, ticked, wantsReload: state.wantsReload, ran: activity.ran.splice(0),
+    destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0),
+  };
 }

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -32,6 +33,8 @@ func main() {
 	var s site
 	flag.IntVar(&s.pages, "pages", 200, "the number of pages")
 	flag.BoolVar(&s.scripted, "scripted", false, "give each page a picture that only its script knows, and a menu with rollovers")
+	flag.IntVar(&s.lines, "lines", 40, "the number of lines of text on each page")
+	flag.IntVar(&s.pictures, "pictures", 0, "the number of pictures of 3 kB on the first page")
 	flag.DurationVar(&s.delay, "delay", 20*time.Millisecond, "how long each answer takes")
 	rounds := flag.Int("rounds", 1, "how often the tools take turns; the median of each is shown")
 	flag.Parse()
@@ -51,14 +54,16 @@ func main() {
 	}
 	for _, name := range flag.Args() {
 		m, first := median(runs[name]), median(runs[flag.Arg(0)])
-		fmt.Printf("  %-10s %7.2f s  %5.2f x  %6.2f ms a page  %d missed  %s\n",
-			name, m.took.Seconds(), float64(m.took)/float64(first.took), 1000*m.took.Seconds()/float64(s.pages), m.missed, m.memory)
+		fmt.Printf("  %-10s %7.2f s  %5.2f x  %6.2f ms a page  %d missed  %.2f x the site's size  %s\n",
+			name, m.took.Seconds(), float64(m.took)/float64(first.took), 1000*m.took.Seconds()/float64(s.pages),
+			m.missed, m.room, m.memory)
 	}
 }
 
 type measurement struct {
 	took   time.Duration
 	missed int
+	room   float64 // the folder's size against the site's
 	memory memory
 }
 
@@ -90,6 +95,18 @@ func measure(tool func(address, out string) []string, s *site) (m measurement, e
 		m.took = time.Since(began)
 	}()
 	m.memory = watchMemory(fmt.Sprint(command.Process.Pid), done)
-	m.missed = s.missed()
+	m.missed, m.room = s.missed(), float64(sizeOf(dir))/float64(s.size())
 	return m, err
+}
+
+// sizeOf adds up the sizes of the files and folders in a folder, and counts a file with several names once.
+func sizeOf(dir string) (total int64) {
+	counted := map[uint64]bool{}
+	_ = filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
+		if err == nil && !counted[info.Sys().(*syscall.Stat_t).Ino] {
+			counted[info.Sys().(*syscall.Stat_t).Ino], total = true, total+info.Size()
+		}
+		return err
+	})
+	return total
 }

@@ -3,8 +3,10 @@
 package main
 
 import (
+	"crypto/sha256"
 	_ "embed"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
@@ -15,6 +17,7 @@ const (
 	linksPerPage = 5
 	menuItems    = 4
 	pagesInDir   = 1000
+	photoSize    = 3000
 
 	// One transparent pixel.
 	picture = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff" +
@@ -28,8 +31,10 @@ var script string
 type site struct {
 	pages    int
 	scripted bool
+	lines    int
+	pictures int // on the first page
 	delay    time.Duration
-	asked    sync.Map // paths
+	asked    sync.Map // the size of the answer, by path
 }
 
 func pagePath(n int) string {
@@ -40,22 +45,40 @@ func pagePath(n int) string {
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.asked.Store(r.URL.Path, true)
 	time.Sleep(s.delay)
-	var part, n int
-	_, _ = fmt.Sscanf(r.URL.Path, "/part%d/page%d.html", &part, &n)
-	switch path := r.URL.Path; {
-	case path == pagePath(n) && n < s.pages:
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		fmt.Fprint(w, s.page(n))
-	case path == "/site.js":
-		w.Header().Set("Content-Type", "text/javascript")
-		fmt.Fprint(w, script)
-	case strings.HasSuffix(path, ".gif"):
-		fmt.Fprint(w, picture)
-	default:
+	mediaType, content := s.file(r.URL.Path)
+	if s.asked.Store(r.URL.Path, len(content)); content == "" {
 		http.NotFound(w, r)
+		return
 	}
+	w.Header().Set("Content-Type", mediaType)
+	fmt.Fprint(w, content)
+}
+
+func (s *site) file(path string) (mediaType, content string) {
+	var part, n int
+	_, _ = fmt.Sscanf(path, "/part%d/page%d.html", &part, &n)
+	switch {
+	case path == pagePath(n) && n < s.pages:
+		return "text/html; charset=utf-8", s.page(n)
+	case path == "/site.js":
+		return "text/javascript", script
+	case strings.HasSuffix(path, ".gif"):
+		return "image/gif", picture
+	case strings.HasSuffix(path, ".jpg"):
+		noise := make([]byte, photoSize)
+		_, _ = rand.NewChaCha8(sha256.Sum256([]byte(path))).Read(noise)
+		return "image/jpeg", string(noise)
+	}
+	return "", ""
+}
+
+// size adds up the files that were asked for.
+func (s *site) size() (total int) {
+	for _, size := range s.asked.Range {
+		total += size.(int)
+	}
+	return total
 }
 
 func (s *site) page(n int) string {
@@ -69,8 +92,11 @@ func (s *site) page(n int) string {
 	for item := range menuItems {
 		fmt.Fprintf(&page, `<a href="%s"><img src="/menu/%d-dim.gif"%s></a>`, pagePath(item), item, handler)
 	}
-	for line := range 40 {
+	for line := range s.lines {
 		fmt.Fprintf(&page, "<p>Line %d of page %d has enough words in it to be worth laying out.</p>\n", line, n)
+	}
+	for photo := 0; n == 0 && photo < s.pictures; photo++ {
+		fmt.Fprintf(&page, `<img src="/photos/%d.jpg">`, photo)
 	}
 	for child := linksPerPage*n + 1; child <= linksPerPage*(n+1) && child < s.pages; child++ {
 		fmt.Fprintf(&page, `<a href="%s">Page %d</a> `, pagePath(child), child)

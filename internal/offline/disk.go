@@ -39,6 +39,7 @@ type disk struct {
 	lastTemp   atomic.Int64
 	unblocking sync.Mutex
 	folders    sync.Map // that exist
+	linked     sync.Map // hashes of the paths of the bodies that have been shared
 
 	mu        sync.Mutex
 	batch     []staged
@@ -92,8 +93,9 @@ func (d *disk) put(key, name string, content []byte, modified int64) error {
 	return d.stage(file, func(s *staged) error { return s.write(d.root, content) })
 }
 
-// share makes a path a hard link to a large body, so that it takes no second room, or a copy of it where links cannot be made.
-func (d *disk) share(key, name string, response *capture.Response, modified int64) error {
+// share makes a path a hard link to a body's file, so that it takes no second room, or a copy of it where links cannot be made.
+// A small body is linked only once, or editing one icon would change every other that happened to be the same.
+func (d *disk) share(key, name, bodyFile string, response *capture.Response, modified int64) error {
 	row := store.File{Path: name, Key: key, Digest: response.Digest, Size: response.Size, Modified: modified}
 	return d.stage(row, func(s *staged) error {
 		body, err := d.store.Open(context.Background(), response.Digest)
@@ -102,7 +104,8 @@ func (d *disk) share(key, name string, response *capture.Response, modified int6
 		}
 		defer body.Close()
 		defer s.date(d.root)
-		if d.root.Link(d.inRoot(store.BodyFile(response.Digest, response.Size)), s.temp) == nil {
+		_, isLinked := d.linked.LoadOrStore(hashPath(bodyFile), true)
+		if (!isLinked || store.IsLarge(response.Size)) && d.root.Link(d.inRoot(bodyFile), s.temp) == nil {
 			return nil
 		}
 		file, err := d.root.Create(s.temp)

@@ -59,20 +59,23 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	response := entry.Response.Good()
 	modified := modifiedAt(response)
 	rewrites := w.rewrites(r, response) || r.convertedFrom != ""
-	file := store.BodyFile(response.Digest, response.Size)
-	if file != "" && !rewrites && !r.shared {
-		if err := w.disk.share(r.Key, r.Path, response, modified); err != nil {
+	file := ""
+	if !rewrites {
+		file = w.site.store.BodyFile(response.Digest, response.Size)
+	}
+	if file != "" && !r.shared {
+		if err := w.disk.share(r.Key, r.Path, file, response, modified); err != nil {
 			return w.survive(r, response, err)
 		}
 	}
-	if !rewrites && file != "" && (w.site.answerID(r) == "" || response.Size > w.site.options.MaxParseSize) {
+	if file != "" && (w.site.answerID(r) == "" || response.Size > w.site.options.MaxParseSize) {
 		return nil
 	}
 	body, err := capture.ReadBody(ctx, w.site.store, response.Digest)
 	if err != nil {
 		return w.survive(r, response, err)
 	}
-	if err := w.writeAnswer(r, response, body); err != nil || r.shared || file != "" && !rewrites {
+	if err := w.writeAnswer(r, response, body); err != nil || r.shared || file != "" {
 		return err
 	}
 	if source := w.site.sources[r.Key]; source != nil {

@@ -20,9 +20,10 @@ const Scratch = Folder + "/tmp"
 const (
 	bodiesFolder  = Folder + "/bodies"
 	partialFolder = Folder + "/partial"
-	// A body up to this size lives in the ledger, where it is committed with the rows that refer to it.
-	// A larger one is a file, which the copy can share.
-	maxInlineSize = 256 << 10
+	// A body up to maxInlineSize lives in the ledger, where it is committed with the rows that refer to it. A larger one is a file,
+	// which the copy can share. So is one of at least minFileSize that does not compress, such as a picture.
+	minFileSize, maxInlineSize = 1 << 10, 256 << 10
+	maxFileSyncs               = 32
 )
 
 // Digest returns the name of a body.
@@ -39,11 +40,19 @@ func DigestOf(r io.Reader) (string, error) {
 }
 
 // BodyFile returns the path, relative to the copy, of a body of some size, or "" if it is not a file.
-func BodyFile(digest string, size int64) string {
-	if size <= maxInlineSize {
+func (s *Store) BodyFile(digest string, size int64) string {
+	if size < minFileSize || size <= maxInlineSize && s.isInline(digest) {
 		return ""
 	}
 	return bodyPath(digest)
+}
+
+// IsLarge reports whether a body of some size is too large for the ledger.
+func IsLarge(size int64) bool { return size > maxInlineSize }
+
+func (s *Store) isInline(digest string) bool {
+	found, _ := s.hasRow("SELECT 1 FROM bodies WHERE digest = ?", digest)
+	return found
 }
 
 func bodyPath(digest string) string {
@@ -56,11 +65,16 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 		return inlineBody{bytes.NewBuffer(content)}, nil
 	}
 	var content []byte
-	found := false
-	err := s.read("SELECT content FROM bodies WHERE digest = ?", []any{digest}, func(rows *sql.Rows) error {
+	var found, isPacked bool
+	err := s.read(bodyQuery(s.version), []any{digest}, func(rows *sql.Rows) error {
 		found = true
-		return rows.Scan(&content)
+		return rows.Scan(&content, &isPacked)
 	})
+	if isPacked {
+		if content, err = s.packer.unpack(content); err != nil {
+			err = fmt.Errorf("reading a body from %s: %w: %w", s.path("ledger.db"), err, ErrLedgerDamaged)
+		}
+	}
 	if err != nil || found {
 		return inlineBody{bytes.NewBuffer(content)}, err
 	}
@@ -83,12 +97,7 @@ func (s *Store) Intact(ctx context.Context, digest string) bool {
 	if known, ok := s.checked.Load(digest); ok {
 		return known.(bool)
 	}
-	if _, ok := s.recent.get(digest); ok {
-		return true
-	}
-	inline := false
-	_ = s.read("SELECT 1 FROM bodies WHERE digest = ?", []any{digest}, func(*sql.Rows) error { inline = true; return nil })
-	if inline {
+	if _, ok := s.recent.get(digest); ok || s.isInline(digest) {
 		return true
 	}
 	file, err := s.root.Open(bodyPath(digest))
@@ -101,13 +110,15 @@ func (s *Store) Intact(ctx context.Context, digest string) bool {
 	if err != nil && ctx.Err() != nil {
 		return false
 	}
-	s.checked.Store(digest, err == nil && actual == digest)
+	if size, _ := file.Seek(0, io.SeekCurrent); IsLarge(size) {
+		s.checked.Store(digest, err == nil && actual == digest)
+	}
 	return err == nil && actual == digest
 }
 
 // Sweep removes the bodies that no entry refers to, now or at a checkpoint, and the remains of transfers.
 func (s *Store) Sweep() error {
-	if err := s.Flush(); err != nil {
+	if err := errors.Join(s.fileSyncs.Wait(), s.Flush()); err != nil {
 		return err
 	}
 	entries := "SELECT response, rendering FROM entries"

@@ -2,7 +2,7 @@ package store
 
 import "sync"
 
-// recentBodies holds the last few inline bodies that were stored, since nearly each is read at once.
+// recentBodies holds the last few small bodies that were stored, since nearly each is read at once.
 type recentBodies struct {
 	mu     sync.Mutex
 	next   int

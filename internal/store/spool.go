@@ -93,25 +93,63 @@ func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
 	s, digest := sp.store, hex.EncodeToString(sp.sum.Sum(nil))
 	sp.validator = ""
 	if sp.file == nil {
-		s.recent.put(digest, sp.memory)
-		return digest, sp.size, s.write("INSERT OR IGNORE INTO bodies VALUES (?, coalesce(?, x''))", digest, sp.memory)
+		return digest, sp.size, s.putSmall(ctx, digest, sp.memory)
 	}
 	if s.Intact(ctx, digest) { // keep the file that the copy shares
 		return digest, sp.size, nil
 	}
-	folder := path.Dir(bodyPath(digest))
-	if err := errors.Join(sp.file.Sync(), sp.file.Close(), s.root.MkdirAll(folder, 0o777)); err != nil {
+	if err := errors.Join(sp.file.Sync(), sp.file.Close()); err != nil {
 		return "", 0, err
 	}
-	if err := s.root.Rename(sp.name, bodyPath(digest)); err != nil {
+	if err := s.placeBody(sp.name, digest); err != nil {
 		return "", 0, err
 	}
-	if dir, err := s.root.Open(folder); err == nil {
+	s.syncFolderOf(digest)
+	s.checked.Store(digest, true)
+	return digest, sp.size, nil
+}
+
+// putSmall stores a body of up to maxInlineSize. A file is synced later: one that a power cut spoils fails its hash, and is fetched again.
+func (s *Store) putSmall(ctx context.Context, digest string, content []byte) error {
+	stored, isPacked := s.packer.pack(content)
+	if isPacked || len(content) < minFileSize {
+		s.recent.put(digest, content)
+		return s.write("INSERT OR IGNORE INTO bodies VALUES (?, coalesce(?, x''), ?)", digest, stored, isPacked)
+	}
+	if s.Intact(ctx, digest) {
+		return nil
+	}
+	temp := path.Join(Scratch, rand.Text())
+	if err := s.root.WriteFile(temp, content, 0o666); err != nil {
+		return err
+	}
+	if err := s.placeBody(temp, digest); err != nil {
+		return err
+	}
+	s.recent.put(digest, content)
+	s.fileSyncs.Go(func() error {
+		file, err := s.root.OpenFile(bodyPath(digest), os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		defer s.syncFolderOf(digest)
+		return errors.Join(file.Sync(), file.Close())
+	})
+	return nil
+}
+
+func (s *Store) placeBody(name, digest string) error {
+	if err := s.root.MkdirAll(path.Dir(bodyPath(digest)), 0o777); err != nil {
+		return err
+	}
+	return s.root.Rename(name, bodyPath(digest))
+}
+
+func (s *Store) syncFolderOf(digest string) {
+	if dir, err := s.root.Open(path.Dir(bodyPath(digest))); err == nil {
 		_ = dir.Sync() // Windows cannot, and need not
 		_ = dir.Close()
 	}
-	s.checked.Store(digest, true)
-	return digest, sp.size, nil
 }
 
 func (sp *spool) Close() error {

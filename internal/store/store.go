@@ -18,26 +18,14 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 )
 
 // Folder is the name of the store within a copy.
 const Folder = ".sitekeep"
 
-// Version is the format that this program writes.
-const Version = 1
-
 // Changes are committed together this long after the first, which is all that a kill can lose.
 const commitDelay = 100 * time.Millisecond
-
-const schema = `
-CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, response TEXT, visit TEXT, rendering TEXT);
-CREATE TABLE IF NOT EXISTS bodies (digest TEXT PRIMARY KEY, content BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS names (key TEXT PRIMARY KEY, path TEXT NOT NULL, pinned INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS files (
-	path TEXT PRIMARY KEY, key TEXT NOT NULL, digest TEXT NOT NULL, earlier TEXT NOT NULL, size INTEGER NOT NULL, modified INTEGER NOT NULL
-) WITHOUT ROWID;
-PRAGMA user_version = 1;`
 
 // Errors that Open and its like wrap.
 var (
@@ -47,10 +35,14 @@ var (
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
-	dir  string // of the copy
-	root *os.Root
-	lock *flock.Flock // nil if read-only
-	db   *sql.DB
+	dir     string // of the copy
+	root    *os.Root
+	lock    *flock.Flock // nil if read-only
+	db      *sql.DB
+	version int
+	packer  packer
+	// fileSyncs bring small bodies that are files to the disk, while the crawl goes on.
+	fileSyncs errgroup.Group
 
 	mu         sync.Mutex
 	conn       *sql.Conn
@@ -104,6 +96,10 @@ func open(dir string, write bool) (_ *Store, err error) {
 	if s.root, err = os.OpenRoot(dir); err != nil {
 		return nil, err
 	}
+	if s.packer, err = newPacker(); err != nil {
+		return nil, err
+	}
+	s.fileSyncs.SetLimit(maxFileSyncs)
 	// SQLite and the lock would follow a link out of the copy.
 	for _, name := range []string{"", "/ledger.db", "/ledger.db-wal", "/ledger.db-shm", "/lock"} {
 		if info, err := s.root.Lstat(Folder + name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
@@ -146,19 +142,16 @@ func (s *Store) connect(write bool) error {
 	if s.conn, err = s.db.Conn(ctx); err != nil {
 		return err
 	}
-	var version int
-	if err := s.conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+	if err := s.conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&s.version); err != nil {
 		return err
 	}
-	if version > Version {
-		return fmt.Errorf("it has format version %d and this sitekeep knows only %d; upgrade sitekeep", version, Version)
+	if s.version > Version || s.version < 0 {
+		return fmt.Errorf("it has format version %d and this sitekeep knows only %d; upgrade sitekeep", s.version, Version)
 	}
 	setup := "PRAGMA query_only = ON;"
 	if write {
 		setup = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;"
-		if version == 0 {
-			setup += "BEGIN;" + schema + "COMMIT;"
-		}
+		setup, s.version = setup+migrationFrom(s.version), Version
 	}
 	_, err = s.conn.ExecContext(ctx, setup)
 	return err
@@ -180,7 +173,7 @@ func (s *Store) path(name string) string { return filepath.Join(s.dir, Folder, n
 
 // Close commits and releases the store.
 func (s *Store) Close() error {
-	err := s.Flush()
+	err := errors.Join(s.fileSyncs.Wait(), s.Flush())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.broken = errors.New("the store is closed")

@@ -1,6 +1,9 @@
 package template
 
 import (
+	"iter"
+	"maps"
+	"slices"
 	"sync"
 )
 
@@ -60,13 +63,14 @@ func (e *Evidence[Page]) NeedOf(t Traits) Need {
 	if k == nil || k.isRefuted {
 		return Exploring
 	}
+	isInScript := func(word uint64) bool { return k.words[word] || t.words[word] }
 	for step, need := range []Need{Exploring, Loading} {
-		isSpent := k.isSpent(step, idleKind) && (need == Exploring || !t.namesItself && !k.words[t.name])
+		isSpent := k.isSpent(step, idleKind) && (need == Exploring || !isInScript(t.name))
 		for mark := range t.marks {
 			isSpent = isSpent && k.traits[mark].isSpent(step, idleTrait)
 		}
-		for id := range t.ids {
-			isSpent = isSpent && (!k.words[id] || k.traits[id].isSpent(step, idleTrait))
+		for name, words := range t.names {
+			isSpent = isSpent && (k.traits[name].isSpent(step, idleTrait) || !slices.ContainsFunc(words, isInScript))
 		}
 		if !isSpent {
 			return need
@@ -116,7 +120,7 @@ func (e *Evidence[Page]) Learn(t Traits, by Need, addresses []string) (isNew boo
 	}
 	step := int(Exploring - by)
 	k.record = k.after(step, isNew)
-	for _, traits := range []map[uint64]bool{t.marks, t.ids} {
+	for _, traits := range []iter.Seq[uint64]{maps.Keys(t.marks), maps.Keys(t.names)} {
 		for trait := range traits {
 			if _, known := k.traits[trait]; known || len(k.traits) < maxRemembered {
 				k.traits[trait] = k.traits[trait].after(step, isNew)
@@ -126,16 +130,15 @@ func (e *Evidence[Page]) Learn(t Traits, by Need, addresses []string) (isNew boo
 	return isNew
 }
 
-// LearnScript takes a script that a page of a kind has run. It is read only if it is new to the kind, and the kind may be spared.
+// LearnScript takes a file that a page of a kind has loaded. read returns it if it is a script,
+// and is called only if it is new to the kind, and the kind may be spared.
 func (e *Evidence[Page]) LearnScript(t Traits, address string, read func() []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	k := e.kinds[t.kind]
-	if k == nil || k.scripts[address] || k.record[0].idle < idleKind-1 {
+	if k == nil || k.isRefuted || k.scripts[address] || k.record[0].idle < idleKind-1 {
 		return
 	}
 	k.scripts[address] = true
-	for _, found := range word.FindAll(read(), -1) {
-		k.words[hash(string(found))] = true
-	}
+	addWords(k.words, string(read()))
 }

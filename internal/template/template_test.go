@@ -7,7 +7,7 @@ import (
 
 func TestOnlyAPageLikeTheIdleOnesIsSpared(t *testing.T) {
 	traits := func(name, markup string) Traits {
-		return TraitsOf([]byte(`<script src=site.js></script><p class=text id=`+name+`>Text`+markup),
+		return TraitsOf([]byte(`<script src=site.js></script><script>byId('tabs')</script><p class=text id=`+name+`>Text`+markup),
 			name, func(s string) string { return s })
 	}
 	var e Evidence[string]
@@ -18,11 +18,13 @@ func TestOnlyAPageLikeTheIdleOnesIsSpared(t *testing.T) {
 		}
 		e.Learn(page, Exploring, nil)
 		e.Learn(page, Loading, nil)
-		e.LearnScript(page, "site.js", func() []byte { return []byte(`byId("map"); if (at("special")) more()`) })
+		e.LearnScript(page, "site.js", func() []byte { return []byte(`byId("map"); all(".chart"); /^lang-/; if (at("special")) more()`) })
 	}
 	for markup, want := range map[string]Need{
 		" and more": Nothing, "<p id=unnamed>": Nothing, "<p id=map>": Exploring,
-		"<p class=chart>": Exploring, "<p data-more=1>": Exploring,
+		"<p class=unnamed>": Nothing, "<p class=lang-rust>": Exploring, "<p id=tabs>": Exploring,
+		"<a href=' JavaScript:go()'>": Exploring,
+		"<p class=chart>":             Exploring, "<p data-more=1>": Exploring,
 		"<p onclick=go()>": Exploring, "<script>go()</script>": Exploring,
 		"<script src=other.js></script>": Exploring, "<video>": Exploring,
 	} {

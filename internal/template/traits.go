@@ -1,25 +1,25 @@
-// Package template tells when the pages of one template have stopped bringing anything that their markup does not name.
-// It does no I/O.
+// Package template tells how the pages of one template differ, and when they have stopped bringing anything
+// that their markup does not name. It does no I/O.
 package template
 
 import (
-	"bytes"
 	"hash/maphash"
 	"regexp"
 	"strings"
-
-	"golang.org/x/net/html"
 )
 
 // Traits are all that a page's scripts could go by, besides its text.
 type Traits struct {
 	// kind stands for the addresses of its scripts.
 	kind uint64
-	// marks are its inline scripts, handlers, data attributes, tags and classes. ids count only where a script names them.
-	marks, ids map[uint64]bool
-	name       uint64
-	// namesItself says that an inline script has the page's own name, as in initTree("classMatrix.html").
-	namesItself bool
+	// marks are its inline scripts, handlers, attributes and tags.
+	marks map[uint64]bool
+	// names are its IDs and classes, which count only where a script has one of the words given.
+	names map[uint64][]uint64
+	// words are those of its inline scripts and handlers.
+	words map[uint64]bool
+	// name is the word by which a script may know the page, as in initTree("classMatrix.html").
+	name uint64
 }
 
 // Kind is shared by the pages that name the same scripts.
@@ -29,55 +29,51 @@ var seed = maphash.MakeSeed()
 
 func hash(text string) uint64 { return maphash.String(seed, text) }
 
+func (f feature) hash() uint64 { return maphash.Comparable(seed, f) }
+
 // TraitsOf reads a page. name is that of its file without the extension, and resolve makes a reference absolute.
 func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
-	t := Traits{marks: map[uint64]bool{}, ids: map[uint64]bool{}, name: hash(name)}
+	t := Traits{marks: map[uint64]bool{}, names: map[uint64][]uint64{}, words: map[uint64]bool{}, name: hash(name)}
 	var scripts strings.Builder
-	tokens := html.NewTokenizer(bytes.NewReader(page))
-	for inScript := false; ; {
-		switch tokens.Next() {
-		case html.ErrorToken:
-			t.kind = hash(scripts.String())
-			return t
-		case html.TextToken:
-			if inScript {
-				code := string(tokens.Raw())
-				if len(name) > 2 && strings.Contains(code, name) {
-					code, t.namesItself = strings.ReplaceAll(code, name, ""), true
-				}
-				t.marks[hash("script "+code)] = true
+	for f := range featuresOf(page) {
+		switch f.sort {
+		case aScriptAddress:
+			scripts.WriteString(resolve(f.value) + "\n")
+		case anID:
+			t.names[f.hash()] = []uint64{hash(f.name)}
+		case aClass:
+			if t.names[f.hash()] == nil { // a script that loads a grammar for "language-rust" has only a part of it
+				t.names[f.hash()] = append(hashesOf(part, f.name), hash(f.name))
 			}
-		case html.StartTagToken, html.SelfClosingTagToken:
-			tag, hasMore := tokens.TagName()
-			inScript, t.marks[hash(string(tag))] = string(tag) == "script", true
-			for hasMore {
-				var key, value []byte
-				if key, value, hasMore = tokens.TagAttr(); inScript && string(key) == "src" {
-					scripts.WriteString(resolve(string(value)) + "\n")
-				} else {
-					t.addAttribute(string(key), string(value))
-				}
+		case aScript:
+			addWords(t.words, f.value)
+			if len(name) > 2 && strings.Contains(f.value, name) {
+				f.value, t.words[t.name] = strings.ReplaceAll(f.value, name, ""), true
 			}
+			fallthrough
 		default:
-			inScript = false
+			t.marks[f.hash()] = true
 		}
 	}
+	t.kind = hash(scripts.String())
+	return t
 }
 
-func (t Traits) addAttribute(name, value string) {
-	switch isCode := strings.HasPrefix(strings.ToLower(strings.TrimSpace(value[:min(len(value), 20)])), "javascript:"); {
-	case name == "id":
-		t.ids[hash(value)] = true
-	case name == "class":
-		for class := range strings.FieldsSeq(value) {
-			t.marks[hash("."+class)] = true
-		}
-	case isCode, name == "rel", name == "role", name == "type", strings.HasPrefix(name, "on"),
-		strings.ContainsAny(name, "-:@") && !strings.HasPrefix(name, "aria-"):
-		t.marks[hash(name+"="+value)] = true
-	default:
-		t.marks[hash(name+"=")] = true
+var (
+	word = regexp.MustCompile(`[\w-]+`)
+	part = regexp.MustCompile(`[a-zA-Z]{3,}`)
+)
+
+func hashesOf(pattern *regexp.Regexp, text string) (hashes []uint64) {
+	for _, found := range pattern.FindAllString(text, -1) {
+		hashes = append(hashes, hash(found))
+	}
+	return hashes
+}
+
+// addWords adds those of a script. One that ends in a hyphen, as in "chart-" + n, counts without it too.
+func addWords(words map[uint64]bool, script string) {
+	for _, found := range word.FindAllString(script, -1) {
+		words[hash(found)], words[hash(strings.Trim(found, "-_"))] = true, true
 	}
 }
-
-var word = regexp.MustCompile(`[\w-]+`)

@@ -89,7 +89,10 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 	if !c.All {
 		c.sampleTrials(pages, result.Actions)
 	}
-	chosen, rest := c.sample(pages)
+	chosen, rest, err := c.sample(ctx, pages)
+	if err != nil {
+		return nil, err
+	}
 	result.NotOpened = len(pages)
 	if err := c.open(ctx, chosen, result); err != nil {
 		return nil, err

@@ -48,6 +48,21 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 	copytest.WantText(t, "the report", string(page), "bound.html", "not at home", "data:image/jpeg")
 }
 
+func TestTheSampleHasEveryPageThatDiffers(t *testing.T) {
+	files, index := sitetest.Files{"/site.js": `const failFromDisk = () => { if (new Error().stack.includes('file:')) throw 'not at home' };
+		const show = (n) => { if (document.querySelector('.chart')) failFromDisk() };`}, ""
+	own := map[int]string{50: `<script>failFromDisk()</script>`, 70: `<p class=chart>`, 90: `<body onload=failFromDisk()>`}
+	for n := range 100 {
+		index += fmt.Sprintf("<a href=page%d.html>Boat number %d</a> ", n, n)
+		files[fmt.Sprintf("/page%d.html", n)] = fmt.Sprintf(`<script src=site.js></script>%s<p>Boat %d<script>show(%[2]d)</script>`, own[n], n)
+	}
+	files["/"] = index
+	v := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{}).Verification
+	if want := []string{"page50.html", "page70.html", "page90.html"}; !slices.Equal(v.NeedServe, want) || v.Opened > 30 {
+		t.Errorf("it opened %d pages and found %q, want %q", v.Opened, v.NeedServe, want)
+	}
+}
+
 func TestVerifyNamesAFailedAction(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{"/": copytest.Head + `<h1>Harbour</h1>
 		<button id=ferries>Ferries</button> <button id=tides>Tides</button> <p id=first></p> <p id=second></p><script>

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func noise(size int) []byte {
+	content := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	return content
+}
+
+// storeWith returns a store that has been closed and opened again since it was given a body.
+func storeWith(t *testing.T, content []byte) (s *Store, digest string) {
+	s, err := Create(t.TempDir())
+	must(t, err)
+	digest, err = capture.PutBody(t.Context(), s, content)
+	must(t, errors.Join(err, s.Close()))
+	s, err = Open(s.Dir())
+	must(t, err)
+	t.Cleanup(func() { _ = s.Close() })
+	return s, digest
+}
+
+func TestABodyTakesItsRoomOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		content      []byte
+		isFile       bool
+		mostInLedger int
+	}{
+		"empty":         {nil, false, 0},
+		"icon":          {noise(minFileSize - 1), false, minFileSize},
+		"picture":       {noise(minFileSize), true, 0},
+		"text":          {bytes.Repeat([]byte("tide"), maxInlineSize/4), false, 200},
+		"too much text": {bytes.Repeat([]byte("tide"), maxInlineSize/4+1), true, 0},
+	} {
+		s, digest := storeWith(t, c.content)
+		got, err := capture.ReadBody(t.Context(), s, digest)
+		var inLedger int
+		must(t, errors.Join(err, s.db.QueryRow("SELECT coalesce(sum(length(content)), 0) FROM bodies").Scan(&inLedger)))
+		file := s.BodyFile(digest, int64(len(c.content)))
+		if !bytes.Equal(got, c.content) || (file != "") != c.isFile || inLedger > c.mostInLedger {
+			t.Errorf("%s: read %d of %d bytes; its file is %q, and the ledger has %d bytes", name, len(got), len(c.content), file, inLedger)
+		}
+	}
+}
+
+func TestAPictureThatWasSpoiltIsRefusedUntilItComesAgain(t *testing.T) {
+	picture := noise(3000)
+	s, digest := storeWith(t, picture)
+	must(t, os.Truncate(filepath.Join(s.Dir(), bodyPath(digest)), 0))
+	if _, err := s.Open(t.Context(), digest); !errors.Is(err, ErrDamaged) {
+		t.Errorf("opening it gave %v", err)
+	}
+	_, err := capture.PutBody(t.Context(), s, picture)
+	if s.recent.forget(); err != nil || !s.Intact(t.Context(), digest) {
+		t.Errorf("it was not stored again: %v", err)
+	}
+}
+
+func TestTheFirstReleasesBodiesSurviveMigration(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS("../../testdata/stores/v1-release/copy")))
+	bodiesIn := func(open func(string) (*Store, error), wantVersion int) map[string]string {
+		s, err := open(dir)
+		must(t, err)
+		defer s.Close()
+		var version int
+		if must(t, s.db.QueryRow("PRAGMA user_version").Scan(&version)); version != wantVersion {
+			t.Fatalf("the version is %d, want %d", version, wantVersion)
+		}
+		found := map[string]string{}
+		must(t, s.read("SELECT digest FROM bodies", nil, func(rows *sql.Rows) error {
+			var digest string
+			err := rows.Scan(&digest)
+			found[digest] = ""
+			return err
+		}))
+		for digest := range found {
+			content, err := capture.ReadBody(t.Context(), s, digest)
+			if must(t, err); Digest(content) != digest {
+				t.Errorf("the body %s has changed", digest)
+			}
+		}
+		return found
+	}
+	released := bodiesIn(Read, 1)
+	if diff := cmp.Diff(released, bodiesIn(Open, Version)); diff != "" || len(released) == 0 {
+		t.Errorf("of %d bodies, these differ:\n%s", len(released), diff)
+	}
+}

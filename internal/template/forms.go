@@ -1,0 +1,46 @@
+package template
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	number = regexp.MustCompile(`\d+`)
+	// A string with other characters than those of a plain name stays, since escaping them is what may go wrong.
+	literal = regexp.MustCompile(`\d+|'[\w.-]*'|"[\w.-]*"`)
+)
+
+// FormsOf returns hashes of what a page asks of a browser: its tags, classes, attributes and scripts, the inline ones
+// without their numbers and names. Pages that differ only in their text, or as show(7) does from show(8), have the same.
+// The hashes hold only within one process.
+func FormsOf(page []byte) []uint64 {
+	features := map[feature]bool{}
+	for f := range featuresOf(page) {
+		if f.sort != anID {
+			features[f] = true
+		}
+	}
+	forms := map[uint64]bool{}
+	for f := range features {
+		switch f.name = number.ReplaceAllString(f.name, ""); {
+		case f.sort == aScript:
+			f.value = literal.ReplaceAllString(f.value, "")
+		case f.sort == aScriptAddress:
+			f.value = strings.TrimLeft(f.value, "./")
+		case f.name != "rel" && f.name != "type":
+			f.value = ""
+		}
+		forms[f.hash()] = true
+	}
+	return slices.Collect(maps.Keys(forms))
+}
+
+var stem = regexp.MustCompile(`[a-zA-Z\d_-]+(\.[a-zA-Z\d]+$)?`)
+
+// FormOfRequest returns a hash that is the same for requests in one role and folder whose names differ only in letters and digits.
+func FormOfRequest(role, folder, name, query string) uint64 {
+	return hash(role + " " + number.ReplaceAllString(folder, "") + stem.ReplaceAllString(name, "_$1") + stem.ReplaceAllString(query, "_"))
+}

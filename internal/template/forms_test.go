@@ -1,0 +1,40 @@
+package template
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestFormsLeaveOutTextNumbersAndNames(t *testing.T) {
+	const page = `<script src=../site.js></script><p id=a class=row1 data-n=1 onclick="open('a.html')">Ketch<script>show(7)</script>`
+	known := FormsOf([]byte(page))
+	for other, wantNew := range map[string]bool{
+		`<script src=site.js></script><p id=b class=row2 data-n=2 onclick="open('b.html')">Yawl<script>show(8)</script>`: false,
+		`<script src=chart.js></script>`: true,
+		`<script>hide(7)</script>`:       true,
+		`<p onclick="open('a b.html')">`: true,
+		`<p class=chart>`:                true,
+		`<p data-more=1>`:                true,
+		`<canvas>`:                       true,
+	} {
+		if slices.ContainsFunc(FormsOf([]byte(other)), func(form uint64) bool { return !slices.Contains(known, form) }) != wantNew {
+			t.Errorf("%s: want a new form: %v", other, wantNew)
+		}
+	}
+}
+
+func TestFormOfRequest(t *testing.T) {
+	known := FormOfRequest("resource", "/pics/1/", "a7.png", "?v=1")
+	for other, wantSame := range map[[4]string]bool{
+		{"resource", "/pics/2/", "b-8.png", "?v=2"}:   true,
+		{"data", "/pics/1/", "a7.png", "?v=1"}:        false,
+		{"resource", "/maps/1/", "a7.png", "?v=1"}:    false,
+		{"resource", "/pics/1/", "a7.svg", "?v=1"}:    false,
+		{"resource", "/pics/1/", "a%20b.png", "?v=1"}: false,
+		{"resource", "/pics/1/", "a7.png", ""}:        false,
+	} {
+		if (FormOfRequest(other[0], other[1], other[2], other[3]) == known) != wantSame {
+			t.Errorf("%q: want the same form: %v", other, wantSame)
+		}
+	}
+}
