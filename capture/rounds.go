@@ -156,7 +156,7 @@ func (c *Crawler) describe(ctx context.Context, f *Finding, result *Result) {
 				pictures = append(pictures, t.Key)
 			}
 		}
-		f.Text = worth.TextOf(page.Lines, pictures)
+		f.Text = worth.TextOf(v.Key, page.Lines, pictures)
 		robots := strings.ToLower(page.Robots + " " + response.Header.Get("X-Robots-Tag"))
 		hint(worth.NoIndex, strings.Contains(robots, "noindex") || v.Rule == RuleTwin)
 		hint(worth.NoFollow, strings.Contains(robots, "nofollow"))
@@ -164,7 +164,7 @@ func (c *Crawler) describe(ctx context.Context, f *Finding, result *Result) {
 		hint(worth.IsFile, !strings.Contains(v.Key, "?") && response.Header.Get("Last-Modified")+response.Header.Get("ETag") != "")
 	case response.Type == mediatype.Text && response.Size < maxReadText: // it may be a page's source, or a patch
 		text, _ := ReadBody(ctx, c.Bodies, response.Digest)
-		f.Text = worth.TextOf(strings.Split(string(text), "\n"), nil)
+		f.Text = worth.TextOf(v.Key, strings.Split(string(text), "\n"), nil)
 	case response.Type != mediatype.JSON && !strings.HasSuffix(response.Type, "xml") || response.IsAttachment(): // not a feed of the pages
 		f.Text.Words = []uint32{weburl.Hash(response.Digest)}
 	}

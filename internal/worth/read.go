@@ -10,6 +10,9 @@ import (
 // aList is how many links of one shape on a page make a list of records, or of filters.
 const aList = 5
 
+// aFork is how many new links to pages that are numbered like it make a page part of a tree.
+const aFork = 3
+
 // A reading is a page under judgement.
 type reading[T any] struct {
 	*Finding[T]
@@ -20,6 +23,7 @@ type reading[T any] struct {
 	// offers are its links that have not been decided about.
 	offers    []offer[T]
 	alike     map[string]int // how many of them each list has
+	branches  int            // those of them that are new, and differ from its own path only in a number
 	hasTitles bool           // it has a link with a label that no page had
 }
 
@@ -183,7 +187,13 @@ func (p *Planner[T]) isGood(r *reading[T]) bool {
 		}
 	}
 	isRecord := r.pick.isRecord || r.pick.shape != nil && r.pick.shape.isList && p.areRecords(r.address, r.pick.pattern)
-	return hasNewLines && isRecord && filters < aList && r.hints&AsksForText == 0 && !datesAPage(r.address)
+	return (hasNewLines && isRecord || r.isNumberedPage()) && filters < aList && r.hints&AsksForText == 0 && !datesAPage(r.address)
+}
+
+// isNumberedPage reports whether a page says its own number, and is in a list or a tree of such pages. An endless pager is neither.
+func (r *reading[T]) isNumberedPage() bool {
+	namesPage := slices.ContainsFunc(r.Text.Lines, func(line Line) bool { return line.NamesPage })
+	return namesPage && (r.pick.isBranch || r.branches >= aFork)
 }
 
 // datesAPage is true of /2031/02 and /day?month=7, and not of /item/2031.
@@ -197,7 +207,9 @@ func (p *Planner[T]) group(r *reading[T]) {
 	r.alike = map[string]int{}
 	for _, o := range r.offers {
 		o.pattern = p.sections.patternOf(o.address)
-		r.alike[o.listedAs()]++
+		if r.alike[o.listedAs()]++; o.isNew && o.Query == "" && !o.refines(r.address) && o.isNumberedLike(r.address) {
+			r.branches++
+		}
 	}
 }
 
@@ -231,6 +243,7 @@ func (p *Planner[T]) queue(r *reading[T], isGood bool) {
 		}
 		isListed, isNext := r.alike[o.listedAs()] >= aList, o.pattern == own && o.isNumberedLike(r.address)
 		o.known.standing, o.isRecord = id.standing, isGood && (isListed || isNext) && o.Choice == ""
+		o.isBranch = isGood && (isListed || isNext && r.branches >= aFork)
 		if isListed {
 			id.label, id.isList = "", o.Choice == ""
 		} else if isNext && id.kind == withQuery {

@@ -96,6 +96,24 @@ func catalogue(q url.Values, _ string) string {
 	return list
 }
 
+// tree has 700 pages that differ only in their numbers, the first one too, and each leads to three more.
+func tree(_ url.Values, path string) string {
+	n, _ := strconv.Atoi(strings.TrimPrefix(path, "/plate/"))
+	return fmt.Sprintf("<h1>Kept plate %d</h1>", n) + links(min(3, 699-3*n), func(i int) (string, string) {
+		return fmt.Sprint("/plate/", 3*n+i+1), fmt.Sprint("Plate ", 3*n+i+1)
+	})
+}
+
+// pager has no last page, and nothing on any but the first.
+func pager(_ url.Values, path string) string {
+	n, _ := strconv.Atoi(strings.TrimPrefix(path, "/page/"))
+	page := fmt.Sprintf(`<h1>Page %d</h1><a href="/page/%d">Next</a>`, n, n+1)
+	if n == 0 {
+		page += "Kept news"
+	}
+	return page
+}
+
 func softNotFound(_ url.Values, path string) string {
 	if path == "/" {
 		return `Kept <a href="gone/">Old page</a>`
@@ -135,6 +153,8 @@ func TestContentIsWholeAndJunkIsCut(t *testing.T) {
 		"shop":      {shop, 90, 400, "/*"},
 		"calendar":  {calendar, 1, 90, "/?m"},
 		"catalogue": {catalogue, 600, 630, ""},
+		"tree":      {tree, 700, 700, ""},
+		"pager":     {pager, 1, 40, "/page/*"},
 		"soft 404":  {softNotFound, 1, 40, "/gone/*"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -22,20 +22,30 @@ type Line struct {
 	// Form is the hash of its words alone: "Made in 0.02 s" and "Made in 0.31 s" have one form.
 	Form    uint32 `json:"f"`
 	HasYear bool   `json:"y,omitempty"`
+	// NamesPage says that it has the last number of its page's path, as "Plate 17" has on /plates/17.html.
+	NamesPage bool `json:"n,omitempty"`
 }
 
 // maxLines bounds what is kept of a huge page.
 const maxLines = 4000
 
-var year = regexp.MustCompile(`^(19|2[01])\d\d$`)
+var (
+	year       = regexp.MustCompile(`^(19|2[01])\d\d$`)
+	lastNumber = regexp.MustCompile(`0*(\d+)\D*$`)
+)
 
-// TextOf sums up a page's lines and pictures.
-func TextOf(lines, pictures []string) (t Text) {
+// TextOf sums up the lines and pictures of the page at a key.
+func TextOf(key string, lines, pictures []string) (t Text) {
+	own := ""
+	if p := weburl.Split(key); p.Query == "" && hasDigit(p.Path) {
+		own = lastNumber.FindStringSubmatch(p.Path)[1]
+	}
 	for _, text := range lines[:min(len(lines), maxLines)] {
 		line := Line{Hash: weburl.Hash(text)}
 		for term := range terms.Of(text) {
 			if hasDigit(term) {
 				line.HasYear = line.HasYear || len(term) == 4 && year.MatchString(term)
+				line.NamesPage = line.NamesPage || term == own
 				continue
 			}
 			word := weburl.Hash(term)

@@ -127,6 +127,8 @@ type candidate[T any] struct {
 	isNamed       bool
 	// isRecord says that a page of worth has it in a list, or is of its shape.
 	isRecord bool
+	// isBranch is isRecord without the next page of a chain.
+	isBranch bool
 }
 
 // NewPlanner returns a planner that knows nothing.
