@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -222,19 +223,23 @@ func (m *markup) declareHeaders() {
 
 // foldSpace decodes a text, and leaves one space wherever it has blanks or controls between words.
 func foldSpace(s string) string {
-	var folded strings.Builder
-	folded.Grow(len(s))
-	inGap := false
-	for _, r := range html.UnescapeString(strings.ToValidUTF8(s, "")) {
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "")
+	}
+	s = html.UnescapeString(s)
+	folded, inGap := make([]byte, 0, 512), false
+	for _, r := range s {
 		if r <= ' ' || r > '~' && (unicode.IsSpace(r) || unicode.IsControl(r)) {
-			inGap = folded.Len() > 0
+			inGap = len(folded) > 0
 			continue
 		}
 		if inGap {
-			folded.WriteByte(' ')
+			folded = append(folded, ' ')
 		}
-		folded.WriteRune(r)
-		inGap = false
+		folded, inGap = utf8.AppendRune(folded, r), false
 	}
-	return folded.String()
+	if string(folded) == s {
+		return s
+	}
+	return string(folded)
 }

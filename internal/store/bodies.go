@@ -71,7 +71,7 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 		return rows.Scan(&content, &isPacked)
 	})
 	if isPacked {
-		if content, err = s.packer.unpack(content); err != nil {
+		if content, err = unpack(content); err != nil {
 			err = fmt.Errorf("reading a body from %s: %w: %w", s.path("ledger.db"), err, ErrLedgerDamaged)
 		}
 	}

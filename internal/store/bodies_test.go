@@ -48,7 +48,7 @@ func TestABodyTakesItsRoomOnce(t *testing.T) {
 		"empty":         {nil, false, 0},
 		"icon":          {noise(minFileSize - 1), false, minFileSize},
 		"picture":       {noise(minFileSize), true, 0},
-		"text":          {bytes.Repeat([]byte("tide"), maxInlineSize/4), false, 200},
+		"text":          {bytes.Repeat([]byte("tide"), maxInlineSize/4), false, maxInlineSize / 16},
 		"too much text": {bytes.Repeat([]byte("tide"), maxInlineSize/4+1), true, 0},
 	} {
 		s, digest := storeWith(t, c.content)

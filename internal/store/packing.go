@@ -1,31 +1,23 @@
 package store
 
 import (
-	"errors"
+	"fmt"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 )
 
-// A packer compresses the bodies that live in the ledger. It is safe for concurrent use.
-type packer struct {
-	encoder *zstd.Encoder
-	decoder *zstd.Decoder
-}
-
-func newPacker() (p packer, err error) {
-	var decoderErr error
-	p.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(maxInlineSize),
-		zstd.WithLowerEncoderMem(true))
-	p.decoder, decoderErr = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(2*maxInlineSize))
-	return p, errors.Join(err, decoderErr)
-}
-
-// pack returns a body as a Zstandard frame if that saves an eighth, which it does not for a JPEG, and otherwise as it is.
-func (p packer) pack(content []byte) (stored []byte, isPacked bool) {
-	if packed := p.encoder.EncodeAll(content, make([]byte, 0, len(content)/3)); len(packed) < len(content)-len(content)/8 {
+// pack returns a body as a Snappy block if that saves an eighth, which it does not for a JPEG, and otherwise as it is.
+// Zstandard would save a quarter more, and make the copying of a plain site a tenth slower.
+func pack(content []byte) (stored []byte, isPacked bool) {
+	if packed := s2.EncodeSnappy(nil, content); len(packed) < len(content)-len(content)/8 {
 		return packed, true
 	}
 	return content, false
 }
 
-func (p packer) unpack(stored []byte) ([]byte, error) { return p.decoder.DecodeAll(stored, nil) }
+func unpack(stored []byte) ([]byte, error) {
+	if size, _ := s2.DecodedLen(stored); size > maxInlineSize {
+		return nil, fmt.Errorf("it claims to hold %d bytes", size)
+	}
+	return s2.Decode(nil, stored)
+}

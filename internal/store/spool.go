@@ -111,7 +111,7 @@ func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
 
 // putSmall stores a body of up to maxInlineSize. A file is synced later: one that a power cut spoils fails its hash, and is fetched again.
 func (s *Store) putSmall(ctx context.Context, digest string, content []byte) error {
-	stored, isPacked := s.packer.pack(content)
+	stored, isPacked := pack(content)
 	if isPacked || len(content) < minFileSize {
 		s.recent.put(digest, content)
 		return s.write("INSERT OR IGNORE INTO bodies VALUES (?, coalesce(?, x''), ?)", digest, stored, isPacked)

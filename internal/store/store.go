@@ -40,7 +40,6 @@ type Store struct {
 	lock    *flock.Flock // nil if read-only
 	db      *sql.DB
 	version int
-	packer  packer
 	// fileSyncs bring small bodies that are files to the disk, while the crawl goes on.
 	fileSyncs errgroup.Group
 
@@ -94,9 +93,6 @@ func open(dir string, write bool) (_ *Store, err error) {
 		}
 	}()
 	if s.root, err = os.OpenRoot(dir); err != nil {
-		return nil, err
-	}
-	if s.packer, err = newPacker(); err != nil {
 		return nil, err
 	}
 	s.fileSyncs.SetLimit(maxFileSyncs)

@@ -46,6 +46,12 @@ func Of(text string) iter.Seq[string] {
 
 // firstWord returns the term that a text begins with, and where its word ends.
 func firstWord(text string) (term string, end int) {
+	for end < len(text) && isPlain(text[end]) {
+		end++
+	}
+	if end == len(text) || text[end] < utf8.RuneSelf { // nearly every word
+		return text[:min(end, maxLength)], end
+	}
 	letters := 0
 	for i, r := range text {
 		if classOf(r) != spaced {
@@ -82,9 +88,11 @@ const (
 	joined
 )
 
+func isPlain(c byte) bool { return c >= 'a' && c <= 'z' || c >= '0' && c <= '9' }
+
 func classOf(r rune) class {
 	switch {
-	case r >= 'a' && r <= 'z', r >= '0' && r <= '9':
+	case r < utf8.RuneSelf && isPlain(byte(r)):
 		return spaced
 	case r < utf8.RuneSelf, !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
 		return gap

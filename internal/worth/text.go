@@ -2,8 +2,6 @@ package worth
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/terms"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -40,7 +38,10 @@ func TextOf(key string, lines, pictures []string) (t Text) {
 	if p := weburl.Split(key); p.Query == "" && hasDigit(p.Path) {
 		own = lastNumber.FindStringSubmatch(p.Path)[1]
 	}
-	for _, text := range lines[:min(len(lines), maxLines)] {
+	var recent [2048]uint32 // drops most repeats, for much less than sorting would take
+	lines = lines[:min(len(lines), maxLines)]
+	t.Lines = make([]Line, 0, len(lines))
+	for _, text := range lines {
 		line := Line{Hash: weburl.Hash(text)}
 		for term := range terms.Of(text) {
 			if hasDigit(term) {
@@ -49,20 +50,25 @@ func TextOf(key string, lines, pictures []string) (t Text) {
 				continue
 			}
 			word := weburl.Hash(term)
-			line.Form, t.Words = line.Form*31+word, append(t.Words, word)
+			if line.Form = line.Form*31 + word; recent[word%uint32(len(recent))] != word {
+				recent[word%uint32(len(recent))], t.Words = word, append(t.Words, word)
+			}
 		}
 		t.Lines = append(t.Lines, line)
 	}
 	for _, address := range pictures {
 		t.Words = append(t.Words, weburl.Hash(address))
 	}
-	slices.Sort(t.Words)
-	t.Words = slices.Clone(slices.Compact(t.Words))
 	return t
 }
 
 func hasDigit(s string) bool {
-	return strings.ContainsFunc(s, func(r rune) bool { return r >= '0' && r <= '9' })
+	for i := range len(s) {
+		if s[i] >= '0' && s[i] <= '9' {
+			return true
+		}
+	}
+	return false
 }
 
 // gist is the same for two pages that say the same.
