@@ -27,9 +27,17 @@ const sampleRate = 16
 func (c *Crawler) show(ctx context.Context, result *Result, doc Document, static *Page, mayRender bool) (*Page, error) {
 	v := &result.Visit
 	hasFrames := slices.ContainsFunc(static.Links, func(link Link) bool { return link.Role.Has(Frame) })
-	if !c.Spares || !mayRender || v.Role != Linked || v.Recorded || v.Recalled ||
+	if !c.Spares || !mayRender || v.Role != Linked && v.Role != Guess || v.Recorded || v.Recalled ||
 		hasFrames || doc.Type != mediatype.HTML || doc.Explore < c.Explore {
 		return c.render(ctx, v, doc, mayRender)
+	}
+	// A page that is both linked and named in a script is visited twice, and is one piece of evidence.
+	if entry, _ := c.Ledger.Entry(ctx, v.Key); entry.Visit != nil && entry.Visit.Epoch == c.Epoch && entry.Visit.Roles.Has(Linked|Guess) &&
+		entry.Rendering != nil && !entry.Visit.IsUnrendered() {
+		if v.Spared = entry.Visit.Spared; v.Spared == SparedRendering {
+			return &Page{Links: entry.Rendering.Links}, nil
+		}
+		return c.render(ctx, v, doc, v.Spared == "")
 	}
 	p := weburl.Split(v.Key)
 	traits := template.TraitsOf(doc.Content, strings.TrimSuffix(p.Name(), p.Ext()), func(reference string) string {

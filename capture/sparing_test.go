@@ -63,6 +63,20 @@ func TestASampleThatBringsSomethingRecallsWhatWasSpared(t *testing.T) {
 	}
 }
 
+func TestAPageThatAScriptNamesTooIsStillSpared(t *testing.T) {
+	files, names := templateSite(60, nil, ""), ""
+	for n := range 60 {
+		names += fmt.Sprintf("'page%d.html', ", n)
+	}
+	files["/"] = files["/"].(string) + "<a href=last.html>The last page</a>"
+	files["/last.html"] = "<a href=contents.html>Contents</a>"
+	files["/contents.html"] = "<script>const contents = [" + names + "]</script>"
+	report := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{Verify: "none"})
+	if report.UnseenLikeOthers < 20 || report.Rendered+report.UnseenLikeOthers != 61 {
+		t.Errorf("%d pages were rendered, and %d not", report.Rendered, report.UnseenLikeOthers)
+	}
+}
+
 func TestSparedPagesAreRenderedToBeFrozen(t *testing.T) {
 	report := copytest.Of(t, sitetest.Serve(t, templateSite(50, nil, "")).URL, mirror.Options{Verify: "none"})
 	_, err := mirror.Rebuild(t.Context(), report.Output, mirror.Options{Verify: "none", Copy: mirror.Copy{Save: "frozen"}})

@@ -52,7 +52,7 @@ type Options struct {
 	Copy    Copy
 	Cluster Cluster
 
-	// Verify is "sample" (the default, which is all up to 250 pages), "all" or "none".
+	// Verify is "sample" (the default, which opens all of a small site's pages), "all" or "none".
 	Verify string
 	// Prune removes, after a complete run, the files of ours that the site no longer has.
 	Prune bool

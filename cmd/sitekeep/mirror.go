@@ -113,5 +113,5 @@ const (
 		"Make it on a local disk, and `sitekeep send` it there."
 
 	mainGroup   = "Main flags"
-	verifyUsage = "how many pages and actions to try offline; sample (the default) takes up to 250 pages, and some actions of each kind"
+	verifyUsage = "how many pages and actions to try offline; sample (the default) takes pages that differ, and some actions of each kind"
 )

@@ -44,7 +44,7 @@ type kind[Page any] struct {
 	traits    map[uint64]record
 	addresses map[uint64]bool // that its pages have brought
 	scripts   map[string]bool // whose words are known
-	words     map[uint64]bool
+	words     Words
 	spared    []Page
 	isRefuted bool
 }
@@ -105,7 +105,7 @@ func (e *Evidence[Page]) Learn(t Traits, by Need, addresses []string) (isNew boo
 	if k == nil && len(e.kinds) >= maxRemembered {
 		return false
 	} else if k == nil {
-		k = &kind[Page]{traits: map[uint64]record{}, addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: map[uint64]bool{}}
+		k = &kind[Page]{traits: map[uint64]record{}, addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: Words{}}
 		if e.kinds == nil {
 			e.kinds = map[uint64]*kind[Page]{}
 		}
@@ -140,5 +140,5 @@ func (e *Evidence[Page]) LearnScript(t Traits, address string, read func() []byt
 		return
 	}
 	k.scripts[address] = true
-	addWords(k.words, string(read()))
+	k.words.Add(string(read()))
 }

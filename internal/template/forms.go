@@ -13,18 +13,24 @@ var (
 	literal = regexp.MustCompile(`\d+|'[\w.-]*'|"[\w.-]*"`)
 )
 
-// FormsOf returns hashes of what a page asks of a browser: its tags, classes, attributes and scripts, the inline ones
-// without their numbers and names. Pages that differ only in their text, or as show(7) does from show(8), have the same.
-// The hashes hold only within one process.
-func FormsOf(page []byte) []uint64 {
-	features := map[feature]bool{}
+// FormsOf returns hashes of what a page asks of a browser: its tags, its attributes, its scripts, the inline ones without their
+// numbers and names, and the classes that they or the site's scripts name. Pages that differ only in their text,
+// or as show(7) does from show(8), have the same. The hashes hold only within one process.
+func FormsOf(page []byte, site Words) []uint64 {
+	features, own := map[feature]bool{}, Words{}
 	for f := range featuresOf(page) {
 		if f.sort != anID {
 			features[f] = true
 		}
+		if f.sort == aScript && f.name == "" {
+			own.Add(f.value)
+		}
 	}
 	forms := map[uint64]bool{}
 	for f := range features {
+		if f.sort == aClass && !site[hash(f.name)] && !own[hash(f.name)] {
+			continue
+		}
 		switch f.name = number.ReplaceAllString(f.name, ""); {
 		case f.sort == aScript:
 			f.value = literal.ReplaceAllString(f.value, "")

@@ -7,7 +7,9 @@ import (
 
 func TestFormsLeaveOutTextNumbersAndNames(t *testing.T) {
 	const page = `<script src=../site.js></script><p id=a class=row1 data-n=1 onclick="open('a.html')">Ketch<script>show(7)</script>`
-	known := FormsOf([]byte(page))
+	site := Words{}
+	site.Add(`all(".chart, .row1, .row2")`)
+	known := FormsOf([]byte(page), site)
 	for other, wantNew := range map[string]bool{
 		`<script src=site.js></script><p id=b class=row2 data-n=2 onclick="open('b.html')">Yawl<script>show(8)</script>`: false,
 		`<script src=chart.js></script>`: true,
@@ -15,9 +17,10 @@ func TestFormsLeaveOutTextNumbersAndNames(t *testing.T) {
 		`<p onclick="open('a b.html')">`: true,
 		`<p class=chart>`:                true,
 		`<p data-more=1>`:                true,
+		`<p class=unnamed>`:              false,
 		`<canvas>`:                       true,
 	} {
-		if slices.ContainsFunc(FormsOf([]byte(other)), func(form uint64) bool { return !slices.Contains(known, form) }) != wantNew {
+		if slices.ContainsFunc(FormsOf([]byte(other), site), func(form uint64) bool { return !slices.Contains(known, form) }) != wantNew {
 			t.Errorf("%s: want a new form: %v", other, wantNew)
 		}
 	}

@@ -17,7 +17,7 @@ type Traits struct {
 	// names are its IDs and classes, which count only where a script has one of the words given.
 	names map[uint64][]uint64
 	// words are those of its inline scripts and handlers.
-	words map[uint64]bool
+	words Words
 	// name is the word by which a script may know the page, as in initTree("classMatrix.html").
 	name uint64
 }
@@ -33,7 +33,7 @@ func (f feature) hash() uint64 { return maphash.Comparable(seed, f) }
 
 // TraitsOf reads a page. name is that of its file without the extension, and resolve makes a reference absolute.
 func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
-	t := Traits{marks: map[uint64]bool{}, names: map[uint64][]uint64{}, words: map[uint64]bool{}, name: hash(name)}
+	t := Traits{marks: map[uint64]bool{}, names: map[uint64][]uint64{}, words: Words{}, name: hash(name)}
 	var scripts strings.Builder
 	for f := range featuresOf(page) {
 		switch f.sort {
@@ -42,11 +42,11 @@ func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
 		case anID:
 			t.names[f.hash()] = []uint64{hash(f.name)}
 		case aClass:
-			if t.names[f.hash()] == nil { // a script that loads a grammar for "language-rust" has only a part of it
-				t.names[f.hash()] = append(hashesOf(part, f.name), hash(f.name))
+			if t.names[f.hash()] == nil {
+				t.names[f.hash()] = wordsOfClass(f.name)
 			}
 		case aScript:
-			addWords(t.words, f.value)
+			t.words.Add(f.value)
 			if len(name) > 2 && strings.Contains(f.value, name) {
 				f.value, t.words[t.name] = strings.ReplaceAll(f.value, name, ""), true
 			}
@@ -59,21 +59,13 @@ func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
 	return t
 }
 
-var (
-	word = regexp.MustCompile(`[\w-]+`)
-	part = regexp.MustCompile(`[a-zA-Z]{3,}`)
-)
+var part = regexp.MustCompile(`[a-zA-Z]{3,}`)
 
-func hashesOf(pattern *regexp.Regexp, text string) (hashes []uint64) {
-	for _, found := range pattern.FindAllString(text, -1) {
-		hashes = append(hashes, hash(found))
+// wordsOfClass returns a class and its parts, since a script that loads a grammar for "language-rust" has only one of those.
+func wordsOfClass(class string) []uint64 {
+	words := []uint64{hash(class)}
+	for _, found := range part.FindAllString(class, -1) {
+		words = append(words, hash(found))
 	}
-	return hashes
-}
-
-// addWords adds those of a script. One that ends in a hyphen, as in "chart-" + n, counts without it too.
-func addWords(words map[uint64]bool, script string) {
-	for _, found := range word.FindAllString(script, -1) {
-		words[hash(found)], words[hash(strings.Trim(found, "-_"))] = true, true
-	}
+	return words
 }

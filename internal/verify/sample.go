@@ -9,7 +9,6 @@ import (
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/layout"
-	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -21,90 +20,6 @@ const (
 	// It has so many of each kind, or one in sampleRate if that is more, however alike they are.
 	leastOfAKind, sampleRate = 20, 25
 )
-
-// Page is a page that was rendered at capture.
-type Page struct {
-	Key, Path string
-	// IsBlank says that it fails so badly that it would be better frozen.
-	IsBlank bool
-
-	scripts      []uint32
-	kind         uint32 // see sortIntoKinds
-	trials       []Trial
-	followsLinks bool // it is the one of its kind on which links that scripts made are followed
-}
-
-func (c *Checker) scriptedPages(result *Result) ([]Page, error) {
-	var pages []Page
-	paths := map[string]bool{}
-	for entry, err := range c.Store.RenderedEntries() {
-		if err != nil {
-			return nil, err
-		}
-		visit, good, r := entry.Visit, entry.Response.Good(), entry.Rendering
-		if visit == nil || !visit.Kept || good == nil || r.Source != good.Digest {
-			continue
-		}
-		// A frame is checked in its page, and alone only if a link leads to it.
-		if r.Within.Has(capture.Frame) && !visit.Roles.Has(capture.Start|capture.Linked|capture.Popup) {
-			continue
-		}
-		name, err := c.Store.NameOf(entry.Key)
-		if err != nil {
-			return nil, err
-		}
-		if name == "" || paths[name] {
-			continue
-		}
-		page := Page{Key: entry.Key, Path: name, scripts: scriptsOf(r)}
-		switch isFrozen := c.options.AllFrozen || c.options.Frozen[entry.Key] == r.Source || r.Transformed; {
-		case r.Graph == "":
-			result.WithoutGraph++
-		case !isFrozen:
-			if page.trials, err = c.trialsOf(r); err != nil {
-				return nil, err
-			}
-			page.followsLinks = true
-		}
-		paths[name], pages, result.Actions = true, append(pages, page), result.Actions+len(page.trials)
-	}
-	c.sortIntoKinds(pages)
-	return pages, nil
-}
-
-// scriptsOf returns hashes of the names of the scripts that a page loaded.
-func scriptsOf(r *capture.Rendering) (scripts []uint32) {
-	for _, link := range r.Links {
-		if p := weburl.Split(link.URL); !link.Explored && link.Key != "" && mediatype.ByExtension(p.Ext()) == mediatype.Script {
-			scripts = append(scripts, weburl.Hash(p.Name()))
-		}
-	}
-	slices.Sort(scripts)
-	return slices.Compact(scripts)
-}
-
-// sortIntoKinds gives one kind to the pages that load the same scripts. One that few pages load makes no kind. One that
-// hardly any do, such as a page's own branch of a tree of contents, is dropped, and counts only if the markup names it.
-func (c *Checker) sortIntoKinds(pages []Page) {
-	loaders, hasFollower := map[uint32]int{}, map[uint32]bool{}
-	for _, page := range pages {
-		for _, script := range page.scripts {
-			loaders[script]++
-		}
-	}
-	for i := range pages {
-		page := &pages[i]
-		for _, script := range page.scripts {
-			if len(pages) <= fewPages || loaders[script] > len(pages)/10 {
-				page.kind = 31*page.kind + script
-			}
-		}
-		page.scripts = slices.DeleteFunc(page.scripts, func(script uint32) bool { return loaders[script] <= 2 })
-		if page.followsLinks {
-			page.followsLinks, hasFollower[page.kind] = c.All || !hasFollower[page.kind], true
-		}
-	}
-}
 
 // sample takes every page that has trials or a form which the sample lacks, and some others of each kind.
 // The kinds take turns, and a hash of their paths spreads the pages over the site.
@@ -149,12 +64,17 @@ func (c *Checker) findNovel(ctx context.Context, pages []Page) ([]bool, error) {
 		kind uint32
 		form uint64
 	}
+	words := template.Words{}
+	for digest := range c.scripts {
+		script, _ := capture.ReadBody(ctx, c.Store, digest) // one that failed has none
+		words.Add(string(script))
+	}
 	first, indexes := map[formOfKind]int{}, make([]int, len(pages))
 	for i := range pages {
 		indexes[i] = i
 	}
 	err := parallel.Each(ctx, runtime.NumCPU(), parallel.Items(indexes), func(ctx context.Context, i int) error {
-		forms, err := c.formsOf(ctx, pages[i])
+		forms, err := c.formsOf(ctx, pages[i], words)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		for _, form := range forms {
@@ -173,13 +93,13 @@ func (c *Checker) findNovel(ctx context.Context, pages []Page) ([]bool, error) {
 }
 
 // formsOf returns those of a page's markup, and of the requests that it made as it loaded.
-func (c *Checker) formsOf(ctx context.Context, page Page) ([]uint64, error) {
+func (c *Checker) formsOf(ctx context.Context, page Page, words template.Words) ([]uint64, error) {
 	entry, err := c.Store.Entry(ctx, page.Key)
 	if err != nil {
 		return nil, err
 	}
 	source, _ := capture.ReadBody(ctx, c.Store, entry.Rendering.Source) // a body that is damaged is named by other checks
-	forms := template.FormsOf(source)
+	forms := template.FormsOf(source, words)
 	for _, script := range page.scripts {
 		forms = append(forms, uint64(script))
 	}

@@ -69,6 +69,7 @@ type Checker struct {
 	Progress func(path string, done, total int)
 
 	options offline.Options
+	scripts map[string]bool // the digests of those that pages loaded
 	mu      sync.Mutex
 }
 
