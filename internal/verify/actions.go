@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,8 @@ type observation struct {
 }
 
 // attempt makes a trial in a window, leaving out the first steps if they are the last that were taken there.
-func attempt(w *browser.Window, trial Trial, taken []capture.Control) (seen observation, err error) {
+// A control that is not there yet is given the waits.
+func attempt(w *browser.Window, trial Trial, taken []capture.Control, waits []time.Duration) (seen observation, err error) {
 	before, err := w.Look()
 	steps := trial.Steps
 	if n := len(steps) - 1; n > 0 && slices.Equal(steps[:n], taken) {
@@ -43,14 +45,14 @@ func attempt(w *browser.Window, trial Trial, taken []capture.Control) (seen obse
 			beforeLast, err = w.Look()
 		}
 		if err == nil {
-			seen.Outcome, err = w.Use(step)
+			seen.Outcome, err = use(w, step, waits)
 		}
 	}
-	if err == nil && trial.Reloads {
+	if err == nil && trial.Reloads && seen.Found {
 		err = w.Reload()
 	}
 	// From disk, a link that leads its own frame to another page may end that frame before it can say that it was found.
-	mayHaveLeft := err == nil && !seen.Found && trial.edge.To != ""
+	mayHaveLeft := err == nil && !seen.Found && trial.edge.To != "" && !trial.edge.Route
 	if mayHaveLeft {
 		err = w.Wait(0)
 	}
@@ -59,6 +61,18 @@ func attempt(w *browser.Window, trial Trial, taken []capture.Control) (seen obse
 		seen.Found, seen.Stirred = true, true
 	}
 	return seen, err
+}
+
+func use(w *browser.Window, control capture.Control, waits []time.Duration) (browser.Outcome, error) {
+	for n := 0; ; n++ {
+		outcome, err := w.Use(control)
+		if err != nil || outcome.Found || n == len(waits) {
+			return outcome, err
+		}
+		if err := cmp.Or(w.Wait(waits[n]), w.Scroll()); err != nil {
+			return outcome, err
+		}
+	}
 }
 
 // observe looks at the window, and keeps only the errors and failures that are new.
@@ -133,85 +147,6 @@ func placesOf(addresses []string) (places []string) {
 		places = append(places, placeOf(address))
 	}
 	return places
-}
-
-// sweep makes trials one after another in one load, which is quick, and returns those that seemed to fail.
-// An earlier one may have spoilt a later one, so each must be confirmed on its own.
-func (c *Checker) sweep(ctx context.Context, page Page, w *browser.Window, trials []Trial) (suspects []Trial, err error) {
-	if err := w.Scroll(); err != nil {
-		return nil, err
-	}
-	var taken []capture.Control
-	for _, trial := range trials {
-		seen, err := attempt(w, trial, taken)
-		if err != nil {
-			return nil, err
-		}
-		if taken = trial.Steps; c.fault(ctx, page, trial, seen, nil) != "" {
-			suspects = append(suspects, trial)
-		}
-	}
-	return suspects, nil
-}
-
-// On a busy machine a worker's answer may come late, with no sign that it is on its way. A fault stands only after these waits.
-var patience = []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2 * time.Second}
-
-// alone makes a trial in a load of its own, and waits for as long as isFaulty holds.
-func (c *Checker) alone(ctx context.Context, view browser.View, trial Trial, isFaulty func(observation) bool) (observation, error) {
-	var seen observation
-	view.Screen.Unseen = true
-	err := c.Browser.Show(ctx, view, func(w *browser.Window) error {
-		before, err := w.Look()
-		if err := errors.Join(err, w.Scroll()); err != nil {
-			return err
-		}
-		seen, err = attempt(w, trial, nil)
-		for _, pause := range patience {
-			if err != nil || !isFaulty(seen) {
-				break
-			}
-			if err = w.Wait(pause); err == nil && !seen.Found { // it may not have been drawn yet
-				if err = w.Scroll(); err == nil {
-					seen, err = attempt(w, trial, nil)
-				}
-			} else if err == nil {
-				err = seen.observe(w, before)
-			}
-		}
-		return err
-	})
-	return seen, err
-}
-
-// confirm returns a suspect's fault in a view of the copy, or "" if it has none.
-func (c *Checker) confirm(ctx context.Context, page Page, entry capture.Entry, view browser.View, trial Trial) (string, error) {
-	never := func(observation) bool { return false }
-	got, err := c.alone(ctx, view, trial, never)
-	if err == nil && c.fault(ctx, page, trial, got, nil) == "" {
-		return "", nil
-	}
-	// At capture it came after other actions, which may have had a part in what it brought.
-	original, originalErr := c.alone(ctx, c.captured(entry), trial, never)
-	if originalErr != nil || err == nil && c.fault(ctx, page, trial, got, &original) == "" {
-		return "", ctx.Err()
-	}
-	if len(got.Failed) == 0 && len(got.Errors) == 0 { // so that a text which chance chooses is the same as at capture
-		view.OwnRandom = false
-	}
-	got, err = c.alone(ctx, view, trial, func(o observation) bool { return c.fault(ctx, page, trial, o, &original) != "" })
-	if err != nil {
-		return err.Error(), ctx.Err()
-	}
-	fault := c.fault(ctx, page, trial, got, &original)
-	if fault == "" || !got.Found || len(got.Failed)+len(got.Errors) > 0 {
-		return fault, nil
-	}
-	// What is shown only for a moment, such as "Preparing…", has gone from the original too after the same waits.
-	if later, err := c.alone(ctx, c.captured(entry), trial, func(observation) bool { return true }); err == nil {
-		fault = c.fault(ctx, page, trial, got, &later)
-	}
-	return fault, ctx.Err()
 }
 
 // linkTrials returns a trial for the first and the last of the links that scripts made to saved pages.

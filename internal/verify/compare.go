@@ -24,9 +24,8 @@ var (
 	addressOrNumber = regexp.MustCompile(`\b(https?|file|blob):\S+|\d+`)
 )
 
-// compare returns the ways in which a page does worse in the copy than it did at capture.
-func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.Look) []Problem {
-	var problems []Problem
+// compare returns the ways in which a page does worse in the copy than it did at capture, and whether it lacks most of its words.
+func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.Look) (problems []Problem, isBlank bool) {
 	add := func(kind, detail string) {
 		problems = append(problems, Problem{Kind: kind, Page: page.Path, Detail: detail})
 	}
@@ -54,10 +53,11 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.
 	if expected.WorkersHeard > 0 && got.WorkersHeard == 0 && got.WorkersSilent > 0 {
 		add(SilentWorker, "it answered at capture")
 	}
-	if missing, total := missingWords(expected.Text, got.Text); float64(len(missing)) > textTolerance*float64(total) {
+	missing, total := missingWords(expected.Text, got.Text)
+	if float64(len(missing)) > textTolerance*float64(total) {
 		add(MissingText, fmt.Sprintf("%d of %d words, such as %q", len(missing), total, strings.Join(missing[:min(len(missing), 8)], " ")))
 	}
-	return problems
+	return problems, 2*len(missing) > total
 }
 
 // failure returns what a failed request was for, and whether it is a fault of the copy's.
@@ -75,7 +75,8 @@ func (c *Checker) isExcused(ctx context.Context, page Page, address string, expe
 	case strings.Contains(address, replay.Missing), strings.HasPrefix(address, "blob:"):
 		return true // the runtime reports these by their live addresses
 	case strings.HasPrefix(address, "file:"), strings.HasPrefix(address, origin):
-		return strings.HasSuffix(address, "/favicon.ico")
+		// A site may name a file on its author's disk, which no reader ever had.
+		return strings.HasSuffix(address, "/favicon.ico") || slices.Contains(expected.Failed, address)
 	}
 	key := weburl.Key(address)
 	if slices.ContainsFunc(expected.Failed, func(other string) bool { return placeOf(other) == placeOf(key) }) {

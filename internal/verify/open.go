@@ -68,11 +68,13 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 	}
 	var suspects []Trial
 	loads := false
+	page.expected = expected
 	view := c.fromDisk(page)
 	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
-		got, err := w.Look()
-		loads, suspects = err == nil && len(c.compare(ctx, page, expected, got)) == 0, page.trials
+		got, err := awaitWorkers(w, expected)
+		problems, _ := c.compare(ctx, page, expected, got)
+		loads, suspects = err == nil && len(problems) == 0, page.trials
 		if err == nil && page.followsLinks {
 			var links []Trial
 			links, err = c.linkTrials(ctx, page, w)
@@ -149,15 +151,12 @@ func waitsFor(problems []Problem) []time.Duration {
 }
 
 // examineLoad returns the ways in which a page loads worse than expected, even when it is given time.
-func (c *Checker) examineLoad(ctx context.Context, page Page, view browser.View,
-	expected capture.Look,
-) (problems []Problem, isBlank bool) {
+func (c *Checker) examineLoad(ctx context.Context, page Page, view browser.View, expected capture.Look) (problems []Problem, isBlank bool) {
 	view.Screen.Unseen = true
 	look := func(w *browser.Window) error {
 		for n := 0; ; n++ {
 			got, err := w.Look()
-			missing, total := missingWords(expected.Text, got.Text)
-			problems, isBlank = c.compare(ctx, page, expected, got), 2*len(missing) > total
+			problems, isBlank = c.compare(ctx, page, expected, got)
 			waits := waitsFor(problems)
 			if err != nil || n >= len(waits) {
 				return err

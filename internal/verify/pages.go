@@ -15,7 +15,8 @@ type Page struct {
 	IsBlank bool
 
 	scripts      []uint32
-	kind         uint32 // see sortIntoKinds
+	kind         uint32       // see sortIntoKinds
+	expected     capture.Look // its look at capture, while it is open
 	trials       []Trial
 	followsLinks bool // it is the one of its kind on which links that scripts made are followed
 }

@@ -102,6 +102,26 @@ func TestVerifyNamesAWorkerThatFallsSilent(t *testing.T) {
 	}
 }
 
+func TestAFileOnTheAuthorsDiskIsNoFault(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{
+		"/": copytest.Head + `<h1>Harbour</h1><script src="file:///home/author/menu.js"></script><img src="file:///C:/My Documents/boat.gif">`,
+	})
+	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{}), mirror.Complete)
+}
+
+func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{
+		"/": copytest.Head + `<h1>Viewer</h1><button id=zoom>Zoom</button><p id=shown></p><script>
+			new Worker('reader.js').onmessage = () => { window.isReady = true };
+			zoom.onclick = () => { if (window.isReady || !new Error().stack.includes('file:')) shown.textContent = 'Twice the size' }</script>`,
+		"/reader.js": `setTimeout(() => postMessage('ready'), new Error().stack.includes('blob:') ? 1000 : 0)`,
+	})
+	r := copytest.Of(t, site.URL, mirror.Options{})
+	if copytest.WantVerdict(t, r, mirror.Complete); r.Verification.Tried == 0 {
+		t.Error("the button was not tried")
+	}
+}
+
 func TestAControlMayReplaceItsOwnFrame(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": `<frameset cols="*"><frame name=main src=home.html></frameset>`,

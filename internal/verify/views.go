@@ -71,7 +71,7 @@ func (c *Checker) Pictures(ctx context.Context, page Page, trial *Trial) (live, 
 	picture := func(view browser.View) (jpeg []byte) {
 		_ = c.Browser.Show(ctx, view, func(w *browser.Window) (err error) {
 			if trial != nil && w.Scroll() == nil {
-				_, _ = attempt(w, *trial, nil) // the picture shows how far it got
+				_, _ = attempt(w, *trial, nil, nil) // the picture shows how far it got
 			}
 			jpeg, err = w.Glimpse()
 			return err

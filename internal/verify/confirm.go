@@ -1,0 +1,110 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/capture"
+)
+
+// sweep makes trials one after another in one load, which is quick, and returns those that seemed to fail.
+// An earlier one may have spoilt a later one, so each must be confirmed on its own.
+func (c *Checker) sweep(ctx context.Context, page Page, w *browser.Window, trials []Trial) (suspects []Trial, err error) {
+	if err := w.Scroll(); err != nil {
+		return nil, err
+	}
+	var taken []capture.Control
+	for _, trial := range trials {
+		seen, err := attempt(w, trial, taken, nil)
+		if err != nil {
+			return nil, err
+		}
+		if taken = trial.Steps; c.fault(ctx, page, trial, seen, nil) != "" {
+			suspects = append(suspects, trial)
+		}
+	}
+	return suspects, nil
+}
+
+// On a busy machine a worker's answer may come late, with no sign that it is on its way. A fault stands only after these waits.
+var patience = []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2 * time.Second}
+
+// rest is how long a page is left alone before the last try of a trial.
+const rest = time.Second
+
+// awaitWorkers gives the workers that have said nothing yet some time, if one answered at capture. A viewer whose worker
+// is still being compiled looks idle, and ignores its buttons.
+func awaitWorkers(w *browser.Window, expected capture.Look) (got capture.Look, err error) {
+	for n := 0; ; n++ {
+		got, err = w.Look()
+		if err != nil || got.WorkersHeard >= expected.WorkersHeard || got.WorkersSilent == 0 || n == len(patience) {
+			return got, err
+		}
+		if err := w.Wait(patience[n]); err != nil {
+			return got, err
+		}
+	}
+}
+
+// alone makes a trial in a load of its own. Unless isFaulty is nil, it is as patient as a reader:
+// it lets the page rest first, waits for each control, and then waits for as long as isFaulty holds.
+func (c *Checker) alone(ctx context.Context, page Page, view browser.View, trial Trial,
+	isFaulty func(observation) bool,
+) (seen observation, err error) {
+	var waits []time.Duration
+	if view.Screen.Unseen = true; isFaulty != nil {
+		waits = patience
+	}
+	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
+		before, err := awaitWorkers(w, page.expected)
+		if err == nil && isFaulty != nil {
+			err = w.Wait(rest)
+		}
+		if err := errors.Join(err, w.Scroll()); err != nil {
+			return err
+		}
+		seen, err = attempt(w, trial, nil, waits)
+		for _, pause := range waits {
+			if err != nil || !seen.Found || !isFaulty(seen) {
+				break
+			}
+			if err = w.Wait(pause); err == nil {
+				err = seen.observe(w, before)
+			}
+		}
+		return err
+	})
+	return seen, err
+}
+
+// confirm returns a suspect's fault in a view of the copy, or "" if it has none.
+func (c *Checker) confirm(ctx context.Context, page Page, entry capture.Entry, view browser.View, trial Trial) (string, error) {
+	got, err := c.alone(ctx, page, view, trial, nil)
+	if err == nil && c.fault(ctx, page, trial, got, nil) == "" {
+		return "", nil
+	}
+	// At capture it came after other actions, which may have had a part in what it brought.
+	original, originalErr := c.alone(ctx, page, c.captured(entry), trial, nil)
+	if originalErr != nil || err == nil && c.fault(ctx, page, trial, got, &original) == "" {
+		return "", ctx.Err()
+	}
+	if len(got.Failed) == 0 && len(got.Errors) == 0 { // so that a text which chance chooses is the same as at capture
+		view.OwnRandom = false
+	}
+	isFaulty := func(o observation) bool { return c.fault(ctx, page, trial, o, &original) != "" }
+	got, err = c.alone(ctx, page, view, trial, isFaulty)
+	if err != nil {
+		return err.Error(), ctx.Err()
+	}
+	fault := c.fault(ctx, page, trial, got, &original)
+	if fault == "" || !got.Found || len(got.Failed)+len(got.Errors) > 0 {
+		return fault, nil
+	}
+	// What is shown only for a moment, such as "Preparing…", has gone from the original too after the same waits.
+	if later, err := c.alone(ctx, page, c.captured(entry), trial, func(observation) bool { return true }); err == nil {
+		fault = c.fault(ctx, page, trial, got, &later)
+	}
+	return fault, ctx.Err()
+}
