@@ -74,10 +74,6 @@ func (s *search) run() error {
 		if s.spares(m) {
 			continue
 		}
-		if s.needsLoading(m) && !m.isAgain && m.repeats == 0 && !s.tab.memory.claimLoad(m.control) {
-			s.graph.Leave(capture.LeftAsShared, m.Label)
-			continue
-		}
 		if kind, limit := s.exhausted(); kind != "" {
 			s.waiting = append(s.waiting, m)
 			s.waiting = slices.DeleteFunc(s.waiting, s.spares)
@@ -130,6 +126,13 @@ func (s *search) resolve(m *move, to destination) {
 
 // try makes a move, from its own state if it must, and records what came of it.
 func (s *search) try(m *move) error {
+	if s.needsLoading(m) && !m.isAgain && m.repeats == 0 {
+		if !s.tab.memory.claimLoad(m.control) {
+			s.graph.Leave(capture.LeftAsShared, m.Label)
+			return nil
+		}
+		defer s.tab.memory.releaseLoad(m.control)
+	}
 	if s.needsLoading(m) {
 		s.loadedFor[m.Family] = s.loadedFor[m.Family] || m.repeats > 0
 		if err := s.restore(m.after); err != nil {
@@ -184,7 +187,7 @@ func (s *search) markAbsent() error {
 		if err := s.tab.ask(s.ctx, f, &present, "presence", locators); err != nil && !isLocal(err) {
 			return err
 		}
-		// One below a delegated listener that the agent has not met may only have been held back.
+		// The agent surveys only a few elements below a delegated listener, so one that it has not met may still be in the page.
 		gone = slices.DeleteFunc(gone, func(m *move) bool {
 			isThere, isMet := present[m.Locator]
 			return isThere || !isMet && m.Delegated && m.frame != nil && m.frame.id == f.id

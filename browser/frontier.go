@@ -17,7 +17,7 @@ const (
 	// A control that brings new text or controls, and no new file, is used this many times in a row: a calendar has no last month.
 	maxIdleRepeats = 6
 	// After this many members of a family brought nothing when used twice, and none did, the others are used once.
-	maxIdleSeconds = 8
+	maxIdleSecondUses = 8
 	// costOfLoading is what loading the page again counts for, beside two for each action that leads to a control.
 	costOfLoading = 5
 	// maxTrail bounds the actions that are taken again to reach a state which its own path does not reach.
@@ -68,13 +68,13 @@ type move struct {
 type family struct {
 	tries, barren int
 	fruitful      bool
-	// Of the second uses of its members, idleSeconds brought nothing. goesOn says that one did bring something.
-	idleSeconds int
-	goesOn      bool
+	// Of the second uses of its members, idleSecondUses brought nothing. repaysRepeats says that one did bring something.
+	idleSecondUses int
+	repaysRepeats  bool
 }
 
 // isToggle reports whether using a member twice has never brought anything, as with the nodes of a tree.
-func (f *family) isToggle() bool { return f.idleSeconds >= maxIdleSeconds && !f.goesOn }
+func (f *family) isToggle() bool { return f.idleSecondUses >= maxIdleSecondUses && !f.repaysRepeats }
 
 func (f *family) isBringing() bool { return f.fruitful && f.barren < 3 }
 
@@ -261,9 +261,9 @@ func (f *frontier) noteTry(m *move, didSomething, gained bool) {
 		f.sinceGain++
 	}
 	if m.repeats == 1 && !gained {
-		m.family.idleSeconds++
+		m.family.idleSecondUses++
 	}
-	m.family.goesOn = m.family.goesOn || m.repeats > 0 && gained
+	m.family.repaysRepeats = m.family.repaysRepeats || m.repeats > 0 && gained
 	if m.gained = gained; !gained {
 		return
 	}

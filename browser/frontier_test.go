@@ -128,7 +128,7 @@ func TestAFamilyIsOfTogglesUntilASecondUseBringsSomething(t *testing.T) {
 	f := newFrontier()
 	first := offered(f, capture.GestureClick, "node", nil)
 	second := &move{family: first.family, repeats: 1, after: first}
-	for n := range maxIdleSeconds {
+	for n := range maxIdleSecondUses {
 		if first.family.isToggle() {
 			t.Fatalf("it is a toggle after %d uses", n)
 		}

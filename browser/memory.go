@@ -40,7 +40,7 @@ type controlRecord struct {
 	pages       int
 	barren      int
 	varies      bool
-	isLoadedFor bool
+	isClaimed   bool // a page is being loaded again for it
 	empty       bool
 	destination destination
 }
@@ -93,7 +93,7 @@ const (
 	// pagesOfIdleLoads is on how many pages loading again for a family may bring the site nothing, before no page does so any more.
 	pagesOfIdleLoads = 2
 	// alikeMembers is how many must have given two pages the same files, to show that a family does not depend on its page.
-	alikeMembers = 3
+	alikeMembers = 8
 )
 
 // noteLoads takes, for each family that a page was loaded again for, whether that brought anything that no page had.
@@ -109,16 +109,28 @@ func (m *memory) noteLoads(families map[string]bool) {
 
 // claimLoad reports whether a control is worth loading a page again for. In a family whose members
 // do the same on every page, such as a menu of forty languages, one page's try of each is enough.
+// A claim holds until releaseLoad.
 func (m *memory) claimLoad(c control) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r, f := m.controls[c.Signature], m.families[c.Family]
-	if f.idleLoads >= pagesOfIdleLoads && !f.loadsBring || r.isLoadedFor && f.alike >= alikeMembers && !f.varies {
+	isIdle := f.idleLoads >= pagesOfIdleLoads && !f.loadsBring
+	isShared := (r.pages > 0 || r.isClaimed) && f.alike >= alikeMembers && !f.varies
+	if isIdle || isShared {
 		return false
 	}
-	r.isLoadedFor = true
+	r.isClaimed = true
 	put(m.controls, c.Signature, r)
 	return true
+}
+
+// releaseLoad ends a claim, so that a control which was not found can be looked for again.
+func (m *memory) releaseLoad(c control) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.controls[c.Signature]
+	r.isClaimed = false
+	put(m.controls, c.Signature, r)
 }
 
 // noteAction records what using a control asked for, by steady key, and reports whether no page had asked for some of it.

@@ -20,5 +20,8 @@ func TestPagesShareTheLoadsForAFamilyOnlyIfItDoesTheSameOnEach(t *testing.T) {
 		if first, second := m.claimLoad(item(9)), m.claimLoad(item(9)); !first || second != dependsOnPage {
 			t.Errorf("depends on its page: %v; the first page may load: %v, and the second: %v", dependsOnPage, first, second)
 		}
+		if m.releaseLoad(item(9)); !m.claimLoad(item(9)) {
+			t.Error("no page may load for an item that none has found")
+		}
 	}
 }

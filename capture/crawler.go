@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/internal/worth"
@@ -49,6 +51,8 @@ type Crawler struct {
 	Bodies  Bodies
 	// Static reads every document. Browser, if not nil, also renders the pages that can run something.
 	Static, Browser Loader
+	// Tabs is how many pages Browser loads at a time. With it, fewer pages of one template are rendered.
+	Tabs int
 	// Ask, if not nil, decides about each link that is new and has no mark, while the link waits.
 	Ask func(ctx context.Context, link Task) (Mark, error)
 	// Recording is what people have shown the crawl. [Crawler.Run] keeps it if it is given its Tasks.
@@ -63,9 +67,9 @@ type Crawler struct {
 	bytes              atomic.Int64
 	guesses            guesses
 	templates          template.Evidence[Task]
-	models             sync.Map      // a rendering of each kind of page
-	turns              chan struct{} // see awaitTab
-	turnsMade          sync.Once
+	models             sync.Map            // a rendering of each kind of page
+	tabs               *semaphore.Weighted // see awaitTab
+	tabsMade           sync.Once
 	planner            *worth.Planner[Task]
 	round              int
 }

@@ -71,9 +71,13 @@ func domResponse(address, mediaType string) *Response {
 
 // stillHolds reports whether rendering again would start from the same source and the same answers.
 func (c *Crawler) stillHolds(ctx context.Context, t Task, r *Rendering, doc Document) bool {
-	if r == nil || r.Graph == "" || r.DOM == "" || r.Source != doc.Digest || r.Recipe != c.Recipe || r.Explore < doc.Explore ||
-		!c.Bodies.Intact(ctx, r.DOM) {
+	if r == nil || r.Graph == "" || r.DOM == "" || r.Source != doc.Digest || r.Recipe != c.Recipe || r.Explore < doc.Explore {
 		return false
+	}
+	for _, digest := range []string{r.DOM, r.Look, r.Graph} {
+		if !c.Bodies.Intact(ctx, digest) {
+			return false
+		}
 	}
 	if r.Pass == c.Epoch.Pass {
 		return true

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -20,8 +22,8 @@ const (
 	SparedRendering = "rendering"
 )
 
-// sampleRate is one in how many pages gets all that it could have been spared, to check the evidence.
-const sampleRate = 16
+// recheckRate is one in how many pages gets all that it could have been spared, to check the evidence.
+const recheckRate = 16
 
 // show is render for a page that may need less than doc asks for. static is what its markup names.
 func (c *Crawler) show(ctx context.Context, result *Result, doc Document, static *Page, mayRender bool) (*Page, error) {
@@ -31,7 +33,7 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc Document, static
 		hasFrames || doc.Type != mediatype.HTML || doc.Explore < c.Explore {
 		return c.render(ctx, v, doc, mayRender)
 	}
-	// A page that is both linked and named in a script is visited twice, and is one piece of evidence.
+	// A page that a link and a script both name is visited twice. The second visit is treated as the first was, and is no new evidence.
 	if entry, _ := c.Ledger.Entry(ctx, v.Key); entry.Visit != nil && entry.Visit.Epoch == c.Epoch && entry.Visit.Roles.Has(Linked|Guess) &&
 		entry.Rendering != nil && !entry.Visit.IsUnrendered() {
 		if v.Spared = entry.Visit.Spared; v.Spared == SparedRendering {
@@ -53,7 +55,7 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc Document, static
 		defer release()
 		need = c.templates.NeedOf(traits) // the pages that were ahead of it may have settled that
 	}
-	isSample := weburl.Hash(p.Path+p.Query)%sampleRate == 0
+	isSample := weburl.Hash(p.Path+p.Query)%recheckRate == 0
 	if need < template.Exploring && !isSample && c.templates.Spare(traits, v.Task) {
 		v.Spared, doc.Explore = SparedExploring, ExploreNothing
 		if model, ok := c.models.Load(traits.Kind()); ok && need == template.Nothing && c.Scope.Keyword == "" {
@@ -74,22 +76,17 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc Document, static
 	return shown, nil
 }
 
-// awaitTab lets only one page more than the browser has tabs decide what it needs.
+// awaitTab holds a page back until a tab is nearly free. Otherwise all the pages in the queue would ask
+// what they need before the first ones had brought any evidence.
 func (c *Crawler) awaitTab(ctx context.Context) (release func(), err error) {
-	c.turnsMade.Do(func() {
-		if browser, ok := c.Browser.(interface{ Tabs() int }); ok {
-			c.turns = make(chan struct{}, browser.Tabs()+1)
-		}
-	})
-	if c.turns == nil {
+	if c.Tabs == 0 {
 		return func() {}, nil
 	}
-	select {
-	case c.turns <- struct{}{}:
-		return func() { <-c.turns }, nil
-	case <-ctx.Done():
+	c.tabsMade.Do(func() { c.tabs = semaphore.NewWeighted(int64(c.Tabs + 1)) })
+	if c.tabs.Acquire(ctx, 1) != nil {
 		return nil, context.Cause(ctx)
 	}
+	return func() { c.tabs.Release(1) }, nil
 }
 
 // learn notes what a page brought beyond its markup, and reports whether that was new.
@@ -102,11 +99,17 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	var loaded, explored []string
 	for _, link := range shown.Links {
 		switch key := cmp.Or(link.Key, weburl.Key(link.URL)); {
-		case named[key] || link.PerPage || c.hasAlready(ctx, key, link.Role):
+		case named[key] || link.PerPage:
 		case link.Explored:
 			explored = append(explored, key)
 		default:
 			loaded = append(loaded, key)
+		}
+	}
+	for _, link := range shown.Links {
+		if link.Digest != "" {
+			read := func() []byte { return ReadScript(context.WithoutCancel(ctx), c.Ledger, c.Bodies, link) }
+			c.templates.LearnScript(traits, link.Key, read)
 		}
 	}
 	if v.Spared == "" {
@@ -124,9 +127,6 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	model := *entry.Rendering
 	model.Like, model.Links = v.Key, nil
 	for _, link := range entry.Rendering.Links {
-		if !link.Explored && link.Digest != "" {
-			c.templates.LearnScript(traits, link.Key, func() []byte { return c.scriptAt(ctx, link) })
-		}
 		if !link.Explored && link.Key != "" && (!named[link.Key] || link.Role != Resource) {
 			model.Links = append(model.Links, link)
 		}
@@ -135,18 +135,11 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	return byLoading, byExploring
 }
 
-// hasAlready reports whether this pass has saved an address for such a role, through another page. A guess serves for any.
-func (c *Crawler) hasAlready(ctx context.Context, key string, role Role) bool {
-	entry, _ := c.Ledger.Entry(ctx, key)
-	v := entry.Visit
-	return v != nil && v.Epoch == c.Epoch && v.Outcome == Saved && (v.Roles&role == role || v.Roles.Has(Guess))
-}
-
-// scriptAt returns what a request got if that was a script, and otherwise nil.
-func (c *Crawler) scriptAt(ctx context.Context, link Link) (script []byte) {
-	entry, _ := c.Ledger.Entry(ctx, link.Key)
+// ReadScript returns what a page's request got if that was a script and can be read, and otherwise nil.
+func ReadScript(ctx context.Context, ledger Ledger, bodies Bodies, link Link) (script []byte) {
+	entry, _ := ledger.Entry(ctx, link.Key)
 	if good := entry.Response.Good(); good != nil && good.Type == mediatype.Script {
-		script, _ = ReadBody(ctx, c.Bodies, link.Digest)
+		script, _ = ReadBody(ctx, bodies, link.Digest)
 	}
 	return script
 }

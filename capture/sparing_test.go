@@ -89,3 +89,15 @@ func TestSparedPagesAreRenderedToBeFrozen(t *testing.T) {
 		copytest.WantText(t, fmt.Sprint("page ", n), tree[fmt.Sprintf("page%d.html", n)], "Added by script")
 	}
 }
+
+func TestEachPageKeepsItsPictureThoughTheFrontPageShowsMostOfThem(t *testing.T) {
+	files := templateSite(40, nil, `load(100 + Number(location.pathname.match(/\d+/)))`)
+	for n := range 36 {
+		files["/"] = fmt.Sprintf("<img src=pics/%d.png>%s", 100+n, files["/"])
+	}
+	site := sitetest.Serve(t, files)
+	copytest.Of(t, site.URL, mirror.Options{Verify: "none"})
+	for n := range 40 {
+		copytest.WantCounts(t, site, 1, fmt.Sprintf("/pics/%d.png", 100+n))
+	}
+}

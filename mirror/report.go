@@ -106,6 +106,8 @@ type Report struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Blocked are those among them that keep the site's version out of the copy.
 	Blocked []string `json:"blocked,omitempty"`
+	// Lost are the files that could not be written again, since the store's originals were edited through them or damaged.
+	Lost []string `json:"lost,omitempty"`
 	// UndoBytes is about the room that it takes to be able to undo the last update.
 	UndoBytes int64 `json:"undoBytes,omitempty"`
 

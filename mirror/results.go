@@ -109,7 +109,7 @@ func (r *Report) addWritten(w written) {
 	if s := w.Search; s != nil {
 		r.Search = &Search{Page: filepath.Join(r.Output, search.ResultsPath), Pages: s.Pages, Bytes: s.Bytes}
 	}
-	r.Conflicts, r.Blocked, r.AnswerBytes = w.Conflicts, w.Blocked, w.AnswerBytes
+	r.Conflicts, r.Blocked, r.Lost, r.AnswerBytes = w.Conflicts, w.Blocked, w.Lost, w.AnswerBytes
 	for _, address := range slices.Sorted(maps.Keys(w.Notes)) {
 		r.Notes.add(Item{URL: address, Reason: w.Notes[address]})
 	}

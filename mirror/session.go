@@ -106,7 +106,8 @@ func newSession(c config, starts []string, ledger capture.Ledger, bodies capture
 	s.crawler = &capture.Crawler{Policy: c.policy(), Network: s.client, Ledger: ledger, Bodies: bodies, Static: s.maps}
 	s.closers = closers{s.client.Close}
 	if s.browser != nil {
-		s.crawler.Browser, s.closers = s.browser, append(s.closers, s.browser.Close)
+		s.crawler.Browser, s.crawler.Tabs = s.browser, s.browser.Tabs()
+		s.closers = append(s.closers, s.browser.Close)
 	}
 	return s
 }

@@ -45,6 +45,9 @@ func (r *Report) shortfalls() (all []shortfall) {
 	add(len(r.Blocked) > 0, "blocked", incomplete+"files that sitekeep does not know as its own are in the way.",
 		"If they are an earlier copy's, add --overwrite to take them back. If they are yours, move them.",
 		english.Plural(len(r.Blocked), "file is", "files are")+" not the site's version, such as "+cmp.Or(append(r.Blocked, "")...)+".")
+	add(len(r.Lost) > 0, "lost", incomplete+"the store no longer has the originals of some files, which were edited in place or damaged.",
+		"Copy the site again into this folder with --overwrite, which fetches them anew.",
+		english.Plural(len(r.Lost), "file", "")+" could not be restored, such as "+cmp.Or(append(r.Lost, "")...)+".")
 	if a := r.Archived; a != nil {
 		add(a.Damage != nil, "damaged", incomplete+"the archive is damaged. All that could be read of it was used.",
 			"Get the file again, if you can.", a.Damage[:min(len(a.Damage), 3)]...)

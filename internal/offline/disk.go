@@ -39,7 +39,7 @@ type disk struct {
 	lastTemp   atomic.Int64
 	unblocking sync.Mutex
 	folders    sync.Map // that exist
-	linked     sync.Map // hashes of the paths of the bodies that have been shared
+	owners     sync.Map // for the hash of each digest, that of the one path which may be a link to a small body
 
 	mu        sync.Mutex
 	batch     []staged
@@ -69,6 +69,12 @@ func (s *staged) date(root *os.Root) {
 
 func newDisk(s *store.Store, redirects []layout.Redirect) (*disk, error) {
 	d := &disk{store: s, planned: map[uint64]bool{}, spared: map[string]bool{}}
+	for file, err := range s.Files() {
+		if err != nil {
+			return nil, err
+		}
+		d.owners.LoadOrStore(hashPath(file.Digest), hashPath(file.Path))
+	}
 	dir, err := filepath.Abs(s.Dir())
 	if err != nil {
 		return nil, err
@@ -104,8 +110,8 @@ func (d *disk) share(key, name, bodyFile string, response *capture.Response, mod
 		}
 		defer body.Close()
 		defer s.date(d.root)
-		_, isLinked := d.linked.LoadOrStore(hashPath(bodyFile), true)
-		if (!isLinked || store.IsLarge(response.Size)) && d.root.Link(d.inRoot(bodyFile), s.temp) == nil {
+		owner, _ := d.owners.LoadOrStore(hashPath(response.Digest), hashPath(name))
+		if (owner == hashPath(name) || store.IsLarge(response.Size)) && d.root.Link(d.inRoot(bodyFile), s.temp) == nil {
 			return nil
 		}
 		file, err := d.root.Create(s.temp)

@@ -64,6 +64,8 @@ type Result struct {
 	Conflicts []string
 	// Blocked are those among them that keep the site's version out of the copy: all but the edits of a file that has not changed since.
 	Blocked []string
+	// Lost are the files that had to be written and could not be, since their stored bodies were edited or damaged.
+	Lost []string
 	// Notes say what could not be written as asked, by address.
 	Notes map[string]string
 	// AnswerBytes is the size of the scripts that carry bodies for fetch and XMLHttpRequest.
@@ -111,20 +113,20 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 	}
 	result := Result{
 		Entry: entry, Conflicts: out.sortedConflicts(), Blocked: sortedSet(out.blocked), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
-		Search: ownSearch,
+		Search: ownSearch, Lost: sortedSet(w.lost),
 	}
 	if start, _ := site.find(options.Start); entry != "" && slices.Contains(result.Blocked, entry) {
 		if result.Entry = start.Path; slices.Contains(result.Blocked, start.Path) {
 			result.Entry = ""
 		}
 	}
-	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Search: ownSearch}
+	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch}
 	return result, errors.Join(s.PutSetting(resultSetting, kept), s.Flush())
 }
 
 const resultSetting = "written"
 
-// LastResult returns the Entry, the Blocked and the Search of the last Write.
+// LastResult returns the Entry, Blocked, Lost and Search of the last Write.
 func LastResult(s *store.Store) (Result, error) {
 	result := Result{Entry: layout.Index} // as the first release, which kept neither, would have it
 	err := s.Setting(resultSetting, &result)

@@ -33,6 +33,7 @@ type writer struct {
 
 	mu       sync.Mutex
 	notes    map[string]string
+	lost     []string            // as in [Result]
 	searches map[string][]string // as in [replay.Site]
 }
 
@@ -65,6 +66,9 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	}
 	if file != "" && !r.shared {
 		if err := w.disk.share(r.Key, r.Path, file, response, modified); err != nil {
+			w.mu.Lock()
+			w.lost = append(w.lost, r.Path)
+			w.mu.Unlock()
 			return w.survive(r, response, err)
 		}
 	}

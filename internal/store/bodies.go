@@ -70,9 +70,12 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 		found = true
 		return rows.Scan(&content, &isPacked)
 	})
+	if found && s.version < Version { // a writer may have migrated the ledger since this reader opened it
+		isPacked = Digest(content) != digest
+	}
 	if isPacked {
 		if content, err = unpack(content); err != nil {
-			err = fmt.Errorf("reading a body from %s: %w: %w", s.path("ledger.db"), err, ErrLedgerDamaged)
+			return nil, errors.Join(fmt.Errorf("%w: %w", ErrDamaged, err), s.forgetBody(digest))
 		}
 	}
 	if err != nil || found {
@@ -84,13 +87,21 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 	return s.root.Open(bodyPath(digest))
 }
 
+// forgetBody removes a body from the ledger, if that can be written, so that the next pass fetches it again.
+func (s *Store) forgetBody(digest string) error {
+	if s.lock == nil {
+		return nil
+	}
+	return s.write("DELETE FROM bodies WHERE digest = ?", digest)
+}
+
 // An inlineBody lets [capture.ReadBody] have its bytes without a copy.
 type inlineBody struct{ *bytes.Buffer }
 
 func (inlineBody) Close() error { return nil }
 
 // ErrDamaged is what Open wraps for a body that is not as it was stored.
-var ErrDamaged = errors.New("the stored body is missing, or was edited through the file that shares it")
+var ErrDamaged = errors.New("the stored body is missing or damaged, or was edited through the file that shares it")
 
 // Intact implements [capture.Bodies]. It hashes a large body once for each time that the store is opened.
 func (s *Store) Intact(ctx context.Context, digest string) bool {

@@ -62,16 +62,48 @@ func TestABodyTakesItsRoomOnce(t *testing.T) {
 	}
 }
 
-func TestAPictureThatWasSpoiltIsRefusedUntilItComesAgain(t *testing.T) {
-	picture := noise(3000)
-	s, digest := storeWith(t, picture)
-	must(t, os.Truncate(filepath.Join(s.Dir(), bodyPath(digest)), 0))
-	if _, err := s.Open(t.Context(), digest); !errors.Is(err, ErrDamaged) {
-		t.Errorf("opening it gave %v", err)
+func TestABodyThatWasSpoiltIsRefusedUntilItComesAgain(t *testing.T) {
+	resize := func(size int64) func(*Store, string) error {
+		return func(s *Store, digest string) error {
+			return os.Truncate(filepath.Join(s.Dir(), bodyPath(digest)), size)
+		}
 	}
-	_, err := capture.PutBody(t.Context(), s, picture)
-	if s.recent.forget(); err != nil || !s.Intact(t.Context(), digest) {
-		t.Errorf("it was not stored again: %v", err)
+	for name, c := range map[string]struct {
+		content []byte
+		spoil   func(s *Store, digest string) error
+	}{
+		"emptied picture":  {noise(3000), resize(0)},
+		"enlarged picture": {noise(3000), resize(maxInlineSize + 1)},
+		"cut text": {bytes.Repeat([]byte("tide"), 100), func(s *Store, _ string) error {
+			return s.write("UPDATE bodies SET content = substr(content, 1, 9)")
+		}},
+	} {
+		s, digest := storeWith(t, c.content)
+		must(t, c.spoil(s, digest))
+		if _, err := s.Open(t.Context(), digest); !errors.Is(err, ErrDamaged) || s.Intact(t.Context(), digest) {
+			t.Errorf("%s: opening it gave %v, or it counts as intact", name, err)
+		}
+		_, err := capture.PutBody(t.Context(), s, c.content)
+		must(t, err)
+		s.recent.forget()
+		if got, err := capture.ReadBody(t.Context(), s, digest); !bytes.Equal(got, c.content) {
+			t.Errorf("%s: it was not stored again: %v", name, err)
+		}
+	}
+}
+
+func TestAReaderOutlivesAMigration(t *testing.T) {
+	dir, text := t.TempDir(), bytes.Repeat([]byte("tide"), 100)
+	must(t, os.CopyFS(dir, os.DirFS("../../testdata/stores/v1-release/copy")))
+	reader, err := Read(dir)
+	must(t, err)
+	defer reader.Close()
+	writer, err := Open(dir)
+	must(t, err)
+	digest, err := capture.PutBody(t.Context(), writer, text)
+	must(t, errors.Join(err, writer.Close()))
+	if got, err := capture.ReadBody(t.Context(), reader, digest); !bytes.Equal(got, text) {
+		t.Errorf("it read %q: %v", got, err)
 	}
 }
 

@@ -126,6 +126,7 @@ func (s *Store) putSmall(ctx context.Context, digest string, content []byte) err
 	if err := s.placeBody(temp, digest); err != nil {
 		return err
 	}
+	s.checked.Delete(digest)
 	s.recent.put(digest, content)
 	s.fileSyncs.Go(func() error {
 		file, err := s.root.OpenFile(bodyPath(digest), os.O_WRONLY, 0)

@@ -3,7 +3,6 @@ package template
 import (
 	"iter"
 	"maps"
-	"slices"
 	"sync"
 )
 
@@ -43,7 +42,8 @@ type kind[Page any] struct {
 	record
 	traits    map[uint64]record
 	addresses map[uint64]bool // that its pages have brought
-	scripts   map[string]bool // whose words are known
+	scripts   map[string]bool // the addresses that LearnScript was given
+	unread    []func() []byte // the scripts whose words are not yet among words
 	words     Words
 	spared    []Page
 	isRefuted bool
@@ -53,6 +53,19 @@ type kind[Page any] struct {
 type Evidence[Page any] struct {
 	mu    sync.Mutex
 	kinds map[uint64]*kind[Page]
+	// addresses are those that scripts have brought on pages of any kind.
+	addresses map[uint64]bool
+}
+
+// kindOf returns the evidence for a page's kind, or nil if there are too many kinds.
+func (e *Evidence[Page]) kindOf(t Traits) *kind[Page] {
+	if e.kinds == nil {
+		e.kinds, e.addresses = map[uint64]*kind[Page]{}, map[uint64]bool{}
+	}
+	if e.kinds[t.kind] == nil && len(e.kinds) < maxRemembered {
+		e.kinds[t.kind] = &kind[Page]{traits: map[uint64]record{}, addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: Words{}}
+	}
+	return e.kinds[t.kind]
 }
 
 // NeedOf returns what a page needs, going by the pages of its kind so far.
@@ -60,17 +73,21 @@ func (e *Evidence[Page]) NeedOf(t Traits) Need {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	k := e.kinds[t.kind]
-	if k == nil || k.isRefuted {
+	if k == nil || k.isRefuted || !k.isSpent(0, idleKind) {
 		return Exploring
 	}
-	isInScript := func(word uint64) bool { return k.words[word] || t.words[word] }
+	for _, read := range k.unread {
+		k.words.Add(string(read()))
+	}
+	k.unread = nil
+	isInScript := func(words ...uint64) bool { return k.words.hasAny(words) || t.words.hasAny(words) }
 	for step, need := range []Need{Exploring, Loading} {
 		isSpent := k.isSpent(step, idleKind) && (need == Exploring || !isInScript(t.name))
 		for mark := range t.marks {
 			isSpent = isSpent && k.traits[mark].isSpent(step, idleTrait)
 		}
 		for name, words := range t.names {
-			isSpent = isSpent && (k.traits[name].isSpent(step, idleTrait) || !slices.ContainsFunc(words, isInScript))
+			isSpent = isSpent && (k.traits[name].isSpent(step, idleTrait) || !isInScript(words...))
 		}
 		if !isSpent {
 			return need
@@ -97,26 +114,27 @@ func (e *Evidence[Page]) Refute(t Traits) (spared []Page) {
 	return spared
 }
 
-// Learn takes the addresses that loading or exploring a page brought beyond its markup, and reports whether any is new to its kind.
+// Learn takes the addresses that loading or exploring a page brought beyond its markup, and reports whether any is new.
+// What loading brought must be new to the page's kind, since a page that is not rendered is given the requests of another of its kind.
+// What exploring brought must be new to the site, whose kinds may share a menu or a search.
 func (e *Evidence[Page]) Learn(t Traits, by Need, addresses []string) (isNew bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	k := e.kinds[t.kind]
-	if k == nil && len(e.kinds) >= maxRemembered {
+	k := e.kindOf(t)
+	if k == nil {
 		return false
-	} else if k == nil {
-		k = &kind[Page]{traits: map[uint64]record{}, addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: Words{}}
-		if e.kinds == nil {
-			e.kinds = map[uint64]*kind[Page]{}
-		}
-		e.kinds[t.kind] = k
 	}
 	if len(k.addresses) > maxRemembered {
 		k.isRefuted = true
 		return false
 	}
 	for _, address := range addresses {
-		isNew, k.addresses[hash(address)] = isNew || !k.addresses[hash(address)], true
+		h := hash(address)
+		isNew = isNew || !k.addresses[h] && (by == Loading || !e.addresses[h])
+		k.addresses[h] = true
+		if len(e.addresses) < maxRemembered {
+			e.addresses[h] = true
+		}
 	}
 	step := int(Exploring - by)
 	k.record = k.after(step, isNew)
@@ -130,15 +148,12 @@ func (e *Evidence[Page]) Learn(t Traits, by Need, addresses []string) (isNew boo
 	return isNew
 }
 
-// LearnScript takes a file that a page of a kind has loaded. read returns it if it is a script,
-// and is called only if it is new to the kind, and the kind may be spared.
+// LearnScript takes a file that a page has asked for, before [Evidence.Learn] is told of that page.
+// read returns the file if it is a script. It is called at most once, when the kind could first be spared.
 func (e *Evidence[Page]) LearnScript(t Traits, address string, read func() []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	k := e.kinds[t.kind]
-	if k == nil || k.isRefuted || k.scripts[address] || k.record[0].idle < idleKind-1 {
-		return
+	if k := e.kindOf(t); k != nil && !k.isRefuted && !k.scripts[address] && len(k.scripts) < maxRemembered {
+		k.scripts[address], k.unread = true, append(k.unread, read)
 	}
-	k.scripts[address] = true
-	k.words.Add(string(read()))
 }

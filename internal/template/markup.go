@@ -30,19 +30,19 @@ const (
 func featuresOf(page []byte) iter.Seq[feature] {
 	return func(yield func(feature) bool) {
 		tokens := html.NewTokenizer(bytes.NewReader(page))
-		for inScript, goesOn := false, true; goesOn; {
+		for inScript, isWanted := false, true; isWanted; {
 			switch tokens.Next() {
 			case html.ErrorToken:
 				return
 			case html.TextToken:
-				goesOn = !inScript || yield(feature{sort: aScript, value: string(tokens.Raw())})
+				isWanted = !inScript || yield(feature{sort: aScript, value: string(tokens.Raw())})
 			case html.StartTagToken, html.SelfClosingTagToken:
 				tag, hasMore := tokens.TagName()
-				inScript, goesOn = string(tag) == "script", yield(feature{sort: aTag, name: string(tag)})
-				for hasMore && goesOn {
+				inScript, isWanted = string(tag) == "script", yield(feature{sort: aTag, name: string(tag)})
+				for hasMore && isWanted {
 					var name, value []byte
 					name, value, hasMore = tokens.TagAttr()
-					goesOn = yieldAttribute(yield, string(name), value, inScript)
+					isWanted = yieldAttribute(yield, string(name), value, inScript)
 				}
 			default:
 				inScript = false

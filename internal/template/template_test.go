@@ -16,15 +16,18 @@ func TestOnlyAPageLikeTheIdleOnesIsSpared(t *testing.T) {
 		if e.NeedOf(page) != Exploring {
 			t.Fatalf("page %d is spared", n)
 		}
+		if n == 0 {
+			const script = `byId("map"); byId("карта"); /^lang-/; if (at("special")) more()`
+			e.LearnScript(page, "site.js", func() []byte { return []byte(script) })
+		}
 		e.Learn(page, Exploring, nil)
 		e.Learn(page, Loading, nil)
-		e.LearnScript(page, "site.js", func() []byte { return []byte(`byId("map"); all(".chart"); /^lang-/; if (at("special")) more()`) })
 	}
 	for markup, want := range map[string]Need{
 		" and more": Nothing, "<p id=unnamed>": Nothing, "<p id=map>": Exploring,
-		"<p class=unnamed>": Nothing, "<p class=lang-rust>": Exploring, "<p id=tabs>": Exploring,
+		"<p class=post-417>": Nothing, "<p class=lang-c99>": Exploring, "<p id=карта>": Exploring, "<p id=tabs>": Exploring,
 		"<a href=' JavaScript:go()'>": Exploring,
-		"<p class=chart>":             Exploring, "<p data-more=1>": Exploring,
+		"<p class=rust>":              Exploring, "<p data-more=1>": Exploring,
 		"<p onclick=go()>": Exploring, "<script>go()</script>": Exploring,
 		"<script src=other.js></script>": Exploring, "<video>": Exploring,
 	} {
@@ -38,5 +41,27 @@ func TestOnlyAPageLikeTheIdleOnesIsSpared(t *testing.T) {
 	}
 	if spared := e.Refute(plain); len(spared) != 1 || e.NeedOf(plain) != Exploring || e.Spare(plain, "late") {
 		t.Errorf("refuting gave back %v, and did not end sparing", spared)
+	}
+}
+
+func TestWhatAnotherKindBroughtExcusesOnlyExploring(t *testing.T) {
+	traits := func(script string) Traits {
+		return TraitsOf([]byte(`<script src=`+script+`></script>`), "page", func(s string) string { return s })
+	}
+	var e Evidence[string]
+	e.Learn(traits("front.js"), Exploring, []string{"menu.json", "boat.json"})
+	if e.Learn(traits("boat.js"), Exploring, []string{"menu.json"}) || !e.Learn(traits("boat.js"), Loading, []string{"boat.json"}) {
+		t.Error("a menu that the site shares is new, or a file that a page needs as it loads is not")
+	}
+}
+
+func TestIsData(t *testing.T) {
+	for script, want := range map[string]bool{
+		``: true, `var branch = [["operator()", "call.html", null]]; // (generated)`: true,
+		`draw(7)`: false, `import "./map.js"`: false, `var a = 1; # draw()`: false,
+	} {
+		if IsData([]byte(script)) != want {
+			t.Errorf("%s: want %v", script, want)
+		}
 	}
 }

@@ -4,7 +4,6 @@ package template
 
 import (
 	"hash/maphash"
-	"regexp"
 	"strings"
 )
 
@@ -12,9 +11,10 @@ import (
 type Traits struct {
 	// kind stands for the addresses of its scripts.
 	kind uint64
-	// marks are its inline scripts, handlers, attributes and tags.
+	// marks are its inline scripts, handlers, attributes, tags and classes.
 	marks map[uint64]bool
-	// names are its IDs and classes, which count only where a script has one of the words given.
+	// names are its IDs and its generated classes, such as "post-417". Each page has its own,
+	// so they count only where a script has one of the words given.
 	names map[uint64][]uint64
 	// words are those of its inline scripts and handlers.
 	words Words
@@ -42,7 +42,9 @@ func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
 		case anID:
 			t.names[f.hash()] = []uint64{hash(f.name)}
 		case aClass:
-			if t.names[f.hash()] == nil {
+			if !strings.ContainsAny(f.name, "0123456789") {
+				t.marks[f.hash()] = true
+			} else if t.names[f.hash()] == nil {
 				t.names[f.hash()] = wordsOfClass(f.name)
 			}
 		case aScript:
@@ -57,15 +59,4 @@ func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
 	}
 	t.kind = hash(scripts.String())
 	return t
-}
-
-var part = regexp.MustCompile(`[a-zA-Z]{3,}`)
-
-// wordsOfClass returns a class and its parts, since a script that loads a grammar for "language-rust" has only one of those.
-func wordsOfClass(class string) []uint64 {
-	words := []uint64{hash(class)}
-	for _, found := range part.FindAllString(class, -1) {
-		words = append(words, hash(found))
-	}
-	return words
 }

@@ -1,18 +1,49 @@
 package template
 
 import (
-	"regexp"
+	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/js"
 )
 
 // Words are hashes of the words of scripts, by which they may know a class, an ID or a page.
 type Words map[uint64]bool
 
-var word = regexp.MustCompile(`[\w-]+`)
-
-// Add takes those of a script. One that ends in a hyphen, as in "chart-" + n, counts without it too.
+// Add takes the words of a script. One that ends in a hyphen, as in "chart-" + n, counts without it too.
 func (w Words) Add(script string) {
-	for _, found := range word.FindAllString(script, -1) {
-		w[hash(found)], w[hash(strings.Trim(found, "-_"))] = true, true
+	isBetweenWords := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }
+	for word := range strings.FieldsFuncSeq(script, isBetweenWords) {
+		w[hash(word)], w[hash(strings.Trim(word, "-_"))] = true, true
+	}
+}
+
+func (w Words) hasAny(words []uint64) bool {
+	return slices.ContainsFunc(words, func(word uint64) bool { return w[word] })
+}
+
+// wordsOfClass returns a class and its parts, since a script that loads a grammar for "language-rust" has only one of those.
+func wordsOfClass(class string) []uint64 {
+	words := []uint64{hash(class)}
+	for part := range strings.FieldsFuncSeq(class, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if len(part) >= 3 {
+			words = append(words, hash(part))
+		}
+	}
+	return words
+}
+
+// IsData reports whether a script calls nothing, as `var branch = [["Boats", "boats.html"]]` does not.
+func IsData(script []byte) bool {
+	input := parse.NewInputString(string(script))
+	for tokens := js.NewLexer(input); ; {
+		switch token, _ := tokens.Next(); token {
+		case js.ErrorToken:
+			return input.Offset() >= input.Len()
+		case js.OpenParenToken, js.ImportToken:
+			return false
+		}
 	}
 }

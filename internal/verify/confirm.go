@@ -31,8 +31,8 @@ func (c *Checker) sweep(ctx context.Context, page Page, w *browser.Window, trial
 // On a busy machine a worker's answer may come late, with no sign that it is on its way. A fault stands only after these waits.
 var patience = []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2 * time.Second}
 
-// rest is how long a page is left alone before the last try of a trial.
-const rest = time.Second
+// restBeforeTrial is how long a page is left alone before the last try of a trial.
+const restBeforeTrial = time.Second
 
 // awaitWorkers gives the workers that have said nothing yet some time, if one answered at capture. A viewer whose worker
 // is still being compiled looks idle, and ignores its buttons.
@@ -48,25 +48,39 @@ func awaitWorkers(w *browser.Window, expected capture.Look) (got capture.Look, e
 	}
 }
 
-// alone makes a trial in a load of its own. Unless isFaulty is nil, it is as patient as a reader:
-// it lets the page rest first, waits for each control, and then waits for as long as isFaulty holds.
-func (c *Checker) alone(ctx context.Context, page Page, view browser.View, trial Trial,
-	isFaulty func(observation) bool,
-) (seen observation, err error) {
-	var waits []time.Duration
-	if view.Screen.Unseen = true; isFaulty != nil {
-		waits = patience
-	}
+// A loneTrial is a trial that is made in a load of its own. atCapture is how its page looked then.
+type loneTrial struct {
+	Trial
+	atCapture capture.Look
+}
+
+// tryAlone makes a trial as soon as its page has loaded.
+func (c *Checker) tryAlone(ctx context.Context, view browser.View, trial loneTrial) (seen observation, err error) {
+	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
-		before, err := awaitWorkers(w, page.expected)
-		if err == nil && isFaulty != nil {
-			err = w.Wait(rest)
-		}
+		_, err := awaitWorkers(w, trial.atCapture)
 		if err := errors.Join(err, w.Scroll()); err != nil {
 			return err
 		}
-		seen, err = attempt(w, trial, nil, waits)
-		for _, pause := range waits {
+		seen, err = attempt(w, trial.Trial, nil, nil)
+		return err
+	})
+	return seen, err
+}
+
+// tryPatiently makes a trial as a reader would: it lets the page rest first, waits for each control,
+// and then waits for as long as isFaulty holds.
+func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial loneTrial,
+	isFaulty func(observation) bool,
+) (seen observation, err error) {
+	view.Screen.Unseen = true
+	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
+		before, err := awaitWorkers(w, trial.atCapture)
+		if err := errors.Join(err, w.Wait(restBeforeTrial), w.Scroll()); err != nil {
+			return err
+		}
+		seen, err = attempt(w, trial.Trial, nil, patience)
+		for _, pause := range patience {
 			if err != nil || !seen.Found || !isFaulty(seen) {
 				break
 			}
@@ -80,31 +94,31 @@ func (c *Checker) alone(ctx context.Context, page Page, view browser.View, trial
 }
 
 // confirm returns a suspect's fault in a view of the copy, or "" if it has none.
-func (c *Checker) confirm(ctx context.Context, page Page, entry capture.Entry, view browser.View, trial Trial) (string, error) {
-	got, err := c.alone(ctx, page, view, trial, nil)
-	if err == nil && c.fault(ctx, page, trial, got, nil) == "" {
+func (c *Checker) confirm(ctx context.Context, page Page, entry capture.Entry, view browser.View, trial loneTrial) (string, error) {
+	got, err := c.tryAlone(ctx, view, trial)
+	if err == nil && c.fault(ctx, page, trial.Trial, got, nil) == "" {
 		return "", nil
 	}
 	// At capture it came after other actions, which may have had a part in what it brought.
-	original, originalErr := c.alone(ctx, page, c.captured(entry), trial, nil)
-	if originalErr != nil || err == nil && c.fault(ctx, page, trial, got, &original) == "" {
+	original, originalErr := c.tryAlone(ctx, c.captured(entry), trial)
+	if originalErr != nil || err == nil && c.fault(ctx, page, trial.Trial, got, &original) == "" {
 		return "", ctx.Err()
 	}
 	if len(got.Failed) == 0 && len(got.Errors) == 0 { // so that a text which chance chooses is the same as at capture
 		view.OwnRandom = false
 	}
-	isFaulty := func(o observation) bool { return c.fault(ctx, page, trial, o, &original) != "" }
-	got, err = c.alone(ctx, page, view, trial, isFaulty)
+	isFaulty := func(o observation) bool { return c.fault(ctx, page, trial.Trial, o, &original) != "" }
+	got, err = c.tryPatiently(ctx, view, trial, isFaulty)
 	if err != nil {
 		return err.Error(), ctx.Err()
 	}
-	fault := c.fault(ctx, page, trial, got, &original)
+	fault := c.fault(ctx, page, trial.Trial, got, &original)
 	if fault == "" || !got.Found || len(got.Failed)+len(got.Errors) > 0 {
 		return fault, nil
 	}
 	// What is shown only for a moment, such as "Preparing…", has gone from the original too after the same waits.
-	if later, err := c.alone(ctx, page, c.captured(entry), trial, func(observation) bool { return true }); err == nil {
-		fault = c.fault(ctx, page, trial, got, &later)
+	if later, err := c.tryPatiently(ctx, c.captured(entry), trial, func(observation) bool { return true }); err == nil {
+		fault = c.fault(ctx, page, trial.Trial, got, &later)
 	}
 	return fault, ctx.Err()
 }

@@ -68,7 +68,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 	}
 	var suspects []Trial
 	loads := false
-	page.expected = expected
+	atCapture := expected
 	view := c.fromDisk(page)
 	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
@@ -103,7 +103,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 				break
 			}
 			var fault string
-			if fault, err = c.confirm(ctx, page, entry, view, trial); fault != "" {
+			if fault, err = c.confirm(ctx, page, entry, view, loneTrial{trial, atCapture}); fault != "" {
 				problems = append(problems, Problem{Kind: FailedAction, Page: page.Path, Detail: fault, Trial: &trial})
 			}
 		}

@@ -1,11 +1,9 @@
 package verify
 
 import (
-	"slices"
+	"context"
 
 	"github.com/sitekeep/sitekeep/capture"
-	"github.com/sitekeep/sitekeep/internal/mediatype"
-	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // Page is a page that was rendered at capture.
@@ -15,16 +13,15 @@ type Page struct {
 	IsBlank bool
 
 	scripts      []uint32
-	kind         uint32       // see sortIntoKinds
-	expected     capture.Look // its look at capture, while it is open
+	kind         uint32 // see sortIntoKinds
+	wasSpared    bool   // no browser loaded it at capture
 	trials       []Trial
 	followsLinks bool // it is the one of its kind on which links that scripts made are followed
 }
 
-func (c *Checker) scriptedPages(result *Result) ([]Page, error) {
+func (c *Checker) scriptedPages(ctx context.Context, scripts *siteScripts, result *Result) ([]Page, error) {
 	var pages []Page
 	paths := map[string]bool{}
-	c.scripts = map[string]bool{}
 	for entry, err := range c.Store.RenderedEntries() {
 		if err != nil {
 			return nil, err
@@ -44,7 +41,7 @@ func (c *Checker) scriptedPages(result *Result) ([]Page, error) {
 		if name == "" || paths[name] {
 			continue
 		}
-		page := Page{Key: entry.Key, Path: name, scripts: c.scriptsOf(r)}
+		page := Page{Key: entry.Key, Path: name, scripts: c.scriptsOf(ctx, r, scripts), wasSpared: r.Like != ""}
 		switch isFrozen := c.options.AllFrozen || c.options.Frozen[entry.Key] == r.Source || r.Transformed; {
 		case r.Graph == "":
 			result.WithoutGraph++
@@ -58,38 +55,4 @@ func (c *Checker) scriptedPages(result *Result) ([]Page, error) {
 	}
 	c.sortIntoKinds(pages)
 	return pages, nil
-}
-
-// scriptsOf returns hashes of the names of the scripts that a page loaded, and notes their digests.
-func (c *Checker) scriptsOf(r *capture.Rendering) (scripts []uint32) {
-	for _, link := range r.Links {
-		if p := weburl.Split(link.URL); !link.Explored && link.Key != "" && mediatype.ByExtension(p.Ext()) == mediatype.Script {
-			scripts, c.scripts[link.Digest] = append(scripts, weburl.Hash(p.Name())), true
-		}
-	}
-	slices.Sort(scripts)
-	return slices.Compact(scripts)
-}
-
-// sortIntoKinds gives one kind to the pages that load the same scripts. One that few pages load makes no kind. One that
-// hardly any do, such as a page's own branch of a tree of contents, is dropped, and counts only if the markup names it.
-func (c *Checker) sortIntoKinds(pages []Page) {
-	loaders, hasFollower := map[uint32]int{}, map[uint32]bool{}
-	for _, page := range pages {
-		for _, script := range page.scripts {
-			loaders[script]++
-		}
-	}
-	for i := range pages {
-		page := &pages[i]
-		for _, script := range page.scripts {
-			if len(pages) <= fewPages || loaders[script] > len(pages)/10 {
-				page.kind = 31*page.kind + script
-			}
-		}
-		page.scripts = slices.DeleteFunc(page.scripts, func(script uint32) bool { return loaders[script] <= 2 })
-		if page.followsLinks {
-			page.followsLinks, hasFollower[page.kind] = c.All || !hasFollower[page.kind], true
-		}
-	}
 }

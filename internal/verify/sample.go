@@ -15,70 +15,77 @@ import (
 )
 
 const (
-	// Up to fewPages are all opened. Of more, a sample has up to maxOpened, besides those with trials.
+	// Up to fewPages are all opened. Of more, the sample stops at maxOpened, unless more than that have trials.
 	fewPages, maxOpened = 60, 250
-	// It has so many of each kind, or one in sampleRate if that is more, however alike they are.
-	leastOfAKind, sampleRate = 20, 25
+	// However alike its pages are, the sample has leastOfAGroup of each group, or one in sampleRate if that is more.
+	leastOfAGroup, sampleRate = 20, 25
 )
 
-// sample takes every page that has trials or a form which the sample lacks, and some others of each kind.
-// The kinds take turns, and a hash of their paths spreads the pages over the site.
-func (c *Checker) sample(ctx context.Context, pages []Page) (chosen, rest []Page, err error) {
-	if c.All || len(pages) <= fewPages {
+// A group is the pages of one kind that were rendered at capture, or those that were not. Only verification sees the latter run.
+type group struct {
+	kind      uint32
+	wasSpared bool
+}
+
+func (p Page) group() group { return group{p.kind, p.wasSpared} }
+
+// sample takes every page that has trials or a construct which the sample lacks, and some others of each group.
+// The groups take turns, and a hash of their paths spreads the pages over the site. words are those of the site's scripts.
+func (c *Checker) sample(ctx context.Context, pages []Page, words template.Words) (chosen, rest []Page, err error) {
+	if c.All || c.Browser == nil || len(pages) <= fewPages {
 		return pages, nil, nil
 	}
 	slices.SortFunc(pages, func(a, b Page) int { return cmp.Compare(weburl.Hash(a.Path), weburl.Hash(b.Path)) })
-	isNovel, err := c.findNovel(ctx, pages)
+	isNovel, err := c.findNovel(ctx, pages, words)
 	if err != nil {
 		return nil, nil, err
 	}
-	size, place, turn := map[uint32]int{}, map[uint32]int{}, map[string]int{}
+	const always, never = 0, math.MaxInt
+	size, taken, turn := map[group]int{}, map[group]int{}, map[string]int{}
 	for _, page := range pages {
-		size[page.kind]++
+		size[page.group()]++
 	}
 	for _, novel := range []bool{true, false} {
 		for i, page := range pages {
 			if isNovel[i] != novel {
 				continue
 			}
-			place[page.kind]++
-			switch turn[page.Path] = place[page.kind]; {
+			g := page.group()
+			taken[g]++
+			switch {
 			case page.Path == layout.Index || len(page.trials) > 0 || page.followsLinks:
-				turn[page.Path] = 0
-			case !novel && place[page.kind] > max(leastOfAKind, size[page.kind]/sampleRate):
-				turn[page.Path] = math.MaxInt
+				turn[page.Path] = always
+			case novel || taken[g] <= max(leastOfAGroup, size[g]/sampleRate):
+				turn[page.Path] = taken[g]
+			default:
+				turn[page.Path] = never
 			}
 		}
 	}
 	slices.SortStableFunc(pages, func(a, b Page) int { return cmp.Compare(turn[a.Path], turn[b.Path]) })
 	n := 0
-	for n < len(pages) && (turn[pages[n].Path] == 0 || n < maxOpened && turn[pages[n].Path] < math.MaxInt) {
+	for n < len(pages) && (turn[pages[n].Path] == always || n < maxOpened && turn[pages[n].Path] != never) {
 		n++
 	}
 	return pages[:n], pages[n:], nil
 }
 
-// findNovel reports of each page whether it has a form that none of its kind before it has.
-func (c *Checker) findNovel(ctx context.Context, pages []Page) ([]bool, error) {
-	type formOfKind struct {
-		kind uint32
-		form uint64
+// findNovel reports of each page whether it has a construct that none of its kind before it has.
+func (c *Checker) findNovel(ctx context.Context, pages []Page, words template.Words) ([]bool, error) {
+	type constructOfKind struct {
+		kind      uint32
+		construct uint64
 	}
-	words := template.Words{}
-	for digest := range c.scripts {
-		script, _ := capture.ReadBody(ctx, c.Store, digest) // one that failed has none
-		words.Add(string(script))
-	}
-	first, indexes := map[formOfKind]int{}, make([]int, len(pages))
+	first, indexes := map[constructOfKind]int{}, make([]int, len(pages))
 	for i := range pages {
 		indexes[i] = i
 	}
 	err := parallel.Each(ctx, runtime.NumCPU(), parallel.Items(indexes), func(ctx context.Context, i int) error {
-		forms, err := c.formsOf(ctx, pages[i], words)
+		constructs, err := c.constructsOf(ctx, pages[i], words)
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		for _, form := range forms {
-			key := formOfKind{pages[i].kind, form}
+		for _, construct := range constructs {
+			key := constructOfKind{pages[i].kind, construct}
 			if earlier, isKnown := first[key]; !isKnown || i < earlier {
 				first[key] = i
 			}
@@ -92,21 +99,21 @@ func (c *Checker) findNovel(ctx context.Context, pages []Page) ([]bool, error) {
 	return isNovel, err
 }
 
-// formsOf returns those of a page's markup, and of the requests that it made as it loaded.
-func (c *Checker) formsOf(ctx context.Context, page Page, words template.Words) ([]uint64, error) {
+// constructsOf returns the constructs of a page's markup, and of the requests that it made as it loaded.
+func (c *Checker) constructsOf(ctx context.Context, page Page, words template.Words) ([]uint64, error) {
 	entry, err := c.Store.Entry(ctx, page.Key)
 	if err != nil {
 		return nil, err
 	}
 	source, _ := capture.ReadBody(ctx, c.Store, entry.Rendering.Source) // a body that is damaged is named by other checks
-	forms := template.FormsOf(source, words)
+	constructs := template.ConstructsOf(source, words)
 	for _, script := range page.scripts {
-		forms = append(forms, uint64(script))
+		constructs = append(constructs, uint64(script))
 	}
 	for _, link := range entry.Rendering.Links {
 		if p := weburl.Split(link.URL); link.Key != "" && !link.Explored {
-			forms = append(forms, template.FormOfRequest(link.Role.String(), p.Origin()+p.Folder(), p.Name(), p.Query))
+			constructs = append(constructs, template.ConstructOfRequest(link.Role.String(), p.Origin()+p.Folder(), p.Name(), p.Query))
 		}
 	}
-	return forms, nil
+	return constructs, nil
 }

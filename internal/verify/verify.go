@@ -13,6 +13,7 @@ import (
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/offline"
 	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/internal/template"
 )
 
 // The kinds of problem.
@@ -69,7 +70,6 @@ type Checker struct {
 	Progress func(path string, done, total int)
 
 	options offline.Options
-	scripts map[string]bool // the digests of those that pages loaded
 	mu      sync.Mutex
 }
 
@@ -83,14 +83,15 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 	if err := c.checkFiles(ctx, result); err != nil || c.options.Verbatim {
 		return result, err
 	}
-	pages, err := c.scriptedPages(result)
+	scripts := &siteScripts{words: template.Words{}, isCode: map[string]bool{}}
+	pages, err := c.scriptedPages(ctx, scripts, result)
 	if err != nil {
 		return nil, err
 	}
 	if !c.All {
 		c.sampleTrials(pages, result.Actions)
 	}
-	chosen, rest, err := c.sample(ctx, pages)
+	chosen, rest, err := c.sample(ctx, pages, scripts.words)
 	if err != nil {
 		return nil, err
 	}

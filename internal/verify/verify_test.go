@@ -50,15 +50,19 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 
 func TestTheSampleHasEveryPageThatDiffers(t *testing.T) {
 	files, index := sitetest.Files{"/site.js": `const failFromDisk = () => { if (new Error().stack.includes('file:')) throw 'not at home' };
-		const show = (n) => { if (document.querySelector('.chart')) failFromDisk() };`}, ""
+		const show = (n) => {
+			if (document.querySelector('.chart')) failFromDisk();
+			if (location.pathname.includes('page30.')) document.write('<script src=map.js></' + 'script>');
+		};`, "/map.js": "failFromDisk()"}, ""
 	own := map[int]string{50: `<script>failFromDisk()</script>`, 70: `<p class=chart>`, 90: `<body onload=failFromDisk()>`}
 	for n := range 100 {
 		index += fmt.Sprintf("<a href=page%d.html>Boat number %d</a> ", n, n)
-		files[fmt.Sprintf("/page%d.html", n)] = fmt.Sprintf(`<script src=site.js></script>%s<p>Boat %d<script>show(%[2]d)</script>`, own[n], n)
+		files[fmt.Sprintf("/page%d.html", n)] = fmt.Sprintf(`<script src=site.js></script>%s
+			<p>Boat %d<script>show(%[2]d)</script>`, own[n], n)
 	}
 	files["/"] = index
 	v := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{}).Verification
-	if want := []string{"page50.html", "page70.html", "page90.html"}; !slices.Equal(v.NeedServe, want) || v.Opened > 30 {
+	if want := []string{"page30.html", "page50.html", "page70.html", "page90.html"}; !slices.Equal(v.NeedServe, want) || v.Opened > 30 {
 		t.Errorf("it opened %d pages and found %q, want %q", v.Opened, v.NeedServe, want)
 	}
 }
@@ -104,7 +108,8 @@ func TestVerifyNamesAWorkerThatFallsSilent(t *testing.T) {
 
 func TestAFileOnTheAuthorsDiskIsNoFault(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": copytest.Head + `<h1>Harbour</h1><script src="file:///home/author/menu.js"></script><img src="file:///C:/My Documents/boat.gif">`,
+		"/": copytest.Head + `<h1>Harbour</h1><script src="file:///home/author/menu.js"></script>
+			<img src="file:///C:/My Documents/boat.gif">`,
 	})
 	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{}), mirror.Complete)
 }
@@ -113,7 +118,8 @@ func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<h1>Viewer</h1><button id=zoom>Zoom</button><p id=shown></p><script>
 			new Worker('reader.js').onmessage = () => { window.isReady = true };
-			zoom.onclick = () => { if (window.isReady || !new Error().stack.includes('file:')) shown.textContent = 'Twice the size' }</script>`,
+			zoom.onclick = () => { if (window.isReady || !new Error().stack.includes('file:'))
+				shown.textContent = 'Twice the size' }</script>`,
 		"/reader.js": `setTimeout(() => postMessage('ready'), new Error().stack.includes('blob:') ? 1000 : 0)`,
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})

@@ -10,8 +10,8 @@ import (
 // aList is how many links of one shape on a page make a list of records, or of filters.
 const aList = 5
 
-// aFork is how many new links to pages that are numbered like it make a page part of a tree.
-const aFork = 3
+// minBranches is how many new links to pages that are numbered like it make a page part of a tree.
+const minBranches = 3
 
 // A reading is a page under judgement.
 type reading[T any] struct {
@@ -193,7 +193,7 @@ func (p *Planner[T]) isGood(r *reading[T]) bool {
 // isNumberedPage reports whether a page says its own number, and is in a list or a tree of such pages. An endless pager is neither.
 func (r *reading[T]) isNumberedPage() bool {
 	namesPage := slices.ContainsFunc(r.Text.Lines, func(line Line) bool { return line.NamesPage })
-	return namesPage && (r.pick.isBranch || r.branches >= aFork)
+	return namesPage && (r.pick.isBranch || r.branches >= minBranches)
 }
 
 // datesAPage is true of /2031/02 and /day?month=7, and not of /item/2031.
@@ -243,7 +243,7 @@ func (p *Planner[T]) queue(r *reading[T], isGood bool) {
 		}
 		isListed, isNext := r.alike[o.listedAs()] >= aList, o.pattern == own && o.isNumberedLike(r.address)
 		o.known.standing, o.isRecord = id.standing, isGood && (isListed || isNext) && o.Choice == ""
-		o.isBranch = isGood && (isListed || isNext && r.branches >= aFork)
+		o.isBranch = isGood && (isListed || isNext && r.branches >= minBranches)
 		if isListed {
 			id.label, id.isList = "", o.Choice == ""
 		} else if isNext && id.kind == withQuery {

@@ -114,6 +114,12 @@ func pager(_ url.Values, path string) string {
 	return page
 }
 
+// jumpingPager is a pager that also leads 10 and 100 pages on.
+func jumpingPager(q url.Values, path string) string {
+	n, _ := strconv.Atoi(strings.TrimPrefix(path, "/page/"))
+	return pager(q, path) + fmt.Sprintf(`<a href="/page/%d">+10</a> <a href="/page/%d">+100</a>`, n+10, n+100)
+}
+
 func softNotFound(_ url.Values, path string) string {
 	if path == "/" {
 		return `Kept <a href="gone/">Old page</a>`
@@ -155,6 +161,7 @@ func TestContentIsWholeAndJunkIsCut(t *testing.T) {
 		"catalogue": {catalogue, 600, 630, ""},
 		"tree":      {tree, 700, 700, ""},
 		"pager":     {pager, 1, 40, "/page/*"},
+		"jumps":     {jumpingPager, 1, 100, "/page/*"},
 		"soft 404":  {softNotFound, 1, 40, "/gone/*"},
 	} {
 		t.Run(name, func(t *testing.T) {

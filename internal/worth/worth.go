@@ -127,7 +127,7 @@ type candidate[T any] struct {
 	isNamed       bool
 	// isRecord says that a page of worth has it in a list, or is of its shape.
 	isRecord bool
-	// isBranch is isRecord without the next page of a chain.
+	// isBranch says that a page of worth has it in a list, or among several pages numbered like itself. A lone "Next" is no branch.
 	isBranch bool
 }
 

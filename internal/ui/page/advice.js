@@ -32,6 +32,7 @@ const STANDINGS = {
     next: 'If they are yours, move them and try again. If they are an earlier copy’s, replace them.',
     steps: [STEPS.again, STEPS.overwrite],
   },
+  lost: { next: 'Replacing them fetches them anew.', steps: [STEPS.overwrite] },
   broken: { next: 'Keep the original. Recording what fails adds what it needs to the copy.', steps: [STEPS.record, STEPS.again] },
   failed: {
     headline: 'The copy is incomplete: some files could not be fetched.', next: 'Trying again fetches only those.', steps: [STEPS.again],

@@ -5,11 +5,11 @@ import (
 	"testing"
 )
 
-func TestFormsLeaveOutTextNumbersAndNames(t *testing.T) {
+func TestConstructsLeaveOutTextNumbersAndNames(t *testing.T) {
 	const page = `<script src=../site.js></script><p id=a class=row1 data-n=1 onclick="open('a.html')">Ketch<script>show(7)</script>`
 	site := Words{}
 	site.Add(`all(".chart, .row1, .row2")`)
-	known := FormsOf([]byte(page), site)
+	known := ConstructsOf([]byte(page), site)
 	for other, wantNew := range map[string]bool{
 		`<script src=site.js></script><p id=b class=row2 data-n=2 onclick="open('b.html')">Yawl<script>show(8)</script>`: false,
 		`<script src=chart.js></script>`: true,
@@ -20,14 +20,15 @@ func TestFormsLeaveOutTextNumbersAndNames(t *testing.T) {
 		`<p class=unnamed>`:              false,
 		`<canvas>`:                       true,
 	} {
-		if slices.ContainsFunc(FormsOf([]byte(other), site), func(form uint64) bool { return !slices.Contains(known, form) }) != wantNew {
-			t.Errorf("%s: want a new form: %v", other, wantNew)
+		isNew := func(construct uint64) bool { return !slices.Contains(known, construct) }
+		if slices.ContainsFunc(ConstructsOf([]byte(other), site), isNew) != wantNew {
+			t.Errorf("%s: want a new construct: %v", other, wantNew)
 		}
 	}
 }
 
-func TestFormOfRequest(t *testing.T) {
-	known := FormOfRequest("resource", "/pics/1/", "a7.png", "?v=1")
+func TestConstructOfRequest(t *testing.T) {
+	known := ConstructOfRequest("resource", "/pics/1/", "a7.png", "?v=1")
 	for other, wantSame := range map[[4]string]bool{
 		{"resource", "/pics/2/", "b-8.png", "?v=2"}:   true,
 		{"data", "/pics/1/", "a7.png", "?v=1"}:        false,
@@ -36,8 +37,8 @@ func TestFormOfRequest(t *testing.T) {
 		{"resource", "/pics/1/", "a%20b.png", "?v=1"}: false,
 		{"resource", "/pics/1/", "a7.png", ""}:        false,
 	} {
-		if (FormOfRequest(other[0], other[1], other[2], other[3]) == known) != wantSame {
-			t.Errorf("%q: want the same form: %v", other, wantSame)
+		if (ConstructOfRequest(other[0], other[1], other[2], other[3]) == known) != wantSame {
+			t.Errorf("%q: want the same construct: %v", other, wantSame)
 		}
 	}
 }

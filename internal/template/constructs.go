@@ -13,10 +13,10 @@ var (
 	literal = regexp.MustCompile(`\d+|'[\w.-]*'|"[\w.-]*"`)
 )
 
-// FormsOf returns hashes of what a page asks of a browser: its tags, its attributes, its scripts, the inline ones without their
+// ConstructsOf returns hashes of what a page asks of a browser: its tags, its attributes, its scripts, the inline ones without their
 // numbers and names, and the classes that they or the site's scripts name. Pages that differ only in their text,
 // or as show(7) does from show(8), have the same. The hashes hold only within one process.
-func FormsOf(page []byte, site Words) []uint64 {
+func ConstructsOf(page []byte, site Words) []uint64 {
 	features, own := map[feature]bool{}, Words{}
 	for f := range featuresOf(page) {
 		if f.sort != anID {
@@ -26,9 +26,9 @@ func FormsOf(page []byte, site Words) []uint64 {
 			own.Add(f.value)
 		}
 	}
-	forms := map[uint64]bool{}
+	constructs := map[uint64]bool{}
 	for f := range features {
-		if f.sort == aClass && !site[hash(f.name)] && !own[hash(f.name)] {
+		if f.sort == aClass && !site.hasAny(wordsOfClass(f.name)) && !own.hasAny(wordsOfClass(f.name)) {
 			continue
 		}
 		switch f.name = number.ReplaceAllString(f.name, ""); {
@@ -39,14 +39,14 @@ func FormsOf(page []byte, site Words) []uint64 {
 		case f.name != "rel" && f.name != "type":
 			f.value = ""
 		}
-		forms[f.hash()] = true
+		constructs[f.hash()] = true
 	}
-	return slices.Collect(maps.Keys(forms))
+	return slices.Collect(maps.Keys(constructs))
 }
 
 var stem = regexp.MustCompile(`[a-zA-Z\d_-]+(\.[a-zA-Z\d]+$)?`)
 
-// FormOfRequest returns a hash that is the same for requests in one role and folder whose names differ only in letters and digits.
-func FormOfRequest(role, folder, name, query string) uint64 {
+// ConstructOfRequest returns a hash that is the same for requests in one role and folder whose names differ only in letters and digits.
+func ConstructOfRequest(role, folder, name, query string) uint64 {
 	return hash(role + " " + number.ReplaceAllString(folder, "") + stem.ReplaceAllString(name, "_$1") + stem.ReplaceAllString(query, "_"))
 }

@@ -1,0 +1,39 @@
+package offline_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/sitekeep/sitekeep/internal/sitetest"
+	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+func TestAPictureEditedInPlaceSpoilsNoOtherAndIsReportedUntilItIsFetchedAgain(t *testing.T) {
+	picture := sitetest.Noise(1, 3000)
+	site := sitetest.ServeLive(t, sitetest.Files{"/": "<img src=a.png>", "/a.png": picture, "/b.png": picture})
+	dir := copytest.Of(t, site.URL, mirror.Options{}).Output
+	site.Change(sitetest.Files{"/": "<img src=a.png><img src=b.png>"})
+	_, err := mirror.Run(t.Context(), mirror.Options{Output: dir, URLs: []string{site.URL}})
+	copytest.Must(t, err)
+
+	copytest.Must(t, os.WriteFile(filepath.Join(dir, "a.png"), []byte("edited"), 0o666))
+	if sitetest.Tree(t, dir)["b.png"] != picture {
+		t.Error("the edit changed another picture")
+	}
+	overwriting := mirror.Options{Output: dir, Copy: mirror.Copy{Overwrite: true}}
+	report, err := mirror.Rebuild(t.Context(), dir, overwriting)
+	copytest.Must(t, err)
+	if report.Verdict != mirror.Incomplete || !slices.Equal(report.Lost, []string{"a.png"}) {
+		t.Errorf("the rebuild is %s, and lost %q", report.Verdict, report.Lost)
+	}
+	overwriting.URLs = []string{site.URL}
+	report, err = mirror.Run(t.Context(), overwriting)
+	copytest.Must(t, err)
+	copytest.WantVerdict(t, report, mirror.Complete)
+	if sitetest.Tree(t, dir)["a.png"] != picture {
+		t.Error("the update did not restore the picture")
+	}
+}
