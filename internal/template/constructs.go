@@ -4,7 +4,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 var (
@@ -13,13 +12,13 @@ var (
 	literal = regexp.MustCompile(`\d+|'[\w.-]*'|"[\w.-]*"`)
 )
 
-// ConstructsOf returns hashes of what a page asks of a browser: its tags, its attributes, its scripts, the inline ones without their
+// ConstructsOf returns hashes of what a page asks of a browser: its tags, its attributes, its inline scripts without their
 // numbers and names, and the classes that they or the site's scripts name. Pages that differ only in their text,
 // or as show(7) does from show(8), have the same. The hashes hold only within one process.
 func ConstructsOf(page []byte, site Words) []uint64 {
 	features, own := map[feature]bool{}, Words{}
 	for f := range featuresOf(page) {
-		if f.sort != anID {
+		if f.sort != anID && f.sort != aScriptAddress {
 			features[f] = true
 		}
 		if f.sort == aScript && f.name == "" {
@@ -28,14 +27,18 @@ func ConstructsOf(page []byte, site Words) []uint64 {
 	}
 	constructs := map[uint64]bool{}
 	for f := range features {
-		if f.sort == aClass && !site.hasAny(wordsOfClass(f.name)) && !own.hasAny(wordsOfClass(f.name)) {
-			continue
+		if f.sort == aClass {
+			named := slices.DeleteFunc(wordsOfClass(f.name), func(word uint64) bool { return !site[word] && !own[word] })
+			if len(named) == 0 {
+				continue
+			} else if isGenerated(f.name) && named[0] != hash(f.name) { // "post-417" and "post-418" are both just "post"
+				constructs[named[0]] = true
+				continue
+			}
 		}
 		switch f.name = number.ReplaceAllString(f.name, ""); {
 		case f.sort == aScript:
 			f.value = literal.ReplaceAllString(f.value, "")
-		case f.sort == aScriptAddress:
-			f.value = strings.TrimLeft(f.value, "./")
 		case f.name != "rel" && f.name != "type":
 			f.value = ""
 		}

@@ -6,13 +6,15 @@ import (
 )
 
 func TestConstructsLeaveOutTextNumbersAndNames(t *testing.T) {
-	const page = `<script src=../site.js></script><p id=a class=row1 data-n=1 onclick="open('a.html')">Ketch<script>show(7)</script>`
+	const page = `<script src=../site.js></script>
+		<p id=a class="row1 item:a3fe9c" data-n=1 onclick="open('a.html')">Ketch<script>show(7)</script>`
 	site := Words{}
-	site.Add(`all(".chart, .row1, .row2")`)
+	site.Add(`all(".chart, .row1, .row2, [class^=item], [class^=lang-]")`)
 	known := ConstructsOf([]byte(page), site)
 	for other, wantNew := range map[string]bool{
 		`<script src=site.js></script><p id=b class=row2 data-n=2 onclick="open('b.html')">Yawl<script>show(8)</script>`: false,
-		`<script src=chart.js></script>`: true,
+		`<p class=item:b4ad7f>`:          false,
+		`<p class=lang-rust>`:            true,
 		`<script>hide(7)</script>`:       true,
 		`<p onclick="open('a b.html')">`: true,
 		`<p class=chart>`:                true,

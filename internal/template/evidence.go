@@ -3,6 +3,7 @@ package template
 import (
 	"iter"
 	"maps"
+	"slices"
 	"sync"
 )
 
@@ -40,13 +41,38 @@ func (r record) after(step int, brought bool) record {
 
 type kind[Page any] struct {
 	record
-	traits    map[uint64]record
+	traits map[uint64]record
+	// parts say how new names with a part, such as "post" of "post-417", have fared.
+	parts     map[uint64]record
 	addresses map[uint64]bool // that its pages have brought
 	scripts   map[string]bool // the addresses that LearnScript was given
 	unread    []func() []byte // the scripts whose words are not yet among words
 	words     Words
 	spared    []Page
 	isRefuted bool
+}
+
+// note records for a kind, and for each trait of one of its pages, whether that page brought something.
+func (k *kind[Page]) note(t Traits, step int, brought bool) {
+	k.record = k.after(step, brought)
+	update := func(records map[uint64]record, keys iter.Seq[uint64]) {
+		for key := range keys {
+			if r, isKnown := records[key]; isKnown || len(records) < maxRemembered {
+				records[key] = r.after(step, brought)
+			}
+		}
+	}
+	parts := Words{}
+	for name, words := range t.names {
+		if tried := k.traits[name][step]; tried.idle+tried.fruitful == 0 {
+			for _, part := range words[1:] {
+				parts[part] = true
+			}
+		}
+	}
+	update(k.parts, maps.Keys(parts))
+	update(k.traits, maps.Keys(t.marks))
+	update(k.traits, maps.Keys(t.names))
 }
 
 // Evidence gathers what pages have brought. The zero Evidence is ready for use, and is safe for concurrent use.
@@ -63,7 +89,9 @@ func (e *Evidence[Page]) kindOf(t Traits) *kind[Page] {
 		e.kinds, e.addresses = map[uint64]*kind[Page]{}, map[uint64]bool{}
 	}
 	if e.kinds[t.kind] == nil && len(e.kinds) < maxRemembered {
-		e.kinds[t.kind] = &kind[Page]{traits: map[uint64]record{}, addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: Words{}}
+		e.kinds[t.kind] = &kind[Page]{
+			traits: map[uint64]record{}, parts: map[uint64]record{}, addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: Words{},
+		}
 	}
 	return e.kinds[t.kind]
 }
@@ -80,14 +108,15 @@ func (e *Evidence[Page]) NeedOf(t Traits) Need {
 		k.words.Add(string(read()))
 	}
 	k.unread = nil
-	isInScript := func(words ...uint64) bool { return k.words.hasAny(words) || t.words.hasAny(words) }
+	isInScript := func(word uint64) bool { return k.words[word] || t.words[word] }
 	for step, need := range []Need{Exploring, Loading} {
 		isSpent := k.isSpent(step, idleKind) && (need == Exploring || !isInScript(t.name))
 		for mark := range t.marks {
 			isSpent = isSpent && k.traits[mark].isSpent(step, idleTrait)
 		}
+		mayMatter := func(word uint64) bool { return isInScript(word) && !k.parts[word].isSpent(step, idleKind) }
 		for name, words := range t.names {
-			isSpent = isSpent && (k.traits[name].isSpent(step, idleTrait) || !isInScript(words...))
+			isSpent = isSpent && (k.traits[name].isSpent(step, idleTrait) || !isInScript(words[0]) && !slices.ContainsFunc(words[1:], mayMatter))
 		}
 		if !isSpent {
 			return need
@@ -136,15 +165,7 @@ func (e *Evidence[Page]) Learn(t Traits, by Need, addresses []string) (isNew boo
 			e.addresses[h] = true
 		}
 	}
-	step := int(Exploring - by)
-	k.record = k.after(step, isNew)
-	for _, traits := range []iter.Seq[uint64]{maps.Keys(t.marks), maps.Keys(t.names)} {
-		for trait := range traits {
-			if _, known := k.traits[trait]; known || len(k.traits) < maxRemembered {
-				k.traits[trait] = k.traits[trait].after(step, isNew)
-			}
-		}
-	}
+	k.note(t, int(Exploring-by), isNew)
 	return isNew
 }
 

@@ -12,12 +12,12 @@ func TestOnlyAPageLikeTheIdleOnesIsSpared(t *testing.T) {
 	}
 	var e Evidence[string]
 	for n := range idleKind {
-		page := traits(fmt.Sprint("page", n), "")
+		page := traits(fmt.Sprint("page", n), fmt.Sprintf("<p class=item:a%dc><p class=lang-c11>", n))
 		if e.NeedOf(page) != Exploring {
 			t.Fatalf("page %d is spared", n)
 		}
 		if n == 0 {
-			const script = `byId("map"); byId("карта"); /^lang-/; if (at("special")) more()`
+			const script = `byId("map"); byId("карта"); /^lang-|^item/; if (at("special")) more()`
 			e.LearnScript(page, "site.js", func() []byte { return []byte(script) })
 		}
 		e.Learn(page, Exploring, nil)
@@ -25,7 +25,8 @@ func TestOnlyAPageLikeTheIdleOnesIsSpared(t *testing.T) {
 	}
 	for markup, want := range map[string]Need{
 		" and more": Nothing, "<p id=unnamed>": Nothing, "<p id=map>": Exploring,
-		"<p class=post-417>": Nothing, "<p class=lang-c99>": Exploring, "<p id=карта>": Exploring, "<p id=tabs>": Exploring,
+		"<p class=post-417>": Nothing, "<p class=lang-c99>": Exploring, "<p id=карта>": Exploring,
+		"<p class=item:b4ad>": Nothing, "<p id=tabs>": Exploring,
 		"<a href=' JavaScript:go()'>": Exploring,
 		"<p class=rust>":              Exploring, "<p data-more=1>": Exploring,
 		"<p onclick=go()>": Exploring, "<script>go()</script>": Exploring,

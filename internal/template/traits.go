@@ -42,7 +42,7 @@ func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
 		case anID:
 			t.names[f.hash()] = []uint64{hash(f.name)}
 		case aClass:
-			if !strings.ContainsAny(f.name, "0123456789") {
+			if !isGenerated(f.name) {
 				t.marks[f.hash()] = true
 			} else if t.names[f.hash()] == nil {
 				t.names[f.hash()] = wordsOfClass(f.name)
