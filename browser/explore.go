@@ -58,7 +58,7 @@ func (x *explorer) exhausted() (kind capture.CaveatKind, limit any) {
 
 func (s *search) run() error {
 	s.loadedFor = map[string]bool{}
-	defer s.tab.memory.noteLoads(s.loadedFor)
+	defer s.tab.memory.reloads.notePage(s.loadedFor)
 	if _, _, err := s.survey(nil, true); err != nil {
 		return err
 	}
@@ -127,11 +127,11 @@ func (s *search) resolve(m *move, to destination) {
 // try makes a move, from its own state if it must, and records what came of it.
 func (s *search) try(m *move) error {
 	if s.needsLoading(m) && !m.isAgain && m.repeats == 0 {
-		if !s.tab.memory.claimLoad(m.control) {
+		if !s.tab.memory.reloads.claim(m.control) {
 			s.graph.Leave(capture.LeftAsShared, m.Label)
 			return nil
 		}
-		defer s.tab.memory.releaseLoad(m.control)
+		defer s.tab.memory.reloads.release(m.control)
 	}
 	if s.needsLoading(m) {
 		s.loadedFor[m.Family] = s.loadedFor[m.Family] || m.repeats > 0
@@ -166,7 +166,11 @@ func (s *search) try(m *move) error {
 	if !m.isAgain && m.repeats == 0 {
 		own := steadyOf(m.Href) // that a link leads where it says is no discovery
 		asked := slices.DeleteFunc(done.asked, func(key string) bool { return key == own })
-		if s.tab.memory.noteAction(m.control, done.didSomething, asked, done.to) {
+		isNew := s.tab.memory.noteAction(m.control, done.didSomething, asked, done.to)
+		if len(asked) > 0 {
+			s.tab.memory.reloads.noteUse(m.control, isNew)
+		}
+		if isNew {
 			for _, step := range m.path() {
 				s.loadedFor[step.Family] = true
 			}

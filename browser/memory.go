@@ -24,6 +24,8 @@ const (
 
 // memory is what the tabs of a Browser have learnt about a site, so that what pages share is explored once.
 type memory struct {
+	reloads reloads
+
 	mu       sync.Mutex
 	controls map[string]controlRecord // by signature
 	families map[string]familyRecord
@@ -40,20 +42,14 @@ type controlRecord struct {
 	pages       int
 	barren      int
 	varies      bool
-	isClaimed   bool // a page is being loaded again for it
 	empty       bool
 	destination destination
 }
 
 type familyRecord struct {
-	idleLoads  int
-	loadsBring bool
-	members    int
-	barren     int
-	lively     bool
-	// alike counts the members that gave a second page the same files as the first, and varies says that one did not.
-	alike  int
-	varies bool
+	members int
+	barren  int
+	lively  bool
 }
 
 func newMemory() *memory {
@@ -89,50 +85,6 @@ func (m *memory) spares(c control, triedHere bool) (bool, destination) {
 	return f.barren >= barrenRun && (triedHere || c.Delegated && weburl.Hash(c.Signature)%barrenRun != 0), destination{}
 }
 
-const (
-	// pagesOfIdleLoads is on how many pages loading again for a family may bring the site nothing, before no page does so any more.
-	pagesOfIdleLoads = 2
-	// alikeMembers is how many must have given two pages the same files, to show that a family does not depend on its page.
-	alikeMembers = 8
-)
-
-// noteLoads takes, for each family that a page was loaded again for, whether that brought anything that no page had.
-func (m *memory) noteLoads(families map[string]bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for family, brought := range families {
-		f := m.families[family]
-		f.idleLoads, f.loadsBring = f.idleLoads+1, f.loadsBring || brought
-		put(m.families, family, f)
-	}
-}
-
-// claimLoad reports whether a control is worth loading a page again for. In a family whose members
-// do the same on every page, such as a menu of forty languages, one page's try of each is enough.
-// A claim holds until releaseLoad.
-func (m *memory) claimLoad(c control) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r, f := m.controls[c.Signature], m.families[c.Family]
-	isIdle := f.idleLoads >= pagesOfIdleLoads && !f.loadsBring
-	isShared := (r.pages > 0 || r.isClaimed) && f.alike >= alikeMembers && !f.varies
-	if isIdle || isShared {
-		return false
-	}
-	r.isClaimed = true
-	put(m.controls, c.Signature, r)
-	return true
-}
-
-// releaseLoad ends a claim, so that a control which was not found can be looked for again.
-func (m *memory) releaseLoad(c control) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r := m.controls[c.Signature]
-	r.isClaimed = false
-	put(m.controls, c.Signature, r)
-}
-
 // noteAction records what using a control asked for, by steady key, and reports whether no page had asked for some of it.
 func (m *memory) noteAction(c control, didSomething bool, asked []string, to destination) (isNew bool) {
 	asked = slices.Compact(slices.Sorted(slices.Values(asked)))
@@ -145,10 +97,7 @@ func (m *memory) noteAction(c control, didSomething bool, asked []string, to des
 	f := m.families[c.Family]
 	if f.barren++; r.pages == 1 {
 		f.members++
-	} else if r.pages == 2 && !r.empty {
-		f.alike++
 	}
-	f.varies = f.varies || r.varies
 	f.lively = f.lively || didSomething
 	for _, key := range asked {
 		if hash := weburl.Hash(key); !m.found[hash] {
