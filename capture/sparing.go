@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 
@@ -108,8 +109,7 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	}
 	for _, link := range shown.Links {
 		if link.Digest != "" {
-			read := func() []byte { return ReadScript(context.WithoutCancel(ctx), c.Ledger, c.Bodies, link) }
-			c.templates.LearnScript(traits, link.Key, read)
+			c.templates.LearnScript(traits, link.Key, func() []byte { return c.readScriptOrData(context.WithoutCancel(ctx), link) })
 		}
 	}
 	if v.Spared == "" {
@@ -133,6 +133,20 @@ func (c *Crawler) learn(ctx context.Context, v *Visit, traits template.Traits, s
 	}
 	c.models.Store(traits.Kind(), &model)
 	return byLoading, byExploring
+}
+
+// readScriptOrData is [ReadScript] that also returns what a script fetched as its page loaded, such as a list of the pages with a map.
+func (c *Crawler) readScriptOrData(ctx context.Context, link Link) []byte {
+	if !link.Role.Has(Data) || link.Explored {
+		return ReadScript(ctx, c.Ledger, c.Bodies, link)
+	}
+	body, err := c.Bodies.Open(ctx, link.Digest)
+	if err != nil {
+		return nil
+	}
+	defer body.Close()
+	data, _ := io.ReadAll(io.LimitReader(body, c.Limits.WithDefaults().MaxParseSize))
+	return data
 }
 
 // ReadScript returns what a page's request got if that was a script and can be read, and otherwise nil.

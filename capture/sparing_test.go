@@ -101,3 +101,21 @@ func TestEachPageKeepsItsPictureThoughTheFrontPageShowsMostOfThem(t *testing.T) 
 		copytest.WantCounts(t, site, 1, fmt.Sprintf("/pics/%d.png", 100+n))
 	}
 }
+
+func TestAPageThatTellsItsScriptItsNameIsRenderedIfTheScriptsDataHasIt(t *testing.T) {
+	own := map[int]string{}
+	for n := range 80 {
+		own[n] = fmt.Sprintf(`onload="start('page%d')"`, n)
+	}
+	files := templateSite(80, own, `const start = async (name) => {
+		const extras = await (await fetch('extras.json')).json();
+		if (extras[name]) load(extras[name]);
+	}`)
+	files["/extras.json"] = `{"page77": 21, "page78": 22}`
+	site := sitetest.Serve(t, files)
+	report := copytest.Of(t, site.URL, mirror.Options{Verify: "none"})
+	copytest.WantCounts(t, site, 1, "/pics/21.png", "/pics/22.png")
+	if report.UnseenLikeOthers < 30 {
+		t.Errorf("only %d pages were spared", report.UnseenLikeOthers)
+	}
+}

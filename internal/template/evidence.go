@@ -110,7 +110,7 @@ func (e *Evidence[Page]) NeedOf(t Traits) Need {
 	k.unread = nil
 	isInScript := func(word uint64) bool { return k.words[word] || t.words[word] }
 	for step, need := range []Need{Exploring, Loading} {
-		isSpent := k.isSpent(step, idleKind) && (need == Exploring || !isInScript(t.name))
+		isSpent := k.isSpent(step, idleKind) && (need == Exploring || !k.words[t.name])
 		for mark := range t.marks {
 			isSpent = isSpent && k.traits[mark].isSpent(step, idleTrait)
 		}
@@ -170,7 +170,8 @@ func (e *Evidence[Page]) Learn(t Traits, by Need, addresses []string) (isNew boo
 }
 
 // LearnScript takes a file that a page has asked for, before [Evidence.Learn] is told of that page.
-// read returns the file if it is a script. It is called at most once, when the kind could first be spared.
+// read returns the file if it is a script, or data that one goes by.
+// It is called at most once, when the kind could first be spared.
 func (e *Evidence[Page]) LearnScript(t Traits, address string, read func() []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -18,7 +18,7 @@ type Traits struct {
 	names map[uint64][]uint64
 	// words are those of its inline scripts and handlers.
 	words Words
-	// name is the word by which a script may know the page, as in initTree("classMatrix.html").
+	// name is the word by which a shared script or its data may know the page, such as "boats" for boats.html.
 	name uint64
 }
 
@@ -49,8 +49,8 @@ func TraitsOf(page []byte, name string, resolve func(string) string) Traits {
 			}
 		case aScript:
 			t.words.Add(f.value)
-			if len(name) > 2 && strings.Contains(f.value, name) {
-				f.value, t.words[t.name] = strings.ReplaceAll(f.value, name, ""), true
+			if len(name) > 2 { // initTree("boats.html") on boats.html is the same script as initTree("tides.html") on tides.html
+				f.value = strings.ReplaceAll(f.value, name, "")
 			}
 			fallthrough
 		default:
