@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
@@ -34,12 +35,12 @@ var patience = []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2
 // restBeforeTrial is how long a page is left alone before the last try of a trial.
 const restBeforeTrial = time.Second
 
-// awaitWorkers gives the workers that have said nothing yet some time, if one answered at capture. A viewer whose worker
+// awaitWorkers gives the workers that have said nothing yet some time, until wanted of them have. A viewer whose worker
 // is still being compiled looks idle, and ignores its buttons.
-func awaitWorkers(w *browser.Window, expected capture.Look) (got capture.Look, err error) {
+func awaitWorkers(w *browser.Window, wanted int) (got capture.Look, err error) {
 	for n := 0; ; n++ {
 		got, err = w.Look()
-		if err != nil || got.WorkersHeard >= expected.WorkersHeard || got.WorkersSilent == 0 || n == len(patience) {
+		if err != nil || got.WorkersHeard >= wanted || got.WorkersSilent == 0 || n == len(patience) {
 			return got, err
 		}
 		if err := w.Wait(patience[n]); err != nil {
@@ -48,38 +49,32 @@ func awaitWorkers(w *browser.Window, expected capture.Look) (got capture.Look, e
 	}
 }
 
-// A loneTrial is a trial that is made in a load of its own. atCapture is how its page looked then.
-type loneTrial struct {
-	Trial
-	atCapture capture.Look
-}
-
-// tryAlone makes a trial as soon as its page has loaded.
-func (c *Checker) tryAlone(ctx context.Context, view browser.View, trial loneTrial) (seen observation, err error) {
+// tryAlone makes a trial in a load of its own, as soon as so many workers have answered.
+func (c *Checker) tryAlone(ctx context.Context, view browser.View, trial Trial, workers int) (seen observation, err error) {
 	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
-		_, err := awaitWorkers(w, trial.atCapture)
+		_, err := awaitWorkers(w, workers)
 		if err := errors.Join(err, w.Scroll()); err != nil {
 			return err
 		}
-		seen, err = attempt(w, trial.Trial, nil, nil)
+		seen, err = attempt(w, trial, nil, nil)
 		return err
 	})
 	return seen, err
 }
 
-// tryPatiently makes a trial as a reader would: it lets the page rest first, waits for each control,
+// tryPatiently makes a trial as a reader would: it lets the page and its workers rest first, waits for each control,
 // and then waits for as long as isFaulty holds.
-func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial loneTrial,
+func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial Trial,
 	isFaulty func(observation) bool,
 ) (seen observation, err error) {
 	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
-		before, err := awaitWorkers(w, trial.atCapture)
+		before, err := awaitWorkers(w, math.MaxInt)
 		if err := errors.Join(err, w.Wait(restBeforeTrial), w.Scroll()); err != nil {
 			return err
 		}
-		seen, err = attempt(w, trial.Trial, nil, patience)
+		seen, err = attempt(w, trial, nil, patience)
 		for _, pause := range patience {
 			if err != nil || !seen.Found || !isFaulty(seen) {
 				break
@@ -93,32 +88,35 @@ func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial lon
 	return seen, err
 }
 
-// confirm returns a suspect's fault in a view of the copy, or "" if it has none.
-func (c *Checker) confirm(ctx context.Context, page Page, entry capture.Entry, view browser.View, trial loneTrial) (string, error) {
-	got, err := c.tryAlone(ctx, view, trial)
-	if err == nil && c.fault(ctx, page, trial.Trial, got, nil) == "" {
+// confirm returns a suspect's fault in a view of the copy, or "" if it has none. workers is how many answered at capture.
+func (c *Checker) confirm(ctx context.Context, page Page, entry capture.Entry, view browser.View,
+	trial Trial, workers int,
+) (string, error) {
+	got, err := c.tryAlone(ctx, view, trial, workers)
+	if err == nil && c.fault(ctx, page, trial, got, nil) == "" {
 		return "", nil
 	}
 	// At capture it came after other actions, which may have had a part in what it brought.
-	original, originalErr := c.tryAlone(ctx, c.captured(entry), trial)
-	if originalErr != nil || err == nil && c.fault(ctx, page, trial.Trial, got, &original) == "" {
+	original, originalErr := c.tryAlone(ctx, c.captured(entry), trial, workers)
+	if originalErr != nil || err == nil && c.fault(ctx, page, trial, got, &original) == "" {
 		return "", ctx.Err()
 	}
 	if len(got.Failed) == 0 && len(got.Errors) == 0 { // so that a text which chance chooses is the same as at capture
 		view.OwnRandom = false
 	}
-	isFaulty := func(o observation) bool { return c.fault(ctx, page, trial.Trial, o, &original) != "" }
+	isFaulty := func(o observation) bool { return c.fault(ctx, page, trial, o, &original) != "" }
 	got, err = c.tryPatiently(ctx, view, trial, isFaulty)
 	if err != nil {
 		return err.Error(), ctx.Err()
 	}
-	fault := c.fault(ctx, page, trial.Trial, got, &original)
-	if fault == "" || !got.Found || len(got.Failed)+len(got.Errors) > 0 {
+	fault := c.fault(ctx, page, trial, got, &original)
+	if fault == "" || len(got.Failed)+len(got.Errors) > 0 {
 		return fault, nil
 	}
-	// What is shown only for a moment, such as "Preparing…", has gone from the original too after the same waits.
+	// What is there only for a moment, such as "Preparing…" or a button that a viewer disables
+	// once it has read its document, has gone from the original too after the same waits.
 	if later, err := c.tryPatiently(ctx, c.captured(entry), trial, func(observation) bool { return true }); err == nil {
-		fault = c.fault(ctx, page, trial.Trial, got, &later)
+		fault = c.fault(ctx, page, trial, got, &later)
 	}
 	return fault, ctx.Err()
 }

@@ -68,11 +68,11 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 	}
 	var suspects []Trial
 	loads := false
-	atCapture := expected
+	workers := expected.WorkersHeard
 	view := c.fromDisk(page)
 	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
-		got, err := awaitWorkers(w, expected)
+		got, err := awaitWorkers(w, workers)
 		problems, _ := c.compare(ctx, page, expected, got)
 		loads, suspects = err == nil && len(problems) == 0, page.trials
 		if err == nil && page.followsLinks {
@@ -103,7 +103,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 				break
 			}
 			var fault string
-			if fault, err = c.confirm(ctx, page, entry, view, loneTrial{trial, atCapture}); fault != "" {
+			if fault, err = c.confirm(ctx, page, entry, view, trial, workers); fault != "" {
 				problems = append(problems, Problem{Kind: FailedAction, Page: page.Path, Detail: fault, Trial: &trial})
 			}
 		}

@@ -128,6 +128,17 @@ func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
 	}
 }
 
+func TestAControlThatIsThereOnlyWhileAPageLoadsIsNoFault(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{
+		"/": copytest.Head + `<button id=outline onclick="shown.textContent = 'The outline is empty'">Outline</button><p id=shown></p>
+			<script>outline.disabled = new Error().stack.includes('file:');
+			new Worker('slow.js').onmessage = () => { outline.disabled = true }</script>`,
+		"/slow.js": `setTimeout(() => postMessage('ready'), 1500)`,
+	})
+	r := copytest.Of(t, site.URL, mirror.Options{})
+	copytest.WantVerdict(t, r, mirror.Complete)
+}
+
 func TestAControlMayReplaceItsOwnFrame(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": `<frameset cols="*"><frame name=main src=home.html></frameset>`,
