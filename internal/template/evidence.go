@@ -25,7 +25,7 @@ const (
 	maxRemembered = 100_000
 )
 
-// A record says how one trait has fared, in loading and in exploring.
+// A record says how one trait has fared in each step of sparing: first in exploring, and then in loading.
 type record [2]struct{ idle, fruitful uint16 }
 
 func (r record) isSpent(step int, least uint16) bool {
@@ -90,7 +90,8 @@ func (e *Evidence[Page]) kindOf(t Traits) *kind[Page] {
 	}
 	if e.kinds[t.kind] == nil && len(e.kinds) < maxRemembered {
 		e.kinds[t.kind] = &kind[Page]{
-			traits: map[uint64]record{}, parts: map[uint64]record{}, addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: Words{},
+			traits: map[uint64]record{}, parts: map[uint64]record{},
+			addresses: map[uint64]bool{}, scripts: map[string]bool{}, words: Words{},
 		}
 	}
 	return e.kinds[t.kind]
@@ -116,7 +117,8 @@ func (e *Evidence[Page]) NeedOf(t Traits) Need {
 		}
 		mayMatter := func(word uint64) bool { return isInScript(word) && !k.parts[word].isSpent(step, idleKind) }
 		for name, words := range t.names {
-			isSpent = isSpent && (k.traits[name].isSpent(step, idleTrait) || !isInScript(words[0]) && !slices.ContainsFunc(words[1:], mayMatter))
+			counts := isInScript(words[0]) || slices.ContainsFunc(words[1:], mayMatter)
+			isSpent = isSpent && (!counts || k.traits[name].isSpent(step, idleTrait))
 		}
 		if !isSpent {
 			return need

@@ -14,7 +14,7 @@ type Traits struct {
 	// marks are its inline scripts, handlers, attributes, tags and classes.
 	marks map[uint64]bool
 	// names are its IDs and its generated classes, such as "post-417". Each page has its own,
-	// so they count only where a script has one of the words given.
+	// so they count only where a script has one of the words given: the name itself, and then its parts.
 	names map[uint64][]uint64
 	// words are those of its inline scripts and handlers.
 	words Words
