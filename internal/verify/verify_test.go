@@ -21,6 +21,7 @@ func pageThatNeeds(condition string) string {
 }
 
 func TestPagesThatFailFromDisk(t *testing.T) {
+	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{
 		"/":            copytest.Head + `<a href=bound.html>1</a> <a href=hosted.html>2</a>`,
 		"/bound.html":  pageThatNeeds(`here.includes('127.0.0.1')`),
@@ -49,6 +50,7 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 }
 
 func TestTheSampleHasEveryPageThatDiffers(t *testing.T) {
+	t.Parallel()
 	files, index := sitetest.Files{"/site.js": `const failFromDisk = () => { if (new Error().stack.includes('file:')) throw 'not at home' };
 		const show = (n) => {
 			if (document.querySelector('.chart')) failFromDisk();
@@ -68,6 +70,7 @@ func TestTheSampleHasEveryPageThatDiffers(t *testing.T) {
 }
 
 func TestVerifyNamesAFailedAction(t *testing.T) {
+	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{"/": copytest.Head + `<h1>Harbour</h1>
 		<button id=ferries>Ferries</button> <button id=tides>Tides</button> <p id=first></p> <p id=second></p><script>
 		ferries.onclick = () => { first.textContent = 'Boats leave hourly' };
@@ -88,6 +91,7 @@ func TestVerifyNamesAFailedAction(t *testing.T) {
 }
 
 func TestVerifyNamesAWorkerThatFallsSilent(t *testing.T) {
+	t.Parallel()
 	page := func(script string) string {
 		return copytest.Head + `<h1>Search</h1><script>new Worker('` + script + `')</script>`
 	}
@@ -107,6 +111,7 @@ func TestVerifyNamesAWorkerThatFallsSilent(t *testing.T) {
 }
 
 func TestAFileOnTheAuthorsDiskIsNoFault(t *testing.T) {
+	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<h1>Harbour</h1><script src="file:///home/author/menu.js"></script>
 			<img src="file:///C:/My Documents/boat.gif">`,
@@ -115,6 +120,7 @@ func TestAFileOnTheAuthorsDiskIsNoFault(t *testing.T) {
 }
 
 func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
+	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<h1>Viewer</h1><button id=zoom>Zoom</button><p id=shown></p><script>
 			new Worker('reader.js').onmessage = () => { window.isReady = true };
@@ -129,6 +135,7 @@ func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
 }
 
 func TestAControlThatIsThereOnlyWhileAPageLoadsIsNoFault(t *testing.T) {
+	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<button id=outline onclick="shown.textContent = 'The outline is empty'">Outline</button><p id=shown></p>
 			<script>outline.disabled = new Error().stack.includes('file:');
@@ -140,6 +147,7 @@ func TestAControlThatIsThereOnlyWhileAPageLoadsIsNoFault(t *testing.T) {
 }
 
 func TestAControlMayReplaceItsOwnFrame(t *testing.T) {
+	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": `<frameset cols="*"><frame name=main src=home.html></frameset>`,
 		"/home.html": `<script>const go = (to) => { parent.main.location.href = to }</script>
@@ -154,6 +162,7 @@ func TestAControlMayReplaceItsOwnFrame(t *testing.T) {
 }
 
 func TestVerifyNamesWhatWasDeleted(t *testing.T) {
+	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<a href=still.html>still</a>
 			<script>load(2); text('tides' + '.js' + 'on').then((t) => document.body.append(t))</script>`,
