@@ -28,7 +28,7 @@ const (
 )
 
 // A tab is replaced after this many pages, which keeps its memory flat.
-const pagesPerTab = 400
+const pagesPerTab = 250
 
 // Options set up a Browser.
 type Options struct {
