@@ -30,6 +30,11 @@ const (
 // A tab is replaced after this many pages, which keeps its memory flat.
 const pagesPerTab = 250
 
+// An AddressMatcher picks out addresses, which it is given without their queries.
+type AddressMatcher interface {
+	Match(address string) bool
+}
+
 // Options set up a Browser.
 type Options struct {
 	// Path is the browser's program. If it is empty, each that is installed is tried in turn.
@@ -43,8 +48,8 @@ type Options struct {
 	MaxActions int
 	// Script is JavaScript to run in each page once it has loaded. It may use await.
 	Script string
-	// AllowPost are globs of the addresses to which a POST that one of our actions causes may be sent.
-	AllowPost []string
+	// AllowPost, if not nil, matches the addresses to which a POST that one of our actions causes may be sent.
+	AllowPost AddressMatcher
 	// UserAgent, if set, is what scripts read in navigator.userAgent.
 	UserAgent string
 	// Jar, if not nil, is kept in step with the browser's cookies.

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/capture"
-	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -41,12 +40,12 @@ func placeOf(address string) string { return weburl.NewRequestKey("", address, n
 
 // maySend reports whether a request that one of our actions caused is known only to read, or the user has allowed it. It needs the lock.
 func (l *load) maySend(req capture.Request) bool {
-	switch allowed := func(pattern string) bool { return glob.MatchAddress(pattern, placeOf(req.URL)) }; {
+	switch allowed := l.tab.options.AllowPost; {
 	case req.Method == "" || req.Method == http.MethodHead:
 		return capture.Unsafe(req.URL, "", l.wary) == ""
 	case req.Method != http.MethodPost:
 		return false
-	case slices.ContainsFunc(l.tab.options.AllowPost, allowed):
+	case allowed != nil && allowed.Match(placeOf(req.URL)):
 		return true
 	}
 	fields := fieldsOf(req)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/internal/match"
 )
 
@@ -13,7 +14,7 @@ func TestOnlyWhatReadsIsSent(t *testing.T) {
 	const site = "http://site.test"
 	const upload = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a\"\r\n\r\n1\r\n--b--\r\n"
 	l := &load{tab: &tab{}}
-	l.tab.options.AllowPost = []string{"/named/*"}
+	l.tab.options.AllowPost = glob.Addresses{"/named/*"}
 	l.readings.atLoad = map[string][]match.Fields{}
 	for path, body := range map[string]string{
 		"/list": `{"op":"list","page":1,"after":null}`, "/form": "start=0&comment=", "/login": "try=1&password=x", "/upload": upload,

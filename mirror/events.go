@@ -40,8 +40,9 @@ type Event struct {
 	Bytes int64 `json:"bytes"`
 	// Queued counts the addresses still to visit, or the pages still to open.
 	Queued int `json:"queued"`
-	// Shapes are those that most pages so far have had, the largest first.
-	Shapes []ShapeCount `json:"shapes,omitempty"`
+	// Shapes are those that most pages so far have had, the largest first. Unused places are zero.
+	// It is an array so that Events can be compared.
+	Shapes [largestShapes]ShapeCount `json:"shapes,omitzero"`
 }
 
 // ShapeCount is the number of pages whose addresses have one shape, such as "/forum/*?topic".
@@ -126,8 +127,8 @@ func (e *events) countShape(shape string) {
 		return
 	}
 	e.shapes[shape]++
-	largest := slices.DeleteFunc(slices.Clone(e.totals.Shapes), func(s ShapeCount) bool { return s.Shape == shape })
+	largest := slices.DeleteFunc(slices.Clone(e.totals.Shapes[:]), func(s ShapeCount) bool { return s.Shape == shape })
 	largest = append(largest, ShapeCount{shape, e.shapes[shape]})
 	slices.SortStableFunc(largest, func(a, b ShapeCount) int { return b.Pages - a.Pages })
-	e.totals.Shapes = largest[:min(len(largest), largestShapes)]
+	copy(e.totals.Shapes[:], largest)
 }

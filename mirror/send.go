@@ -69,8 +69,9 @@ type TargetResult struct {
 	Bytes     int64  `json:"bytes"`
 	// Error says why the target is not up to date, or is "".
 	Error string `json:"error,omitempty"`
-	// InTheWay are the files for whose sake nothing was sent, under [SendOptions.NoClobber].
-	InTheWay []string `json:"inTheWay,omitempty"`
+	// InTheWay counts the files for whose sake nothing was sent, under [SendOptions.NoClobber]. FirstInTheWay is one of them.
+	InTheWay      int    `json:"inTheWay,omitempty"`
+	FirstInTheWay string `json:"firstInTheWay,omitempty"`
 }
 
 // Failed reports whether any target is not up to date.
@@ -99,7 +100,9 @@ func Send(ctx context.Context, dir string, options SendOptions) (*SendReport, er
 		result := TargetResult{Target: destination.Name, Sent: done.Sent, Unchanged: done.Unchanged, Bytes: done.Bytes}
 		if err != nil {
 			result.Error = err.Error()
-			result.InTheWay, _ = errors.AsType[deliver.InTheWay](err)
+		}
+		if files, ok := errors.AsType[deliver.InTheWay](err); ok {
+			result.InTheWay, result.FirstInTheWay = len(files), files[0]
 		}
 		if report.Targets = append(report.Targets, result); ctx.Err() != nil {
 			return report, ctx.Err()

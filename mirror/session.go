@@ -11,6 +11,7 @@ import (
 	"github.com/sitekeep/sitekeep/fallback"
 	"github.com/sitekeep/sitekeep/internal/archive"
 	"github.com/sitekeep/sitekeep/internal/fetch"
+	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/version"
@@ -169,7 +170,7 @@ func newBrowser(o Options, jar browser.Jar) *browser.Browser {
 	}
 	return browser.New(browser.Options{
 		Path: options.Path, Script: options.Script, PageTimeout: options.PageTimeout, MaxActions: options.MaxActions,
-		AllowPost: o.AllowPost, UserAgent: cmp.Or(o.Network.UserAgent, version.UserAgent()), Jar: jar,
+		AllowPost: glob.Addresses(o.AllowPost), UserAgent: cmp.Or(o.Network.UserAgent, version.UserAgent()), Jar: jar,
 		Still: options.still, World: options.world,
 	})
 }

@@ -48,7 +48,9 @@ func (p *progress) show(e mirror.Event) {
 		rate := humanize.Bytes(uint64(float64(e.Bytes) / elapsed))
 		line += fmt.Sprintf(", %d queued, %.1f pages/s, %s/s", e.Queued, float64(e.Pages)/elapsed, rate)
 		for _, shape := range e.Shapes {
-			line += fmt.Sprintf("; %d of %s", shape.Pages, shape.Shape)
+			if shape.Pages > 0 {
+				line += fmt.Sprintf("; %d of %s", shape.Pages, shape.Shape)
+			}
 		}
 	case e.Phase == mirror.Verifying && e.URL != "":
 		line = fmt.Sprintf("verifying: %s to open", count(e.Queued, "page"))

@@ -3,6 +3,7 @@
 package glob
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -46,4 +47,12 @@ func MatchAddress(pattern, address string) bool {
 	}
 	pattern, text = weburl.Unescape(pattern), weburl.Unescape(text)
 	return Match(pattern, text) || p.Query != "" && Match(pattern, text+weburl.Unescape(p.Query))
+}
+
+// Addresses are patterns for [MatchAddress].
+type Addresses []string
+
+// Match reports whether any of the patterns matches an address.
+func (a Addresses) Match(address string) bool {
+	return slices.ContainsFunc(a, func(pattern string) bool { return MatchAddress(pattern, address) })
 }

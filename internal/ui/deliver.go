@@ -111,9 +111,9 @@ func (s *session) send(_ context.Context, f sendForm) (any, error) {
 		return nil, err
 	}
 	sent := report.Targets[0]
-	if sent.InTheWay != nil {
-		return nil, confirmation{"That would replace " + english.Plural(len(sent.InTheWay), "other file", "") +
-			", such as " + sent.InTheWay[0] + ".", "Replace"}
+	if sent.InTheWay > 0 {
+		return nil, confirmation{"That would replace " + english.Plural(sent.InTheWay, "other file", "") +
+			", such as " + sent.FirstInTheWay + ".", "Replace"}
 	} else if sent.Error != "" {
 		return nil, errors.New(sent.Error)
 	}
