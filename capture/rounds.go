@@ -61,6 +61,9 @@ func (c *Crawler) NextRound(findings []Finding) []Task {
 	return tasks
 }
 
+// EndRounds frees what was learned for choosing rounds, which is most of a large crawl's memory. Call it when no more will be crawled.
+func (c *Crawler) EndRounds() { c.planner = nil }
+
 // Round returns the number of the round that NextRound last gave.
 func (c *Crawler) Round() int { return c.round }
 

@@ -77,6 +77,7 @@ func captureSite(ctx context.Context, s *store.Store, session *session, steering
 	if err == nil && result.stopped == "" {
 		result.stopped, err = keepRecording(ctx, s, session, progress)
 	}
+	crawler.EndRounds()
 	result.noteSession(session)
 	var damage []string
 	if c.archive != nil {

@@ -96,24 +96,3 @@ func AreTwins(a, b []string) bool {
 	}
 	return differing <= min(4, len(a)/10)
 }
-
-// seen is a Bloom filter, so that its size does not grow with the site. In a large site it takes a few new things for old.
-type seen []uint64
-
-const seenBits = 1 << 27
-
-// What a hash is of.
-const (
-	aWord = iota + 1
-	aLine
-	aLabel
-)
-
-// add reports whether a hash is new.
-func (s seen) add(kind uint64, hash uint32) bool {
-	mixed := (kind<<32 | uint64(hash)) * 0x9E3779B97F4A7C15
-	word, bits := &s[mixed>>32%(seenBits/64)], uint64(1)<<(mixed>>26&63)|1<<(mixed>>20&63)|1<<(mixed>>14&63)
-	isNew := *word&bits != bits
-	*word |= bits
-	return isNew
-}

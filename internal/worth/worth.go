@@ -78,7 +78,7 @@ const roundSize = 500
 
 // A Planner chooses the rounds of one crawl. It is not safe for concurrent use.
 type Planner[T any] struct {
-	seen     seen
+	seen     *seen
 	sections sections
 	// usual are the start pages' hints, and usualForms the forms of their lines.
 	usual      Hints
@@ -134,7 +134,7 @@ type candidate[T any] struct {
 // NewPlanner returns a planner that knows nothing.
 func NewPlanner[T any]() *Planner[T] {
 	return &Planner[T]{
-		seen: make(seen, seenBits/64), sections: sections{}, usualForms: map[uint32]bool{}, known: map[string]*known{},
+		seen: newSeen(), sections: sections{}, usualForms: map[uint32]bool{}, known: map[string]*known{},
 		shapes: map[shapeID]*shape[T]{}, underWay: map[int]*candidate[T]{}, speculative: map[string]int{},
 		dry: map[string]int{}, owed: map[string]int{},
 	}
