@@ -13,14 +13,17 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
+	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 // The library, with enough pages for every worker, one of which only a browser can read.
 func largeLibrary() sitetest.Files {
 	files := sitetest.Library(1)
 	files["/"] = files["/"].(string) + ` <a href=/n/0.html>n</a> <a href=/scripted.html>s</a>`
-	files["/scripted.html"] = `<script>document.write('<img src=/pics/' + 7 * 11 + '.png>')</script>`
+	files["/scripted.html"] = `<script>document.write('<img src=/pics/' + 7 * 11 + '.png>')</script>
+		<button onclick="this.after('Opening ' + 'hours')">More</button>`
 	for n := range 127 {
 		page := fmt.Sprintf(`Page %d <a href=%d.html>l</a> <a href=%d.html>r</a> <a href=/>top</a>`, n, 2*n+1, 2*n+2)
 		files[fmt.Sprintf("/n/%d.html", n)] = page
@@ -28,12 +31,34 @@ func largeLibrary() sitetest.Files {
 	return files
 }
 
+// graphOf returns the record of how a page was explored, as it is stored.
+func graphOf(t *testing.T, dir, key string) string {
+	t.Helper()
+	s, err := store.Read(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	entry, err := s.Entry(t.Context(), key)
+	if err != nil || entry.Rendering == nil {
+		t.Fatalf("%s has no rendering of %s: %v", dir, key, err)
+	}
+	graph, err := capture.ReadBody(t.Context(), s, entry.Rendering.Graph)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(graph)
+}
+
 func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 	t.Parallel() // most of it is waiting for a lease to lapse
 	const secret, parallel = "Bearer s3cr3t", 3
 	site := sitetest.ServeLive(t, largeLibrary())
 	alone := filepath.Join(t.TempDir(), "alone")
-	flags := []string{"--header", "Authorization: " + secret, "--parallel", fmt.Sprint(parallel), "--verify", "none", site.URL}
+	flags := []string{
+		"--header", "Authorization: " + secret, "--parallel", fmt.Sprint(parallel), "--verify", "none", "--explore", "--search", "always",
+		site.URL,
+	}
 	expectExit(t, 0, append([]string{"-o", alone}, flags...)...)
 
 	database := sitetest.StartPostgres(t)
@@ -79,7 +104,15 @@ func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 	if err := workers[1].Wait(); err != nil {
 		t.Errorf("the other worker ended with %v", err)
 	}
-	sitetest.WantTree(t, together, sitetest.Tree(t, alone))
+	tree := sitetest.Tree(t, alone)
+	if tree["_offline/search.htm"] == "" {
+		t.Error("there is no search to compare")
+	}
+	sitetest.WantTree(t, together, tree)
+	want, got := graphOf(t, alone, site.URL+"/scripted.html"), graphOf(t, together, site.URL+"/scripted.html")
+	if wantText(t, want, "hours"); got != want {
+		t.Errorf("the cluster stored the graph %s, and one process %s", got, want)
+	}
 	if most.Load() > parallel {
 		t.Errorf("%d requests were under way at once, with --parallel %d", most.Load(), parallel)
 	}
