@@ -134,8 +134,8 @@ func (b *Browser) Close() {
 	b.idle = nil
 }
 
-// withTab lends a tab with a screen. If the browser dies, which may not be the page's fault, it tries once more.
-func (b *Browser) withTab(ctx context.Context, screen Screen, use func(*tab) error) error {
+// withTab lends a tab that suits a view. If the browser dies, which may not be the page's fault, it tries once more.
+func (b *Browser) withTab(ctx context.Context, view View, use func(*tab) error) error {
 	select {
 	case b.slots <- struct{}{}:
 		defer func() { <-b.slots }()
@@ -143,11 +143,12 @@ func (b *Browser) withTab(ctx context.Context, screen Screen, use func(*tab) err
 		return context.Cause(ctx)
 	}
 	for try := 1; ; try++ {
-		t, err := b.take(ctx, screen)
+		t, err := b.take(ctx, view)
 		if err != nil {
 			return err
 		}
-		t.setScreen(screen)
+		t.setScreen(view.Screen)
+		t.isOnDisk = view.isOnDisk()
 		err = use(t)
 		if t.pages++; err == nil && t.pages < pagesPerTab {
 			b.mu.Lock()
@@ -162,7 +163,7 @@ func (b *Browser) withTab(ctx context.Context, screen Screen, use func(*tab) err
 	}
 }
 
-func (b *Browser) take(ctx context.Context, screen Screen) (t *tab, err error) {
+func (b *Browser) take(ctx context.Context, view View) (t *tab, err error) {
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
@@ -172,8 +173,8 @@ func (b *Browser) take(ctx context.Context, screen Screen) (t *tab, err error) {
 		paths = []string{started}
 	}
 	for _, options.Path = range paths {
-		kind := tabKind{onDemand: screen.Unseen && canDrawOnDemand(options.Path), touch: screen.Touch}
-		if t = b.takeIdle(kind); t != nil && t.tabKind == kind {
+		kind := tabKind{onDemand: view.Screen.Unseen && canDrawOnDemand(options.Path), touch: view.Screen.Touch}
+		if t = b.takeIdle(kind); t != nil && t.tabKind == kind && (!view.isOnDisk() || !t.hasSiteWorkers()) {
 			return t, nil
 		} else if t != nil {
 			t.process.stop()

@@ -16,7 +16,7 @@ import (
 // Load implements [capture.Loader].
 func (b *Browser) Load(ctx context.Context, doc capture.Document, fetcher capture.Fetcher) (*capture.Page, error) {
 	var page *capture.Page
-	err := b.withTab(ctx, Screen{Unseen: true}, func(t *tab) error {
+	err := b.withTab(ctx, View{Screen: Screen{Unseen: true}}, func(t *tab) error {
 		t.setOwnRandom(false)
 		if doc.Path != nil {
 			return t.repeat(ctx, doc, fetcher, &page)

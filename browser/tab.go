@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,7 @@ type tab struct {
 	tabKind
 	screen    Screen
 	ownRandom bool
+	isOnDisk  bool // whether its page is
 
 	cookies cookieSync
 
@@ -203,6 +205,14 @@ func (t *tab) detach(id target.SessionID, cause error) {
 	delete(t.workers, id)
 	t.popups = slices.DeleteFunc(t.popups, func(w *window) bool { return w.session.id == id })
 	t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.session.id == id })
+}
+
+// hasSiteWorkers reports whether the tab's page is a site's and has workers. Those can outlive it by seconds, and their requests
+// cannot be told from the next page's. A page from disk, for which every request fails, would be blamed for them.
+func (t *tab) hasSiteWorkers() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.isOnDisk && slices.Contains(slices.Collect(maps.Values(t.workers)), true)
 }
 
 // framesOf returns a window's top document and then its frames.

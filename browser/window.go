@@ -85,6 +85,8 @@ type View struct {
 	OwnRandom bool
 }
 
+func (v View) isOnDisk() bool { return strings.HasPrefix(v.URL, "file:") }
+
 // Window is a page that has loaded and settled. It is valid only during the call that it is passed to.
 type Window struct {
 	load      *load
@@ -94,7 +96,7 @@ type Window struct {
 
 // Show loads a page as a first-time visitor, and calls use. It may call use again if the browser dies meanwhile.
 func (b *Browser) Show(ctx context.Context, view View, use func(*Window) error) error {
-	return b.withTab(ctx, view.Screen, func(t *tab) error {
+	return b.withTab(ctx, view, func(t *tab) error {
 		if err := canRead(t.options.Path, view.URL); err != nil {
 			return err
 		}
