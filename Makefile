@@ -1,4 +1,5 @@
-GOLANGCI_VERSION := 2.15.0
+# A version that conda-forge has built (see scripts/install-golangci-lint).
+GOLANGCI_VERSION := 2.12.2
 
 # The demo lies in testdata, which ./... passes over.
 GO_PACKAGES := ./... ./testdata/demo
@@ -19,10 +20,11 @@ else
 	go run ./testdata/demo
 endif
 
+# The linter has run go vet already.
 test: browser lint
 	@scripts/install-postgres
 	@scripts/install-display
-	go test -race ./...
+	go test -race -vet=off ./...
 
 bench: build browser
 	@scripts/install-bench-peers
@@ -40,9 +42,10 @@ bench-scale: build browser
 
 lint: lint-go lint-js
 
+# The linter compiles every dependency. With -race, the tests find them in the build cache.
 lint-go:
 	scripts/install-golangci-lint $(GOLANGCI_VERSION)
-	.tools/golangci-lint run $(GO_PACKAGES)
+	GOFLAGS="$$(go env GOFLAGS) -race" .tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint run $(GO_PACKAGES)
 
 # oxlint has no rule for the length of a line.
 lint-js: $(NODE_TOOLS)

@@ -50,6 +50,7 @@ func hashesOf(t *testing.T, dir string) map[string]string {
 }
 
 func TestRestlessPagesGiveTheSameBytes(t *testing.T) {
+	t.Parallel() // the bytes must be the same beside other work too
 	files := sitetest.Files{"/slow.ttf": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(rand.N(400 * time.Millisecond)) // the fixture's slowness; nothing waits for this
 		_, _ = w.Write(gosmallcaps.TTF)
@@ -84,6 +85,7 @@ func pixelAt(t *testing.T, file string, x, y int) (rgb [3]uint32, height int) {
 }
 
 func TestSnapshotFlags(t *testing.T) {
+	t.Parallel() // most of it is waiting for #late
 	site := sitetest.Serve(t, sitetest.Files{"/": `<!doctype html><style>body{margin:0} div{height:50px;background:#f00}
 		@media (prefers-color-scheme:dark){html{background:#000}}</style>
 		<div id=ad></div><div id=gone></div><p style="height:9000px;margin:0"></p>
