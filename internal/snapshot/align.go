@@ -99,10 +99,50 @@ type alignment struct {
 }
 
 func align(before, after *image.RGBA) *alignment {
-	seed, standing := maphash.MakeSeed(), standingStrips(before, after)
+	standing := standingStrips(before, after)
 	if !slices.Contains(standing, false) && before.Rect.Dy() != after.Rect.Dy() {
 		clear(standing)
 	}
+	al := alignBeside(before, after, standing)
+	if confirmed := al.confirmedStrips(); !slices.Equal(confirmed, standing) {
+		return alignBeside(before, after, confirmed)
+	}
+	return al
+}
+
+// confirmedStrips returns the standing strips that fit better where they were than moved with their rows.
+// A table's column that repeats one word only seems to stand when a line is inserted.
+func (al *alignment) confirmedStrips() []bool {
+	if len(al.bands) == 0 {
+		return al.standing
+	}
+	before, after := al.before.RGBA, al.after.RGBA
+	lead := make([]int, len(al.standing)) // of staying over moving, in rows that fit
+	tally := func(was, is []byte, vote int) {
+		for n := range lead {
+			if !bytes.Equal(stripOf(was, n), stripOf(is, n)) {
+				lead[n] += vote
+			}
+		}
+	}
+	for y, partner := range al.partners {
+		if partner >= 0 {
+			tally(rowOf(before, y), rowOf(after, partner), +1)
+		}
+	}
+	for y := range max(before.Rect.Dy(), after.Rect.Dy()) {
+		tally(rowOf(before, min(y, before.Rect.Dy()-1)), rowOf(after, min(y, after.Rect.Dy()-1)), -1)
+	}
+	confirmed := make([]bool, len(lead))
+	for n := range confirmed {
+		confirmed[n] = al.standing[n] && lead[n] > 0
+	}
+	return confirmed
+}
+
+// alignBeside aligns the rows by what lies outside the standing strips.
+func alignBeside(before, after *image.RGBA, standing []bool) *alignment {
+	seed := maphash.MakeSeed()
 	al := &alignment{before: rowsOf(before, standing, seed), after: rowsOf(after, standing, seed), standing: standing}
 	was, is := al.before.starts, al.after.starts
 	var hunks []hunk

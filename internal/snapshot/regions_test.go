@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/draw"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -48,6 +49,26 @@ func TestRowsAreAlignedFirst(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%v to %v: got %q, want %q", c[0], c[1], got, want)
+		}
+	}
+}
+
+func TestLinesThatLookAlikeAreNotTakenForASideBar(t *testing.T) {
+	// As in a table: the lines differ only in their first column.
+	table := func(changed int, numbers ...int) *image.RGBA {
+		seeds := slices.Repeat([]int{7}, len(numbers))
+		if at := slices.Index(numbers, changed); at >= 0 {
+			seeds[at] = 1007
+		}
+		page := pageOf(seeds...)
+		draw.Draw(page, image.Rect(100, 0, 160, page.Rect.Dy()), pageOf(numbers...), image.Pt(100, 0), draw.Src)
+		return page
+	}
+	before := table(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)
+	for _, changed := range []int{6, 12} {
+		regions := regionsOf(before, table(changed, 1, 99, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12))
+		if len(regions) != 2 || regions[0].Kind != Inserted || regions[1].Before[1]/30 != changed-1 || regions[1].After[1]/30 != changed {
+			t.Errorf("a line inserted, and line %d changed: got %v", changed, regions)
 		}
 	}
 }
