@@ -33,7 +33,7 @@ func (a *Archive) isParked(m *memento, answer *http.Response) bool {
 		return true
 	}
 	page, _ := io.ReadAll(io.LimitReader(answer.Body, maxJudged)) // reading on meets any error again
-	answer.Body = readCloser{io.MultiReader(bytes.NewReader(page), answer.Body), answer.Body}
+	answer.Body = withReader(answer.Body, io.MultiReader(bytes.NewReader(page), answer.Body))
 	if answer.Header.Get("Content-Encoding") == "gzip" {
 		if unpacked, err := gzip.NewReader(bytes.NewReader(page)); err == nil {
 			page, _ = io.ReadAll(io.LimitReader(unpacked, maxJudged))
@@ -59,9 +59,4 @@ func (a *Archive) isOfTheSite(address string, page *memento) bool {
 	}
 	return slices.ContainsFunc(a.at(placeOf(address)),
 		func(m *memento) bool { return m.isGood() && (m.digest == 0 || m.digest != page.digest) })
-}
-
-type readCloser struct {
-	io.Reader
-	io.Closer
 }

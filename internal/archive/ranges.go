@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync/atomic"
 )
 
 // joinRanges puts a file together from the ranges that a browser asked for, as it does of a video.
@@ -41,13 +42,15 @@ func joinRanges(ctx context.Context, mementos []*memento) (*http.Response, error
 		return nil, lacking("has only parts of it")
 	}
 	body, writer := io.Pipe()
+	var packedSize atomic.Int64
 	go func() {
 		var written int64
 		for _, p := range needed {
 			answer, err := p.open(ctx, p.memento)
 			if err == nil {
-				_, skipErr := io.CopyN(io.Discard, answer.Body, written-p.first)
-				_, copyErr := io.CopyN(writer, answer.Body, p.last+1-written)
+				content := &partReader{body: answer.Body, total: &packedSize}
+				_, skipErr := io.CopyN(io.Discard, content, written-p.first)
+				_, copyErr := io.CopyN(writer, content, p.last+1-written)
 				err = cmp.Or(skipErr, copyErr, answer.Body.Close())
 			}
 			if written = p.last + 1; err != nil {
@@ -57,5 +60,24 @@ func joinRanges(ctx context.Context, mementos []*memento) (*http.Response, error
 		}
 		_ = writer.Close()
 	}()
-	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: body, ContentLength: size}, nil
+	joined := packedBody{body, body, packedSize.Load}
+	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: joined, ContentLength: size}, nil
+}
+
+// A partReader reads one range, and adds what that takes in its file to the total of all ranges.
+type partReader struct {
+	body    io.Reader
+	total   *atomic.Int64
+	counted int64
+}
+
+func (r *partReader) Read(b []byte) (int, error) {
+	n, err := r.body.Read(b)
+	size := r.counted + int64(n)
+	if packed, ok := r.body.(packedBody); ok {
+		size = packed.PackedSize()
+	}
+	r.total.Add(size - r.counted)
+	r.counted = size
+	return n, err
 }

@@ -103,8 +103,8 @@ type warcRecord struct {
 	request *position
 }
 
-func (w *warcRecord) read(at position) (rawRecord, error) {
-	r, isChecked, err := w.readerAt(at)
+func (v *volume) read(at position) (rawRecord, error) {
+	r, isChecked, err := v.readerAt(at)
 	if err == nil {
 		err = skipBlank(r)
 	}
@@ -133,13 +133,19 @@ func (w *warcRecord) requestBody() []byte {
 var beginsWithChunk = regexp.MustCompile(`^[0-9a-fA-F]{1,15}(;[^\r\n]*| *)\r\n`)
 
 func (w *warcRecord) open(ctx context.Context, m *memento) (*http.Response, error) {
-	rec, err := w.read(w.at)
+	file := &meter{file: w.data}
+	metered := *w.volume
+	metered.data = io.NewSectionReader(file, 0, w.data.Size())
+	rec, err := metered.read(w.at)
 	if err != nil {
 		return nil, w.archive.noteDamage(w.name, w.at.offset, err)
 	}
+	file.total.Store(0) // what lay before the record is not its own
 	body := bufio.NewReader(&payload{rec, w})
-	answer := &http.Response{StatusCode: http.StatusOK,
-		Header: http.Header{"Content-Type": {rec.fields.Get("Content-Type")}}, Body: io.NopCloser(body)}
+	answer := &http.Response{
+		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {rec.fields.Get("Content-Type")}},
+		Body: packedBody{body, http.NoBody, file.total.Load},
+	}
 	hasHead := rec.isHTTP()
 	if hasHead {
 		var line string
@@ -162,7 +168,7 @@ func (w *warcRecord) open(ctx context.Context, m *memento) (*http.Response, erro
 	// Some writers take the chunks apart, and leave the header.
 	if head, _ := body.Peek(100); strings.Contains(strings.ToLower(answer.Header.Get("Transfer-Encoding")), "chunked") &&
 		beginsWithChunk.Match(head) {
-		answer.Body, answer.ContentLength = io.NopCloser(httputil.NewChunkedReader(body)), -1
+		answer.Body, answer.ContentLength = withReader(answer.Body, httputil.NewChunkedReader(body)), -1
 	}
 	return answer, nil
 }

@@ -22,12 +22,19 @@ type Archive interface {
 	Answer(ctx context.Context, req capture.Request) (*http.Response, time.Time, error)
 }
 
+// A PackedBody is the body of an archive's answer that is unpacked from a file while it is read.
+type PackedBody interface {
+	// PackedSize returns how many bytes of the file have been read for it so far.
+	PackedSize() int64
+}
+
 // fromArchive takes an archive's answer as it would a server's, within the same limits.
 func (c *Client) fromArchive(ctx context.Context, req capture.Request, spool capture.Spool) (*capture.Response, error) {
 	response := newResponse(req)
 	answer, when, err := c.options.Archive.Answer(ctx, req)
 	if err == nil {
 		t := transfer{req: req, response: response, spool: spool, readers: &c.readers, maxSize: c.options.MaxSize}
+		t.packed, _ = answer.Body.(PackedBody)
 		_, t.watch = startWatch(ctx, c.options.Timeout)
 		defer t.watch.stop()
 		defer context.AfterFunc(ctx, func() { _ = answer.Body.Close() })()

@@ -35,6 +35,15 @@ type transfer struct {
 	watch    *watch
 	readers  *sync.Pool // of *bufio.Reader
 	maxSize  int64      // 0 for the defaults
+	packed   PackedBody // nil unless the body comes out of an archive's file
+}
+
+// packedSize returns how many bytes the body has taken so far, on the wire or in an archive's file.
+func (t transfer) packedSize() int64 {
+	if t.packed != nil {
+		return t.packed.PackedSize()
+	}
+	return t.watch.total
 }
 
 func (t transfer) restart(validator string) error {
@@ -77,7 +86,7 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 		case length < 0 && time.Since(began) > patience:
 			return 0, newFault(capture.Failed, capture.RuleLimit, 1,
 				"it has no length, and had not ended after %s (--timeout raises the limit)", patience)
-		case t.maxSize == 0 && size-held > max(bombSize, bombRatio*t.watch.total):
+		case t.maxSize == 0 && size-held > max(bombSize, bombRatio*t.packedSize()):
 			return 0, tooLarge("it looks like a compression bomb")
 		}
 		if _, err := t.spool.Write(chunk); err != nil {
