@@ -52,6 +52,9 @@ func captureSite(ctx context.Context, s *store.Store, session *session, steering
 		dryRun: c.DryRun, hasBrowser: session.browser != nil, scopeChosen: c.Scope.Reach != "" || c.Scope.NoParent, notices: c.notices,
 		scope: c.Scope,
 	}
+	if err := session.checkCookiesAlive(); err != nil {
+		return result, err
+	}
 	if err := beginPass(ctx, s, session, steering.amends(), &result); err != nil {
 		return result, err
 	}
@@ -79,6 +82,9 @@ func captureSite(ctx context.Context, s *store.Store, session *session, steering
 	}
 	crawler.EndRounds()
 	result.noteSession(session)
+	if !result.resumed && !steering.amends() { // those may have asked only for pages that are open to all
+		session.noteUnusedPassword(&result.notices)
+	}
 	var damage []string
 	if c.archive != nil {
 		damage = c.archive.Damage()
@@ -166,6 +172,7 @@ func beginPass(ctx context.Context, s *store.Store, session *session, amends boo
 	ledger := undoLedger{session.crawler.Ledger, map[string]*capture.Response{}}
 	session.crawler.Ledger = ledger
 	err = fetchStarts(ctx, session.crawler, result)
+	err = cmp.Or(session.checkCookiesFit(&result.notices), err) // the wrong cookies explain a refusal
 	session.crawler.Ledger = ledger.Ledger
 	if err != nil && ledger.undo(context.WithoutCancel(ctx)) == nil {
 		_ = s.PutSetting(stateSetting, before) // if it fails, the run only counts as unfinished

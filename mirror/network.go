@@ -31,9 +31,12 @@ func (o Options) networkOptions(starts []start) (fetch.Options, error) {
 		options.User = url.UserPassword(n.User, n.Password)
 	}
 	if n.CookieFile != "" {
-		if err := options.Jar.Load(n.CookieFile); err != nil {
+		file, err := fetch.ReadCookieFile(n.CookieFile)
+		if err != nil {
 			return options, usagef("--cookies: %w", err)
 		}
+		file.AddTo(options.Jar)
+		options.CookieFile = file
 	}
 	if n.CACertFile != "" {
 		var err error

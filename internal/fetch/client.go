@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -51,6 +52,8 @@ type Options struct {
 	// Users are those that came inside start addresses, by host. They go before User.
 	Users map[string]*url.Userinfo
 	Jar   *Jar
+	// CookieFile is the file that the Jar was filled from, or nil.
+	CookieFile *CookieFile
 	// KeepCookies records in each response the cookies that scripts may read. It is for a visitor who is not signed in.
 	KeepCookies bool
 
@@ -87,6 +90,8 @@ type Client struct {
 	transport *http.Transport
 	hosts     sync.Map // of *host, by origin
 	readers   sync.Pool
+
+	wasAskedForPassword atomic.Bool
 }
 
 // New returns a client. Call Close to release its connections.

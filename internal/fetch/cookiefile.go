@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,48 +23,106 @@ var (
 	spacedCookie = regexp.MustCompile(`(?i)^(\S+)\s+(true|false)\s+(/[^\t]*?)\s+(true|false)\s+(-?\d+)(?:\.\d*)?\s+(\S+)(?:\s+(.*))?$`)
 )
 
-// Load adds the cookies of a file in Netscape's format. Its errors quote no line, since lines hold secrets.
-func (j *Jar) Load(name string) error {
-	lines, err := textfile.Lines(name)
-	if err == nil && len(lines) == 0 {
-		return fmt.Errorf("%s is empty", name)
+// A line of Netscape's format may begin with a bracket too, as in [::1].
+var beginsAsJSON = regexp.MustCompile(`^\s*(\{|\[\s*([{\]"]|$))`)
+
+// A givenCookie is one from a user's file.
+type givenCookie struct {
+	name, value, host, path      string
+	subdomains, secure, httpOnly bool
+	expires                      time.Time // zero if it lasts for the session
+}
+
+func (c givenCookie) hasExpired() bool { return !c.expires.IsZero() && c.expires.Before(time.Now()) }
+
+func hostOfCookie(domain string) string { return strings.ToLower(strings.TrimPrefix(domain, ".")) }
+
+func hasControl(text string) bool { return strings.ContainsFunc(text, unicode.IsControl) }
+
+// expiryAt takes seconds since 1970. Exporters write 0 or -1 for a cookie that lasts for the session.
+func expiryAt(seconds float64) time.Time {
+	const endOfYear9999 = 253402300799 // a browser refuses a later date
+	if seconds > 0 {
+		return time.Unix(int64(min(seconds, endOfYear9999)), 0)
 	}
-	for _, line := range lines {
-		text, httpOnly := strings.CutPrefix(line.Text, httpOnlyPrefix)
-		if strings.HasPrefix(text, "#") {
+	return time.Time{}
+}
+
+// A CookieFile is the cookies that a user has brought.
+type CookieFile struct {
+	name    string
+	cookies []givenCookie
+}
+
+// ReadCookieFile reads a file in Netscape's format or in JSON. Its errors quote no line, since lines hold secrets.
+func ReadCookieFile(name string) (*CookieFile, error) {
+	text, err := textfile.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, fmt.Errorf("%s is empty", name)
+	}
+	parse := parseNetscapeCookies
+	if beginsAsJSON.MatchString(text) {
+		parse = parseJSONCookies
+	}
+	cookies, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	// The jar cannot send a value that has no name.
+	cookies = slices.DeleteFunc(cookies, func(c givenCookie) bool { return c.name == "" })
+	return &CookieFile{name, cookies}, nil
+}
+
+// AddTo puts the cookies that have not expired in a jar.
+func (f *CookieFile) AddTo(jar *Jar) {
+	for _, c := range f.cookies {
+		if !c.hasExpired() {
+			c.addTo(jar)
+		}
+	}
+}
+
+func (c givenCookie) addTo(jar *Jar) {
+	cookie := &http.Cookie{
+		Name: c.name, Value: c.value, Path: c.path, Secure: c.secure, HttpOnly: c.httpOnly, Expires: c.expires,
+	}
+	if c.subdomains {
+		cookie.Domain = c.host
+	}
+	scheme := "http://"
+	if c.secure {
+		scheme = "https://"
+	}
+	jar.Add(scheme+c.host, cookie)
+}
+
+func parseNetscapeCookies(text string) (cookies []givenCookie, err error) {
+	for i, line := range strings.Split(text, "\n") {
+		line, httpOnly := strings.CutPrefix(strings.TrimSpace(line), httpOnlyPrefix)
+		if line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}
-		fields := tabbedCookie.FindStringSubmatch(text)
+		fields := tabbedCookie.FindStringSubmatch(line)
 		if fields == nil || fields[7] == "" { // spaces may stand for the last tab
-			if spaced := spacedCookie.FindStringSubmatch(text); spaced != nil {
+			if spaced := spacedCookie.FindStringSubmatch(line); spaced != nil {
 				fields = spaced
 			}
 		}
-		if fields == nil || strings.ContainsFunc(fields[6]+fields[7], unicode.IsControl) {
-			return fmt.Errorf("%s, line %d is not in Netscape's format: "+
-				"domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value", name, line.Number)
+		if fields == nil || hasControl(fields[6]+fields[7]) {
+			return nil, fmt.Errorf("line %d is not in Netscape's format: "+
+				"domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value", i+1)
 		}
-		if fields[6] == "" { // a value alone, which the jar cannot send
-			continue
-		}
-		domain := strings.ToLower(strings.TrimPrefix(fields[1], "."))
-		cookie := &http.Cookie{
-			Name: fields[6], Value: fields[7], Path: fields[3],
-			Secure: strings.EqualFold(fields[4], "true"), HttpOnly: httpOnly,
-		}
-		if strings.EqualFold(fields[2], "true") {
-			cookie.Domain = domain
-		}
-		if expiry, _ := strconv.ParseInt(fields[5], 10, 64); expiry > 0 {
-			cookie.Expires = time.Unix(expiry, 0)
-		}
-		scheme := "http://"
-		if cookie.Secure {
-			scheme = "https://"
-		}
-		j.Add(scheme+domain, cookie)
+		seconds, _ := strconv.ParseFloat(fields[5], 64) // it is digits, or empty for a session
+		cookies = append(cookies, givenCookie{
+			name: fields[6], value: fields[7], host: hostOfCookie(fields[1]), path: fields[3],
+			subdomains: strings.EqualFold(fields[2], "true"), secure: strings.EqualFold(fields[4], "true"),
+			httpOnly: httpOnly, expires: expiryAt(seconds),
+		})
 	}
-	return err
+	return cookies, nil
 }
 
 // FormatCookies writes cookies in Netscape's format. A Domain that starts with a dot takes in subdomains.

@@ -1,14 +1,11 @@
 package fetch
 
 import (
-	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"io"
 	"net/http"
-
-	"github.com/icholy/digest"
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -19,37 +16,33 @@ type habits struct {
 	isSloppy  bool
 	leaf      *x509.Certificate // that passed only a second look
 	transport *http.Transport   // for those two, if either holds
-	challenge *digest.Challenge
-	answers   int // given to that challenge
 }
 
-// maxLessons is how often one request is made again at once: for a certificate, a sloppy head and a challenge.
-const maxLessons = 3
+// maxLessons is how often one request is made again at once: for a certificate, a sloppy head,
+// a challenge, and one whose nonce has gone stale.
+const maxLessons = 4
 
 // roundTrip makes a request, and makes it again if the server turns out to have a habit that we can allow for.
 func (c *Client) roundTrip(request *http.Request, req capture.Request) (*http.Response, error) {
 	address := weburl.Split(req.URL)
 	h, user := c.host(address), c.userFor(address)
+	form, isAnswer := noPassword, false // isAnswer says that this very request has been challenged
+	if user != nil && request.Header.Get("Authorization") == "" {
+		form = h.challenges.formFor(address.Path)
+	}
 	for lessons := 0; ; lessons++ {
 		h.mu.Lock()
-		h.habits.answers++
 		known := h.habits
 		h.mu.Unlock()
 		attempt, transport := request.Clone(request.Context()), c.transport
-		attempt.Body, _ = request.GetBody()
+		if request.GetBody != nil {
+			attempt.Body, _ = request.GetBody() // it reads from memory
+		}
 		if known.transport != nil {
 			transport = known.transport
 		}
-		if known.challenge != nil {
-			password, _ := user.Password()
-			credentials, err := digest.Digest(known.challenge, digest.Options{
-				Method: request.Method, URI: request.URL.RequestURI(), Count: known.answers, Username: user.Username(), Password: password,
-				GetBody: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(req.Body)), nil },
-			})
-			if err != nil {
-				return nil, err
-			}
-			attempt.Header.Set("Authorization", credentials.String())
+		if err := h.challenges.sign(attempt, req.Body, user, form); err != nil {
+			return nil, err
 		}
 		answer, err := transport.RoundTrip(attempt)
 		untrusted, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
@@ -63,15 +56,25 @@ func (c *Client) roundTrip(request *http.Request, req capture.Request) (*http.Re
 		case err != nil || answer.StatusCode != http.StatusUnauthorized || user == nil:
 			return answer, err
 		default:
-			challenge, _ := digest.FindChallenge(answer.Header)
-			if challenge == nil || known.challenge != nil && lessons > 0 && !challenge.Stale { // the password is wrong
+			asked, isStale := h.challenges.note(address.Path, answer.Header)
+			if asked == noPassword {
 				return answer, nil
 			}
+			c.wasAskedForPassword.Store(true)
+			if asked == form && (form == basicForm || isAnswer && !isStale) { // the password is wrong
+				return answer, nil
+			}
+			drain(answer)
 			_ = answer.Body.Close()
-			h.mu.Lock()
-			h.habits.challenge, h.habits.answers = challenge, 0
-			h.mu.Unlock()
+			form, isAnswer = asked, true
 		}
+	}
+}
+
+// drain reads a short body that nobody needs, so that its connection can be used again.
+func drain(answer *http.Response) {
+	if answer.ContentLength > 0 && answer.ContentLength < 64<<10 {
+		_, _ = io.Copy(io.Discard, answer.Body) // if it fails, a new connection is made
 	}
 }
 

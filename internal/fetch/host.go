@@ -11,7 +11,8 @@ import (
 
 // host is what we have learnt about one origin.
 type host struct {
-	robots robotsFile
+	robots     robotsFile
+	challenges challenges
 
 	mu          sync.Mutex
 	answered    bool

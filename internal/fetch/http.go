@@ -91,9 +91,7 @@ func (c *Client) take(t transfer, answer *http.Response, askedForRange bool) (er
 	default:
 		return t.receiveHTTP(answer)
 	}
-	if answer.ContentLength > 0 && answer.ContentLength < 64<<10 { // so that the connection can be used again
-		_, _ = io.Copy(io.Discard, answer.Body)
-	}
+	drain(answer)
 	return err
 }
 
@@ -152,16 +150,12 @@ func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, err
 	}
 	request.Header = header
 	if c.trusts(address) {
-		c.addCredentials(request, c.userFor(address))
+		c.addUsersHeaders(request)
 	}
 	return request, nil
 }
 
-func (c *Client) addCredentials(request *http.Request, user *url.Userinfo) {
-	if user != nil {
-		password, _ := user.Password()
-		request.SetBasicAuth(user.Username(), password)
-	}
+func (c *Client) addUsersHeaders(request *http.Request) {
 	for name, values := range c.options.Header {
 		switch known := request.Header.Get("Cookie"); {
 		case name == "Host":

@@ -79,6 +79,10 @@ type socketMessage struct {
 	Binary []byte  `json:"binary,omitempty"`
 }
 
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
 // overWebSocket makes a request of [capture.MethodSocket]: it sends what the page has sent, and stores what the server says at once.
 func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 	var talk struct {
@@ -91,7 +95,8 @@ func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 	}
 	request.Header.Del("Content-Type")
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	client := &http.Client{Transport: c.transport, CheckRedirect: stay}
+	send := func(handshake *http.Request) (*http.Response, error) { return c.roundTrip(handshake, t.req) }
+	client := &http.Client{Transport: roundTripFunc(send), CheckRedirect: stay}
 	socket, _, err := websocket.Dial(ctx, t.req.URL, &websocket.DialOptions{ //nolint:bodyclose // the library closes it
 		HTTPClient: client, HTTPHeader: request.Header,
 		Subprotocols: strings.FieldsFunc(talk.Protocols, func(r rune) bool { return r == ',' }),
