@@ -2,10 +2,8 @@ package offline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"hash/fnv"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,6 +34,7 @@ type disk struct {
 	root       *os.Root
 	top        []string // the folders from root down to the copy
 	overwrites bool
+	usesLinks  bool
 	lastTemp   atomic.Int64
 	unblocking sync.Mutex
 	folders    sync.Map // that exist
@@ -68,7 +67,7 @@ func (s *staged) date(root *os.Root) {
 }
 
 func newDisk(s *store.Store, redirects []layout.Redirect) (*disk, error) {
-	d := &disk{store: s, planned: map[uint64]bool{}, spared: map[string]bool{}}
+	d := &disk{store: s, usesLinks: s.UsesHardLinks(), planned: map[uint64]bool{}, spared: map[string]bool{}}
 	for file, err := range s.Files() {
 		if err != nil {
 			return nil, err
@@ -96,35 +95,43 @@ func (d *disk) inRoot(name string) string { return path.Join(path.Join(d.top...)
 // put makes a path hold some content. modified is in nanoseconds, or 0 for now.
 func (d *disk) put(key, name string, content []byte, modified int64) error {
 	file := store.File{Path: name, Key: key, Digest: store.Digest(content), Size: int64(len(content)), Modified: modified}
-	return d.stage(file, func(s *staged) error { return s.write(d.root, content) })
+	return d.stage(file, false, func(s *staged) error { return s.write(d.root, content) })
 }
 
-// share makes a path a hard link to a body's file, so that it takes no second room, or a copy of it where links cannot be made.
-// A small body is linked only once, or editing one icon would change every other that happened to be the same.
+// share makes a path hold a body that is a file in the store. It is a hard link only if the user asked for those.
+// Even then a small body is linked only once, or editing one icon would change every other that is the same.
 func (d *disk) share(key, name, bodyFile string, response *capture.Response, modified int64) error {
 	row := store.File{Path: name, Key: key, Digest: response.Digest, Size: response.Size, Modified: modified}
-	return d.stage(row, func(s *staged) error {
+	links := false
+	if d.usesLinks {
+		owner, _ := d.owners.LoadOrStore(hashPath(response.Digest), hashPath(name))
+		links = owner == hashPath(name) || store.IsLarge(response.Size)
+	}
+	relinks := links && d.isPlainCopy(name, bodyFile) && d.store.Intact(context.Background(), response.Digest)
+	return d.stage(row, relinks, func(s *staged) error {
 		body, err := d.store.Open(context.Background(), response.Digest)
 		if err != nil {
 			return err
 		}
 		defer body.Close()
 		defer s.date(d.root)
-		owner, _ := d.owners.LoadOrStore(hashPath(response.Digest), hashPath(name))
-		if (owner == hashPath(name) || store.IsLarge(response.Size)) && d.root.Link(d.inRoot(bodyFile), s.temp) == nil {
+		if links && d.root.Link(d.inRoot(bodyFile), s.temp) == nil {
 			return nil
 		}
-		file, err := d.root.Create(s.temp)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, body)
-		return errors.Join(err, file.Close())
+		return store.CopyTo(d.root, s.temp, body)
 	})
 }
 
+// isPlainCopy reports whether a path holds a file that is no hard link to a body's file.
+func (d *disk) isPlainCopy(name, bodyFile string) bool {
+	file, fileErr := d.root.Lstat(d.inRoot(name))
+	body, bodyErr := d.root.Lstat(d.inRoot(bodyFile))
+	return fileErr == nil && bodyErr == nil && !os.SameFile(file, body)
+}
+
 // stage has a file created and placed, unless it is there already or the user's own is in the way.
-func (d *disk) stage(file store.File, create func(*staged) error) error {
+// With renews, a file that has the right content already is made again too.
+func (d *disk) stage(file store.File, renews bool, create func(*staged) error) error {
 	d.mu.Lock()
 	d.planned[hashPath(file.Path)], d.planned[hashPath("/"+strings.ToLower(file.Path))] = true, true
 	d.hasUnderscore = d.hasUnderscore || strings.Contains("/"+file.Path, "/_")
@@ -136,6 +143,7 @@ func (d *disk) stage(file store.File, create func(*staged) error) error {
 	switch {
 	case err != nil:
 		return err
+	case present.Digest == file.Digest && renews:
 	case present.Digest == file.Digest:
 		if file.Modified = present.Modified; known.Digest == file.Digest && known.Modified == file.Modified && known.Earlier == "" {
 			return nil

@@ -79,6 +79,9 @@ func Exists(dir string) bool {
 }
 
 func openExisting(dir string, write bool) (*Store, error) {
+	if _, err := os.Stat(filepath.Join(dir, Folder, "ledger.db")); errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("%w; only the user who made a copy may open its store, so run this as that user", err)
+	}
 	if !Exists(dir) {
 		return nil, fmt.Errorf("%s %w", dir, ErrNotACopy)
 	}
@@ -118,6 +121,9 @@ func open(dir string, write bool) (_ *Store, err error) {
 		err = errors.Join(s.emptyScratch(), s.root.MkdirAll(partialFolder, 0o777))
 		partials, _ := fs.ReadDir(s.root.FS(), partialFolder)
 		s.hasPartials.Store(len(partials) > 0)
+		if err == nil {
+			err = errors.Join(s.keepPrivate(), s.partLinks())
+		}
 	}
 	return s, err
 }
