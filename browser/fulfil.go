@@ -17,9 +17,6 @@ import (
 	"github.com/sitekeep/sitekeep/internal/listing"
 )
 
-// A much larger body wedges Chrome's pipe for good. The crawl still saves such a file.
-const maxFulfilledSize = 32 << 20
-
 // Headers that would have Chrome act by itself, or that no longer fit the body.
 var withheldHeaders = []string{
 	"Content-Type", "Cache-Control", "Expires", "Pragma", "Vary", "Age", "Date", "Location", "Refresh", "Link",
@@ -47,7 +44,7 @@ func partOf(ctx context.Context, fetcher capture.Fetcher, response *capture.Resp
 	case response.Digest == "":
 		return part, nil
 	case bounds != nil && response.Status == http.StatusOK && size > 0:
-	case size > maxFulfilledSize:
+	case size > capture.MaxBrowserBody:
 		return part, errTooLarge
 	default:
 		part.body, err = capture.ReadBody(ctx, fetcher, response.Digest)
@@ -59,7 +56,7 @@ func partOf(ctx context.Context, fetcher capture.Fetcher, response *capture.Resp
 	if bounds[1] == "" {
 		first, last = max(0, size-last), size
 	}
-	if last = min(last, size-1, first+maxFulfilledSize-1); first > last {
+	if last = min(last, size-1, first+capture.MaxBrowserBody-1); first > last {
 		return bodyPart{status: http.StatusRequestedRangeNotSatisfiable, contentRange: fmt.Sprintf("bytes */%d", size)}, nil
 	}
 	body, err := fetcher.Open(ctx, response.Digest)

@@ -32,7 +32,8 @@ func (l *load) completeSeries() (links []capture.Link) {
 	}
 	if listing.MayBeListed(data) {
 		for _, digest := range lists {
-			if body, err := capture.ReadBody(l.ctx, l.fetcher, digest); err == nil && len(body) <= maxListSize {
+			body, err := capture.ReadBodyStart(l.ctx, l.fetcher, digest, maxListSize+1)
+			if err == nil && len(body) <= maxListSize {
 				for _, address := range listing.Siblings(body, data) {
 					links = append(links, capture.Link{URL: address, Role: capture.Guess | capture.Listed, Explored: true})
 				}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"slices"
 	"strings"
 
@@ -140,20 +139,22 @@ func (c *Crawler) readScriptOrData(ctx context.Context, link Link) []byte {
 	if !link.Role.Has(Data) || link.Explored {
 		return ReadScript(ctx, c.Ledger, c.Bodies, link)
 	}
-	body, err := c.Bodies.Open(ctx, link.Digest)
+	entry, err := c.Ledger.Entry(ctx, link.Key)
+	if good := entry.Response.Good(); err != nil || good != nil && good.Size > MaxBrowserBody { // the page never got it
+		return nil
+	}
+	data, err := ReadBodyStart(ctx, c.Bodies, link.Digest, MaxBrowserBody)
 	if err != nil {
 		return nil
 	}
-	defer body.Close()
-	data, _ := io.ReadAll(io.LimitReader(body, c.Limits.WithDefaults().MaxParseSize))
 	return data
 }
 
-// ReadScript returns what a page's request got if that was a script and can be read, and otherwise nil.
+// ReadScript returns what a page's request got if that was a script that the browser could run, and otherwise nil.
 func ReadScript(ctx context.Context, ledger Ledger, bodies Bodies, link Link) (script []byte) {
 	entry, _ := ledger.Entry(ctx, link.Key)
-	if good := entry.Response.Good(); good != nil && good.Type == mediatype.Script {
-		script, _ = ReadBody(ctx, bodies, link.Digest)
+	if good := entry.Response.Good(); good != nil && good.Type == mediatype.Script && good.Size <= MaxBrowserBody {
+		script, _ = ReadBodyStart(ctx, bodies, link.Digest, MaxBrowserBody)
 	}
 	return script
 }

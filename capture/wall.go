@@ -33,7 +33,7 @@ func (c *Crawler) passWall(ctx context.Context, t Task, before Document, page *P
 	if behind.Digest, behind.Size, err = spool.Commit(ctx); err != nil || behind.Digest == before.Digest {
 		return nil, err
 	}
-	if wall.ByAction {
+	if wall.ByAction && behind.Size <= c.Limits.WithDefaults().MaxParseSize { // a larger one has more to show
 		content, err := ReadBody(ctx, c.Bodies, behind.Digest)
 		if err != nil {
 			return nil, err

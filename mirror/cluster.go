@@ -171,7 +171,11 @@ func crawlTogether(ctx context.Context, s *store.Store, session *session, progre
 // Of options it uses Cluster, OnEvent, Browser.Path, and the credentials and certificates in Network. The rest come from the crawl.
 func Work(ctx context.Context, options Options) (err error) {
 	// Its own files are tried first, since the wait for a crawl may be long.
-	if _, err := options.networkOptions(nil); err != nil {
+	own, err := options.networkOptions(nil)
+	if err != nil {
+		return err
+	}
+	if err := checkAlive(own.CookieFile); err != nil {
 		return err
 	}
 	if err := options.Browser.validate(); err != nil {

@@ -2,10 +2,18 @@ package mirror
 
 // This file keeps a run that was meant to be signed in from copying a guest's pages unnoticed.
 
+import "github.com/sitekeep/sitekeep/internal/fetch"
+
 // checkCookiesAlive needs no request. A recording does not call it, since there a person can sign in again.
 func (s *session) checkCookiesAlive() error {
-	file := s.config.network.CookieFile
-	if file == nil || !s.asksTheSite() {
+	if !s.asksTheSite() {
+		return nil
+	}
+	return checkAlive(s.config.network.CookieFile)
+}
+
+func checkAlive(file *fetch.CookieFile) error {
+	if file == nil {
 		return nil
 	}
 	if err := file.CheckAlive(); err != nil {

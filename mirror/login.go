@@ -5,10 +5,17 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/fetch"
 )
+
+// isSessionOfAHost reports whether a cookie file is one that the web page once kept for all copies of a host.
+// It holds whoever signed in last, who need not be the account of a copy that names it.
+func isSessionOfAHost(file string) bool {
+	return filepath.Ext(file) == ".txt" && strings.HasSuffix(filepath.ToSlash(filepath.Dir(file)), "/sitekeep/sessions")
+}
 
 // Login opens an address in a visible browser for a person to sign in. Once they close it, or done is closed, it saves the cookies in
 // a file for [Network.CookieFile], which only its owner can read, and returns their number. An empty chrome is looked for.

@@ -61,7 +61,7 @@ func IsCopy(dir string) bool { return store.Exists(dir) }
 type Reopened struct {
 	// Options would resume or update it.
 	Options Options
-	// NeedsCredentials says that it was made with a password, a header or a script, which Options lacks.
+	// NeedsCredentials says that it was made with a password, a header, a script or a sign-in that Options lacks.
 	NeedsCredentials bool
 	// Unfinished says that its last run was stopped or cut off.
 	Unfinished bool
@@ -98,6 +98,9 @@ func Reopen(dir string) (*Reopened, error) {
 		URLs: state.URLs, Output: dir, Scope: r.Scope, Limits: r.Limits, From: r.From, At: r.At, FillGaps: r.FillGaps,
 		Rules: r.Options.Rules, Browser: r.Options.Browser, Network: r.Options.Network, AllowPost: r.Options.AllowPost,
 		Copy: Copy{Verbatim: written.Verbatim, Annotate: written.Annotate, Originals: written.Originals},
+	}
+	if isSessionOfAHost(copied.Options.Network.CookieFile) {
+		copied.Options.Network.CookieFile, copied.NeedsCredentials = "", true
 	}
 	return copied, nil
 }

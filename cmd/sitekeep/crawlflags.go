@@ -116,7 +116,7 @@ func (c *crawlFlags) defineCredentials(f *pflag.FlagSet) {
 	n := &c.options.Network
 	f.Var(parsed{"'NAME: VALUE'", c.addHeader}, "header", "send a header to the start hosts (repeatable)")
 	f.StringVar(&n.User, "user", "", "sign in as `NAME` by HTTP Basic, Digest or FTP, with SITEKEEP_PASSWORD or a prompt")
-	f.StringVar(&n.CookieFile, "cookies", "", "a `FILE` of cookies in Netscape's format, as sitekeep login writes")
+	f.StringVar(&n.CookieFile, "cookies", "", "a `FILE` of cookies in Netscape's format or as JSON from a browser")
 	f.StringVar(&n.CACertFile, "ca-cert", "", "also trust the certificates in a PEM `FILE`")
 }
 

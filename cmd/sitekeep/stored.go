@@ -14,7 +14,8 @@ func withStored(given mirror.Options) (mirror.Options, error) {
 	}
 	n := given.Network
 	if copied.NeedsCredentials && n.User == "" && len(n.Header) == 0 && n.CookieFile == "" && given.Browser.Script == "" {
-		return given, usagef("%s was made with --user, --header or --script, which are never stored: give them again", given.Output)
+		return given, usagef("%s was made with --user, --header, --script or a sign-in that is not stored: "+
+			"give them again, or give --cookies", given.Output)
 	}
 	amend(&copied.Options, given)
 	return copied.Options, nil

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -37,8 +36,13 @@ func (s *session) start(_ context.Context, f form) (any, error) {
 	if other := otherSiteIn(options.Output, options.URLs[0]); other != "" && !f.Confirmed {
 		return nil, confirmation{fmt.Sprintf("%s holds a copy of %s.", options.Output, other), "Merge them"}
 	}
-	copied, err := mirror.Reopen(options.Output)
-	asks := f.Ask || err == nil && copied.Asks
+	asks := f.Ask
+	if copied, err := s.cookies().reopen(options.Output); err == nil {
+		asks = asks || copied.Asks
+		if err := keepSignedIn(&options, copied, f.Way); err != nil {
+			return nil, err
+		}
+	}
 	return s.change(func() error {
 		if err := f.Way.check(); err != nil {
 			return err
@@ -87,8 +91,7 @@ func (s *session) again(_ context.Context, request againRequest) (any, error) {
 		n := options.Network
 		hasCredentials := n.User+n.CookieFile+options.Browser.Script != "" || len(n.Header) > len(s.options.Network.Header)
 		if s.needsCredentials && request.Way == "" && !hasCredentials {
-			return errors.New("this copy was made with a password, a header or a script, which are not stored: " +
-				"sign in, or give it again under “Other options”")
+			return errSignedOut
 		}
 		options.Scope.KeepShapes = appendUnlessEmpty(options.Scope.KeepShapes, request.KeepShape)
 		options.AllowPost = appendUnlessEmpty(options.AllowPost, request.AllowPost)
@@ -128,6 +131,7 @@ func (s *session) run(request againRequest) {
 			}
 			return s.record(ctx, options, done)
 		case bySigningIn:
+			defer s.cookies().removeIfReplaced(options.Output, storedCookieFile(options.Output))
 			if err := s.signIn(ctx, &options, done); err != nil {
 				return nil, err
 			}
@@ -151,22 +155,6 @@ func (s *session) adoptStoredScope() {
 			o.Scope, o.AllowPost, o.Browser.Explore = copied.Options.Scope, copied.Options.AllowPost, copied.Options.Browser.Explore
 		})
 	}
-}
-
-// signIn keeps the session beside the list of copies, and never in the copy, which may be sent to others.
-func (s *session) signIn(ctx context.Context, options *mirror.Options, done <-chan struct{}) error {
-	s.note(mirror.Event{Phase: signingIn})
-	name, err := mirror.FolderFor(options.URLs[0])
-	file := filepath.Join(filepath.Dir(s.history.file), "sessions", name+".txt")
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700)); err != nil {
-		return err
-	}
-	if _, err := mirror.Login(ctx, options.URLs[0], file, options.Browser.Path, done); err != nil {
-		return err
-	}
-	options.Network.CookieFile = file
-	s.edit(func() { s.options.Network.CookieFile, s.event = file, mirror.Event{} })
-	return nil
 }
 
 // finishBrowsing does what closing the visible browser does.

@@ -99,7 +99,7 @@ func (s *session) change(edit func() error) (any, error) {
 }
 
 func (s *session) open(_ context.Context, request struct{ Folder string }) (any, error) {
-	copied, err := mirror.Reopen(pathOf(request.Folder))
+	copied, err := s.cookies().reopen(pathOf(request.Folder))
 	if err != nil {
 		return nil, err
 	}

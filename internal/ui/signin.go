@@ -1,0 +1,103 @@
+package ui
+
+// This file gives each copy a signed-in session of its own, so that two accounts at one host stay apart.
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/mirror"
+)
+
+var errSignedOut = errors.New("this copy was made with a sign-in, a password, a header or a script that is not stored: " +
+	"sign in, or give it again under “Other options”")
+
+// cookieFolder holds the cookies of each sign-in. It lies beside the list of copies, and never in a copy,
+// which may be sent to others. A copy names its file among its stored options, so the copy can be moved.
+type cookieFolder string
+
+func (s *session) cookies() cookieFolder {
+	return cookieFolder(filepath.Join(filepath.Dir(s.history.file), "sessions"))
+}
+
+// prefixFor returns how the paths of the files begin that were made for the copy in a folder.
+func (f cookieFolder) prefixFor(output string) string {
+	return filepath.Join(string(f), weburl.Digest(atomicfile.Resolve(output))+"-")
+}
+
+// newFile returns a name that no copy uses yet. One that came from the copy's path alone would be shared
+// with a copy that was made there before, and has been moved since.
+func (f cookieFolder) newFile(output string) (string, error) {
+	inside, err := filepath.Rel(atomicfile.Resolve(output), atomicfile.Resolve(string(f)))
+	if err == nil && filepath.IsLocal(inside) {
+		return "", fmt.Errorf("sign-ins are kept in %s, which would be part of the copy: choose another folder", f)
+	}
+	return f.prefixFor(output) + rand.Text() + ".cookies", os.MkdirAll(string(f), 0o700)
+}
+
+// reopen is [mirror.Reopen], but takes a copy whose file has been deleted for one that is signed out.
+func (f cookieFolder) reopen(output string) (*mirror.Reopened, error) {
+	copied, err := mirror.Reopen(output)
+	if err != nil {
+		return nil, err
+	}
+	file := copied.Options.Network.CookieFile
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) && filepath.Dir(file) == string(f) {
+		copied.Options.Network.CookieFile, copied.NeedsCredentials = "", true
+	}
+	return copied, nil
+}
+
+// removeIfReplaced deletes the file that a copy used to have, once the copy names another.
+func (f cookieFolder) removeIfReplaced(output, before string) {
+	now := storedCookieFile(output)
+	isOwn := strings.HasPrefix(filepath.Clean(before), f.prefixFor(output))
+	if isOwn && now != "" && now != before {
+		_ = os.Remove(before) // if it stays, no copy uses it
+	}
+}
+
+// storedCookieFile returns "" if a folder has no copy, or its copy has no cookies.
+func storedCookieFile(output string) string {
+	copied, err := mirror.Reopen(output)
+	if err != nil {
+		return ""
+	}
+	return copied.Options.Network.CookieFile
+}
+
+// keepSignedIn is for a form that names the folder of an earlier copy. Without it, that would be updated as a guest.
+func keepSignedIn(options *mirror.Options, copied *mirror.Reopened, w way) error {
+	n, address := options.Network, options.URLs[0]
+	if n.User+n.CookieFile != "" || withoutUser(address) != address {
+		return nil
+	}
+	options.Network.CookieFile = copied.Options.Network.CookieFile
+	if copied.NeedsCredentials && w == "" && len(n.Header) == 0 && options.Browser.Script == "" {
+		return errSignedOut
+	}
+	return nil
+}
+
+// signIn lets a person sign in, and makes that the open copy's session.
+func (s *session) signIn(ctx context.Context, options *mirror.Options, done <-chan struct{}) error {
+	s.note(mirror.Event{Phase: signingIn})
+	file, err := s.cookies().newFile(options.Output)
+	if err != nil {
+		return err
+	}
+	if _, err := mirror.Login(ctx, options.URLs[0], file, options.Browser.Path, done); err != nil {
+		return err
+	}
+	options.Network.CookieFile = file
+	s.edit(func() { s.options.Network.CookieFile, s.event = file, mirror.Event{} })
+	return nil
+}
