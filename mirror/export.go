@@ -20,9 +20,11 @@ import (
 type ExportOptions struct {
 	// Format is "zip", "warc", "wacz", "html", "pdf" or "text".
 	Format string
-	// Output is a file, which is replaced if it exists. A warc is compressed if its name ends in .gz.
+	// Output is a file. A warc is compressed if its name ends in .gz.
 	// For html, pdf and text without a Page, it is a folder that is new or empty.
 	Output string
+	// Overwrite replaces a file at Output that is not an earlier export of this copy, as it was written.
+	Overwrite bool
 	// Page is the address of the one page to export as html, pdf or text.
 	Page string
 	// Browser prints a pdf, and renders pages that the crawl did not. Only its Mode, Path and PageTimeout count.
@@ -39,6 +41,8 @@ type ExportReport struct {
 	Failed List `json:"failed"`
 	// Omitted is what could not be embedded in a page.
 	Omitted List `json:"omitted"`
+	// LeftOut is, for a zip, what lies in the copy's folder and was not written by sitekeep.
+	LeftOut []string `json:"leftOut,omitempty"`
 	// Unfinished says that the run which makes the copy has not ended, so that pages may be missing.
 	Unfinished bool `json:"unfinished,omitempty"`
 }
@@ -46,6 +50,14 @@ type ExportReport struct {
 // Summary says in a sentence what was written.
 func (r *ExportReport) Summary() string {
 	return fmt.Sprintf("Exported %s to %s", english.Plural(r.Count, exportFormats[r.Format].unit, ""), r.Output)
+}
+
+// Omissions says in a sentence what of the copy's folder was left out, if anything was.
+func (r *ExportReport) Omissions() []string {
+	if len(r.LeftOut) == 0 {
+		return nil
+	}
+	return []string{leftOutSentence(r.LeftOut)}
 }
 
 var exportFormats = map[string]struct {
@@ -76,6 +88,15 @@ func Export(ctx context.Context, dir string, options ExportOptions) (*ExportRepo
 	if err := checkOutsideCopy(s, output); err != nil {
 		return nil, err
 	}
+	if err := options.checkReplaceable(s); err != nil {
+		return nil, err
+	}
+	var leftOut []string
+	if options.Format == "zip" {
+		if leftOut, err = s.OtherFiles(); err != nil {
+			return nil, err
+		}
+	}
 	e := &export.Exporter{Store: s, Page: options.Page, Home: state.home()}
 	if exportFormats[options.Format].perPage {
 		e.Browser = newBrowser(Options{Browser: Browser{Path: options.Browser.Path, PageTimeout: options.Browser.PageTimeout}}, nil)
@@ -87,6 +108,10 @@ func Export(ctx context.Context, dir string, options ExportOptions) (*ExportRepo
 		return nil, fmt.Errorf("%s was not written: %w", options.Output, err)
 	}
 	report := &ExportReport{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: !state.Finished}
+	report.LeftOut = leftOut
+	if !exportFormats[options.Format].perPage || options.Page != "" {
+		_ = s.NoteExport(output) // on a read-only disk that fails, and the next export there needs Overwrite
+	}
 	for _, problem := range e.Failed {
 		report.Failed.add(Item{URL: problem.URL, Reason: problem.Reason, From: problem.From})
 	}
@@ -129,6 +154,39 @@ func (o ExportOptions) Validate() error {
 		}
 	}
 	return nil
+}
+
+// Check is [ExportOptions.Validate], and also finds a file in the way of an export of the copy in dir.
+// The copy need not exist yet.
+func (o ExportOptions) Check(dir string) error {
+	if err := o.Validate(); err != nil {
+		return err
+	}
+	if !store.Exists(dir) {
+		return o.checkReplaceable(nil)
+	}
+	s, err := store.Read(dir)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return o.checkReplaceable(s)
+}
+
+// checkReplaceable refuses an output that holds something which the copy did not put there. The store may be nil.
+func (o ExportOptions) checkReplaceable(s *store.Store) error {
+	output := atomicfile.Resolve(o.Output)
+	info, err := os.Stat(output)
+	if o.Overwrite || err != nil || info.IsDir() || info.Size() == 0 { // mktemp makes an empty file
+		return nil
+	}
+	if s != nil {
+		if isOwn, err := s.IsOwnExport(output); isOwn || err != nil {
+			return err
+		}
+	}
+	return usagef("%s is there already, and is not as an export of this copy left it: "+
+		"move it, name another file, or replace it with `sitekeep export --overwrite`", o.Output)
 }
 
 // checkOutsideCopy refuses an output that is a file of the copy. It ignores letter case, as some disks do.

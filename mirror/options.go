@@ -138,6 +138,9 @@ type Copy struct {
 	Originals bool
 	// Overwrite replaces files that are in the way, though sitekeep does not know them as its own, and sets a damaged ledger aside.
 	Overwrite bool
+	// HardLinks makes pictures and downloads hard links into the store, which saves room where the disk has no reflinks.
+	// Editing such a file then spoils the stored original. If it is nil, a copy keeps its choice, which its store holds.
+	HardLinks *bool `json:"-"`
 	// Annotate records in each page where and when it was copied.
 	Annotate bool
 	// ConvertImages are pairs such as "gif:jpeg", each of gif, png and jpeg: still pictures of the first format are written in

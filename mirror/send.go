@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
@@ -22,8 +25,9 @@ type SendOptions struct {
 	Targets []string
 	// Resend sends unchanged files too.
 	Resend bool
-	// NoClobber sends nothing to a folder if that would replace a file which was not sent from this copy. See [TargetResult.InTheWay].
-	NoClobber bool
+	// Overwrite replaces files at a target that this copy did not put there, or that somebody changed there.
+	// Without it, nothing is sent to such a target. See [TargetResult.InTheWay].
+	Overwrite bool
 	// Retries is how often a step is repeated after a lost connection: 0 means 3, and a negative number never.
 	Retries int
 	// CACert is a PEM file of certificates to trust besides the system's.
@@ -58,6 +62,10 @@ type SendReport struct {
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Withheld is the path of the copy's cookie file, if it lies in the copy. It is never sent.
 	Withheld string `json:"withheld,omitempty"`
+	// LeftOut is what lies in the copy's folder and was not written by sitekeep. A whole folder ends in a slash.
+	LeftOut []string `json:"leftOut,omitempty"`
+	// Missing are the copy's files that its folder does not hold: the user removed them, or redirected them out of it.
+	Missing []string `json:"missing,omitempty"`
 }
 
 // TargetResult is what was sent to one target. For mail, the one file is the zip.
@@ -69,9 +77,10 @@ type TargetResult struct {
 	Bytes     int64  `json:"bytes"`
 	// Error says why the target is not up to date, or is "".
 	Error string `json:"error,omitempty"`
-	// InTheWay counts the files for whose sake nothing was sent, under [SendOptions.NoClobber]. FirstInTheWay is one of them.
-	InTheWay      int    `json:"inTheWay,omitempty"`
-	FirstInTheWay string `json:"firstInTheWay,omitempty"`
+	// InTheWay counts the files for whose sake nothing was sent, and FilesInTheWay names them.
+	InTheWay      int      `json:"inTheWay,omitempty"`
+	FirstInTheWay string   `json:"firstInTheWay,omitempty"`
+	FilesInTheWay []string `json:"filesInTheWay,omitempty"`
 }
 
 // Failed reports whether any target is not up to date.
@@ -87,7 +96,7 @@ func (r *SendReport) Failed() bool {
 // Send brings each target up to date with the copy in dir. A target that fails is in the report,
 // and does not stop the others. If the context ends, its error comes with the report so far.
 func Send(ctx context.Context, dir string, options SendOptions) (*SendReport, error) {
-	report, err := beforeSending(dir) // first, so that nobody is asked for a password in vain
+	report, files, err := beforeSending(dir) // first, so that nobody is asked for a password in vain
 	if err != nil {
 		return nil, err
 	}
@@ -96,13 +105,14 @@ func Send(ctx context.Context, dir string, options SendOptions) (*SendReport, er
 		return nil, err
 	}
 	for _, destination := range destinations {
-		done, err := destination.Send(ctx, dir, options.delivery(dir, destination.Name, report.Withheld))
+		done, err := destination.Send(ctx, dir, options.delivery(dir, destination.Name, files))
 		result := TargetResult{Target: destination.Name, Sent: done.Sent, Unchanged: done.Unchanged, Bytes: done.Bytes}
 		if err != nil {
 			result.Error = err.Error()
 		}
-		if files, ok := errors.AsType[deliver.InTheWay](err); ok {
-			result.InTheWay, result.FirstInTheWay = len(files), files[0]
+		if refusal, ok := errors.AsType[deliver.InTheWay](err); ok {
+			result.InTheWay, result.FirstInTheWay = len(refusal.Files), refusal.Files[0]
+			result.FilesInTheWay = refusal.Files
 		}
 		if report.Targets = append(report.Targets, result); ctx.Err() != nil {
 			return report, ctx.Err()
@@ -111,25 +121,82 @@ func Send(ctx context.Context, dir string, options SendOptions) (*SendReport, er
 	return report, nil
 }
 
-// beforeSending returns a report with what the copy itself has to say.
-func beforeSending(dir string) (*SendReport, error) {
+// beforeSending returns a report with what the copy itself has to say, and the files to send.
+func beforeSending(dir string) (*SendReport, []string, error) {
 	s, state, err := openCopy(dir, store.Read)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer s.Close()
-	var r storedOptions
-	if err := s.Setting(optionsSetting, &r); err != nil {
-		return nil, err
-	}
 	report := &SendReport{Unfinished: !state.Finished}
-	cookies := r.Options.Network.CookieFile
-	if _, err := os.Stat(cookies); err == nil {
-		if name, err := filepath.Rel(atomicfile.Resolve(dir), atomicfile.Resolve(cookies)); err == nil && filepath.IsLocal(name) {
-			report.Withheld = filepath.ToSlash(name)
+	if report.Withheld, err = cookieFileIn(s); err != nil {
+		return nil, nil, err
+	}
+	if report.LeftOut, err = s.OtherFiles(); err != nil {
+		return nil, nil, err
+	}
+	var files []string
+	for file, err := range s.Files() {
+		if err != nil {
+			return nil, nil, err
+		}
+		info, err := os.Lstat(filepath.Join(dir, file.Path))
+		switch {
+		case strings.EqualFold(file.Path, report.Withheld): // the site has a file of that name too
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return nil, nil, err
+		case err != nil || !info.Mode().IsRegular() || strings.HasPrefix(file.Path, "../"):
+			report.Missing = append(report.Missing, file.Path)
+		default:
+			files = append(files, file.Path)
 		}
 	}
-	return report, nil
+	return report, files, nil
+}
+
+// cookieFileIn returns the path within a copy of the last run's cookie file, or "" if that lies elsewhere.
+func cookieFileIn(s *store.Store) (string, error) {
+	var r storedOptions
+	if err := s.Setting(optionsSetting, &r); err != nil {
+		return "", err
+	}
+	cookies := r.Options.Network.CookieFile
+	if _, err := os.Stat(cookies); err != nil {
+		return "", nil
+	}
+	name, err := filepath.Rel(atomicfile.Resolve(s.Dir()), atomicfile.Resolve(cookies))
+	if err != nil || !filepath.IsLocal(name) {
+		return "", nil
+	}
+	return filepath.ToSlash(name), nil
+}
+
+// Omissions says, in a sentence for each kind, what was not sent.
+func (r *SendReport) Omissions() (sentences []string) {
+	if r.Withheld != "" {
+		sentences = append(sentences, fmt.Sprintf("The cookie file %s is not sent.", r.Withheld))
+	}
+	others := slices.DeleteFunc(slices.Clone(r.LeftOut), func(name string) bool { return name == r.Withheld })
+	if len(others) > 0 {
+		sentences = append(sentences, leftOutSentence(others))
+	}
+	if len(r.Missing) > 0 {
+		sentences = append(sentences, "Not sent, since the copy's folder does not hold them: "+someOf(r.Missing)+".")
+	}
+	return sentences
+}
+
+func leftOutSentence(names []string) string {
+	return "Left out, since they are no part of the copy: " + someOf(names) + "."
+}
+
+// someOf lists as many names as a reader takes in. The report has them all.
+func someOf(names []string) string {
+	const most = 10
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // Check finds the faults in the options that Send would, and calls Secret as Send would, but connects
@@ -171,9 +238,9 @@ func secretFromEnvironment(variable, what string) (string, error) {
 	return "", fmt.Errorf("set %s to %s", variable, what)
 }
 
-func (o SendOptions) delivery(dir, target, withheld string) deliver.Options {
+func (o SendOptions) delivery(dir, target string, files []string) deliver.Options {
 	return deliver.Options{
-		Resend: o.Resend, NoClobber: o.NoClobber, Retries: cmp.Or(o.Retries, 3), RetryWait: time.Second, Withhold: withheld,
+		Files: files, Resend: o.Resend, Overwrite: o.Overwrite, Retries: cmp.Or(o.Retries, 3), RetryWait: time.Second,
 		Zip: func(ctx context.Context, w io.Writer) error {
 			s, err := store.Read(dir)
 			if err != nil {

@@ -186,10 +186,6 @@ func TestFilesOfTheUserAreNotOverwritten(t *testing.T) {
 	options := mirror.Options{Browser: noBrowser}
 	first := copyOf(t, site.URL, options)
 	dir := first.Output
-	bodies, _ := filepath.Glob(filepath.Join(dir, ".sitekeep/bodies/*/*"))
-	if len(bodies) != 1 || !os.SameFile(statOf(t, "", bodies[0]), statOf(t, dir, "all.zip")) {
-		t.Fatalf("the large file does not share its room with one of %q", bodies)
-	}
 	mine := map[string]string{"a.html": "mine", "b.html": "added", "all.zip": sitetest.Noise(2, len(large))}
 	for name, content := range mine {
 		mustDo(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))

@@ -59,6 +59,11 @@ func writeAgain(ctx context.Context, s *store.Store, c captured, asked Copy, tha
 
 // writeCopy writes with the copy's stored options, as asked changes them and then adjust.
 func writeCopy(ctx context.Context, s *store.Store, asked Copy, pin bool, adjust func(*offline.Options)) (offline.Result, error) {
+	if asked.HardLinks != nil {
+		if err := s.SetHardLinks(*asked.HardLinks); err != nil {
+			return offline.Result{}, err
+		}
+	}
 	o, err := offline.StoredOptions(s)
 	if err != nil {
 		return offline.Result{}, err

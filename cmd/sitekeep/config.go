@@ -91,6 +91,8 @@ func settingsFor(command *cobra.Command, file map[string]any) map[string]any {
 			own = table
 		case isTable && slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == name }):
 		case name == "output" && command != root: // the copy's folder, which no other command may write to
+		// At the top level, overwrite is about the copy's own files, and must not put other people's at risk.
+		case name == "overwrite" && (command.Name() == "send" || command.Name() == "export"):
 		case name == "verify" && command.Name() == "verify" && strings.EqualFold(fmt.Sprint(value), "none"):
 		case hasFlag(command) || !slices.ContainsFunc(commands, hasFlag):
 			settings[name] = value

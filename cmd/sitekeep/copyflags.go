@@ -8,14 +8,16 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
 // copyFlags say how the copy is written.
 type copyFlags struct {
-	copy    mirror.Copy
-	cutDirs int
+	copy      mirror.Copy
+	cutDirs   int
+	hardLinks bool
 }
 
 const copyGroup = "How the copy is written"
@@ -33,6 +35,8 @@ func (c *copyFlags) define(command *cobra.Command) {
 		f.Var(repeated("FROM:TO", &c.copy.ConvertImages), "convert-images",
 			"write still pictures in another of gif, png and jpeg, as in gif:jpeg; none undoes it (repeatable)")
 		f.BoolVar(&c.copy.Annotate, "annotate", false, "record in each page its address and the date")
+		f.BoolVar(&c.hardLinks, "hard-links", false,
+			"save room by linking large files to the store, where an edit spoils the original; false undoes it")
 		f.BoolVar(&c.copy.Overwrite, "overwrite", false, "replace files that are in the way of the copy's, and those that you edited")
 	})
 }
@@ -57,11 +61,22 @@ func (c *copyFlags) addRedirect(text string) error {
 	return nil
 }
 
+// keepLinks comes before a copy is opened, which would part the links of an older one and might fill the disk.
+func keepLinks(options mirror.Options, dir string) error {
+	if options.Copy.HardLinks == nil || !*options.Copy.HardLinks || options.DryRun {
+		return nil
+	}
+	return store.KeepHardLinks(dir)
+}
+
 // resolve sets the options. With a dest, the places of redirects start at the current directory, and not in the copy.
 func (c *copyFlags) resolve(command *cobra.Command, options *mirror.Options, dest string) error {
 	c.copy.Verbatim, c.copy.Originals = options.Copy.Verbatim, options.Copy.Originals
 	if command.Flags().Changed("cut-dirs") {
 		c.copy.CutDirs = &c.cutDirs
+	}
+	if command.Flags().Changed("hard-links") {
+		c.copy.HardLinks = &c.hardLinks
 	}
 	options.Copy = c.copy
 	if dest == "" {

@@ -38,6 +38,7 @@ func newExportCommand() *cobra.Command {
 		f.StringVarP(&options.Output, "output", "o", "",
 			"the `PATH` to make: a file, or for html, pdf and text without --page a new folder")
 		f.StringVar(&options.Page, "page", "", "export only the page at `URL`, as html, pdf or text")
+		f.BoolVar(&options.Overwrite, "overwrite", false, "replace a file that is not an earlier export of this copy")
 		defineChrome(f, &options.Browser)
 		output.define(f)
 	})
@@ -50,6 +51,9 @@ func (o outputFlags) concludeExport(command *cobra.Command, r *mirror.ExportRepo
 			{Title: "Could not be exported", Serious: true, List: r.Failed},
 			{Title: "Not embedded", List: r.Omitted},
 		})
+		for _, sentence := range r.Omissions() {
+			fmt.Fprintln(out, printable(sentence))
+		}
 		if r.Unfinished {
 			fmt.Fprintln(out, unfinishedCopy)
 		}
@@ -80,7 +84,7 @@ func (w *warcFlag) check(run mirror.Options) error {
 	case w.file == "-":
 		return usagef("--warc-file needs the name of a file")
 	}
-	return w.options().Validate()
+	return w.options().Check(destinedFolder(run))
 }
 
 func (w *warcFlag) write(command *cobra.Command, dir string) error {

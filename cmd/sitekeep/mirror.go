@@ -65,6 +65,9 @@ func newMirrorCommand() *cobra.Command {
 			if err := cmp.Or(warc.check(options), send.check(command, options)); err != nil {
 				return err
 			}
+			if err := keepLinks(options, destinedFolder(options)); err != nil {
+				return err
+			}
 			report, err := watch(output, command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
 				options.OnEvent = onEvent
 				return mirror.Run(command.Context(), options)

@@ -22,7 +22,8 @@ func newSendCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "send [flags] DIR TARGET...",
 		Short: "Send a copy to a folder, a server or a mail address",
-		Long: "It sends only what has changed, and deletes nothing. Secrets come from the environment or a prompt.\n" +
+		Long: "It sends the copy's files that have changed, deletes nothing, and replaces only what it sent.\n" +
+			"Secrets come from the environment or a prompt.\n" +
 			"It exits 3 if a target failed, after trying the others, or if the copy that it sent is unfinished.",
 		Example: `  sitekeep send manual /mnt/share/manual
   sitekeep send manual sftp://ann@example.com/var/www ftps://ann@example.org/htdocs
@@ -50,6 +51,7 @@ func newSendCommand() *cobra.Command {
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {
+		f.BoolVar(&send.options.Overwrite, "overwrite", false, replaceOthers)
 		send.defineShared(f)
 		f.BoolVarP(&output.quiet, "quiet", "q", false, "print nothing unless something is wrong")
 		f.BoolVar(&output.json, "json", false, "print the closing summary as JSON")
@@ -64,13 +66,17 @@ type sendFlags struct {
 	secrets map[string]string
 }
 
-const sendGroup = "Sending"
+const (
+	sendGroup     = "Sending"
+	replaceOthers = "replace files at a target that this copy did not put there, or that somebody changed there"
+)
 
 // define adds the flags to a command that makes a copy.
 func (s *sendFlags) define(command *cobra.Command) {
 	group(command, sendGroup, func(f *pflag.FlagSet) {
 		f.Var(repeated("TARGET", &s.options.Targets), "send",
 			"afterwards send the copy to a folder, or an ftp, ftps, sftp, s3 or mailto address; can be repeated")
+		f.BoolVar(&s.options.Overwrite, "send-overwrite", false, replaceOthers)
 		s.defineShared(f)
 	})
 }
@@ -122,11 +128,16 @@ func (s *sendFlags) check(command *cobra.Command, run mirror.Options) error {
 	if len(s.options.Targets) == 0 || run.DryRun {
 		return nil
 	}
+	return s.resolve(command).Check(destinedFolder(run))
+}
+
+// destinedFolder returns the folder that a run will copy into, or "" if that is not known yet.
+func destinedFolder(run mirror.Options) string {
 	dir := run.Output
 	if dir == "" && len(run.URLs) > 0 {
 		dir, _ = mirror.FolderFor(run.URLs[0]) // the run reports a wrong address
 	}
-	return s.resolve(command).Check(dir)
+	return dir
 }
 
 // deliver sends a run's copy to the targets, if there are any, unless it is broken or unfinished.
@@ -169,8 +180,10 @@ func writeSent(out io.Writer, report *mirror.SendReport, onlyFailures bool) {
 	if report.Unfinished {
 		fmt.Fprintln(out, unfinishedCopy)
 	}
-	if report.Withheld != "" && !onlyFailures {
-		fmt.Fprintf(out, "The cookie file %s is not sent.\n", printable(report.Withheld))
+	if !onlyFailures {
+		for _, sentence := range report.Omissions() {
+			fmt.Fprintln(out, printable(sentence))
+		}
 	}
 	for _, r := range report.Targets {
 		switch {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -88,9 +89,17 @@ func (b *Bucket) Put(ctx context.Context, name, mediaType string, content io.Rea
 	return err
 }
 
-// Get opens a file. If there is none, reading fails.
+// Get opens a file. Its error wraps [fs.ErrPermission] if the key may not read it.
 func (b *Bucket) Get(ctx context.Context, name string) (io.ReadCloser, error) {
-	return b.client.GetObject(ctx, b.name, b.key(name), minio.GetObjectOptions{})
+	content, _, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, b.key(name), minio.GetObjectOptions{})
+	return content, markDenied(err)
+}
+
+func markDenied(err error) error {
+	if minio.ToErrorResponse(err).Code == "AccessDenied" {
+		return fmt.Errorf("%w: %w", fs.ErrPermission, err)
+	}
+	return err
 }
 
 // Has reports whether a file is known to be there.
@@ -99,15 +108,13 @@ func (b *Bucket) Has(ctx context.Context, name string) bool {
 	return err == nil
 }
 
-// Sizes returns the sizes of a folder's files by name. A key that is allowed only to write sees none.
+// Sizes returns the sizes of a folder's files by name. Its error wraps [fs.ErrPermission] if the key may not list.
 func (b *Bucket) Sizes(ctx context.Context, folder string) (map[string]int64, error) {
 	prefix := strings.TrimPrefix(b.key(folder)+"/", "/")
 	sizes := map[string]int64{}
 	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix}) {
-		if minio.ToErrorResponse(object.Err).Code == "AccessDenied" {
-			break
-		} else if object.Err != nil {
-			return nil, object.Err
+		if object.Err != nil {
+			return nil, markDenied(object.Err)
 		}
 		sizes[strings.TrimPrefix(object.Key, prefix)] = object.Size
 	}

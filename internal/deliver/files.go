@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/mediatype"
-	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 // File is a file to send.
@@ -47,23 +45,16 @@ func (f File) stage() int {
 	return stageResources
 }
 
-// listFiles describes the regular files of a copy. It leaves out links, every store, and files that are being written.
-func listFiles(ctx context.Context, root *os.Root) (files []File, err error) {
-	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		switch base := strings.ToLower(path.Base(name)); {
-		case base == store.Folder && entry.IsDir():
-			return fs.SkipDir
-		case !entry.Type().IsRegular() || strings.HasPrefix(base, store.Folder+"-"):
-			return nil
-		}
+func describeAll(ctx context.Context, root *os.Root, names []string) ([]File, error) {
+	var files []File
+	for _, name := range names {
 		file, err := describe(root, name)
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
 		files = append(files, file)
-		return errors.Join(err, ctx.Err())
-	})
-	return files, err
+	}
+	return files, nil
 }
 
 func describe(root *os.Root, name string) (File, error) {

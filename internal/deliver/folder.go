@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
-	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 // likeAnAddress matches user@host, scp's host:path and ftp:/host, but no drive letter.
@@ -38,7 +38,7 @@ func parseFolder(name string, config Config) (*Destination, error) {
 		}
 	}
 	connect := func(context.Context) (Target, error) { return target, nil }
-	return &Destination{Name: name, identity: dir, connections: 4, connect: connect}, nil
+	return &Destination{Name: name, identity: dir, connections: 4, connect: connect, isLocal: true}, nil
 }
 
 // inCopy takes a resolved path. It compares folders as well as names, for disks that ignore case.
@@ -59,31 +59,34 @@ func (t folderTarget) path(name string) string {
 	return filepath.Join(t.dir, filepath.FromSlash(name))
 }
 
-func (t folderTarget) Holds(_ context.Context, _ string, files []File) ([]bool, error) {
-	held := make([]bool, len(files))
-	for i, file := range files {
-		info, err := os.Lstat(t.path(file.Path))
-		held[i] = err == nil && info.Mode().IsRegular() && info.Size() == file.Size
+// checkOutsideCopy is for each folder of the target: one around the copy, or with a link in it, can lead back there.
+func (t folderTarget) checkOutsideCopy(folder string) error {
+	if resolved := atomicfile.Resolve(t.path(folder)); t.inCopy(resolved) {
+		return fmt.Errorf("files would land in %s, inside the copy; send to another folder", resolved)
 	}
-	return held, nil
+	return nil
 }
 
-// digestOf returns that of a file in the folder, or "" if there is none.
-func (t folderTarget) digestOf(name string) string {
-	file, err := os.Open(t.path(name))
-	if err != nil {
-		return ""
+func (t folderTarget) Look(_ context.Context, folder string, files []File) (found []remote, err error) {
+	if err := t.checkOutsideCopy(folder); err != nil {
+		return nil, err
 	}
-	defer file.Close()
-	digest, _ := store.DigestOf(file) // one that cannot be read differs from ours
-	return digest
+	found = make([]remote, len(files))
+	for i, file := range files {
+		if found[i], err = remoteOf(os.Lstat(t.path(file.Path))); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (t folderTarget) Get(_ context.Context, name string) (io.ReadCloser, error) {
+	return os.Open(t.path(name))
 }
 
 func (t folderTarget) Put(_ context.Context, file File, content io.Reader) error {
-	// A folder around the copy, or one with a link in it, can lead back into the copy.
-	parent := atomicfile.Resolve(filepath.Dir(t.path(file.Path)))
-	if t.inCopy(parent) {
-		return fmt.Errorf("it would land in %s, inside the copy; send to another folder", parent)
+	if err := t.checkOutsideCopy(path.Dir(file.Path)); err != nil {
+		return err
 	}
 	return atomicfile.Write(t.path(file.Path), func(w io.Writer) error {
 		_, err := io.Copy(w, content)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/textproto"
 	"net/url"
@@ -104,32 +105,54 @@ func refused(err error) bool {
 	return ok && reply.Code >= 500
 }
 
-func (t *ftpTarget) Holds(_ context.Context, folder string, files []File) ([]bool, error) {
+func hasCode(err error, code int) bool {
+	reply, ok := errors.AsType[*textproto.Error](err)
+	return ok && reply.Code == code
+}
+
+func (t *ftpTarget) Look(_ context.Context, folder string, files []File) ([]remote, error) {
 	var entries []*ftp.Entry
+	mayNotList := false
 	err := t.conn.ChangeDir(path.Join(t.base, folder)) // LIST would read a name as a pattern
 	if err == nil {
 		entries, err = t.conn.List("")
+		mayNotList = refused(err)
 	}
-	if err != nil && !refused(err) {
+	if err != nil && !refused(err) && !hasCode(err, ftp.StatusFileActionIgnored) { // some say that of an empty folder
 		return nil, err
 	}
-	sizes := map[string]int64{}
+	listed := map[string]remote{}
 	for _, entry := range entries {
+		listed[entry.Name] = remote{kind: irregular}
 		if entry.Type == ftp.EntryTypeFile {
-			sizes[entry.Name] = int64(entry.Size)
+			listed[entry.Name] = remote{regular, int64(entry.Size)}
 		}
 	}
-	held := holds(files, sizes)
+	found := make([]remote, len(files))
 	for i, file := range files {
-		if !held[i] { // listings hide dot files, and some are cut short
-			size, err := t.conn.FileSize(path.Join(t.base, file.Path))
-			if err != nil && !refused(err) {
-				return nil, err
-			}
-			held[i] = err == nil && size == file.Size
+		found[i] = listed[path.Base(file.Path)]
+		if found[i].kind != absent {
+			continue
+		}
+		size, err := t.conn.FileSize(path.Join(t.base, file.Path)) // listings hide dot files, and some are cut short
+		switch {
+		case err == nil:
+			found[i] = remote{regular, size}
+		case !refused(err):
+			return nil, err
+		case mayNotList && !hasCode(err, ftp.StatusFileUnavailable):
+			found[i].kind = hidden
 		}
 	}
-	return held, nil
+	return found, nil
+}
+
+func (t *ftpTarget) Get(_ context.Context, name string) (io.ReadCloser, error) {
+	content, err := t.conn.Retr(path.Join(t.base, name))
+	if refused(err) {
+		return nil, fmt.Errorf("%w: %w", fs.ErrPermission, err)
+	}
+	return content, err
 }
 
 func (t *ftpTarget) Put(_ context.Context, file File, content io.Reader) error {

@@ -14,7 +14,7 @@ import (
 )
 
 // ftpServer takes uploads. Like vsftpd, it hides dot files in listings. A timid one will not rename onto a file.
-type ftpServer struct{ secure, timid bool }
+type ftpServer struct{ secure, timid, unreadable bool }
 
 func (s ftpServer) place(t *testing.T) *place {
 	p, dir, scheme := newPlace(t), t.TempDir(), "ftp"
@@ -79,7 +79,7 @@ func (s *ftpSession) answer(verb, argument string) string {
 		return "350 Go on"
 	case verb == "RNTO" && (err != nil || !s.timid) && os.Rename(s.from, name) == nil, verb == "DELE" && os.Remove(name) == nil:
 		return "250 Done"
-	case verb == "STOR" || verb == "LIST":
+	case verb == "STOR" || verb == "LIST" || verb == "RETR" && err == nil && !s.unreadable:
 		return s.transfer(verb, name)
 	}
 	return "550 No"
@@ -105,6 +105,11 @@ func (s *ftpSession) transfer(verb, name string) string {
 			}
 		}
 		_, _ = data.Write(listing)
+		return "226 Done"
+	}
+	if verb == "RETR" {
+		_ = s.control.PrintfLine("150 Go on")
+		_, _ = data.Write(must(os.ReadFile(name)))
 		return "226 Done"
 	}
 	file, err := os.Create(name)

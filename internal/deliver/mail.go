@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	netmail "net/mail"
 	"net/netip"
@@ -153,9 +154,16 @@ func ownName(conn net.Conn) string {
 	return "[" + address.Addr().Unmap().String() + "]"
 }
 
-// Holds takes a message that was accepted to be there still: a mailbox cannot be asked.
-func (t *mailTarget) Holds(_ context.Context, _ string, files []File) ([]bool, error) {
-	return slices.Repeat([]bool{true}, len(files)), nil
+// Look takes a message that was accepted to be there still: a mailbox cannot be asked.
+func (t *mailTarget) Look(_ context.Context, _ string, files []File) (found []remote, _ error) {
+	for _, file := range files {
+		found = append(found, remote{regular, file.Size})
+	}
+	return found, nil
+}
+
+func (t *mailTarget) Get(context.Context, string) (io.ReadCloser, error) {
+	return nil, fs.ErrPermission
 }
 
 func (t *mailTarget) Put(_ context.Context, file File, content io.Reader) error {

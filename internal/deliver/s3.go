@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/bucket"
@@ -37,9 +39,28 @@ func parseS3(u *url.URL, config Config) (*Destination, error) {
 	}}, nil
 }
 
-func (t *s3Target) Holds(ctx context.Context, folder string, files []File) ([]bool, error) {
+func (t *s3Target) Look(ctx context.Context, folder string, files []File) ([]remote, error) {
+	found := make([]remote, len(files))
 	sizes, err := t.files.Sizes(ctx, folder)
-	return holds(files, sizes), s3Error(err)
+	mayNotList := errors.Is(err, fs.ErrPermission)
+	if err != nil && !mayNotList {
+		return nil, s3Error(err)
+	}
+	for i, file := range files {
+		size, isListed := sizes[path.Base(file.Path)]
+		switch {
+		case mayNotList:
+			found[i].kind = hidden
+		case isListed:
+			found[i] = remote{regular, size}
+		}
+	}
+	return found, nil
+}
+
+func (t *s3Target) Get(ctx context.Context, name string) (io.ReadCloser, error) {
+	content, err := t.files.Get(ctx, name)
+	return content, s3Error(err)
 }
 
 func (t *s3Target) Put(ctx context.Context, file File, content io.Reader) error {

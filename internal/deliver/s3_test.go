@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,7 +12,8 @@ import (
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 )
 
-func s3Place(t *testing.T) (*place, *s3mem.Backend) {
+// s3Place is a store that denies the key some methods.
+func s3Place(t *testing.T, denied ...string) (*place, *s3mem.Backend) {
 	p, backend := newPlace(t), s3mem.New()
 	check(backend.CreateBucket("bucket"))
 	store := gofakes3.New(backend).Server()
@@ -20,6 +22,9 @@ func s3Place(t *testing.T) (*place, *s3mem.Backend) {
 			w.WriteHeader(http.StatusInternalServerError)
 		} else if !strings.Contains(r.Header.Get("Authorization"), "Credential="+rightSecret) {
 			w.WriteHeader(http.StatusForbidden)
+		} else if slices.Contains(denied, r.Method) {
+			w.WriteHeader(http.StatusForbidden)
+			_, _ = io.WriteString(w, "<Error><Code>AccessDenied</Code></Error>")
 		} else {
 			r.Body = io.NopCloser(bytes.NewReader(body))
 			store.ServeHTTP(w, r)
@@ -41,10 +46,22 @@ func s3Place(t *testing.T) (*place, *s3mem.Backend) {
 		if content == "" {
 			must(backend.DeleteObject("bucket", "site/"+name))
 		} else {
-			must(backend.PutObject("bucket", "site/"+name, map[string]string{}, strings.NewReader(content), int64(len(content)), nil))
+			headers := map[string]string{"Last-Modified": "Thu, 02 Jan 1997 12:00:00 GMT"}
+			body := strings.NewReader(content)
+			must(backend.PutObject("bucket", "site/"+name, headers, body, body.Size(), nil))
 		}
 	}
 	return p, backend
+}
+
+func TestAKeyThatMayOnlyWriteReplacesOnlyWhatItSent(t *testing.T) {
+	p, _ := s3Place(t, http.MethodGet, http.MethodHead)
+	tr := newTrial(t, p)
+	tr.fails("may not look")
+	tr.options.Overwrite = true
+	tr.sends(len(tr.site))
+	tr.options.Overwrite = false
+	tr.sends(len(tr.site))
 }
 
 func TestS3ContentTypes(t *testing.T) {

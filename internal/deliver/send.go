@@ -5,26 +5,21 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"path"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 )
 
 // Options say how a copy is sent.
 type Options struct {
-	// Withhold is the path of a file in the copy that must not leave it, or "".
-	Withhold string
+	// Files are the paths of the regular files to send, relative to the copy and with slashes.
+	Files []string
 	// Resend sends unchanged files too.
 	Resend bool
-	// NoClobber has nothing sent to a folder if that would replace a file which we did not put there. The error is an [InTheWay].
-	NoClobber bool
+	// Overwrite replaces files that we did not put there. Without it they stop the send, with an [InTheWay].
+	Overwrite bool
 	// Retries is how often one step is repeated after a lost connection. The wait doubles each time.
 	Retries   int
 	RetryWait time.Duration
@@ -49,7 +44,10 @@ func (d *Destination) Send(ctx context.Context, dir string, options Options) (Pr
 		return Progress{}, err
 	}
 	defer root.Close()
-	s := &sending{options: options, source: root, journal: openJournal(root, d.identity)}
+	s := &sending{destination: d, options: options, source: root}
+	if s.journal, err = openJournal(root, d.identity); err != nil {
+		return Progress{}, err
+	}
 	defer s.journal.close()
 	if d.zipLimit > 0 {
 		scratch, err := os.MkdirTemp("", "sitekeep-mail-")
@@ -57,9 +55,11 @@ func (d *Destination) Send(ctx context.Context, dir string, options Options) (Pr
 			return Progress{}, err
 		}
 		defer func() { _ = os.RemoveAll(scratch) }()
-		if err := writeAttachment(ctx, scratch, dir, d.zipLimit, options.Zip); err != nil {
+		name, err := writeAttachment(ctx, scratch, dir, d.zipLimit, options.Zip)
+		if err != nil {
 			return Progress{}, err
 		}
+		s.options.Files = []string{name}
 		if s.source, err = os.OpenRoot(scratch); err != nil {
 			return Progress{}, err
 		}
@@ -75,30 +75,27 @@ func (d *Destination) Send(ctx context.Context, dir string, options Options) (Pr
 }
 
 type sending struct {
-	options Options
-	source  *os.Root
-	journal *journal
-	links   []*link
+	destination *Destination
+	options     Options
+	source      *os.Root
+	journal     *journal
+	links       []*link
 
 	mu       sync.Mutex
 	progress Progress
 }
 
 func (s *sending) run(ctx context.Context) error {
-	files, err := listFiles(ctx, s.source)
+	files, err := describeAll(ctx, s.source, s.options.Files)
 	if err != nil {
 		return fmt.Errorf("reading the copy: %w", err)
 	}
-	files = slices.DeleteFunc(files, func(f File) bool { return strings.EqualFold(f.Path, s.options.Withhold) })
 	// One connection goes first, so that a wrong password is tried only once.
 	if err := s.links[0].do(ctx, func(Target) error { return nil }); err != nil {
 		return err
 	}
-	due, err := s.due(ctx, files)
+	due, err := s.plan(ctx, files)
 	if err != nil {
-		return err
-	}
-	if err := s.refuseToClobber(ctx, due); err != nil {
 		return err
 	}
 	var staged [stages][]File
@@ -114,64 +111,6 @@ func (s *sending) run(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// due returns the files that have changed since they were sent, or that the destination no longer holds.
-func (s *sending) due(ctx context.Context, files []File) ([]File, error) {
-	var due []File
-	sent := map[string][]File{}
-	for _, file := range files {
-		if folder := path.Dir(file.Path); !s.options.Resend && s.journal.digests[file.Path] == file.digest {
-			sent[folder] = append(sent[folder], file)
-		} else {
-			due = append(due, file)
-		}
-	}
-	folders := slices.Sorted(maps.Keys(sent))
-	held := make([][]bool, len(folders))
-	err := s.each(len(folders), func(l *link, i int) error {
-		return l.do(ctx, func(target Target) (err error) {
-			if held[i], err = target.Holds(ctx, folders[i], sent[folders[i]]); err != nil {
-				return fmt.Errorf("listing %s/: %w", folders[i], err)
-			}
-			return nil
-		})
-	})
-	for i, folder := range folders {
-		for j, there := range held[i] {
-			if !there {
-				due = append(due, sent[folder][j])
-			}
-		}
-	}
-	return due, err
-}
-
-// refuseToClobber returns an error if a folder has a different file, which was not sent from here, in the place of one that is due.
-func (s *sending) refuseToClobber(ctx context.Context, due []File) error {
-	return s.links[0].do(ctx, func(target Target) error {
-		folder, isFolder := target.(folderTarget)
-		if !isFolder || !s.options.NoClobber {
-			return nil
-		}
-		var foreign []string
-		for _, file := range due {
-			if there := folder.digestOf(file.Path); there != "" && there != file.digest && there != s.journal.digests[file.Path] {
-				foreign = append(foreign, file.Path)
-			}
-		}
-		if foreign == nil {
-			return nil
-		}
-		return InTheWay(foreign)
-	})
-}
-
-// InTheWay is the error that names the files which [Options.NoClobber] keeps from being replaced.
-type InTheWay []string
-
-func (e InTheWay) Error() string {
-	return fmt.Sprintf("nothing was sent, since that would replace %s there, such as %s", english.Plural(len(e), "file", ""), e[0])
 }
 
 // each shares n steps among the links. After a failure none is begun, but those under way may finish.
@@ -198,7 +137,7 @@ func (s *sending) each(n int, step func(l *link, i int) error) error {
 }
 
 func (s *sending) put(ctx context.Context, l *link, file File) error {
-	s.journal.note(file.Path, unknownDigest) // the file may arrive and its acknowledgement not
+	s.journal.noteBegun(file)
 	err := l.do(ctx, func(target Target) error {
 		content, err := s.source.Open(file.Path)
 		if err != nil {
@@ -227,7 +166,7 @@ func (s *sending) put(ctx context.Context, l *link, file File) error {
 	if err != nil {
 		return fmt.Errorf("sending %s: %w", file.Path, err)
 	}
-	s.journal.note(file.Path, file.digest)
+	s.journal.noteArrived(file)
 	return nil
 }
 

@@ -45,18 +45,34 @@ func parseSFTP(u *url.URL, config Config) (*Destination, error) {
 	}}, nil
 }
 
-func (t *sftpTarget) Holds(ctx context.Context, folder string, files []File) ([]bool, error) {
+func (t *sftpTarget) Look(ctx context.Context, folder string, files []File) ([]remote, error) {
+	found := make([]remote, len(files))
 	entries, err := t.client.ReadDirContext(ctx, path.Join(t.base, folder))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, fs.ErrNotExist) {
+		return found, nil
+	}
+	if err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
-	sizes := map[string]int64{}
+	listed := map[string]fs.FileInfo{}
 	for _, entry := range entries {
-		if entry.Mode().IsRegular() {
-			sizes[entry.Name()] = entry.Size()
+		listed[entry.Name()] = entry
+	}
+	for i, file := range files {
+		info, isListed := listed[path.Base(file.Path)]
+		var statErr error
+		if !isListed { // the listing may be forbidden, or have the name in another letter case
+			info, statErr = t.client.Lstat(path.Join(t.base, file.Path))
+		}
+		if found[i], err = remoteOf(info, statErr); err != nil {
+			return nil, err
 		}
 	}
-	return holds(files, sizes), nil
+	return found, nil
+}
+
+func (t *sftpTarget) Get(_ context.Context, name string) (io.ReadCloser, error) {
+	return t.client.Open(path.Join(t.base, name))
 }
 
 func (t *sftpTarget) Put(_ context.Context, file File, content io.Reader) error {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -19,11 +20,43 @@ import (
 // A Target is an open connection to a place that takes files. One goroutine uses it at a time,
 // and closes it after any error. Paths are relative to the place, with slashes.
 type Target interface {
-	// Holds reports, for each of some files of one folder, whether a file of its name and size is there.
-	Holds(ctx context.Context, folder string, files []File) ([]bool, error)
+	// Look says, for each of some files of one folder, what is at its path.
+	Look(ctx context.Context, folder string, files []File) ([]remote, error)
+	// Get opens a file. Its error wraps [fs.ErrPermission] if the account may not read it.
+	Get(ctx context.Context, name string) (io.ReadCloser, error)
 	// Put stores a file, and makes its folder if need be. If it fails, whatever had that name stays as it was.
 	Put(ctx context.Context, file File, content io.Reader) error
 	Close() error
+}
+
+// A remote is what a target has at a path.
+type remote struct {
+	kind remoteKind
+	size int64 // of a regular file
+}
+
+type remoteKind int
+
+const (
+	absent remoteKind = iota
+	regular
+	irregular // a folder or a link
+	hidden    // the account may not look
+)
+
+// remoteOf turns the result of an Lstat into a remote.
+func remoteOf(info fs.FileInfo, err error) (remote, error) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return remote{kind: absent}, nil
+	case errors.Is(err, fs.ErrPermission):
+		return remote{kind: hidden}, nil
+	case err != nil:
+		return remote{}, err
+	case !info.Mode().IsRegular():
+		return remote{kind: irregular}, nil
+	}
+	return remote{regular, info.Size()}, nil
 }
 
 // Config is what destinations need besides their addresses. Only Secret is required.
@@ -50,6 +83,8 @@ type Destination struct {
 	// connect opens a Target, which ends with the context.
 	connect     func(context.Context) (Target, error)
 	connections int
+	// isLocal says that reading its files is cheap.
+	isLocal bool
 	// zipLimit is not 0 for a place that takes the copy as one archive, of at most this size.
 	zipLimit int64
 }
@@ -112,16 +147,6 @@ func (c Config) password(variable, user, host string) (string, error) {
 		return value, nil
 	}
 	return c.Secret(variable, fmt.Sprintf("the password of %s at %s", user, host))
-}
-
-// holds answers Target.Holds from the sizes in a folder, by name.
-func holds(files []File, sizes map[string]int64) []bool {
-	held := make([]bool, len(files))
-	for i, file := range files {
-		size, ok := sizes[path.Base(file.Path)]
-		held[i] = ok && size == file.Size
-	}
-	return held
 }
 
 // partName is where a file lies until it is whole. It is the same every time, so that the next

@@ -11,10 +11,10 @@ import (
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-func TestAPictureEditedInPlaceSpoilsNoOtherAndIsReportedUntilItIsFetchedAgain(t *testing.T) {
+func TestWithHardLinksAnEditSpoilsNoOtherIconAndIsReportedUntilItIsFetchedAgain(t *testing.T) {
 	picture := sitetest.Noise(1, 3000)
 	site := sitetest.ServeLive(t, sitetest.Files{"/": "<img src=a.png>", "/a.png": picture, "/b.png": picture})
-	dir := copytest.Of(t, site.URL, mirror.Options{}).Output
+	dir := copytest.Of(t, site.URL, mirror.Options{Copy: mirror.Copy{HardLinks: new(true)}}).Output
 	site.Change(sitetest.Files{"/": "<img src=a.png><img src=b.png>"})
 	_, err := mirror.Run(t.Context(), mirror.Options{Output: dir, URLs: []string{site.URL}})
 	copytest.Must(t, err)

@@ -113,7 +113,7 @@ func modifiedAt(response *capture.Response) int64 {
 	return when.UnixNano()
 }
 
-// survive lets writing go on past a body that the user has edited through the copy.
+// survive lets writing go on past a body that is damaged, or was edited through a hard link.
 func (w *writer) survive(r *record, response *capture.Response, err error) error {
 	if !errors.Is(err, store.ErrDamaged) {
 		return err

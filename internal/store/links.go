@@ -119,7 +119,10 @@ func (s *Store) part(name string, syncs bool) error {
 			return err
 		}
 	}
-	if err := errors.Join(s.root.Chtimes(temp, time.Time{}, info.ModTime()), s.root.Chmod(temp, info.Mode())); err != nil {
+	if err := s.root.Chtimes(temp, time.Time{}, info.ModTime()); err != nil {
+		return err
+	}
+	if err := s.root.Chmod(temp, info.Mode()); err != nil {
 		return err
 	}
 	return s.root.Rename(temp, name)

@@ -36,7 +36,7 @@ func (s *Store) keepPrivate() error {
 	if err != nil {
 		return err
 	}
-	// This fails on a disk without owners, such as FAT, and in another user's folder. The copy must still be made there.
+	// This fails on a disk without owners, such as FAT, and in another user's folder. The run goes on there.
 	_ = s.root.Chmod(Folder, info.Mode()&^0o077)
 	return nil
 }

@@ -95,7 +95,7 @@ func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
 	if sp.file == nil {
 		return digest, sp.size, s.putSmall(ctx, digest, sp.memory)
 	}
-	if s.Intact(ctx, digest) { // keep the file that the copy shares
+	if s.Intact(ctx, digest) { // keep the file, whose room the copy may share
 		return digest, sp.size, nil
 	}
 	if err := errors.Join(sp.file.Sync(), sp.file.Close()); err != nil {

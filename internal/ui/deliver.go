@@ -22,6 +22,12 @@ type outcome struct {
 
 func (o *outcome) lacks(sentence string) { o.Text, o.Partial = o.Text+" "+sentence, true }
 
+func (o *outcome) tell(sentences []string) {
+	for _, sentence := range sentences {
+		o.Text += " " + sentence
+	}
+}
+
 const unfinished = "The copy is unfinished, so pages may be missing."
 
 // hold returns the folder of the open copy, and keeps runs from changing it until release is called.
@@ -63,11 +69,13 @@ func (s *session) export(_ context.Context, request exportForm) (any, error) {
 	if info, err := os.Stat(output); err == nil && !info.IsDir() && !request.Confirmed {
 		return nil, confirmation{output + " is there already.", "Replace it"}
 	}
-	report, err := mirror.Export(s.lifetime, dir, mirror.ExportOptions{Format: request.Format, Output: output})
+	options := mirror.ExportOptions{Format: request.Format, Output: output, Overwrite: request.Confirmed}
+	report, err := mirror.Export(s.lifetime, dir, options)
 	if err != nil {
 		return nil, err
 	}
 	result := outcome{Text: report.Summary() + "."}
+	result.tell(report.Omissions())
 	if failed := report.Failed; failed.Count > 0 {
 		result.lacks(fmt.Sprintf("%d could not be exported, such as %s: %s.", failed.Count, failed.Items[0].URL, failed.Items[0].Reason))
 	}
@@ -105,7 +113,7 @@ func (s *session) send(_ context.Context, f sendForm) (any, error) {
 		Targets:   []string{expanded(f.Target)},
 		SMTP:      strings.TrimSpace(f.SMTP),
 		Secret:    f.secret,
-		NoClobber: !f.Confirmed,
+		Overwrite: f.Confirmed,
 	})
 	if err != nil {
 		return nil, err
@@ -121,9 +129,7 @@ func (s *session) send(_ context.Context, f sendForm) (any, error) {
 	if sent.Unchanged > 0 {
 		result.Text += fmt.Sprintf(" %d had been sent before.", sent.Unchanged)
 	}
-	if report.Withheld != "" {
-		result.Text += fmt.Sprintf(" The cookie file %s was not sent.", report.Withheld)
-	}
+	result.tell(report.Omissions())
 	if report.Unfinished {
 		result.lacks(unfinished)
 	}
