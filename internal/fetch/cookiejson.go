@@ -88,7 +88,8 @@ func (c jsonCookie) parse() (givenCookie, error) {
 	}
 	path, _ := c.get(pathKeys)
 	cookie := givenCookie{
-		name: name, value: value, host: hostOfCookie(domain), path: cmp.Or(path, "/"),
+		name: strings.TrimSpace(name), value: strings.TrimSpace(value), // as a browser takes them
+		host: hostOfCookie(domain), path: cmp.Or(path, "/"),
 		secure: c.is(secureKeys), httpOnly: c.is(httpOnlyKeys), subdomains: strings.HasPrefix(domain, "."),
 	}
 	if _, isStated := c.get(hostOnlyKeys); isStated {

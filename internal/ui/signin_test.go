@@ -52,8 +52,11 @@ func TestEachCopyKeepsItsOwnAccount(t *testing.T) {
 		_, err := s.start(t.Context(), form{URL: site.URL + "/", Folder: first, Way: bySigningIn})
 		member.TurnTo("/")
 		member.Sees("The letters of " + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		must(s.finishBrowsing(t.Context(), struct{}{}))
 		member.Leaves()
-		must(nil, err)
 		next.Store("a guest")
 	}
 	signIn("Ann")
