@@ -58,6 +58,8 @@ type Options struct {
 	Still bool
 	// World is what they are fixed at.
 	World World
+
+	sessionScript string // see [Browser.Resume]
 }
 
 // A Jar holds the cookies that a browser shares with the rest of a program.

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto"
 	chrome "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/domstorage"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -88,6 +89,9 @@ func Record(ctx context.Context, options Options, address string, recorder Recor
 		if c.Secure {
 			line += "; Secure"
 		}
+		if c.HttpOnly {
+			line += "; HttpOnly"
+		}
 		options.Jar.Set("https://"+strings.TrimPrefix(c.Domain, ".")+"/", line)
 	}
 	return err
@@ -127,6 +131,9 @@ func (r *recording) handle(message *cdproto.Message) {
 	if w == nil {
 		return
 	}
+	if recorder, ok := r.recorder.(StorageRecorder); ok {
+		watchStorage(message, recorder)
+	}
 	on(message, page.FrameNavigated, func(e *page.EventFrameNavigated) {
 		if e.Frame.ID == cdp.FrameID(w.target) {
 			w.address = e.Frame.URL + e.Frame.URLFragment
@@ -147,6 +154,7 @@ func (r *recording) attach(w *shownWindow, e *target.EventAttachedToTarget) {
 	r.windows[s.id] = w
 	send(s, page.Enable, page.EnableParams{})
 	send(s, runtime.Enable, cdp.Empty{})
+	send(s, domstorage.Enable, cdp.Empty{})
 	send(s, runtime.AddBinding, runtime.AddBindingParams{Name: recorderBinding, ExecutionContextName: recorderWorld})
 	send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: r.script, WorldName: recorderWorld, RunImmediately: new(true),

@@ -187,7 +187,7 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 			t.options.World.apply(s)
 		}
 		send(s, page.Enable, page.EnableParams{})
-		agent := page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent, RunImmediately: new(true)}
+		agent := page.AddScriptToEvaluateOnNewDocumentParams{Source: t.options.sessionScript + t.agent, RunImmediately: new(true)}
 		send(s, page.AddScriptToEvaluateOnNewDocument, agent)
 		send(s, runtime.Enable, cdp.Empty{})
 		if t.onDemand {

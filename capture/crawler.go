@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -92,10 +91,6 @@ func (c *Crawler) admit(ctx context.Context, t Task) *Failure {
 			return KeptRemote()
 		}
 		return nil
-	}
-	if key := weburl.ParseRequestKey(t.Key); t.Recorded &&
-		slices.Contains(c.Recording.Withheld, cmp.Or(key.Method, http.MethodGet)+" "+key.Place()) {
-		return leftOut(RuleUnsafe, "it may carry a password")
 	}
 	if !t.Role.Has(Start) {
 		if refusal := c.inScope(t); refusal != nil {

@@ -62,6 +62,8 @@ func (c *Crawler) stands(r *Response, req Request) bool {
 		return true
 	case r.SetsCookie && (r.Location != "" || req.Role.Has(Start)): // cookies are not stored, so a resumed run needs them anew
 		return false
+	case r.GaveToken:
+		return false
 	case req.Role.Has(Start):
 		return r.Failure == nil
 	}

@@ -18,9 +18,7 @@ type Recording struct {
 	Tasks []Task `json:"tasks,omitempty"`
 	// Paths are what was done on each page, by its key.
 	Paths map[string][]Path `json:"paths,omitempty"`
-	// Withheld are the requests that were not stored because of a password, each like "POST https://example.com/login".
-	Withheld []string `json:"withheld,omitempty"`
-	// SignedIn says that the person gave a password or had credentials.
+	// SignedIn says that the person gave a password, came by a link that signed them in, or had credentials.
 	SignedIn bool `json:"signedIn,omitempty"`
 }
 

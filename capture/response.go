@@ -30,7 +30,7 @@ type Response struct {
 	Location   string   `json:"location,omitempty"`
 	SetsCookie bool     `json:"setsCookie,omitempty"`
 	Failure    *Failure `json:"failure,omitempty"`
-	// Cookies are those that it set for scripts to read, each like "region=north". A run that is signed in keeps none.
+	// Cookies are those that it set for scripts to read, each like "region=north". A run that is signed in has them in its [Session].
 	Cookies []string `json:"cookies,omitempty"`
 	// ErrorBody is the body that came with an error status, for a script's request.
 	ErrorBody []byte `json:"errorBody,omitempty"`
@@ -39,6 +39,9 @@ type Response struct {
 
 	// SignedIn marks a page or data that was recorded after signing in. A run without credentials leaves it as it is.
 	SignedIn bool `json:"signedIn,omitempty"`
+
+	// GaveToken marks an answer that had a token, which is stored as a stand-in. Only asking again tells a later pass the token.
+	GaveToken bool `json:"gaveToken,omitempty"`
 
 	// Former is the last good answer, where this one is not. It keeps a good file in the copy.
 	Former *Response `json:"former,omitempty"`

@@ -55,6 +55,10 @@ func captureSite(ctx context.Context, s *store.Store, session *session, steering
 	if err := session.checkCookiesAlive(); err != nil {
 		return result, err
 	}
+	session.tryLinks(ctx)
+	if err := resumeSession(s, session); err != nil {
+		return result, err
+	}
 	if err := beginPass(ctx, s, session, steering.amends(), &result); err != nil {
 		return result, err
 	}
@@ -81,6 +85,7 @@ func captureSite(ctx context.Context, s *store.Store, session *session, steering
 		result.stopped, err = keepRecording(ctx, s, session, progress)
 	}
 	crawler.EndRounds()
+	err = cmp.Or(err, keepSession(ctx, s, session))
 	result.noteSession(session)
 	if !result.resumed && !steering.amends() { // those may have asked only for pages that are open to all
 		session.noteUnusedPassword(&result.notices)

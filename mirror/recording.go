@@ -56,20 +56,23 @@ func captureByHand(ctx context.Context, s *store.Store, session *session, done <
 		return result, err
 	}
 	crawler := session.crawler
-	recorder := &record.Recorder{Network: session.client, Ledger: s, Bodies: s, Epoch: crawler.Epoch, SignedIn: crawler.Wary}
+	recorder := &record.Recorder{
+		Network: session.client, Jar: session.config.network.Jar, Secrets: session.config.secrets,
+		Ledger: s, Bodies: s, Epoch: crawler.Epoch,
+	}
 	if recorder.OnSaved = progress.recorded; result.earlier {
 		recorder.BeforeFirst = func() error { return s.Save(store.Undo) }
 	}
 	save := func() error { return s.PutSetting(recordingSetting, recorder.AddTo(earlier)) }
 	progress.send(Event{Phase: Recording})
-	stopSaving := every(2*time.Second, func() { _ = save() }) // so that a kill loses little; the last save reports a failure
+	stopSaving := every(2*time.Second, func() { _ = cmp.Or(recorder.Save(ctx), save()) }) // so that a kill loses little; the last save reports a failure
 	options := browser.Options{Path: session.config.Browser.Path, Jar: session.config.network.Jar}
-	err = browser.Record(ctx, options, session.starts[0], recorder, done)
+	err = browser.Record(ctx, options, session.config.links[0], recorder, done)
 	stopSaving()
 	if ctx.Err() != nil {
 		err = nil
 	}
-	if err := cmp.Or(err, save()); err != nil {
+	if err := cmp.Or(err, recorder.Finish(ctx), save(), adoptSession(s, session, recorder, &result)); err != nil {
 		return result, err
 	}
 	if len(recorder.AddTo(capture.Recording{}).Tasks) == 0 {
@@ -94,7 +97,23 @@ func captureByHand(ctx context.Context, s *store.Store, session *session, done <
 	stopped, err := keepRecording(ctx, s, session, progress)
 	result.stopped = cmp.Or(stopped, result.stopped)
 	result.noteSession(session)
-	return result, err
+	return result, cmp.Or(err, keepSession(ctx, s, session))
+}
+
+// adoptSession takes over what the person's sign-in has left: the items in storage, and for a new copy its start.
+func adoptSession(s *store.Store, session *session, recorder *record.Recorder, result *captured) error {
+	// Only now is it known whether the start address was a mailed link.
+	session.starts[0] = session.config.secrets.HideAddress(session.starts[0])
+	if !result.earlier {
+		result.state.URLs, session.crawler.Roots = session.starts, session.starts
+		result.start = cmp.Or(recorder.Landing(), weburl.Key(session.starts[0]))
+	}
+	var stored capture.Session
+	if err := s.Setting(capture.SessionSetting, &stored); err != nil {
+		return err
+	}
+	recorder.AddStorageTo(&stored)
+	return cmp.Or(s.PutSetting(capture.SessionSetting, stored), resumeSession(s, session))
 }
 
 // beginRecording sets the crawler up as the copy's last run had it, or else begins a copy of no more than what is recorded.
@@ -150,7 +169,7 @@ func (c captured) unfinished() runState {
 }
 
 func (c captured) startTask() capture.Task {
-	return capture.Task{Key: c.start, URL: c.state.home(), Role: capture.Start}
+	return capture.Task{Key: weburl.Key(c.state.home()), URL: c.state.home(), Role: capture.Start}
 }
 
 // keepRecording visits what people have recorded, once the crawl has been everywhere else.

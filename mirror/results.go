@@ -58,9 +58,6 @@ func makeReport(s *store.Store, r results) (*Report, error) {
 			report.Notices = append(report.Notices, t.archived.Spread())
 		}
 	}
-	for _, request := range recording.Withheld {
-		t.needServer[request] = Item{URL: request, Reason: "it may have carried a password, so it was not stored"}
-	}
 	t.listNeedsServer(r.written.Search)
 	if recording.Tasks != nil && report.Pages > 1 && wall == judge.SignIn { // a person has been through it
 		wall = ""

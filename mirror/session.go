@@ -13,6 +13,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/fetch"
 	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/internal/imagemap"
+	"github.com/sitekeep/sitekeep/internal/secret"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/version"
 )
@@ -25,6 +26,8 @@ type config struct {
 	mapFiles map[string][]imagemap.Area
 	notices  notices
 	archive  *archive.Archive // nil unless one stands in for the network
+	secrets  *secret.Set
+	links    []string // the start addresses with any secrets that they have
 }
 
 // configure makes no request and writes nothing, so that wrong usage costs nothing.
@@ -53,7 +56,7 @@ func configure(ctx context.Context, options Options) (c config, err error) {
 }
 
 func (c config) policy() capture.Policy {
-	signedIn := hasSecrets(c.network) || c.Network.CookieFile != ""
+	signedIn := hasSecrets(c.network) || c.Network.CookieFile != "" || c.archive == nil && c.secrets != nil && c.secrets.SignedIn()
 	explore := capture.ExploreFully
 	switch asked := c.Browser.Explore; {
 	case asked != nil && !*asked:
@@ -85,8 +88,9 @@ func (c *closers) close() {
 // A session is the client, the browser and the crawler that talk to a site.
 type session struct {
 	config  config
-	starts  []string // with their schemes chosen
+	starts  []string // with their schemes chosen, and stand-ins for their secrets
 	client  *fetch.Client
+	network *secret.Network  // the client as the crawl sees it
 	browser *browser.Browser // nil under --browser never
 	crawler *capture.Crawler
 	maps    *imagemap.Loader
@@ -100,14 +104,19 @@ func newSession(c config, starts []string, ledger capture.Ledger, bodies capture
 	if c.archive != nil && !c.FillGaps { // no server is there to be changed
 		browsing.AllowPost = []string{"*"}
 	}
+	if c.secrets == nil { // a worker of a cluster has no store
+		c.secrets = secret.NewSet(c.Cluster.Blobs)
+	}
+	client := fetch.New(c.network)
+	network := c.hidingNetwork(client, starts)
 	s := &session{
-		config: c, starts: starts, client: fetch.New(c.network), browser: newBrowser(browsing, c.network.Jar),
+		config: c, starts: starts, client: client, network: network, browser: newBrowser(browsing, network),
 		maps: &imagemap.Loader{Loader: fallback.Loader{Rules: c.Rules}, Files: c.mapFiles, Probe: c.ProbeMaps},
 	}
-	s.crawler = &capture.Crawler{Policy: c.policy(), Network: s.client, Ledger: ledger, Bodies: bodies, Static: s.maps}
+	s.crawler = &capture.Crawler{Policy: c.policy(), Network: network, Ledger: ledger, Bodies: bodies, Static: s.maps}
 	s.closers = closers{s.client.Close}
 	if s.browser != nil {
-		s.crawler.Browser, s.crawler.Tabs = s.browser, s.browser.Tabs()
+		s.crawler.Browser, s.crawler.Tabs = secret.Loader{Loader: s.browser, Secrets: c.secrets}, s.browser.Tabs()
 		s.closers = append(s.closers, s.browser.Close)
 	}
 	return s
@@ -134,6 +143,9 @@ func openRun(ctx context.Context, options Options) (_ *store.Store, _ *session, 
 	if c.archive == nil {
 		starts = chooseSchemes(ctx, c.starts, c.network)
 	} else if starts, err = c.anchorArchive(ctx, &opened); err != nil {
+		return nil, nil, err
+	}
+	if starts, err = c.hideStarts(ctx, s, starts); err != nil {
 		return nil, nil, err
 	}
 	if c.Cluster.Database == "" {

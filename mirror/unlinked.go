@@ -3,7 +3,6 @@ package mirror
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,9 +10,6 @@ import (
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
-
-// mayHavePassword finds the body of a sign-in, which a HAR file often has.
-var mayHavePassword = regexp.MustCompile(`(?i)passw|pwd|secret`)
 
 // unlinkedInArchive returns a task for all that the archives have within the scope, and that the crawl has not come to.
 // Files are few and cost no request, so of those it also takes what the crawl has cut.
@@ -24,13 +20,14 @@ func (s *session) unlinkedInArchive(ctx context.Context) (tasks []capture.Task, 
 	}
 	for _, item := range c.archive.Items() {
 		req := capture.Request{Method: item.Method, URL: s.asStartSpells(item.URL), Body: item.Body, Role: capture.Data}
+		req = c.secrets.HideRequest(req)
 		entry, err := crawler.Ledger.Entry(ctx, req.Key())
 		if err != nil {
 			return nil, err
 		}
 		v, p := entry.Visit, weburl.Split(req.URL)
 		isMet := v != nil && v.Pass == crawler.Epoch.Pass && (!v.IsCut || v.Kept || slices.ContainsFunc(c.From, isOnWeb))
-		if isMet || p.Path == "/robots.txt" || !crawler.Reaches(req.URL) || mayHavePassword.Match(req.Body) {
+		if isMet || p.Path == "/robots.txt" || !crawler.Reaches(req.URL) {
 			continue
 		}
 		t := capture.Task{Key: req.Key(), URL: req.URL, Role: capture.Guess | capture.Listed, Via: s.starts[0]}

@@ -31,7 +31,7 @@ function tellStep(gesture, element, value) {
 function tellSecrets() {
   for (const element of elementsBelow(document)) {
     if (element instanceof HTMLInputElement && element.matches(SECRET_FIELD) && !secretFields.has(element)) {
-      secretFields.set(element, String(Math.random()));
+      secretFields.set(element, `${element.name || element.id} ${Math.random()}`);
     }
   }
   const filled = [...secretFields].filter(([element]) => element.isConnected && element.value);

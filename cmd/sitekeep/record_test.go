@@ -47,7 +47,7 @@ func TestRecordingBehindASignIn(t *testing.T) {
 		person.TurnTo("/tides")
 		person.Sees("High water")
 	}, "record", "-o", dir, "--ca-cert", club.CACert, club.URL+"/members/")
-	copytest.WantText(t, "the summary", out, "POST "+club.URL+"/login", "GET "+club.URL+"/members/echo", "passed verification")
+	copytest.WantText(t, "the summary", out, "passed verification")
 
 	reader := sitetest.NewReader(t)
 	wantRecorded := func() {
@@ -57,6 +57,7 @@ func TestRecordingBehindASignIn(t *testing.T) {
 		tree := sitetest.Tree(t, dir)
 		copytest.WantText(t, "the minutes", tree["members/minutes.html"], "Minutes of the meeting")
 		copytest.WantText(t, "the popup", tree["members/tides.html"], "High water")
+		copytest.WantText(t, "the page with the password", tree["members/echo.html"], "Your password is standin")
 		club.WantNoSecrets(t, dir, "s4lt", "A private matter")
 		if n := club.Posts.Load(); n != 2 {
 			t.Errorf("the site got %d POSTs, and the person made 2", n)

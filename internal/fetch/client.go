@@ -193,7 +193,6 @@ func (c *Client) fromNetwork(
 		if local, ok := errors.AsType[localError](err); ok {
 			return nil, local.error
 		}
-		c.redact(req, response)
 		if err == nil {
 			h.succeeded()
 			return response, nil

@@ -5,6 +5,7 @@ package offline
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/sitekeep/sitekeep/capture"
@@ -134,6 +135,12 @@ func (w *writer) writeRuntime(ctx context.Context) error {
 		return nil
 	}
 	about := replay.Site{Captured: w.site.captured, Talks: w.site.talks, Cookies: map[string][]string{}, Searches: w.searches}
+	var session capture.Session
+	if err := w.site.store.Setting(capture.SessionSetting, &session); err != nil {
+		return err
+	}
+	about.Storage = session.Storage
+	maps.Copy(about.Cookies, session.Cookies)
 	// A reader who comes in anywhere is taken to have come by the start page and its redirects.
 	for key, hops := w.site.options.Start, 0; hops < maxRedirects; hops++ {
 		entry, err := w.site.store.Entry(ctx, key)

@@ -5,14 +5,16 @@ import (
 	"errors"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/secret"
 )
 
 // maxHeld is the most of a body that is held in memory. The browser could not be given more at once.
 const maxHeld = 32 << 20
 
-// A heldBody is a spool that keeps a body off the disk until it is known to be free of passwords.
-// Beyond maxHeld it goes to the store unread.
+// A heldBody is a spool that keeps a body off the disk until its secrets are known.
+// Beyond maxHeld it goes to the store, without those that are known by then.
 type heldBody struct {
+	secrets  *secret.Set
 	memory   []byte
 	overflow capture.Spool // nil for a body that is not to be stored
 	spilled  int64
@@ -29,7 +31,7 @@ func (b *heldBody) Write(chunk []byte) (int, error) {
 }
 
 func (b *heldBody) spill() error {
-	n, err := b.overflow.Write(b.memory)
+	n, err := b.overflow.Write(b.secrets.HideBody(b.memory))
 	b.memory, b.spilled = b.memory[:0], b.spilled+int64(n)
 	return err
 }

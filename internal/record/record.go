@@ -1,5 +1,6 @@
 // Package record stands between a person's browser and the network. It passes every request on, and stores
-// what they load and do as a [capture.Recording], except while they pause and where a password is involved.
+// what they load and do as a [capture.Recording], except while they pause. The browser gets the site's
+// secrets, and the store gets their stand-ins.
 package record
 
 import (
@@ -11,13 +12,20 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/secret"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
+
+// A Jar has the person's cookies.
+type Jar interface {
+	secret.Jar
+	HeaderFor(address string) string
+}
 
 // Recorder implements [browser.Recorder]. Set its exported fields before the first call. It is safe for concurrent use.
 type Recorder struct {
@@ -25,46 +33,79 @@ type Recorder struct {
 	Ledger  capture.Ledger
 	Bodies  capture.Bodies
 	Epoch   capture.Epoch
-	// SignedIn says that the person has credentials from the start.
-	SignedIn bool
+	Secrets *secret.Set
+	// Jar is that of Network.
+	Jar Jar
 	// BeforeFirst, if not nil, is called before the ledger is first changed.
 	BeforeFirst func() error
-	// OnSaved, if not nil, is told of each answer that is stored, from one goroutine at a time.
+	// OnSaved, if not nil, is told of each answer that is to be stored, from one goroutine at a time.
 	OnSaved func(capture.Task, *capture.Response)
 
 	mu           sync.Mutex
 	paused       bool
 	hasSignedOut bool
-	secrets      secrets
-	tasks        []capture.Task
-	met          map[string]bool // the identities of tasks
-	withheld     []string
-	paths        []*path
-	current      map[string]*path             // by window
-	resources    map[string]*capture.Response // what need not be asked for again, by key
-	unstored     map[string][]byte            // bodies that are on their way to the browser
-	lastID       int
+	signIn
+	// start is the key of the first page that was asked for, and startHasForm says that it last asked for a password.
+	start        string
+	startHasForm bool
+	// mayBeLink says that a page's address had something that may yet prove to be a token.
+	mayBeLink bool
+	storage   storage
+	waiting   []*answer
+	savedUpTo time.Time
+	hasStored bool
+	tasks     []capture.Task
+	met       map[string]bool // the identities of tasks
+	told      map[string]bool // the identities of those that OnSaved has had
+	paths     []*path
+	current   map[string]*path   // by window
+	resources map[string]*answer // what need not be asked for again, by key
+	unstored  map[string][]byte  // bodies that are on their way to the browser
+	lastID    int
 }
 
 type path struct {
 	capture.Path
-	key string
+	address string
+	changed time.Time
 	// isCut says that something was done which is not recorded, so that later steps could not be repeated.
 	isCut bool
+	// isResumed says that its page may have been loaded during a pause, so that the crawl is to fetch it.
+	isResumed bool
 }
 
 // Fetch implements [capture.Fetcher].
 func (r *Recorder) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
-	key := req.Key()
 	r.mu.Lock()
-	known, isSecret := r.resources[key], r.secrets.mayBeIn(req)
-	stores := !r.paused && !isSecret && req.Method != http.MethodOptions
+	a := r.resources[req.Key()]
 	r.hasSignedOut = r.hasSignedOut || !req.Role.Has(capture.Resource) && capture.Unsafe(req.URL, "", false) != ""
-	r.mu.Unlock()
-	if known != nil && req.Role.Has(capture.Resource) {
-		return known, nil
+	if req.Role.IsPage() {
+		r.start = cmp.Or(r.start, weburl.Key(req.URL))
+		r.mayBeLink = r.Secrets.AddLink(req.URL) || r.mayBeLink
 	}
-	body := &heldBody{}
+	r.mu.Unlock()
+	if a == nil || !req.Role.Has(capture.Resource) {
+		var err error
+		if a, err = r.fetch(ctx, req, false); err != nil {
+			return nil, err
+		}
+	}
+	response := a.response
+	if a.hasText {
+		r.passOn(&response, a.text)
+	}
+	return &response, nil
+}
+
+// fetch asks the site, learns the secrets of both sides, and puts the answer in line to be stored.
+func (r *Recorder) fetch(ctx context.Context, req capture.Request, isRenewed bool) (*answer, error) {
+	r.mu.Lock()
+	stores, whileTyping := !r.paused && req.Method != http.MethodOptions, len(r.isTyping) > 0
+	if req.Method != "" || !whileTyping || weburl.Split(req.URL).Query != "" {
+		r.learnTyped()
+	}
+	r.mu.Unlock()
+	body := &heldBody{secrets: r.Secrets}
 	if stores {
 		body.overflow = r.Bodies.Spool("")
 		defer body.overflow.Close()
@@ -77,35 +118,59 @@ func (r *Recorder) Fetch(ctx context.Context, req capture.Request) (*capture.Res
 	if err != nil {
 		return nil, err
 	}
+	r.Secrets.LearnCookies(r.Jar, false)
+	response.GaveToken = r.Secrets.Learn(secret.Exchange{
+		Request: req, WhileTyping: whileTyping, Header: response.Header, SetsCookie: response.SetsCookie, Body: body.memory,
+	})
 	response.Cookies, response.Epoch = nil, r.Epoch // any of them may be a session's
-
-	r.mu.Lock()
-	isSecret = isSecret || r.secrets.mayBeIn(req) || !req.Role.Has(capture.Resource) && r.secrets.areEchoed(response, body.memory)
-	if isSecret && !r.paused {
-		place := weburl.NewRequestKey("", req.URL, nil).Place()
-		if r.secrets.areInText([]byte(place)) {
-			place = weburl.Split(place).Origin()
-		}
-		r.withheld = append(r.withheld, cmp.Or(req.Method, http.MethodGet)+" "+place)
-	}
-	response.SignedIn = (r.SignedIn || r.secrets.any()) && !req.Role.Has(capture.Resource)
-	r.mu.Unlock()
-	hasBody := response.Failure == nil && response.Location == ""
+	response.SignedIn = r.Secrets.SignedIn() && !req.Role.Has(capture.Resource)
+	a := &answer{request: req, response: *response, at: time.Now(), isRenewed: isRenewed}
 	switch {
-	case hasBody && (isSecret || !stores):
-		r.passOn(response, body.memory)
-	case hasBody:
-		if response.Digest, response.Size, err = body.Commit(ctx); err != nil {
+	case response.Failure != nil || response.Location != "":
+	case !stores || body.spilled == 0 && secret.IsText(body.memory):
+		a.text, a.hasText, a.response.Size = body.memory, true, int64(len(body.memory))
+	default:
+		if a.response.Digest, a.response.Size, err = body.Commit(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if isSecret || !stores {
-		return response, nil
+	if stores && response.Status != 0 {
+		r.hold(a, whileTyping)
 	}
-	return response, r.store(ctx, key, req, *response)
+	return a, nil
 }
 
-// passOn holds a body that is not stored, until the browser has opened it.
+// hold puts an answer in line to be stored.
+func (r *Recorder) hold(a *answer, whileTyping bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	req, hasBody := a.request, a.hasText || a.response.Digest != ""
+	if a.isRenewed && a.response.Failure != nil {
+		return
+	}
+	a.isAfterSignOut = r.hasSignedOut
+	if whileTyping && !bytes.Equal(r.Secrets.HideRequest(req).Body, req.Body) {
+		a.typed = r.typed
+	}
+	// While the password is in its field, it has not been accepted yet.
+	r.noteRequest(req, a.response.SignedIn && !whileTyping)
+	if weburl.Key(req.URL) == r.start && req.Role.IsPage() && req.Method == "" && !r.hasSignedOut {
+		r.startHasForm = secret.NewSet("").LearnForms(a.text)
+	}
+	r.waiting = append(r.waiting, a)
+	if req.Role.Has(capture.Resource) && hasBody && !mediatype.IsPage(a.response.Type) {
+		put(&r.resources, req.Key(), a)
+	}
+	// The query is left out, since it may hold a secret that is not known yet.
+	shown := r.Secrets.HideAddress(weburl.NewRequestKey("", req.URL, nil).Place())
+	task := capture.Task{Key: req.Key(), URL: shown, Role: req.Role}
+	if r.OnSaved != nil && hasBody && !r.told[task.Identity()] {
+		put(&r.told, task.Identity(), true)
+		r.OnSaved(task, &a.response)
+	}
+}
+
+// passOn holds a body that is not in the store as it is, until the browser has opened it.
 func (r *Recorder) passOn(response *capture.Response, body []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -126,62 +191,31 @@ func (r *Recorder) Open(ctx context.Context, digest string) (io.ReadCloser, erro
 	return r.Bodies.Open(ctx, digest)
 }
 
-// store records an answer. A good one never gives way to a failure or a redirect, nor to anything that comes after signing out.
-func (r *Recorder) store(ctx context.Context, key string, req capture.Request, response capture.Response) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	entry, err := r.Ledger.Entry(ctx, key)
-	if err != nil || response.Status == 0 {
-		return err
+// addTask needs the lock.
+func (r *Recorder) addTask(t capture.Task) {
+	t.Recorded = true
+	if !r.met[t.Identity()] {
+		put(&r.met, t.Identity(), true)
+		r.tasks = append(r.tasks, t)
 	}
-	if !req.Role.Has(capture.Data) {
-		response.ErrorBody = nil
-	}
-	if len(r.tasks) == 0 && r.BeforeFirst != nil {
-		if err := r.BeforeFirst(); err != nil {
-			return err
-		}
-	}
-	if response.Digest != "" && !r.hasSignedOut || entry.Response.Good() == nil {
-		if err := r.Ledger.PutResponse(ctx, key, &response); err != nil {
-			return err
-		}
-	}
-	if req.Role.Has(capture.Resource) && response.Digest != "" && !mediatype.IsPage(response.Type) {
-		put(&r.resources, key, &response)
-	}
-	task := capture.Task{Key: key, URL: weburl.WithoutFragment(req.URL), Role: req.Role, Via: req.From}
-	if r.addTask(task) && r.OnSaved != nil && response.Digest != "" {
-		r.OnSaved(task, &response)
-	}
-	return nil
-}
-
-// addTask needs the lock, and reports whether the task is new.
-func (r *Recorder) addTask(t capture.Task) bool {
-	if t.Recorded = true; r.secrets.areInAddress(t.Via) {
-		t.Via = ""
-	}
-	if r.met[t.Identity()] {
-		return false
-	}
-	put(&r.met, t.Identity(), true)
-	r.tasks = append(r.tasks, t)
-	return true
 }
 
 // Arrive begins a path: a window shows a new page, or recording has been resumed on it.
 func (r *Recorder) Arrive(window, address, opener string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.secrets.leave(window)
+	delete(r.isTyping, window)
 	delete(r.current, window)
 	address, isWeb := weburl.Parse(address)
-	if !isWeb || r.paused || r.secrets.areInAddress(address) {
+	if !isWeb || r.paused {
 		return
 	}
-	p := &path{key: weburl.Key(address), Path: capture.Path{Opener: opener}}
-	if fragment := weburl.Split(address).Fragment; fragment != "" && !strings.Contains(fragment, "token=") {
+	r.mayBeLink = r.Secrets.AddLink(address) || r.mayBeLink
+	if key := weburl.Key(address); r.form != "" && r.landing == "" && key != r.form {
+		r.landing = key
+	}
+	p := &path{address: address, changed: time.Now(), Path: capture.Path{Opener: opener}}
+	if fragment := weburl.Split(address).Fragment; fragment != "" {
 		p.Steps = []capture.Control{{Gesture: capture.GestureRoute, Kind: "route", Value: fragment}}
 	}
 	put(&r.current, window, p)
@@ -194,7 +228,7 @@ func (r *Recorder) Resume(window, address, opener string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if p := r.current[window]; p != nil {
-		r.addTask(capture.Task{Key: p.key, URL: weburl.WithoutFragment(address), Role: capture.Linked})
+		p.isResumed = true
 	}
 }
 
@@ -210,26 +244,7 @@ func (r *Recorder) Step(window string, step capture.Control) {
 		p.Steps[n].Locator == step.Locator {
 		p.Steps = p.Steps[:n]
 	}
-	p.Steps = append(p.Steps, step)
-}
-
-// Secret takes what a password field of a window now holds, or with no field says that none holds anything any more.
-// The window's path ends there, and loses its typing, which had the user's name.
-func (r *Recorder) Secret(window, field, value string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if field == "" {
-		r.secrets.leave(window)
-		return
-	}
-	r.secrets.note(window, field, value)
-	if p := r.current[window]; p != nil && !p.isCut {
-		isTyping := func(step capture.Control) bool { return step.Gesture == capture.GestureType }
-		if first := slices.IndexFunc(p.Steps, isTyping); first >= 0 {
-			p.Steps = p.Steps[:first]
-		}
-		p.isCut = true
-	}
+	p.Steps, p.changed = append(p.Steps, step), time.Now()
 }
 
 // Pause stops or resumes storing.
@@ -239,26 +254,37 @@ func (r *Recorder) Pause(paused bool) {
 	r.paused = paused
 }
 
-// AddTo returns an earlier recording with what has been recorded so far.
+// AddTo returns an earlier recording with what has been stored so far.
 func (r *Recorder) AddTo(earlier capture.Recording) capture.Recording {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	all := capture.Recording{Paths: maps.Clone(earlier.Paths), SignedIn: earlier.SignedIn || r.SignedIn || r.secrets.any()}
-	all.Tasks = slices.DeleteFunc(slices.Clone(earlier.Tasks), func(t capture.Task) bool { return r.met[t.Identity()] })
-	all.Tasks = append(all.Tasks, r.tasks...)
-	all.Withheld = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.Withheld, r.withheld))))
+	all := capture.Recording{Paths: maps.Clone(earlier.Paths), SignedIn: earlier.SignedIn || r.Secrets.SignedIn()}
 	for _, p := range r.paths {
-		isSame := func(other capture.Path) bool { return slices.Equal(other.Steps, p.Steps) }
-		if len(p.Steps) > 0 && !slices.ContainsFunc(all.Paths[p.key], isSame) {
-			put(&all.Paths, p.key, append(slices.Clip(all.Paths[p.key]), capture.Path{Opener: p.Opener, Steps: slices.Clone(p.Steps)}))
+		if p.changed.After(r.savedUpTo) {
+			continue
+		}
+		address := r.Secrets.HideAddress(weburl.WithoutFragment(p.address))
+		key, hidden := weburl.Key(address), capture.Path{Opener: r.Secrets.HideAddress(p.Opener)}
+		if p.isResumed {
+			r.addTask(capture.Task{Key: key, URL: address, Role: capture.Linked})
+		}
+		for _, step := range p.Steps {
+			step.Value, step.Label = r.Secrets.HideText(step.Value), r.Secrets.HideText(step.Label)
+			hidden.Steps = append(hidden.Steps, step)
+		}
+		isSame := func(other capture.Path) bool { return slices.Equal(other.Steps, hidden.Steps) }
+		if len(hidden.Steps) > 0 && !slices.ContainsFunc(all.Paths[key], isSame) {
+			put(&all.Paths, key, append(slices.Clip(all.Paths[key]), hidden))
 		}
 	}
+	all.Tasks = slices.DeleteFunc(slices.Clone(earlier.Tasks), func(t capture.Task) bool { return r.met[t.Identity()] })
+	all.Tasks = append(all.Tasks, r.tasks...)
 	return all
 }
 
-func put[V any](table *map[string]V, key string, value V) {
+func put[K comparable, V any](table *map[K]V, key K, value V) {
 	if *table == nil {
-		*table = map[string]V{}
+		*table = map[K]V{}
 	}
 	(*table)[key] = value
 }

@@ -127,6 +127,8 @@ type Site struct {
 	Talks bool
 	// Cookies are those that the start page set for scripts to read, by origin.
 	Cookies map[string][]string
+	// Storage is that of a [capture.Session].
+	Storage map[string]map[string]map[string]string
 	// Searches has the fields that hold a query, by where a search box was sent. The copy's own search answers them.
 	Searches map[string][]string
 }
@@ -158,7 +160,7 @@ func (x *Index) Files(site Site) iter.Seq2[string, []byte] {
 		}
 		data := asciiJSON(map[string]any{
 			"table": asciiJSON(common), "shards": x.shards, "day": site.Captured.Unix() / 86400,
-			"talks": site.Talks, "cookies": site.Cookies, "searches": site.Searches,
+			"talks": site.Talks, "cookies": site.Cookies, "storage": site.Storage, "searches": site.Searches,
 		})
 		const notice = "// Written by sitekeep. It lets this copy's scripts run without their server.\n"
 		yield(scriptPath, []byte(notice+"("+pageRuntime+")("+data+")\n"))

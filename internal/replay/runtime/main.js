@@ -20,6 +20,7 @@ import { hookRealms } from './realms.js';
 import { hookRequests } from './requests.js';
 import { hookHistory, openRoute } from './routes.js';
 import { reportsSource } from './source.js';
+import { fillStorage } from './storage.js';
 import { hookStreams } from './streams.js';
 import { hookStyles } from './styles.js';
 import { trail } from './trail.js';
@@ -74,6 +75,7 @@ function enter(given) {
   for (const [local, original] of Object.entries(page.was ?? {})) was.set(local, original);
   for (const text of page.importMaps ?? []) noteImportMap(text);
   for (const line of [...page.cookies ?? [], ...site.cookies?.[liveAddress().origin] ?? []]) setCookie(line, true);
+  fillStorage(site.storage?.[liveAddress().origin] ?? {});
   if (!page.live) forbidNetwork();
   listenAgain();
 }

@@ -10,6 +10,7 @@
  * @property {boolean} [talks] whether its frames or popups use each other's variables
  * @property {Record<string, string[]>} [searches] the fields that hold a query, by where a search box was sent
  * @property {Record<string, string[]>} [cookies] that the start page set, by origin
+ * @property {Record<string, Record<string, Record<string, string>>>} [storage] what a recorded session kept, by origin and area
  *
  * @typedef {object} PageData
  * @property {string} url

@@ -1,0 +1,154 @@
+package secret
+
+// This file tells the secret in a cookie, header or answer from the harmless values beside it.
+
+import (
+	"encoding/base64"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+const (
+	// minToken is the shortest mix of letters and digits that is taken for random.
+	minToken = 8
+	// minLongToken is the shortest value that nobody could guess, and that turns up nowhere by chance.
+	minLongToken = 16
+)
+
+// Names are a second witness: where a value came from makes it a suspect, and its name can clear or convict it.
+var (
+	passwordName = regexp.MustCompile(`(?i)passw|passphrase|passcode|pwd|(^|[^a-z])(pass|pw|pin)\d*]?$|secret$`)
+	// credentialName convicts a value of any length, as in the cookie sid=k7q2.
+	credentialName = regexp.MustCompile(`(?i)token|sess|(^|[^a-z])sid$|auth($|[^o]|oriz)|jwt|secret|bearer|` +
+		`(api|access|private).?key|credential|remember|ticket|otp|magic|passw|pwd`)
+	// accessName is enough in any answer to a signed-in user.
+	accessName = regexp.MustCompile(`(?i)(access|refresh|id|auth|session|api|bearer|user)[_-]?token$|api[_-]?key$|` +
+		`(^|[:.])token$|jwt$`)
+	// harmlessName clears a choice or a user's name, as in lang=en-US.
+	harmlessName = regexp.MustCompile(`(?i)(lang(uage)?|locale|theme|zone|tz|currency|country|region|consent|mode|view|` +
+		`layout|user|name|mail|login|origin|host|referer|agent|requested-with|type|version)]?$|^(u|accept.*)$`)
+	// dataName clears what is random and public, such as a user's ID, and placeName the place in a list.
+	dataName = regexp.MustCompile(`(?i)(id|ur[il]|href|src|path|hash|sha\d*|etag|slug|sku|avatar|image|picture|version|` +
+		`name|mail|_at|date|time|scope|clid)$|^utm_`)
+	placeName = regexp.MustCompile(`(?i)page|next|prev|continu|cursor`)
+)
+
+// isData reports whether a random value with a name is public, as user_id and pageToken are and session_id is not.
+func isData(name string) bool {
+	return placeName.MatchString(name) || dataName.MatchString(name) && !credentialName.MatchString(name)
+}
+
+var (
+	// A run is spelled the same in an address, in JSON and in HTML.
+	run        = regexp.MustCompile(`[\w-]+(?:\.[\w-]+)*`)
+	part       = regexp.MustCompile(`[A-Za-z0-9]+`)
+	signedJSON = regexp.MustCompile(`^eyJ[\w-]+\.[\w-]+\.([\w-]{8,})$`)
+	uuid       = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	word       = regexp.MustCompile(`^([A-Za-z][a-z]{0,13}|[A-Z]{1,13}|\d{1,7}|[ -~]{1,4})$`)
+	flag       = regexp.MustCompile(`(?i)^(.?|\d\d|true|false|yes|no|on|off|ok|null|none|undefined|deleted)$`)
+)
+
+func isWord(value string) bool { return word.MatchString(value) }
+func isFlag(value string) bool { return flag.MatchString(value) }
+
+func isNumber(value string) bool { return value != "" && strings.Trim(value, "0123456789") == "" }
+
+// isWordy reports whether a value is made of words, as "solarized-dark" is.
+func isWordy(value string) bool {
+	return !slices.ContainsFunc(part.FindAllString(value, -1), func(p string) bool { return !isWord(p) })
+}
+
+// looksRandom reports whether a run has a part that no person would choose as a name.
+func looksRandom(value string) bool {
+	return uuid.MatchString(value) || slices.ContainsFunc(part.FindAllString(value, -1), func(p string) bool {
+		return len(p) >= minLongToken || len(p) >= minToken && !isNumber(p) && strings.ContainsAny(p, "0123456789")
+	})
+}
+
+// tokensIn returns the random runs of a value. The rest stays, so that a script can still take the value apart: it may
+// be JSON, or a signed token whose claims the script reads. Such a token is worthless without its signature.
+func tokensIn(value string) (tokens []string) {
+	for _, found := range run.FindAllString(weburl.Unescape(value), -1) {
+		if signed := signedJSON.FindStringSubmatch(found); signed != nil {
+			tokens = append(tokens, signed[1])
+		} else if looksRandom(found) {
+			tokens = append(tokens, found)
+		}
+	}
+	return tokens
+}
+
+// addTokens takes the random runs of a value, and reports whether it has any.
+func (s *Set) addTokens(k kind, name, value string) bool {
+	tokens := tokensIn(value)
+	for _, found := range tokens {
+		s.add(k, name, found)
+	}
+	return tokens != nil
+}
+
+// addCredential takes a value that is known to hold a secret, whatever it looks like.
+func (s *Set) addCredential(k kind, name, value string) {
+	if !s.addTokens(k, name, value) {
+		s.add(k, name, weburl.Unescape(value))
+	}
+}
+
+// addNamed takes a cookie or a header. One that the user gave is a secret unless it is plainly a choice.
+func (s *Set) addNamed(k kind, name, value string, isGiven bool) {
+	isLong := func(found string) bool { return len(found) >= minLongToken }
+	switch {
+	case passwordName.MatchString(name) && !isFlag(value):
+		s.add(password, name, weburl.Unescape(value))
+	case harmlessName.MatchString(name):
+		for _, found := range tokensIn(value) {
+			if isLong(found) {
+				s.add(k, name, found)
+			}
+		}
+	case credentialName.MatchString(name), isGiven && (isWord(value) || isLong(value) || !isWordy(value)):
+		s.addCredential(k, name, value)
+	default:
+		s.addTokens(k, name, value)
+	}
+}
+
+func (s *Set) addHeader(k kind, name, value string) {
+	scheme, rest, hasScheme := strings.Cut(value, " ")
+	switch name = strings.ToLower(name); {
+	case name == "cookie":
+		for pair := range strings.SplitSeq(value, ";") {
+			cookieName, cookieValue, _ := strings.Cut(strings.TrimSpace(pair), "=")
+			s.addNamed(cookie, cookieName, strings.Trim(cookieValue, `"`), k == given)
+		}
+	case strings.EqualFold(scheme, "Basic") && hasScheme:
+		decoded, err := base64.StdEncoding.DecodeString(rest)
+		if user, typed, isPair := strings.Cut(string(decoded), ":"); err == nil && isPair {
+			s.addUser(user, typed)
+		} else {
+			s.addCredential(k, name, rest)
+		}
+	case strings.HasSuffix(name, "authorization") && hasScheme, strings.EqualFold(scheme, "Bearer"):
+		s.addCredential(k, name, rest)
+	case k == given:
+		s.addNamed(k, name, value, true)
+	case credentialName.MatchString(name) && !harmlessName.MatchString(name) && !strings.HasPrefix(name, "access-control"):
+		s.addCredential(k, name, value)
+	}
+}
+
+// Readable returns a cookie as a copy's scripts may see it, such as "lang=en" or "sid=standin...". It returns "" for one
+// that they could not read, and for one that is neither replaced nor plainly harmless.
+func (s *Set) Readable(c *http.Cookie) string {
+	pair := c.Name + "=" + c.Value
+	hidden := s.HideText(pair)
+	isHarmless := isFlag(c.Value) || harmlessName.MatchString(c.Name) && isWordy(c.Value)
+	if c.HttpOnly || c.MaxAge < 0 || c.Value == "" || hidden == pair && !isHarmless {
+		return ""
+	}
+	return hidden
+}
