@@ -20,6 +20,8 @@ type Recording struct {
 	Paths map[string][]Path `json:"paths,omitempty"`
 	// SignedIn says that the person gave a password, came by a link that signed them in, or had credentials.
 	SignedIn bool `json:"signedIn,omitempty"`
+	// GotIn says that the site answered a password with a cookie or a token.
+	GotIn bool `json:"gotIn,omitempty"`
 }
 
 // A Path is what a person did on a page between loading and leaving it.

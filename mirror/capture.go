@@ -62,7 +62,9 @@ func captureSite(ctx context.Context, s *store.Store, session *session, steering
 	if err := beginPass(ctx, s, session, steering.amends(), &result); err != nil {
 		return result, err
 	}
-	if err := cmp.Or(s.PutSetting(optionsSetting, c.stored()), applyMarks(ctx, s, crawler, steering)); err != nil {
+	stored := c.stored()
+	stored.SignedIn = stored.SignedIn || c.archive == nil && !slices.Equal(session.starts, c.links) // by a mailed link
+	if err := cmp.Or(s.PutSetting(optionsSetting, stored), applyMarks(ctx, s, crawler, steering)); err != nil {
 		return result, err
 	}
 	if steering.OnPreviewer != nil {
@@ -85,7 +87,7 @@ func captureSite(ctx context.Context, s *store.Store, session *session, steering
 		result.stopped, err = keepRecording(ctx, s, session, progress)
 	}
 	crawler.EndRounds()
-	err = cmp.Or(err, keepSession(ctx, s, session))
+	err = cmp.Or(err, keepSession(ctx, s, session, &result))
 	result.noteSession(session)
 	if !result.resumed && !steering.amends() { // those may have asked only for pages that are open to all
 		session.noteUnusedPassword(&result.notices)

@@ -97,7 +97,8 @@ func captureByHand(ctx context.Context, s *store.Store, session *session, done <
 	stopped, err := keepRecording(ctx, s, session, progress)
 	result.stopped = cmp.Or(stopped, result.stopped)
 	result.noteSession(session)
-	return result, cmp.Or(err, keepSession(ctx, s, session))
+	err = cmp.Or(err, keepSession(ctx, s, session, &result))
+	return result, err
 }
 
 // adoptSession takes over what the person's sign-in has left: the items in storage, and for a new copy its start.
@@ -106,13 +107,17 @@ func adoptSession(s *store.Store, session *session, recorder *record.Recorder, r
 	session.starts[0] = session.config.secrets.HideAddress(session.starts[0])
 	if !result.earlier {
 		result.state.URLs, session.crawler.Roots = session.starts, session.starts
-		result.start = cmp.Or(recorder.Landing(), weburl.Key(session.starts[0]))
+		result.start = weburl.Key(session.starts[0])
 	}
 	var stored capture.Session
 	if err := s.Setting(capture.SessionSetting, &stored); err != nil {
 		return err
 	}
-	recorder.AddStorageTo(&stored)
+	form, landing := stored.Form, stored.Landing
+	recorder.AddToSession(&stored)
+	if result.earlier { // it opens where it did
+		stored.Form, stored.Landing = form, landing
+	}
 	return cmp.Or(s.PutSetting(capture.SessionSetting, stored), resumeSession(s, session))
 }
 
@@ -169,7 +174,7 @@ func (c captured) unfinished() runState {
 }
 
 func (c captured) startTask() capture.Task {
-	return capture.Task{Key: weburl.Key(c.state.home()), URL: c.state.home(), Role: capture.Start}
+	return capture.Task{Key: c.start, URL: c.state.home(), Role: capture.Start}
 }
 
 // keepRecording visits what people have recorded, once the crawl has been everywhere else.

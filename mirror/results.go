@@ -59,7 +59,7 @@ func makeReport(s *store.Store, r results) (*Report, error) {
 		}
 	}
 	t.listNeedsServer(r.written.Search)
-	if recording.Tasks != nil && report.Pages > 1 && wall == judge.SignIn { // a person has been through it
+	if recording.Tasks != nil && (report.Pages > 1 || recording.GotIn) && wall == judge.SignIn { // a person has been through it
 		wall = ""
 	}
 	report.Held, report.Wall, report.GivenUp = r.held, string(wall), givenUp(options, t.report.LeftOut, copyOptions)

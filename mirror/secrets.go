@@ -34,8 +34,16 @@ func (c *config) hideStarts(ctx context.Context, s *store.Store, starts []string
 	}
 	hidden := make([]string, len(starts))
 	for i, address := range starts {
-		c.secrets.AddLink(address)
-		hidden[i] = c.secrets.HideAddress(address)
+		if secret.HasStandIn(address) && c.archive == nil { // the link is not stored, but the page that it led to is
+			entry, err := s.Entry(ctx, weburl.Key(address))
+			if err != nil {
+				return nil, err
+			} else if entry.Response != nil {
+				starts[i] = cmp.Or(entry.Response.Location, address)
+			}
+		}
+		c.secrets.AddLink(starts[i])
+		hidden[i] = c.secrets.HideAddress(starts[i])
 	}
 	for i, notice := range c.notices {
 		c.notices[i] = c.secrets.HideText(notice)
@@ -126,16 +134,19 @@ func resumeSession(s *store.Store, session *session) error {
 	return err
 }
 
-// keepSession stores the cookies that a signed-in run's pages could read, and takes out of the store any token that
-// became known only after it was stored.
-func keepSession(ctx context.Context, s *store.Store, session *session) error {
-	secrets := session.config.secrets
-	if !secrets.SignedIn() {
-		return nil
-	}
+// keepSession has the copy open behind its sign-in form, with the cookies that its pages could read.
+// It also takes out of the store any token that became known only after it was stored.
+func keepSession(ctx context.Context, s *store.Store, session *session, result *captured) error {
 	var stored capture.Session
 	if err := s.Setting(capture.SessionSetting, &stored); err != nil {
 		return err
+	}
+	if stored.Form == result.start && hasMet(s, stored.Landing) {
+		result.start = stored.Landing
+	}
+	secrets := session.config.secrets
+	if !secrets.SignedIn() {
+		return nil
 	}
 	jar := session.config.network.Jar
 	secrets.LearnCookies(jar, false)

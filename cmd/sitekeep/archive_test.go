@@ -153,7 +153,8 @@ func TestAnArchivesPOSTsNeitherGoOutNorLeakPasswords(t *testing.T) {
 		entry("POST", "/order", "boat=1", `{"size": 2}`) + "," + entry("POST", "/login", "password=sesame", `{"text": "ok"}`) + "]}}"
 	copytest.Must(t, os.WriteFile(filepath.Join(dir, "shop.har"), []byte(har), 0o666))
 	expectExit(t, 0, "--from", dir, "-o", filepath.Join(dir, "copy"), "--fill-gaps")
-	if listed := expectExit(t, 0, "list", filepath.Join(dir, "copy")); site.Count("POST /order") > 0 || strings.Contains(listed, "/login") {
-		t.Errorf("the site got %v, and the copy has:\n%s", site.Requests(), listed)
+	if site.Count("POST /order")+site.Count("POST /login") > 0 {
+		t.Errorf("the site got %v", site.Requests())
 	}
+	wantNoSecrets(t, filepath.Join(dir, "copy"), "", "sesame")
 }

@@ -114,6 +114,7 @@ func (r *Recorder) fetch(ctx context.Context, req capture.Request, isRenewed boo
 	if req.Role.IsPage() { // as for a script, so that every cookie is taken, and an error comes with its page
 		sent.Role = capture.Data
 	}
+	r.Secrets.Visit(req.URL)
 	response, err := r.Network.Do(ctx, sent, nil, body)
 	if err != nil {
 		return nil, err
@@ -149,14 +150,10 @@ func (r *Recorder) hold(a *answer, whileTyping bool) {
 		return
 	}
 	a.isAfterSignOut = r.hasSignedOut
-	if whileTyping && !bytes.Equal(r.Secrets.HideRequest(req).Body, req.Body) {
+	if whileTyping && r.carriesSecret(req) {
 		a.typed = r.typed
 	}
-	// While the password is in its field, it has not been accepted yet.
-	r.noteRequest(req, a.response.SignedIn && !whileTyping)
-	if weburl.Key(req.URL) == r.start && req.Role.IsPage() && req.Method == "" && !r.hasSignedOut {
-		r.startHasForm = secret.NewSet("").LearnForms(a.text)
-	}
+	r.noteAnswer(a, whileTyping)
 	r.waiting = append(r.waiting, a)
 	if req.Role.Has(capture.Resource) && hasBody && !mediatype.IsPage(a.response.Type) {
 		put(&r.resources, req.Key(), a)
@@ -259,6 +256,7 @@ func (r *Recorder) AddTo(earlier capture.Recording) capture.Recording {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	all := capture.Recording{Paths: maps.Clone(earlier.Paths), SignedIn: earlier.SignedIn || r.Secrets.SignedIn()}
+	all.GotIn = earlier.GotIn || r.gotIn
 	for _, p := range r.paths {
 		if p.changed.After(r.savedUpTo) {
 			continue

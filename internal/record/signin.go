@@ -3,6 +3,7 @@ package record
 // This file makes a copy open as the person last saw the site: signed in.
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -22,6 +23,10 @@ type signIn struct {
 	typed []string
 	// form is the key of the first page on which a password was typed, and landing that of the first page after it.
 	form, landing string
+	// gotIn says that the site has answered a password with a cookie or a token.
+	gotIn bool
+	// formIsApp says that the page with the form loads its own data for whoever is signed in.
+	formIsApp bool
 	// earlier has the GETs from before, by their addresses, unless they have been made again since.
 	earlier map[string]capture.Request
 	// authorization is the last such header that a script sent, by origin.
@@ -36,6 +41,9 @@ func (r *Recorder) Secret(window, field, value string) {
 	defer r.mu.Unlock()
 	if field == "" {
 		delete(r.isTyping, window)
+		return
+	}
+	if r.gotIn && r.fields[[2]string{window, field}] == value { // an app has only hidden its form
 		return
 	}
 	put(&r.fields, [2]string{window, field}, value)
@@ -67,15 +75,31 @@ func (r *Recorder) learnTyped() {
 	}
 }
 
-// noteRequest needs the lock.
-func (r *Recorder) noteRequest(req capture.Request, isSignedIn bool) {
+// carriesSecret reports whether a request has a secret in its address or its body.
+func (r *Recorder) carriesSecret(req capture.Request) bool {
+	hidden := r.Secrets.HideRequest(req)
+	return hidden.URL != req.URL || !bytes.Equal(hidden.Body, req.Body)
+}
+
+// noteAnswer needs the lock.
+func (r *Recorder) noteAnswer(a *answer, whileTyping bool) {
+	req, response := a.request, a.response
 	key := weburl.Key(req.URL)
+	if req.Role.Has(capture.Data) && weburl.Key(req.From) == r.start && !a.isRenewed && r.landing == "" {
+		r.formIsApp = r.formIsApp || a.isRefusal() || r.gotIn && req.Method == ""
+	}
+	if whileTyping && response.Failure == nil && (response.SetsCookie || response.GaveToken) && r.carriesSecret(req) {
+		r.gotIn, r.isTyping = true, nil
+	}
+	if key == r.start && req.Role.IsPage() && req.Method == "" && !r.hasSignedOut {
+		r.startHasForm = r.Secrets.LearnForms(a.text)
+	}
 	if value := req.Header.Get("Authorization"); value != "" {
 		put(&r.authorization, weburl.Split(key).Origin(), value)
 	}
 	switch {
 	case req.Method != "" || req.Role.Has(capture.Resource):
-	case isSignedIn:
+	case response.SignedIn && !whileTyping: // while the password is in its field, it has not been accepted yet
 		delete(r.earlier, key)
 	case req.Role.Has(capture.Data) || key == r.start:
 		put(&r.earlier, key, req)
@@ -98,7 +122,7 @@ func (r *Recorder) renew(ctx context.Context) {
 	r.mu.Unlock()
 	for _, req := range requests {
 		// An address with a secret in it was a step of signing in, which may work only once.
-		if !isSignedIn || r.Secrets.HideAddress(req.URL) != req.URL || capture.Unsafe(req.URL, "", true) != "" {
+		if !isSignedIn || r.carriesSecret(req) || capture.Unsafe(req.URL, "", true) != "" {
 			continue
 		}
 		req.Header = req.Header.Clone()
@@ -114,13 +138,15 @@ func (r *Recorder) renew(ctx context.Context) {
 	}
 }
 
-// Landing returns the key of the page to which signing in led, if the start page is only the sign-in form. The copy is
-// to open on that page.
-func (r *Recorder) Landing() string {
+// AddToSession gives a session what signing in has left: the items in storage, and the page to open on.
+func (r *Recorder) AddToSession(session *capture.Session) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.form != r.start || !r.startHasForm {
-		return ""
+	if !r.Secrets.SignedIn() {
+		return
 	}
-	return r.Secrets.HideAddress(r.landing)
+	r.storage.addTo(session, r.Secrets)
+	if r.form == r.start && r.startHasForm && !r.formIsApp && r.landing != "" {
+		session.Form, session.Landing = r.Secrets.HideAddress(r.form), r.Secrets.HideAddress(r.landing)
+	}
 }

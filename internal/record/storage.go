@@ -61,16 +61,11 @@ func (s storage) learn(secrets *secret.Set) {
 	}
 }
 
-// AddStorageTo gives a session the items that a signed-in person's pages kept. Of an item with a secret it takes the
+// addTo gives a session the items that a signed-in person's pages kept. Of an item with a secret it takes the
 // first, even if signing out removed it: the requests that were recorded began with that one.
-func (r *Recorder) AddStorageTo(session *capture.Session) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.Secrets.SignedIn() {
-		return
-	}
-	for id, known := range r.storage {
-		hasSecret := func(value string) bool { return r.Secrets.HideField(id.key, value) != value }
+func (s storage) addTo(session *capture.Session, secrets *secret.Set) {
+	for id, known := range s {
+		hasSecret := func(value string) bool { return secrets.HideField(id.key, value) != value }
 		chosen := slices.IndexFunc(known.values, hasSecret)
 		if chosen < 0 && known.isRemoved {
 			continue
@@ -79,7 +74,7 @@ func (r *Recorder) AddStorageTo(session *capture.Session) {
 		}
 		areas := session.Storage[id.origin]
 		items := areas[id.area]
-		put(&items, r.Secrets.HideText(id.key), r.Secrets.HideField(id.key, known.values[chosen]))
+		put(&items, secrets.HideText(id.key), secrets.HideField(id.key, known.values[chosen]))
 		put(&areas, id.area, items)
 		put(&session.Storage, id.origin, areas)
 	}

@@ -21,8 +21,8 @@ func (s *Set) Hide(text []byte) []byte {
 	for _, w := range s.words {
 		for _, spelled := range slices.Compact([]string{w.value, url.QueryEscape(w.value)}) {
 			spans := slices.DeleteFunc(spansOf(text, []byte(spelled)), func(span []int) bool {
-				name := strings.ToLower(fieldAt(text, span))
-				return name == "" || !w.fields[name] && !passwordName.MatchString(name)
+				name, isInList := fieldAt(text, span)
+				return name == "" || isInList && w.kind != cookie || !w.fields[name] && !passwordName.MatchString(name)
 			})
 			text = replaceSpans(text, spans, w.standIn)
 		}
@@ -31,23 +31,24 @@ func (s *Set) Hide(text []byte) []byte {
 }
 
 // fieldBefore matches the name of a field and what leads to its value: in a query or a cookie, in JSON, in a multipart
-// form, and in an input element. None of them matches a variable in a script, whose name must stay.
+// form, and in an input element.
 var fieldBefore = regexp.MustCompile(`(?:(?:^|[?&#]|&amp;|; )([\w.%\[\]-]+)=|([\w.\[\]-]+)\\?["']?\s*:\s*\\?["']|` +
 	`name="([^"]+)"\r\n\r\n|name=["']?([\w.\[\]-]+)["']?\s+value=["']?)$`)
 
 // maxFieldLead is how far before a value its field's name is looked for.
 const maxFieldLead = 80
 
-// fieldAt returns the name of the field whose whole value is a span of a text, or "".
-func fieldAt(text []byte, span []int) string {
+// fieldAt returns the name of the field whose whole value is a span of a text, or "". It also reports whether the
+// field follows "; ", as a cookie does in a header, but also a statement in a script.
+func fieldAt(text []byte, span []int) (name string, isInList bool) {
 	if span[1] < len(text) && strings.IndexByte("&#;\"'\\<>\r\n", text[span[1]]) < 0 {
-		return ""
+		return "", false
 	}
 	found := fieldBefore.FindSubmatch(text[max(0, span[0]-maxFieldLead):span[0]])
 	if found == nil {
-		return ""
+		return "", false
 	}
-	return lastName(string(bytes.Join(found[1:], nil)))
+	return strings.ToLower(lastName(string(bytes.Join(found[1:], nil)))), found[0][0] == ';'
 }
 
 // HideText is [Set.Hide] for a string.

@@ -302,6 +302,7 @@ func (s *Set) LearnCookies(jar Jar, areGiven bool) {
 // LearnArchived is [Set.Learn] for an exchange in an archive, whose answer still has its cookies.
 func (s *Set) LearnArchived(e Exchange) {
 	e.SetsCookie = e.Header.Get("Set-Cookie") != ""
+	s.Visit(e.Request.URL)
 	if e.Request.Role.IsPage() {
 		s.AddLink(e.Request.URL)
 	}

@@ -71,6 +71,7 @@ func (n *Network) Do(
 	if previous != nil && previous.GaveToken { // "not modified" would not tell us the token
 		previous = nil
 	}
+	n.Secrets.Visit(req.URL)
 	sent, body := n.Secrets.revealRequest(req, n.maySend(req)), newHidingSpool(n.Secrets, spool)
 	body.learn = n.learnCookies
 	response, err := n.Network.Do(ctx, sent, previous, body)

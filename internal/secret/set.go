@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -47,6 +48,7 @@ type Set struct {
 	hiding, revealing replacer
 	passwordFields    map[string]bool // the names of inputs of type password
 	inAddresses       map[string]bool // what looked like a token in a page's address, and may yet prove to be one
+	visited           map[string]bool // the runs of the addresses that were asked for
 	signedIn          bool
 	jarVersion        int
 	late              int
@@ -57,7 +59,7 @@ type Set struct {
 func NewSet(salt string) *Set {
 	return &Set{
 		salt: salt, known: map[string]*secret{}, counts: map[string]int{},
-		passwordFields: map[string]bool{}, inAddresses: map[string]bool{},
+		passwordFields: map[string]bool{}, inAddresses: map[string]bool{}, visited: map[string]bool{},
 	}
 }
 
@@ -120,7 +122,7 @@ func (s *Set) addUser(name, typed string) {
 }
 
 func (s *Set) addPassword(field, value string) {
-	if value == "" || strings.Contains(value, standInPrefix) {
+	if value == "" || HasStandIn(value) {
 		return
 	}
 	s.signedIn = true
@@ -139,7 +141,7 @@ func (s *Set) addPassword(field, value string) {
 
 // add takes a value that is a secret as a whole, found in a field, cookie or header with some name.
 func (s *Set) add(k kind, name, value string) {
-	if value == "" || k != password && isFlag(value) || strings.Contains(value, standInPrefix) {
+	if value == "" || k != password && isFlag(value) || HasStandIn(value) {
 		return
 	}
 	name = strings.ToLower(name)
@@ -162,6 +164,11 @@ const (
 	standInPrefix = "standin"
 	standInLength = 32
 )
+
+// HasStandIn reports whether a text has what looks like a stand-in.
+func HasStandIn(text string) bool { return standIn.MatchString(text) }
+
+var standIn = regexp.MustCompile(standInPrefix + `[0-9a-f]{25}`)
 
 // newStandIn depends on the value only for a token that is too long to guess. Those come in any order, and a stand-in
 // that a run has stored must not mean another token to the next run.

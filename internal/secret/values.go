@@ -5,6 +5,7 @@ package secret
 import (
 	"encoding/base64"
 	"net/http"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,16 +105,34 @@ func (s *Set) addNamed(k kind, name, value string, isGiven bool) {
 	switch {
 	case passwordName.MatchString(name) && !isFlag(value):
 		s.add(password, name, weburl.Unescape(value))
-	case harmlessName.MatchString(name):
+	case harmlessName.MatchString(name) && !(isLong(value) && strings.EqualFold(name, "login")):
 		for _, found := range tokensIn(value) {
 			if isLong(found) {
 				s.add(k, name, found)
 			}
 		}
-	case credentialName.MatchString(name), isGiven && (isWord(value) || isLong(value) || !isWordy(value)):
+	case credentialName.MatchString(name), isGiven && (isWord(value) || !isWordy(value)),
+		isLong(value) && !strings.Contains(value, " ") && !s.isInAnAddress(value):
 		s.addCredential(k, name, value)
 	default:
 		s.addTokens(k, name, value)
+	}
+}
+
+// isInAnAddress reports whether a cookie only remembers where the user has been, as seen=blue-garden-chair does.
+func (s *Set) isInAnAddress(value string) bool {
+	return isWordy(value) && slices.ContainsFunc(run.FindAllString(weburl.Unescape(value), -1), func(found string) bool {
+		return s.visited[found]
+	})
+}
+
+// Visit takes an address that is about to be asked for.
+func (s *Set) Visit(address string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, found := range run.FindAllString(weburl.Unescape(address), -1) {
+		s.visited[found] = true
+		s.visited[strings.TrimSuffix(found, path.Ext(found))] = true
 	}
 }
 

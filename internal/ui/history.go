@@ -3,6 +3,7 @@ package ui
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 	"slices"
 	"time"
 
@@ -38,4 +39,14 @@ func (h history) add(folder string, addresses []string) {
 	text, _ := json.Marshal(append([]earlierCopy{{folder, withoutUser(addresses[0]), time.Now()}},
 		others[:min(len(others), maxHistory-1)]...))
 	_ = atomicfile.WriteBytes(h.file, text)
+}
+
+var afterHost = regexp.MustCompile(`^((?:\w+://)?[^/?#]+)[/?#].*`)
+
+// hostsOf returns addresses as they were typed, up to their hosts. The path of a file stays whole.
+func hostsOf(addresses []string) (hosts []string) {
+	for _, address := range addresses {
+		hosts = append(hosts, afterHost.ReplaceAllString(address, "$1/"))
+	}
+	return hosts
 }

@@ -141,7 +141,8 @@ func (s *session) begin(work func(context.Context, mirror.Options) (*mirror.Repo
 	s.records.forget()
 	s.running.Go(func() {
 		defer cancel()
-		s.history.add(options.Output, options.URLs) // now, so that a run which is killed can be found again
+		// Now, so that a run which is killed can be found again. The rest of the address may be a mailed link's token.
+		s.history.add(options.Output, hostsOf(options.URLs))
 		report, err := work(ctx, options)
 		if report != nil {
 			s.history.add(options.Output, report.URLs)
