@@ -16,7 +16,7 @@ func newRecordCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "record [flags] URL",
 		Short: "Browse a site in a visible browser, and keep all that you load and do",
-		Long:  "On a copy that exists, it adds to it. Passwords, and the requests that carry them, are not stored.",
+		Long:  "On a copy that exists, it adds to it. Passwords, session cookies and tokens are stored as stand-ins.",
 		Example: "  sitekeep record example.com/app             a copy of what you do there\n" +
 			"  sitekeep record -o manual example.com/faq   add to a copy what exploring missed",
 		Args: takes("an address"),
