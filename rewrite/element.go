@@ -78,7 +78,7 @@ func (m *markup) element(t *tag) {
 	if len(t.attributes) == 0 && t.name != "script" && t.name != "form" {
 		return
 	}
-	known := addressAttributes[t.name]
+	known, before := addressAttributes[t.name], len(m.found)
 	isModule := t.name == "script" && scriptType(t) == "module"
 	for _, a := range t.attributes {
 		kind, isAddress := known[a.name]
@@ -106,6 +106,9 @@ func (m *markup) element(t *tag) {
 		case strings.HasPrefix(a.name, "data-") || a.name == "value" && t.name == "option":
 			m.guessList(string(t.value(a).text))
 		}
+	}
+	if len(m.found) > before && len(t.attributes) > 1 && asksFirst(t) {
+		m.markConfirmed(before)
 	}
 	m.special(t)
 }

@@ -14,6 +14,10 @@ type Form struct {
 	Fields []Field
 	// HasAction is false for a form that is sent to its own page.
 	HasAction, IsPost bool
+	// Buttons are the texts of the buttons that send it.
+	Buttons []string
+	// IsConfirmed says that it, or one of those, asks the reader a question first.
+	IsConfirmed bool
 
 	saysSearch bool
 }
@@ -53,6 +57,7 @@ func (m *markup) formControl(t *tag) {
 	form, name, value := &m.forms[len(m.forms)-1], t.get("name"), t.get("value")
 	form.saysSearch = form.saysSearch || form.IsPost && (t.name == "form" || t.name == "input") &&
 		bytes.Contains(bytes.ToLower(t.text), []byte("search"))
+	m.formButton(t, form)
 	switch kind := cmp.Or(t.keyword("type"), t.name); {
 	case t.name == "select":
 		m.menu = name
@@ -72,6 +77,27 @@ func (m *markup) formControl(t *tag) {
 	case kind != "button" && kind != "reset" && kind != "image":
 		isLine := kind == "input" || kind == "text" || kind == "search"
 		form.Fields = append(form.Fields, Field{Name: name, Values: []*string{&value}, IsFree: kind != "hidden", isLine: isLine})
+	}
+}
+
+// formButton notes what a form says about sending it.
+func (m *markup) formButton(t *tag, form *Form) {
+	kind := t.keyword("type")
+	sends := kind == "submit" || kind == "image" || t.name == "button" && kind == ""
+	if sends || t.name == "form" || t.name == "select" {
+		form.IsConfirmed = form.IsConfirmed || asksFirst(t)
+	}
+	if sends && t.name == "button" {
+		m.inButton = true // its text follows
+	} else if sends {
+		form.Buttons = append(form.Buttons, cmp.Or(t.get("value"), t.get("alt")))
+	}
+}
+
+func (m *markup) buttonText(text []byte) {
+	if label := foldSpace(string(text)); label != "" {
+		form := &m.forms[len(m.forms)-1]
+		form.Buttons, m.inButton = append(form.Buttons, label), false
 	}
 }
 

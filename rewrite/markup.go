@@ -28,6 +28,7 @@ type markup struct {
 	inForm     bool    // in any that is sent
 	menu       string  // the name of the open <select>
 	option     *string // the value of an <option> that is to be its text
+	inButton   bool    // in one that sends a form, before its text
 	inTextArea bool
 	sawBase    bool
 }
@@ -118,6 +119,8 @@ func (m *markup) endTag(name string, start, end int) {
 		}
 	case "a":
 		m.anchor = -1
+	case "button":
+		m.inButton = false
 	case "form":
 		m.inForm = false
 	case "body":
@@ -132,6 +135,9 @@ func (m *markup) endTag(name string, start, end int) {
 func (m *markup) content(start, end int) {
 	if m.option != nil {
 		m.optionText(m.slice(start, end).text)
+	}
+	if m.inButton {
+		m.buttonText(m.slice(start, end).text)
 	}
 	if m.source.WantsLines && m.raw.name != "script" && m.raw.name != "style" && !m.inTextArea {
 		if line := bytes.TrimSpace(m.region.text[start:end]); len(line) > 0 {

@@ -19,6 +19,8 @@ type Ref struct {
 	Fixed bool
 	// NoFollow marks a Link that robots are advised against, or that readers do not see, such as a feed's.
 	NoFollow bool
+	// IsConfirmed marks what a reader gets to only by answering a question, or what a script sends with another method.
+	IsConfirmed bool
 	// IsCanonical marks the Link that the page names as its own address.
 	IsCanonical bool
 	// IsScreenSheet marks a linked style sheet that always applies on a screen.

@@ -27,8 +27,10 @@ func (s *scanner) script(r region) {
 	p := lex(r)
 	editor := standIns{s, p, map[wrapping]bool{}}
 	claimed := map[int]bool{} // strings that are certain to be addresses
+	confirmedUntil := 0
 	for i, t := range p.tokens {
 		editor.visit(i)
+		before := len(s.found)
 		switch {
 		case t.kind == js.StringToken && p.isOneOf(i-1, " import from ") && !p.isMember(i-1):
 			s.specifier(p, i)
@@ -41,11 +43,17 @@ func (s *scanner) script(r region) {
 			s.reaches = s.reaches || p.reachesWindow(i)
 			if p.kind(i+1) == js.OpenParenToken {
 				s.call(p, i, claimed)
+				if i >= confirmedUntil && p.is(i, "confirm") {
+					confirmedUntil = p.endOfBlock(i)
+				}
 			}
 		case !claimed[i]:
 			if value, ok := p.literal(i); ok {
 				s.guessInString(string(value.text))
 			}
+		}
+		if i < confirmedUntil {
+			s.markConfirmed(before)
 		}
 	}
 }
