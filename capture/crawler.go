@@ -38,6 +38,9 @@ type Policy struct {
 	// Recipe is a hash of the browser's options, such as --script. A page rendered under another hash is rendered again.
 	Recipe string `json:"recipe,omitempty"`
 	Epoch  Epoch  `json:"epoch"`
+	// KeepsHeld does not ask again for what this run has found to be bad. Reuses asks for nothing that has a good answer.
+	KeepsHeld bool `json:"-"`
+	Reuses    bool `json:"-"`
 	// Rounds has visits hold their links back for [Crawler.NextRound], which cuts those that are not worth a request.
 	Rounds bool `json:"rounds,omitempty"`
 }

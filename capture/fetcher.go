@@ -56,13 +56,15 @@ func (c *Crawler) stands(r *Response, req Request) bool {
 	switch {
 	case r != nil && r.SignedIn && !c.Wary:
 		return true
+	case r != nil && r.Digest != "" && c.Reuses:
+		return true
 	case r == nil || r.Run != c.Epoch.Run:
 		return false
-	case r.Pass == c.Epoch.Pass:
+	case r.Pass == c.Epoch.Pass, r.Held != nil && c.KeepsHeld:
 		return true
 	case r.SetsCookie && (r.Location != "" || req.Role.Has(Start)): // cookies are not stored, so a resumed run needs them anew
 		return false
-	case r.GaveToken:
+	case r.GaveToken, r.Held != nil:
 		return false
 	case req.Role.Has(Start):
 		return r.Failure == nil
@@ -85,6 +87,7 @@ func (c *Crawler) download(ctx context.Context, key string, req Request, good *R
 	case response.Status == http.StatusNotModified && held != nil:
 		again := *good
 		again.Change, again.SetsCookie = Unchanged, response.SetsCookie
+		again.Held = nil
 		response = &again
 	case response.Failure != nil || response.Location != "":
 		response.Former = good

@@ -43,6 +43,8 @@ type Response struct {
 	// GaveToken marks an answer that had a token, which is stored as a stand-in. Only asking again tells a later pass the token.
 	GaveToken bool `json:"gaveToken,omitempty"`
 
+	// Held says that the site has since given a bad answer, and that this good one was kept.
+	Held *Held `json:"held,omitempty"`
 	// Former is the last good answer, where this one is not. It keeps a good file in the copy.
 	Former *Response `json:"former,omitempty"`
 	// Change compares this answer with that of the run before.
@@ -67,6 +69,7 @@ const (
 	New       Change = "new"
 	Changed   Change = "changed"
 	Unchanged Change = "unchanged"
+	Gone      Change = "gone"
 )
 
 // Failure says why there is no good answer.

@@ -25,6 +25,7 @@ type captured struct {
 	earlier          bool
 	dryRun           bool
 	resumed, updated bool
+	cause            store.Cause
 	hasBrowser       bool
 	browserErr       error // why the browser would not start
 	scopeChosen      bool
@@ -163,12 +164,12 @@ func beginPass(ctx context.Context, s *store.Store, session *session, amends boo
 	} else if state.Run == 0 || state.Finished {
 		state.Run++
 	}
-	saves := before.Finished && result.updated
-	if saves {
-		if err := s.Save(store.BeforeUpdate); err != nil {
-			return err
-		}
+	result.cause = causeOf(amends, result.updated, result.resumed)
+	abandon, err := beginChange(s, result.cause)
+	if err != nil {
+		return err
 	}
+	s.BeginPass()
 	state.Pass++
 	state.Finished, state.URLs = false, session.starts
 	result.state, session.crawler.Epoch = state, state.Epoch
@@ -176,18 +177,41 @@ func beginPass(ctx context.Context, s *store.Store, session *session, amends boo
 		return err
 	}
 
-	ledger := undoLedger{session.crawler.Ledger, map[string]*capture.Response{}}
-	session.crawler.Ledger = ledger
 	err = fetchStarts(ctx, session.crawler, result)
 	err = cmp.Or(session.checkCookiesFit(&result.notices), err) // the wrong cookies explain a refusal
-	session.crawler.Ledger = ledger.Ledger
-	if err != nil && ledger.undo(context.WithoutCancel(ctx)) == nil {
-		_ = s.PutSetting(stateSetting, before) // if it fails, the run only counts as unfinished
-		if saves {
-			_ = s.Drop(store.BeforeUpdate)
-		}
+	if err != nil {
+		return errors.Join(err, abandon())
 	}
-	return err
+	return nil
+}
+
+func causeOf(amends, updated, resumed bool) store.Cause {
+	switch {
+	case amends:
+		return store.ByMarks
+	case updated:
+		return store.ByUpdate
+	case resumed:
+		return store.ByResume
+	}
+	return store.ByCopy
+}
+
+// captureAgain is one more pass of a run, on this machine alone, now that bad answers have given way to good ones.
+func captureAgain(ctx context.Context, s *store.Store, session *session, first captured, steering Steering,
+	reuses bool, progress *events,
+) (captured, error) {
+	last := session.crawler
+	session.cluster = nil
+	session.crawler = &capture.Crawler{
+		Policy: last.Policy, Network: last.Network, Ledger: s, Bodies: s,
+		Static: last.Static, Browser: last.Browser, Tabs: last.Tabs,
+	}
+	session.crawler.Roots, session.crawler.KeepsHeld, session.crawler.Reuses = nil, true, reuses
+	c, err := captureSite(ctx, s, session, Steering{Ask: steering.Ask}, progress)
+	c.resumed, c.updated, c.cause = first.resumed, first.updated, first.cause
+	c.downloaded += first.downloaded
+	return c, err
 }
 
 // fetchStarts fetches the start pages, whose redirects decide the scope. It fails only if all of them do.
@@ -235,30 +259,6 @@ func markRefusal(ctx context.Context, crawler *capture.Crawler, address string, 
 	entry, _ := crawler.Ledger.Entry(ctx, weburl.Key(address))
 	if r := entry.Response; r.IsRefusal() || r != nil && r.Status == http.StatusUnauthorized {
 		return refusal{err}
-	}
-	return err
-}
-
-// An undoLedger remembers the answers that it replaces. It is not safe for concurrent use.
-type undoLedger struct {
-	capture.Ledger
-	replaced map[string]*capture.Response
-}
-
-func (l undoLedger) PutResponse(ctx context.Context, key string, response *capture.Response) error {
-	if _, known := l.replaced[key]; !known {
-		entry, err := l.Entry(ctx, key)
-		if err != nil {
-			return err
-		}
-		l.replaced[key] = entry.Response
-	}
-	return l.Ledger.PutResponse(ctx, key, response)
-}
-
-func (l undoLedger) undo(ctx context.Context) (err error) {
-	for key, response := range l.replaced {
-		err = errors.Join(err, l.Ledger.PutResponse(ctx, key, response))
 	}
 	return err
 }

@@ -43,12 +43,34 @@ func RunSteered(ctx context.Context, options Options, steering Steering) (*Repor
 	if options.DryRun {
 		return makeReport(s, r)
 	}
-	if r.held, err = holdUpdate(ctx, s, r.captured, options.AcceptChanges); err != nil {
+	if options.AcceptChanges {
+		return conclude(ctx, s, session, r, progress)
+	}
+	r.captured, err = holdHarm(ctx, s, r.captured, func(last captured, reuses bool) (captured, error) {
+		return captureAgain(ctx, s, session, last, steering, reuses, progress)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if r.held, err = holdCollapse(ctx, s, r.captured); err != nil {
 		return nil, err
 	} else if r.held != nil {
 		return reportHeld(s, r)
 	}
 	return conclude(ctx, s, session, r, progress)
+}
+
+// reportHeld reports on the copy as it still is.
+func reportHeld(s *store.Store, r results) (*Report, error) {
+	state, err := readState(s)
+	if err != nil {
+		return nil, err
+	}
+	if r.written.Result, err = offline.LastResult(s); err != nil {
+		return nil, err
+	}
+	r.captured = earlierCapture(state, r.captured.hasBrowser)
+	return makeReport(s, r)
 }
 
 // conclude runs the stages that follow a capture.
@@ -71,7 +93,7 @@ func conclude(ctx context.Context, s *store.Store, session *session, r results, 
 	if err != nil {
 		return nil, err
 	}
-	return report, finishRun(s, r.captured.state, report)
+	return report, finishRun(s, r.captured, report)
 }
 
 // Rebuild writes a copy again from its store, with no network. It uses only the
@@ -80,16 +102,27 @@ func Rebuild(ctx context.Context, dir string, options Options) (*Report, error) 
 	if err := errors.Join(options.Copy.validate(), oneOf("--verify", options.Verify, "sample", "all", "none")); err != nil {
 		return nil, err
 	}
-	return recheck(ctx, dir, store.Open, options, func(s *store.Store, last captured, progress *events) (written, error) {
-		if s.Has(store.BeforeUpdate) {
-			return written{}, fmt.Errorf("an update of %s was cut off: run it again to finish it, or `sitekeep undo` to drop it", dir)
+	return recheck(ctx, dir, store.Open, options, func(s *store.Store, progress *events) (written, error) {
+		wasCutOff, err := isCutOff(s, store.ByRebuild)
+		if err != nil {
+			return written{}, err
+		} else if wasCutOff {
+			return written{}, fmt.Errorf("the last run into %s was cut off: run it again to finish it, or `sitekeep undo` to drop it", dir)
+		}
+		state, err := readState(s)
+		if err != nil {
+			return written{}, err
+		}
+		if err := s.BeginChange(store.ByRebuild); err != nil {
+			return written{}, err
 		}
 		if options.Copy.Save == "frozen" {
 			if err := renderSpared(ctx, s, options.Browser); err != nil {
 				return written{}, err
 			}
 		}
-		return writeAgain(ctx, s, last, options.Copy, options.Verify != "none" && options.Browser.Mode != "never", progress)
+		thaws := options.Verify != "none" && options.Browser.Mode != "never"
+		return writeAgain(ctx, s, earlierCapture(state, false), options.Copy, thaws, progress)
 	})
 }
 
@@ -100,21 +133,24 @@ func Verify(ctx context.Context, dir string, options Options) (*Report, error) {
 		return nil, err
 	}
 	options.Copy.Save = "live" // freezes nothing more
-	return recheck(ctx, dir, store.Read, options, func(s *store.Store, _ captured, _ *events) (written, error) {
+	return recheck(ctx, dir, store.Read, options, func(s *store.Store, _ *events) (written, error) {
 		last, err := offline.LastResult(s)
 		return written{Result: last}, err
 	})
 }
 
+// A writeStage brings the files of a copy that exists into line with its store.
+type writeStage func(*store.Store, *events) (written, error)
+
 // recheck runs the stages after capture on a copy that exists.
 func recheck(ctx context.Context, dir string, open func(string) (*store.Store, error), options Options,
-	write func(*store.Store, captured, *events) (written, error),
+	write writeStage,
 ) (*Report, error) {
 	r := results{began: time.Now(), output: dir}
 	if err := options.Browser.validate(); err != nil {
 		return nil, err
 	}
-	s, state, err := openCopy(dir, open)
+	s, err := open(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -125,15 +161,30 @@ func recheck(ctx context.Context, dir string, open func(string) (*store.Store, e
 	}
 	progress := &events{notify: options.OnEvent}
 
-	r.captured = earlierCapture(state, b != nil)
-	if r.written, err = write(s, r.captured, progress); err != nil {
+	if r.written, err = write(s, progress); err != nil {
 		return nil, err
 	}
+	head, err := s.Head()
+	if err != nil {
+		return nil, err
+	}
+	isRebuilding := head.UnderWay == store.ByRebuild && s.IsWritable()
+	state, err := readState(s)
+	if err != nil {
+		return nil, err
+	}
+	state.Finished = state.Finished && (head.UnderWay == "" || isRebuilding)
+	r.captured = earlierCapture(state, b != nil)
 	if _, err := os.Stat(filepath.Join(dir, r.written.Entry)); err != nil {
 		r.written.Entry = ""
 	}
 	if r.verified, err = verifyCopy(ctx, s, b, options.verifying(r.captured.stopped), progress); err != nil {
 		return nil, err
+	}
+	if isRebuilding { // only now, since verification may have frozen pages
+		if err := s.EndChange(store.ByRebuild); err != nil {
+			return nil, err
+		}
 	}
 	report, err := makeReport(s, r)
 	return report, cmp.Or(err, s.Flush())

@@ -3,6 +3,7 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -47,10 +48,19 @@ func RunRecorded(ctx context.Context, options Options, done <-chan struct{}) (*R
 
 // captureByHand is the capture stage of a recording. It belongs to the copy's last pass, since it visits only what the person did.
 func captureByHand(ctx context.Context, s *store.Store, session *session, done <-chan struct{}, progress *events) (captured, error) {
-	result, err := beginRecording(s, session)
+	wasCutOff, err := isCutOff(s, store.ByRecording)
 	if err != nil {
-		return result, err
+		return captured{}, err
 	}
+	abandon, err := beginChange(s, store.ByRecording)
+	if err != nil {
+		return captured{}, err
+	}
+	result, err := beginRecording(s, session, wasCutOff)
+	if err != nil {
+		return result, errors.Join(err, abandon())
+	}
+	result.cause = store.ByRecording
 	var earlier capture.Recording
 	if err := s.Setting(recordingSetting, &earlier); err != nil {
 		return result, err
@@ -60,9 +70,7 @@ func captureByHand(ctx context.Context, s *store.Store, session *session, done <
 		Network: session.client, Jar: session.config.network.Jar, Secrets: session.config.secrets,
 		Ledger: s, Bodies: s, Epoch: crawler.Epoch,
 	}
-	if recorder.OnSaved = progress.recorded; result.earlier {
-		recorder.BeforeFirst = func() error { return s.Save(store.Undo) }
-	}
+	recorder.OnSaved = progress.recorded
 	save := func() error { return s.PutSetting(recordingSetting, recorder.AddTo(earlier)) }
 	progress.send(Event{Phase: Recording})
 	stopSaving := every(2*time.Second, func() { _ = cmp.Or(recorder.Save(ctx), save()) }) // so that a kill loses little; the last save reports a failure
@@ -72,11 +80,13 @@ func captureByHand(ctx context.Context, s *store.Store, session *session, done <
 	if ctx.Err() != nil {
 		err = nil
 	}
-	if err := cmp.Or(err, recorder.Finish(ctx), save(), adoptSession(s, session, recorder, &result)); err != nil {
-		return result, err
-	}
+	err = cmp.Or(err, recorder.Finish(ctx), save(), adoptSession(s, session, recorder, &result))
 	if len(recorder.AddTo(capture.Recording{}).Tasks) == 0 {
-		return result, fmt.Errorf("nothing was recorded: %s did not load", session.starts[0])
+		err = cmp.Or(err, fmt.Errorf("nothing was recorded: %s did not load", session.starts[0]))
+		return result, errors.Join(err, abandon())
+	}
+	if err != nil {
+		return result, err
 	}
 	if err := s.PutSetting(stateSetting, result.unfinished()); err != nil {
 		return result, err
@@ -122,7 +132,7 @@ func adoptSession(s *store.Store, session *session, recorder *record.Recorder, r
 }
 
 // beginRecording sets the crawler up as the copy's last run had it, or else begins a copy of no more than what is recorded.
-func beginRecording(s *store.Store, session *session) (captured, error) {
+func beginRecording(s *store.Store, session *session, wasCutOff bool) (captured, error) {
 	state, err := readState(s)
 	written, optionsErr := offline.StoredOptions(s)
 	if err := cmp.Or(err, optionsErr); err != nil {
@@ -142,7 +152,7 @@ func beginRecording(s *store.Store, session *session) (captured, error) {
 			start: weburl.Key(start), homes: []string{weburl.Split(start).Host}}
 		return result, s.PutSetting(optionsSetting, stored)
 	}
-	if s.Has(store.BeforeUpdate) || written.Start == "" {
+	if wasCutOff || written.Start == "" {
 		return captured{}, fmt.Errorf("the last run into %s was cut off: run it again first", session.config.Output)
 	}
 	if !slices.Contains(written.Layout.Homes, weburl.Split(start).Host) && !hasMet(s, start) {

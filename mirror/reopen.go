@@ -89,7 +89,11 @@ func Reopen(dir string) (*Reopened, error) {
 		return nil, err
 	}
 	copied.NeedsCredentials, copied.Unfinished, copied.Marks = r.SignedIn, !state.Finished, marks.List()
-	copied.CanUndo = s.Has(store.Undo) || s.Has(store.BeforeUpdate)
+	if _, _, err := planUndo(s); err == nil {
+		copied.CanUndo = true
+	} else if !errors.Is(err, ErrNothingToUndo) {
+		return nil, err
+	}
 	if last := copied.Report; last != nil && copied.Unfinished && last.Stopped == "" { // it is that of the run before
 		last.Stopped = StoppedEarlier
 		last.setVerdict()

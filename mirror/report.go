@@ -40,7 +40,7 @@ type Report struct {
 	Next   string   `json:"next,omitempty"`
 	// GivenUp says what the user's own options have left the copy without.
 	GivenUp []string `json:"givenUp,omitempty"`
-	// Held says what was seen on the site, if an update was not applied because it would have cost the copy too much.
+	// Held says what was seen on the site, if good files were kept in the place of bad answers, or a whole update was not applied.
 	Held []string `json:"held,omitempty"`
 	// Wall is "refused", "sign-in" or "challenge" if that is what came instead of the site.
 	Wall string `json:"wall,omitempty"`
@@ -108,7 +108,7 @@ type Report struct {
 	Blocked []string `json:"blocked,omitempty"`
 	// Lost are the files that could not be written again, since the store's originals were edited through them or damaged.
 	Lost []string `json:"lost,omitempty"`
-	// UndoBytes is about the room that it takes to be able to undo the last update.
+	// UndoBytes is about the room that it takes to keep the copy's other versions.
 	UndoBytes int64 `json:"undoBytes,omitempty"`
 
 	// Archived is nil for a copy of the live site.

@@ -62,7 +62,7 @@ func makeReport(s *store.Store, r results) (*Report, error) {
 	if recording.Tasks != nil && (report.Pages > 1 || recording.GotIn) && wall == judge.SignIn { // a person has been through it
 		wall = ""
 	}
-	report.Held, report.Wall, report.GivenUp = r.held, string(wall), givenUp(options, t.report.LeftOut, copyOptions)
+	report.Held, report.Wall, report.GivenUp = append(r.held, t.describeHeld()...), string(wall), givenUp(options, t.report.LeftOut, copyOptions)
 	for _, key := range slices.Sorted(maps.Keys(copyOptions.Frozen)) {
 		if entry, _ := s.Entry(context.Background(), key); entry.Rendering != nil && entry.Rendering.Source == copyOptions.Frozen[key] {
 			report.Frozen.add(Item{URL: key, Reason: r.verified.frozenFor[key]})

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -39,9 +38,11 @@ func openCopy(dir string, open func(string) (*store.Store, error)) (*store.Store
 		return nil, runState{}, err
 	}
 	state, err := readState(s)
-	if err != nil {
+	head, headErr := s.Head()
+	if err := errors.Join(err, headErr); err != nil {
 		return nil, state, errors.Join(err, s.Close())
 	}
+	state.Finished = state.Finished && head.UnderWay == "" // the files may be a mixture of two versions
 	return s, state, nil
 }
 
@@ -75,14 +76,19 @@ func createStore(dir string, dryRun, overwrite bool) (s *store.Store, closer fun
 }
 
 // finishRun stores the report, and records that the run is over unless it is to be resumed.
-func finishRun(s *store.Store, state runState, report *Report) error {
+func finishRun(s *store.Store, c captured, report *Report) (err error) {
+	state := c.state
 	state.Finished = report.Stopped == ""
-	// In this order, since the update after a finished run replaces a checkpoint that a kill has left.
-	err := cmp.Or(keepForUndo(s, report), s.PutSetting(stateSetting, state))
-	if report.Updated && err == nil {
-		report.UndoBytes, err = s.SizeOfUndo()
+	if err := s.PutSetting(stateSetting, state); err != nil {
+		return err
 	}
-	if err := cmp.Or(err, s.PutSetting(reportSetting, report)); err != nil {
+	if err := s.EndChange(c.cause); err != nil {
+		return err
+	}
+	if report.UndoBytes, err = s.SizeOfHistory(); err != nil {
+		return err
+	}
+	if err := s.PutSetting(reportSetting, report); err != nil {
 		return err
 	}
 	if state.Finished && state.Pass > 1 && report.Failed.Count == 0 { // a transfer that failed may yet be resumed

@@ -31,7 +31,8 @@ type tally struct {
 	erring     []Item // links that the site answered with 500 on every try
 	needServer map[string]Item
 	cut        map[string]*cutShape
-	gone       []string // the keys of report.Gone
+	held       []capture.Entry // good files that were kept in the place of bad answers
+	gone       []string        // the keys of report.Gone
 	rekeyed    rekeyed
 	unmatched  []pattern
 	archived   Archived // which counts only for a copy from archives
@@ -160,7 +161,7 @@ func hasVanished(entry capture.Entry) bool {
 
 // gotEverywhere reports whether the run met every address that the site leads to, including those that only a browser finds.
 func (t *tally) gotEverywhere() bool {
-	return t.captured.stopped == "" && t.report.Failed.Count == 0 && t.captured.browserErr == nil && !t.fellBack
+	return t.captured.stopped == "" && t.report.Failed.Count+len(t.held) == 0 && t.captured.browserErr == nil && !t.fellBack
 }
 
 func (t *tally) addVisit(entry capture.Entry) {
@@ -168,6 +169,9 @@ func (t *tally) addVisit(entry capture.Entry) {
 	item := Item{URL: v.URL, Reason: v.Reason, From: v.Via}
 	switch v.Outcome {
 	case capture.Saved:
+		if entry.Response != nil && entry.Response.Held != nil && !t.captured.earlier {
+			t.held = append(t.held, entry)
+		}
 		if t.captured.dryRun {
 			t.saved = append(t.saved, item)
 		}

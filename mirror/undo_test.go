@@ -55,7 +55,7 @@ func TestUndoOfAnUpdateThatPrunedAndWasCutOff(t *testing.T) {
 	sitetest.WantTree(t, first.Output, want)
 }
 
-func TestUndoThatIsRepeatedGoesNoFurtherBack(t *testing.T) {
+func TestUndoThatIsCutOffGoesNoFurtherBackWhenRepeated(t *testing.T) {
 	site, options := sitetest.ServeLive(t, sitetest.Library(1)), mirror.Options{Browser: noBrowser}
 	first := copyOf(t, site.URL, options)
 	site.Change(sitetest.Library(2))
@@ -66,7 +66,6 @@ func TestUndoThatIsRepeatedGoesNoFurtherBack(t *testing.T) {
 		_, err := mirror.Undo(t.Context(), first.Output, mirror.Options{Browser: noBrowser, OnEvent: onEvent})
 		mustDo(t, err)
 	})
-	wantNothingToUndo(t, first.Output)
 	sitetest.WantTree(t, first.Output, want)
 
 	r, err := mirror.Verify(t.Context(), dir, options)
@@ -82,7 +81,7 @@ func TestReleasedCopyUndoes(t *testing.T) {
 	_, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Verify: "none"}) // with today's runtime, as undoing writes it
 	mustDo(t, err)
 	want := sitetest.Tree(t, dir)
-	site.Change(files{"/about.html": nil, "/news.html": "<p>Nothing has happened"})
+	site.Change(files{"/about.html": nil, "/news.html": want["news.html"] + "<p>Nothing more has happened"})
 	options := mirror.Options{Prune: true, Verify: "none", Browser: mirror.Browser{Explore: new(false)}}
 	r := runAgain(t, &mirror.Report{URLs: []string{releaseOrigin + "/"}, Output: dir}, options)
 	if _, isKept := sitetest.Tree(t, dir)["about.html"]; isKept || r.Changed.Count == 0 {

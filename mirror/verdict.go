@@ -33,7 +33,7 @@ func (r *Report) shortfalls() (all []shortfall) {
 	v := cmp.Or(r.Verification, &Verification{})
 	const incomplete, again = "The copy is incomplete: ", "The same command goes on from here."
 	add(r.Stopped == StoppedInterrupted, "interrupted", "Interrupted. "+again, "")
-	add(r.Held != nil, "held", "The update was held: nothing in the copy was changed or pruned.",
+	add(r.Held != nil, "held", "The update was held back where it would have harmed the copy. Those files are as they were, and nothing was pruned.",
 		"If the site is down or has shut you out, try later or sign in again. If it really has changed, add --accept-changes.", r.Held...)
 	add(r.Wall == string(judge.SignIn), "sign-in", incomplete+"the site gave only its sign-in form.",
 		"Sign in with `sitekeep login`, and copy again with --cookies; or browse it in `sitekeep record`.",

@@ -106,7 +106,8 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate("sitekeep {{.Version}}\n")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError{explainFlagError(command, err)} })
 	root.SetHelpFunc(func(command *cobra.Command, _ []string) { writeHelp(command.OutOrStdout(), command) })
-	root.AddCommand(newVerifyCommand(), newServeCommand(), newRebuildCommand(), newUndoCommand(), newListCommand(), newWhyCommand(),
+	root.AddCommand(newVerifyCommand(), newServeCommand(), newRebuildCommand(), newListCommand(), newWhyCommand(),
+		newHistoryCommand(), newDiffCommand(), newUndoCommand(), newRestoreCommand(), newForgetCommand(),
 		newLoginCommand(), newRecordCommand(), newSnapshotCommand(), newCompareCommand(),
 		newWorkerCommand(), newExportCommand(), newSendCommand(),
 		newUICommand(), newFlagsCommand(), newVersionCommand())

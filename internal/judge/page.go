@@ -1,10 +1,8 @@
 // Package judge tells a site from a wall in front of it: a refusal, a challenge, a sign-in form or a maintenance page.
-// It goes by what pages lost and what they share, and never by words in one language.
 package judge
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -19,8 +17,6 @@ const (
 	maxRedirects = 30
 	maxPageSize  = 4 << 20
 )
-
-var passwordField = regexp.MustCompile(`(?i)<input[^>]*type\s*=\s*["']?password`)
 
 // A page is what a document shows.
 type page struct {
@@ -85,13 +81,18 @@ func isSavedPage(entry capture.Entry) bool {
 }
 
 // follow returns the entry at the end of another's redirects.
-func follow(s *store.Store, entry capture.Entry) (capture.Entry, error) {
+func follow(ctx context.Context, s *store.Store, entry capture.Entry) (capture.Entry, error) {
 	var err error
 	redirects := func(v *capture.Visit) bool { // a recorded page counts as saved, whatever the site now says
 		return v != nil && (v.Outcome == capture.Redirected || v.Recorded && entry.Response != nil && entry.Response.Location != "")
 	}
 	for hops := 0; hops < maxRedirects && err == nil && redirects(entry.Visit); hops++ {
-		entry, err = s.Entry(context.Background(), weburl.Key(entry.Response.Location))
+		entry, err = s.Entry(ctx, weburl.Key(entry.Response.Location))
 	}
 	return entry, err
+}
+
+func isKeptPage(entry capture.Entry) bool {
+	good := entry.Kept()
+	return good != nil && entry.Visit.Roles.ShowsAsPage(good.Type)
 }

@@ -2,145 +2,181 @@ package judge
 
 import (
 	"context"
+	"iter"
+	"net/http"
+	"runtime"
+	"slices"
+	"sync"
 
 	"github.com/sitekeep/sitekeep/capture"
-	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
-const (
-	// An update is held if it would cost half of the pages, and this many at least, or else all of them.
-	leastLost = 3
-	// maxCompared bounds the changed pages that are read. The rest are taken to be like them.
-	maxCompared = 300
-	// A wall may say this many words of its own on each page: the address, the time, an ID for the request.
-	wordsOfAWall = 4
-)
+// neighbourhood is how many pages in a row are compared to find their template.
+const neighbourhood = 7
 
-// Loss is what an update would cost a copy.
-type Loss struct {
-	// Pages is how many the copy had.
-	Pages int `json:"pages"`
-	// Gone no longer answer, or are no longer linked. Refused answer 403. Alike have lost what told them apart,
-	// and SignIn have become a sign-in form.
-	Gone    int `json:"gone"`
-	Refused int `json:"refused"`
-	Alike   int `json:"alike"`
-	SignIn  int `json:"signIn"`
-	// Retyped counts the style sheets, scripts and pictures for which a page now comes.
-	Retyped int `json:"retyped"`
-	// StartIsSignIn says that a start page is among SignIn, as when a session has run out.
-	StartIsSignIn bool `json:"startIsSignIn"`
-	// Example is the address of one that is lost.
-	Example string `json:"example"`
+// A Harmed file is a good one whose address now gives a bad answer.
+type Harmed struct {
+	// Before is its entry as it was.
+	Before capture.Entry
+	Harm   Harm
+	// Said and Says are the start of its text as it was, and of what the site now gives.
+	Said, Says string
+
+	hasSameSource bool
 }
 
-// IsTooGreat reports whether the update is to be held.
-func (l Loss) IsTooGreat() bool {
-	lost, replaced := l.Gone+l.Refused+l.Alike+l.SignIn, l.Alike+l.SignIn
-	return l.Retyped > 0 || l.StartIsSignIn || 2*lost >= l.Pages && lost >= leastLost || replaced > 0 && lost == l.Pages
+// Harms compares the ledger with a version, and returns the good files that bad answers would replace.
+func Harms(ctx context.Context, s *store.Store, version int) ([]Harmed, error) {
+	var mu sync.Mutex
+	var found findings
+	err := parallel.Each(ctx, runtime.NumCPU(), replacements(ctx, s, version), func(ctx context.Context, r replacement) error {
+		j, err := r.judge(ctx, s)
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		found.add(r, j)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return withTheirData(s, version, found.harmed())
 }
 
-// Pass describes the pass of a crawl that is to be judged.
-type Pass struct {
-	Number int
-	// MeetsAll says that it would have met every page that is still linked: it ran to its end, with the scope of the run before.
-	MeetsAll bool
-}
-
-type change struct {
-	before, now capture.Entry
-}
-
-// Update compares the ledger with its checkpoint [store.BeforeUpdate].
-func Update(s *store.Store, pass Pass) (loss Loss, err error) {
-	var changes []change
-	var changed int
-	lose := func(count *int, address string) {
-		if *count++; loss.Example == "" {
-			loss.Example = address
+// withTheirData adds the changed data of the pages whose source is the same, since that is what harmed them.
+func withTheirData(s *store.Store, version int, harmed []Harmed) ([]Harmed, error) {
+	needed := map[string]Harmed{}
+	for _, h := range harmed {
+		if r := h.Before.Rendering; r != nil && h.hasSameSource {
+			for _, link := range r.Links {
+				if link.Role.Has(capture.Data) {
+					needed[link.Key] = h
+				}
+			}
 		}
 	}
-	var last int // the pass before
-	for before, err := range s.EntriesAt(store.BeforeUpdate) {
+	for _, h := range harmed {
+		delete(needed, h.Before.Key)
+	}
+	if len(needed) == 0 {
+		return harmed, nil
+	}
+	for pair, err := range s.Pairs(version, store.Live) {
 		if err != nil {
-			return loss, err
-		} else if before.Visit != nil {
-			last = max(last, before.Visit.Pass)
+			return nil, err
+		}
+		if page, isNeeded := needed[pair.Before.Key]; isNeeded && pair.Change() == capture.Changed {
+			harmed = append(harmed, Harmed{Before: pair.Before, Harm: EmptiesPage, Said: page.Said, Says: page.Says})
 		}
 	}
-	for before, err := range s.EntriesAt(store.BeforeUpdate) {
-		if err != nil {
-			return loss, err
+	return harmed, nil
+}
+
+// replacements yields each good answer of a version whose address now gives another.
+func replacements(ctx context.Context, s *store.Store, version int) iter.Seq2[replacement, error] {
+	return func(yield func(replacement, error) bool) {
+		var pages []*neighbour    // the latest ones
+		var waiting []replacement // for enough neighbours
+		release := func() bool {
+			for _, r := range waiting {
+				r.neighbours = slices.Clone(pages)
+				if !yield(r, nil) {
+					return false
+				}
+			}
+			waiting = nil
+			return true
 		}
-		was := before.Response.Good()
-		if before.Visit == nil || before.Visit.Outcome != capture.Saved || before.Visit.Pass != last || was == nil {
+		for pair, err := range s.Pairs(version, store.Live) {
+			var now capture.Entry
+			if err == nil {
+				now, err = follow(ctx, s, pair.Now)
+			}
+			if err != nil {
+				yield(replacement{}, err)
+				return
+			}
+			if isKeptPage(pair.Before) {
+				pages = append(pages[max(0, len(pages)-neighbourhood+1):], newNeighbour(ctx, s, pair.Before))
+			}
+			if isReplaced(pair.Before, now) {
+				waiting = append(waiting, replacement{before: pair.Before, now: now})
+			}
+			if len(pages) == neighbourhood && !release() {
+				return
+			}
+		}
+		release()
+	}
+}
+
+// isReplaced reports whether a good answer has given way to another, or to a refusal. After any other failure, such
+// as a 404 or a 503, the good file stays in the copy by itself.
+func isReplaced(before, now capture.Entry) bool {
+	good, answer := before.Kept(), now.Response
+	switch {
+	case good == nil || answer == nil || now.Visit == nil || now.Visit.Pass <= before.Visit.Pass:
+		return false
+	case answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden:
+		return answer.Failure != nil
+	case answer.Digest == "" || answer.Held != nil:
+		return false
+	}
+	return answer.Digest != good.Digest || before.Shown() != now.Shown()
+}
+
+// findings gathers the judgements of an update, to find the answers that stand for many.
+type findings struct {
+	suspects []suspect
+	// newTemplate holds the lines that pages have gained while they kept their own text, as in a redesign.
+	newTemplate map[phrase]bool
+}
+
+type suspect struct {
+	before        capture.Entry
+	hasSameSource bool
+	judgement
+}
+
+func (f *findings) add(r replacement, j judgement) {
+	if j.harm != "" || j.isSuspect {
+		f.suspects = append(f.suspects, suspect{r.before, r.before.Kept().Digest == r.now.Response.Digest, j})
+		return
+	}
+	if f.newTemplate == nil {
+		f.newTemplate = map[phrase]bool{}
+	}
+	for _, l := range j.added {
+		f.newTemplate[hash(l.text)] = true
+	}
+}
+
+// harmed returns the files that are harmed by themselves, and those that differed and now all say the same.
+func (f *findings) harmed() (harmed []Harmed) {
+	gists := make([]phrase, len(f.suspects))
+	formerly := map[phrase]map[phrase]bool{} // for each gist, what its pages said before
+	for i, s := range f.suspects {
+		news := slices.DeleteFunc(s.added, func(l line) bool { return f.newTemplate[hash(l.text)] })
+		if len(news) == 0 && !s.keptNothing { // it was only cut short
 			continue
 		}
-		now, err := s.Entry(context.Background(), before.Key)
-		if err != nil {
-			return loss, err
+		gists[i] = gistOf(news, s.before.Key)
+		if formerly[gists[i]] == nil {
+			formerly[gists[i]] = map[phrase]bool{}
 		}
-		isMet := now.Visit != nil && now.Visit.Pass == pass.Number
-		if now, err = follow(s, now); err != nil {
-			return loss, err
+		formerly[gists[i]][s.was] = true
+	}
+	for i, s := range f.suspects {
+		if s.harm == "" && len(formerly[gists[i]]) > 1 {
+			s.harm = SameForAll
 		}
-		if !isSavedPage(before) {
-			if isMet && mediatype.IsDisplayed(was.Type) && now.Response.Good() != nil && mediatype.IsPage(now.Response.Good().Type) &&
-				now.Visit.Outcome == capture.Saved {
-				lose(&loss.Retyped, was.URL)
-			}
-			continue
-		}
-		switch loss.Pages++; {
-		case !isMet || now.Visit == nil:
-			if pass.MeetsAll {
-				lose(&loss.Gone, was.URL)
-			}
-		case now.Response.IsRefusal():
-			lose(&loss.Refused, was.URL)
-		case now.Visit.Outcome == capture.Dead, now.Key != before.Key && now.Visit.Outcome == capture.LeftOut:
-			lose(&loss.Gone, was.URL)
-		case isSavedPage(now) && now.Response.Good().Digest != was.Digest:
-			if changed++; len(changes) < maxCompared || before.Visit.Roles.Has(capture.Start) {
-				changes = append(changes, change{before, now})
-			}
+		if s.harm != "" {
+			harmed = append(harmed, Harmed{s.before, s.harm, s.said, s.says, s.hasSameSource})
 		}
 	}
-	var sampled Loss
-	for i, kind := range compare(s, changes, &sampled) {
-		if kind != nil {
-			lose(kind, changes[i].before.Visit.URL)
-			loss.StartIsSignIn = loss.StartIsSignIn || kind == &sampled.SignIn && changes[i].before.Visit.Roles.Has(capture.Start)
-		}
-	}
-	loss.Alike, loss.SignIn = sampled.Alike*changed/max(1, len(changes)), sampled.SignIn*changed/max(1, len(changes))
-	return loss, nil
-}
-
-// compare returns, for each changed page, the count in loss that it adds to, or nil if its change is an honest one.
-func compare(s *store.Store, changes []change, loss *Loss) []*int {
-	before, now := make([]page, len(changes)), make([]page, len(changes))
-	for i, c := range changes {
-		before[i], now[i] = readPage(s, c.before), readPage(s, c.now)
-	}
-	sharedBefore, sharedNow := commonWords(before), commonWords(now)
-	kinds := make([]*int, len(changes))
-	for i, c := range changes {
-		ownBefore, ownNow := before[i].words.without(sharedBefore), now[i].words.without(sharedNow)
-		lostAll, lostOwn := before[i].words.shareIn(now[i].words) < 0.3, ownBefore.shareIn(now[i].words) < 0.3
-		switch {
-		case (lostAll || lostOwn) && now[i].asksPassword && !before[i].asksPassword:
-			kinds[i] = &loss.SignIn
-		case len(changes) == 1: // it has nothing to be like, so it must have shrunk
-			if lostAll && 3*len(now[i].words) < len(before[i].words) {
-				kinds[i] = &loss.Alike
-			}
-		case lostAll && len(sharedNow) > 1 && len(ownNow) <= wordsOfAWall && len(ownNow) < len(sharedNow),
-			lostOwn && 4*len(ownNow) <= len(ownBefore) && len(ownNow) <= wordsOfAWall,
-			c.now.Key != c.before.Key && lostOwn && len(ownNow) == 0:
-			kinds[i] = &loss.Alike
-		}
-	}
-	return kinds
+	return harmed
 }

@@ -58,7 +58,7 @@ func (e *Evidence) Add(entry capture.Entry) {
 // Wall returns the wall that the evidence shows, if any. One private page is none.
 func (e *Evidence) Wall(s *store.Store, pass int) (Wall, error) {
 	for _, counts := range []struct{ saved, refused int }{e.pages, e.files} {
-		if counts.refused >= leastLost && counts.refused >= counts.saved {
+		if counts.refused >= leastGone && counts.refused >= counts.saved {
 			return Refusals, nil
 		}
 	}
@@ -106,7 +106,7 @@ func linkedPages(s *store.Store, start capture.Entry, pass int) (pages []page, e
 		seen[key.Place()] = true
 		entry, err := s.Entry(context.Background(), key.String())
 		if err == nil {
-			entry, err = follow(s, entry)
+			entry, err = follow(context.Background(), s, entry)
 		}
 		if err != nil {
 			return nil, err

@@ -54,3 +54,14 @@ func Items[T any](items []T) iter.Seq2[T, error] {
 		}
 	}
 }
+
+// Range yields the numbers from 0 up to n for [Each].
+func Range(n int) iter.Seq2[int, error] {
+	return func(yield func(int, error) bool) {
+		for i := range n {
+			if !yield(i, nil) {
+				return
+			}
+		}
+	}
+}

@@ -100,12 +100,6 @@ func (r *Recorder) store(ctx context.Context, a *answer) error {
 	if !req.Role.Has(capture.Data) {
 		response.ErrorBody = nil
 	}
-	if !r.hasStored && r.BeforeFirst != nil {
-		if err := r.BeforeFirst(); err != nil {
-			return err
-		}
-	}
-	r.hasStored = true
 	isGood := a.hasText || response.Digest != "" || a.isRenewed && response.Location != ""
 	if isGood && !a.isAfterSignOut || entry.Response.Good() == nil {
 		if a.hasText {

@@ -36,8 +36,6 @@ type Recorder struct {
 	Secrets *secret.Set
 	// Jar is that of Network.
 	Jar Jar
-	// BeforeFirst, if not nil, is called before the ledger is first changed.
-	BeforeFirst func() error
 	// OnSaved, if not nil, is told of each answer that is to be stored, from one goroutine at a time.
 	OnSaved func(capture.Task, *capture.Response)
 
@@ -53,7 +51,6 @@ type Recorder struct {
 	storage   storage
 	waiting   []*answer
 	savedUpTo time.Time
-	hasStored bool
 	tasks     []capture.Task
 	met       map[string]bool // the identities of tasks
 	told      map[string]bool // the identities of those that OnSaved has had

@@ -66,13 +66,10 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 	}
 	var content []byte
 	var found, isPacked bool
-	err := s.read(bodyQuery(s.version), []any{digest}, func(rows *sql.Rows) error {
+	err := s.read("SELECT content, packed FROM bodies WHERE digest = ?", []any{digest}, func(rows *sql.Rows) error {
 		found = true
 		return rows.Scan(&content, &isPacked)
 	})
-	if found && s.version < Version { // a writer may have migrated the ledger since this reader opened it
-		isPacked = Digest(content) != digest
-	}
 	if isPacked {
 		if content, err = unpack(content); err != nil {
 			return nil, errors.Join(fmt.Errorf("%w: %w", ErrDamaged, err), s.forgetBody(digest))
@@ -127,20 +124,19 @@ func (s *Store) Intact(ctx context.Context, digest string) bool {
 	return err == nil && actual == digest
 }
 
-// Sweep removes the bodies that no entry refers to, now or at a checkpoint, and the remains of transfers.
+// Sweep removes the bodies that no entry refers to, in any version, and the remains of transfers.
 func (s *Store) Sweep() error {
 	if err := errors.Join(s.fileSyncs.Wait(), s.Flush()); err != nil {
 		return err
 	}
-	entries := "SELECT response, rendering FROM entries"
-	for _, c := range []Checkpoint{BeforeUpdate, Undo} {
-		if s.Has(c) {
-			entries += " UNION ALL SELECT response, rendering FROM " + string(c) + "entries"
-		}
+	head, err := s.Head()
+	if err != nil {
+		return err
 	}
-	used := `SELECT value FROM (` + entries + `), json_each(json_array(
-		response ->> 'digest', response ->> '$.former.digest', rendering ->> 'dom', rendering ->> 'look',
-		rendering ->> 'graph')) WHERE value IS NOT NULL`
+	if err := s.keepBodiesOf(head.Number); err != nil { // it is frozen if a change is under way
+		return err
+	}
+	const used = liveBodies + " UNION ALL SELECT digest FROM kept_bodies"
 	s.recent.forget()
 	if err := s.write("DELETE FROM bodies WHERE digest NOT IN (" + used + ")"); err != nil {
 		return err

@@ -92,32 +92,29 @@ func TestABodyThatWasSpoiltIsRefusedUntilItComesAgain(t *testing.T) {
 	}
 }
 
-func TestAReaderOutlivesAMigration(t *testing.T) {
-	dir, text := t.TempDir(), bytes.Repeat([]byte("tide"), 100)
+func TestReadingAnOlderStoreLeavesItAsItIs(t *testing.T) {
+	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("../../testdata/stores/v1-release/copy")))
+	before, err := os.ReadFile(dir + "/.sitekeep/ledger.db")
+	must(t, err)
 	reader, err := Read(dir)
 	must(t, err)
-	defer reader.Close()
-	writer, err := Open(dir)
+	versions, err := reader.Versions()
+	must(t, errors.Join(err, reader.Close()))
+	after, err := os.ReadFile(dir + "/.sitekeep/ledger.db")
 	must(t, err)
-	digest, err := capture.PutBody(t.Context(), writer, text)
-	must(t, errors.Join(err, writer.Close()))
-	if got, err := capture.ReadBody(t.Context(), reader, digest); !bytes.Equal(got, text) {
-		t.Errorf("it read %q: %v", got, err)
+	if _, err := os.Stat(reader.standIn); len(versions) != 1 || !bytes.Equal(before, after) || err == nil {
+		t.Errorf("it has the versions %v, or the ledger has changed, or its stand-in is left", versions)
 	}
 }
 
 func TestTheFirstReleasesBodiesSurviveMigration(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("../../testdata/stores/v1-release/copy")))
-	bodiesIn := func(open func(string) (*Store, error), wantVersion int) map[string]string {
+	bodiesIn := func(open func(string) (*Store, error)) map[string]string {
 		s, err := open(dir)
 		must(t, err)
 		defer s.Close()
-		var version int
-		if must(t, s.db.QueryRow("PRAGMA user_version").Scan(&version)); version != wantVersion {
-			t.Fatalf("the version is %d, want %d", version, wantVersion)
-		}
 		found := map[string]string{}
 		must(t, s.read("SELECT digest FROM bodies", nil, func(rows *sql.Rows) error {
 			var digest string
@@ -133,8 +130,8 @@ func TestTheFirstReleasesBodiesSurviveMigration(t *testing.T) {
 		}
 		return found
 	}
-	released := bodiesIn(Read, 1)
-	if diff := cmp.Diff(released, bodiesIn(Open, Version)); diff != "" || len(released) == 0 {
+	released := bodiesIn(Read)
+	if diff := cmp.Diff(released, bodiesIn(Open)); diff != "" || len(released) == 0 {
 		t.Errorf("of %d bodies, these differ:\n%s", len(released), diff)
 	}
 }

@@ -106,44 +106,53 @@ func (s *Store) merge(visit *capture.Visit) error {
 	return s.exec(upsert, visit.Key, Encode(visit.Merge(before)))
 }
 
+// BeginPass forgets which tasks have been met, so that the crawl can walk from the start addresses again.
+func (s *Store) BeginPass() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.met)
+}
+
+// PutEntry replaces all that is known about a key.
+func (s *Store) PutEntry(entry capture.Entry) error {
+	const replace = "INSERT OR REPLACE INTO entries VALUES (?, nullif(?, 'null'), nullif(?, 'null'), nullif(?, 'null'))"
+	return s.write(replace, entry.Key, Encode(entry.Response), Encode(entry.Visit), Encode(entry.Rendering))
+}
+
 // Entries yields every entry in the order of its key. The store may be used, and changed, meanwhile.
-func (s *Store) Entries() iter.Seq2[capture.Entry, error] { return s.entriesOf("entries", "TRUE") }
+func (s *Store) Entries() iter.Seq2[capture.Entry, error] { return s.entriesWhere("TRUE") }
 
 // RenderedEntries is [Store.Entries] for only those that have a rendering.
 func (s *Store) RenderedEntries() iter.Seq2[capture.Entry, error] {
-	return s.entriesOf("entries", "rendering IS NOT NULL")
+	return s.entriesWhere("rendering IS NOT NULL")
 }
 
-func (s *Store) entriesOf(table, condition string) iter.Seq2[capture.Entry, error] {
-	query := "SELECT key, response, visit, rendering FROM " + table + " WHERE key > ? AND " + condition + " ORDER BY key LIMIT 256"
-	type decoding struct {
-		Row
-		entry capture.Entry
+func (s *Store) entriesWhere(condition string) iter.Seq2[capture.Entry, error] {
+	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? AND " + condition + " ORDER BY key LIMIT 256"
+	scan := func(rows *sql.Rows) (r Row, err error) {
+		err = rows.Scan(&r.Key, &r.Response, &r.Visit, &r.Rendering)
+		return r, err
 	}
-	scan := func(rows *sql.Rows) (*decoding, error) {
-		var d decoding
-		return &d, rows.Scan(&d.Key, &d.Response, &d.Visit, &d.Rendering)
-	}
-	return func(yield func(capture.Entry, error) bool) {
-		for batch, err := range batches(s, query, scan, func(d *decoding) string { return d.Key }) {
-			if err == nil {
-				decodeRow := func(_ context.Context, d *decoding) (err error) {
-					d.entry, err = d.Decode()
-					return err
-				}
-				err = parallel.Each(context.Background(), runtime.NumCPU(), parallel.Items(batch), decodeRow)
+	return decodeRows(batches(s, query, scan, func(r Row) string { return r.Key }))
+}
+
+// decodeRows decodes each batch on every core, since that is most of the work of reading a ledger.
+func decodeRows(batches iter.Seq2[[]Row, error]) iter.Seq2[capture.Entry, error] {
+	return oneByOne(func(yield func([]capture.Entry, error) bool) {
+		for rows, err := range batches {
+			entries := make([]capture.Entry, len(rows))
+			decodeRow := func(_ context.Context, i int) (err error) {
+				entries[i], err = rows[i].Decode()
+				return err
 			}
-			if err != nil {
-				yield(capture.Entry{}, err)
+			if err == nil {
+				err = parallel.Each(context.Background(), runtime.NumCPU(), parallel.Range(len(rows)), decodeRow)
+			}
+			if !yield(entries, err) {
 				return
 			}
-			for _, d := range batch {
-				if !yield(d.entry, nil) {
-					return
-				}
-			}
 		}
-	}
+	})
 }
 
 // Prune takes an entry out of the copy. One that the given pass visited keeps its

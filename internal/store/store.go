@@ -9,10 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,11 +33,12 @@ var (
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
-	dir     string // of the copy
-	root    *os.Root
-	lock    *flock.Flock // nil if read-only
-	db      *sql.DB
-	version int
+	dir  string // of the copy
+	root *os.Root
+	lock *flock.Flock // nil if read-only
+	db   *sql.DB
+	// standIn is the folder of an upgraded copy of the ledger, which a reader of an older store uses.
+	standIn string
 	// fileSyncs bring small bodies that are files to the disk, while the crawl goes on.
 	fileSyncs errgroup.Group
 
@@ -48,6 +47,7 @@ type Store struct {
 	statements map[string]*sql.Stmt
 	commit     *time.Timer // not nil while a transaction is open
 	broken     error       // a failed write; nothing after it may be committed
+	atomic     int         // the calls of atomically that have not returned
 	met        metTasks
 	syncer     *syncer // nil if read-only
 
@@ -113,7 +113,7 @@ func open(dir string, write bool) (_ *Store, err error) {
 			return nil, fmt.Errorf("%s %w", dir, ErrInUse)
 		}
 	}
-	if err := s.connect(write); err != nil {
+	if err := s.openLedger(write); err != nil {
 		return nil, fmt.Errorf("opening %s: %w", s.path("ledger.db"), explained(err))
 	}
 	if write {
@@ -128,44 +128,11 @@ func open(dir string, write bool) (_ *Store, err error) {
 	return s, err
 }
 
-func (s *Store) connect(write bool) error {
-	file, err := filepath.Abs(s.path("ledger.db"))
-	if err != nil {
-		return err
-	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: "_pragma=busy_timeout(10000)"}
-	if _, err := os.Stat(file + "-wal"); !write && err != nil && !canWrite(s.path("lock")) {
-		address.RawQuery += "&immutable=1" // on a read-only disk, where SQLite could not make its side files
-	}
-	if s.db, err = sql.Open("sqlite", address.String()); err != nil {
-		return err
-	}
-	ctx := context.Background()
-	if s.conn, err = s.db.Conn(ctx); err != nil {
-		return err
-	}
-	if err := s.conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&s.version); err != nil {
-		return err
-	}
-	if s.version > Version || s.version < 0 {
-		return fmt.Errorf("it has format version %d and this sitekeep knows only %d; upgrade sitekeep", s.version, Version)
-	}
-	setup := "PRAGMA query_only = ON;"
-	if write {
-		setup = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;"
-		setup, s.version = setup+migrationFrom(s.version), Version
-	}
-	_, err = s.conn.ExecContext(ctx, setup)
-	return err
-}
-
-func canWrite(name string) bool {
-	file, err := os.OpenFile(name, os.O_WRONLY, 0)
-	return errors.Is(err, fs.ErrNotExist) || err == nil && file.Close() == nil
-}
-
 // Dir returns the folder of the copy.
 func (s *Store) Dir() string { return s.dir }
+
+// IsWritable reports whether the store was opened for writing.
+func (s *Store) IsWritable() bool { return s.lock != nil }
 
 func (s *Store) emptyScratch() error {
 	return errors.Join(s.root.RemoveAll(Scratch), s.root.MkdirAll(Scratch, 0o777))
@@ -182,14 +149,9 @@ func (s *Store) Close() error {
 	if s.syncer != nil {
 		s.syncer.stop()
 	}
-	for _, statement := range s.statements {
-		_ = statement.Close()
-	}
-	if s.conn != nil {
-		_ = s.conn.Close()
-	}
-	if s.db != nil {
-		err = errors.Join(err, s.db.Close())
+	err = errors.Join(err, s.disconnect())
+	if s.standIn != "" {
+		err = errors.Join(err, os.RemoveAll(s.standIn))
 	}
 	if s.lock != nil && s.lock.Locked() {
 		_ = s.emptyScratch() // or else the next to open it does
@@ -207,14 +169,31 @@ func (s *Store) Close() error {
 func (s *Store) Flush() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.commit != nil && s.broken == nil {
+	if s.commit != nil && s.broken == nil && s.atomic == 0 {
 		s.commit.Stop()
 		s.commit = nil
 		_, err := s.conn.ExecContext(context.Background(), "COMMIT")
 		s.fail(err)
-		s.syncer.request()
+		if s.syncer != nil {
+			s.syncer.request()
+		}
 	}
 	return s.broken
+}
+
+// atomically commits all the writes of a function together, or none if it fails.
+func (s *Store) atomically(writes func() error) error {
+	s.mu.Lock()
+	s.atomic++
+	s.mu.Unlock()
+
+	err := writes()
+
+	s.mu.Lock()
+	s.atomic--
+	s.fail(err)
+	s.mu.Unlock()
+	return s.Flush()
 }
 
 func (s *Store) fail(err error) {
@@ -287,11 +266,17 @@ func (s *Store) read(query string, args []any, each func(*sql.Rows) error) error
 	return err
 }
 
-// Setting reads a named value, and leaves it as it is if there is none.
-func (s *Store) Setting(name string, value any) error { return s.setting("settings", name, value) }
+func (s *Store) hasRow(query string, args ...any) (found bool, err error) {
+	err = s.read(query, args, func(*sql.Rows) error {
+		found = true
+		return nil
+	})
+	return found, err
+}
 
-func (s *Store) setting(table, name string, value any) error {
-	return s.read("SELECT value FROM "+table+" WHERE name = ?", []any{name}, func(rows *sql.Rows) error {
+// Setting reads a named value, and leaves it as it is if there is none.
+func (s *Store) Setting(name string, value any) error {
+	return s.read("SELECT value FROM settings WHERE name = ?", []any{name}, func(rows *sql.Rows) error {
 		var text []byte
 		if err := rows.Scan(&text); err != nil {
 			return err

@@ -1,0 +1,195 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"hash/fnv"
+	"regexp"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/internal/terms"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+// maxRead is the most of a body that is judged. No error page is this long.
+const maxRead = 4 << 20
+
+var (
+	passwordField = regexp.MustCompile(`(?i)<input[^>]*type\s*=\s*["']?password`)
+	// idOrTime finds what a server writes anew in each answer, such as "8f3a-77c1", "10:42:07" or "203.0.113.7".
+	idOrTime = regexp.MustCompile(`[\w.:/+=-]*\d[\w.:/+=-]*`)
+)
+
+// shortestID tells an ID from a number that is content, such as a price or a day of the month.
+const shortestID = 6
+
+// content is what a document shows.
+type content struct {
+	title string
+	// lines are the pieces of its text, and the addresses of the pictures and frames that it shows.
+	lines []line
+	// links are the addresses that it leads to.
+	links        []string
+	asksPassword bool
+}
+
+type line struct {
+	text      string
+	isAddress bool
+}
+
+// readContent reads an entry as the browser showed it, or else its source. A body that is lost shows nothing.
+func readContent(ctx context.Context, s *store.Store, entry capture.Entry) (content, error) {
+	good := entry.Response.Good()
+	source := good.Source(nil)
+	digest := good.Digest
+	if dom := entry.Shown(); dom != "" {
+		digest = dom
+		source.ContentType = mediatype.HTML + "; charset=utf-8"
+	}
+	body, err := readBody(ctx, s, digest)
+	if err != nil {
+		return content{}, err
+	}
+	if !mediatype.IsPage(good.Type) {
+		return plainContent(body), nil
+	}
+	return parseContent(body, source), nil
+}
+
+func readBody(ctx context.Context, s *store.Store, digest string) ([]byte, error) {
+	body, err := capture.ReadBodyStart(ctx, s, digest, maxRead)
+	if errors.Is(err, store.ErrDamaged) {
+		return nil, nil
+	}
+	return body, err
+}
+
+func parseContent(body []byte, source rewrite.Source) content {
+	source.WantsLines = true
+	doc := rewrite.Parse(body, source)
+	c := content{title: doc.Title, asksPassword: doc.AsksForText && passwordField.Match(body)}
+	for _, text := range doc.Lines {
+		c.lines = append(c.lines, line{text: text})
+	}
+	for _, ref := range doc.Refs {
+		isPicture := mediatype.IsImage(mediatype.ByExtension(weburl.Split(ref.URL).Ext()))
+		switch {
+		case ref.Kind == rewrite.Link:
+			c.links = append(c.links, ref.URL)
+		case ref.Kind == rewrite.Frame, ref.Kind == rewrite.Resource && isPicture:
+			c.lines = append(c.lines, line{text: ref.URL, isAddress: true})
+		}
+	}
+	return c
+}
+
+func plainContent(body []byte) content {
+	var c content
+	for text := range strings.Lines(strings.ToValidUTF8(string(body), "")) {
+		if text = strings.TrimSpace(text); text != "" {
+			c.lines = append(c.lines, line{text: text})
+		}
+	}
+	return c
+}
+
+// A phrase is the hash of two words in a row. Single words would not do, since any two texts share many.
+type phrase uint64
+
+type phrases map[phrase]bool
+
+// phrasesOf returns the phrases of some lines. All numbers count as one word, so "12 knots" has not gone when the
+// page says "15 knots".
+func phrasesOf(lines ...line) phrases {
+	set := phrases{}
+	for _, l := range lines {
+		if l.isAddress {
+			set[hash(l.text)] = true
+			continue
+		}
+		last, count := "", 0
+		for word := range terms.Of(idOrTime.ReplaceAllString(l.text, " 0 ")) {
+			if count++; count > 1 {
+				set[hash(last, word)] = true
+			}
+			last = word
+		}
+		if count == 1 {
+			set[hash(last)] = true
+		}
+	}
+	return set
+}
+
+func hash(parts ...string) phrase {
+	sum := fnv.New64a()
+	for _, part := range parts {
+		_, _ = sum.Write([]byte(part + "\x00")) // a hash never fails
+	}
+	return phrase(sum.Sum64())
+}
+
+// countNotIn returns how many of the phrases another set lacks.
+func (p phrases) countNotIn(other phrases) (count int) {
+	for one := range p {
+		if !other[one] {
+			count++
+		}
+	}
+	return count
+}
+
+// gistOf returns what some lines say, without the IDs, times and echoes of its own address that a wall adds to each
+// answer.
+func gistOf(lines []line, address string) phrase {
+	p := weburl.Split(address)
+	var echoes []string
+	for _, echo := range []string{address, p.Path + p.Query, p.Path} {
+		if len(echo) > 1 {
+			echoes = append(echoes, echo, "")
+		}
+	}
+	withoutEchoes := strings.NewReplacer(echoes...)
+	var parts []string
+	for _, l := range lines {
+		if l.isAddress {
+			parts = append(parts, l.text)
+			continue
+		}
+		parts = append(parts, idOrTime.ReplaceAllStringFunc(withoutEchoes.Replace(l.text), func(token string) string {
+			if len(token) < shortestID {
+				return token
+			}
+			return ""
+		}))
+	}
+	return hash(parts...)
+}
+
+// textOf returns the words of some lines as one text.
+func textOf(lines []line) string {
+	var texts []string
+	for _, l := range lines {
+		if !l.isAddress {
+			texts = append(texts, l.text)
+		}
+	}
+	return strings.Join(texts, " ")
+}
+
+// quoteLength is how many letters of a page are shown to the user.
+const quoteLength = 160
+
+// quote returns the start of some lines, to show the user what a page says.
+func quote(lines []line) string {
+	letters := []rune(textOf(lines))
+	if len(letters) <= quoteLength {
+		return string(letters)
+	}
+	return string(letters[:quoteLength]) + "…"
+}
