@@ -33,8 +33,7 @@ func readPage(s *store.Store, entry capture.Entry) page {
 	if r := entry.Rendering; r != nil && r.Source == good.Digest && r.DOM != "" {
 		digest, contentType = r.DOM, mediatype.HTML+"; charset=utf-8"
 	}
-	body, _ := capture.ReadBody(context.Background(), s, digest)
-	body = body[:min(len(body), maxPageSize)]
+	body, _ := capture.ReadBodyStart(context.Background(), s, digest, maxPageSize)
 	p := page{words: wordSet{}, asksPassword: passwordField.Match(body)}
 	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(strings.ToLower(plaintext.Of(body, contentType)), isGap) {

@@ -96,7 +96,7 @@ func (e *Evidence) Wall(s *store.Store, pass int) (Wall, error) {
 // linkedPages returns what the start page's links to different paths lead to.
 func linkedPages(s *store.Store, start capture.Entry, pass int) (pages []page, err error) {
 	good := start.Response.Good()
-	body, _ := capture.ReadBody(context.Background(), s, good.Digest)
+	body, _ := capture.ReadBodyStart(context.Background(), s, good.Digest, maxPageSize)
 	seen := map[string]bool{weburl.ParseRequestKey(start.Key).Place(): true}
 	for _, ref := range rewrite.Parse(body, good.Source(nil)).Refs {
 		key := weburl.NewRequestKey("", ref.URL, nil)
