@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 )
 
 const (
@@ -18,7 +19,8 @@ type action struct {
 	gesture string
 	typed   string // the text that we have typed on the way to it, if any
 
-	isUnsafe bool // it is a person's, and looks like deleting or signing out
+	act     acts.Kind // what its label or a confirmation shows it to do
+	isProbe bool      // see findConfirmedLinks
 
 	isGone, didSomething bool
 	to                   destination
@@ -52,13 +54,17 @@ func (a *action) noteRequest(req capture.Request) {
 // perform uses a control in whichever frame of a window has it, the likely one first, and lets the page settle.
 func (l *load) perform(w *window, c capture.Control, likely *frame, typed string) (action, error) {
 	l.begin(c.Gesture, typed)
-	l.mu.Lock()
-	l.action.isUnsafe = l.repeats && capture.Unsafe("", c.Label, true) != ""
-	l.mu.Unlock()
 	frames, events, outcome := l.explorableFrames(w), l.events(), "gone"
 	if i := slices.IndexFunc(frames, func(f *frame) bool { return likely != nil && f.id == likely.id }); i > 0 {
 		frames[0], frames[i] = frames[i], frames[0]
 	}
+	act, err := l.actOfControl(c, frames)
+	if err != nil {
+		return action{}, err
+	}
+	l.mu.Lock()
+	l.action.act = act
+	l.mu.Unlock()
 	for i := 0; i < len(frames) && outcome == "gone"; i++ {
 		if err := l.tab.ask(l.ctx, frames[i], &outcome, "act", c); err != nil && !isLocal(err) {
 			return action{}, err
@@ -74,6 +80,7 @@ func (l *load) perform(w *window, c capture.Control, likely *frame, typed string
 	done := l.end()
 	if done.didSomething = true; len(went) > 0 {
 		done.to = went[len(went)-1]
+		done.to.Confirms = done.act != "" && !acts.OnlyShows(done.to.URL)
 	}
 	return done, err
 }

@@ -35,7 +35,7 @@ func stillSources(start time.Time) (agent, worker string) {
 // agentSource joins the agent's files, in the order in which they depend on each other.
 func agentSource(extra ...string) string {
 	names := append([]string{
-		"base", "names", "clock", "variation", "settle", "storage", "guard", "listeners", "media",
+		"base", "names", "clock", "variation", "settle", "storage", "guard", "confirm", "listeners", "media",
 		"locators", "controls", "actions", "effects", "freeze", "main",
 	}, extra...)
 	return "if (!window.__sitekeepAgent) {" + pagescript.Join(agentFiles, "agent", names, "") + replay.Streams + "}"

@@ -107,19 +107,19 @@ func (s *search) spares(m *move) bool {
 		s.graph.Leave(capture.LeftAsShared, m.Label)
 		return true
 	}
-	reason := capture.Unsafe(m.Href, m.Label, s.wary)
-	if m.isPassive() || s.level == capture.ExploreFully && reason == "" {
+	act := s.forbidden(m.control)
+	if m.isPassive() || s.level == capture.ExploreFully && act == "" {
 		return false
 	}
 	if s.level == capture.ExploreFully && m.Href == "" { // a link is reported by the crawl
-		s.note(capture.NotUsed, m.Label, reason)
+		s.note(capture.LeftAlone, "“"+m.Label+"”", act)
 	}
 	s.graph.Leave(capture.LeftAsUnsafe, m.Label)
 	return true
 }
 
 func (s *search) resolve(m *move, to destination) {
-	if to.URL != "" && m.Gesture == capture.GestureClick && m.repeats == 0 {
+	if to.URL != "" && !to.Confirms && m.Gesture == capture.GestureClick && m.repeats == 0 {
 		s.resolved[m.Locator] = to
 	}
 }

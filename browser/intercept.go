@@ -56,7 +56,7 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	switch {
 	case inMain && isNavigation && !l.committed && (!l.started || e.RedirectedRequestID != ""):
 		l.started, req.Role = true, capture.Start
-	case !l.started, e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
+	case !l.started, l.action.isProbe, e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
 		t.refuse(e, network.ErrorReasonAborted)
 		return
 	case inMain && isNavigation: // the agent missed it
@@ -71,7 +71,10 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	case req.Method == http.MethodOptions && req.Header.Get("Access-Control-Request-Method") != "":
 		t.allowPreflight(e, req)
 		return
-	case l.repeats && l.exploring && (!l.maySend(req) || l.action.isUnsafe && !req.Role.Has(capture.Resource)):
+	case l.isCount(req, e.ResourceType):
+		place := placeOf(req.URL)
+		req.IsCount, req.Receipt, l.counters[place] = true, l.blank[place], true
+	case l.repeats && l.exploring && !l.maySend(req):
 		req.OnlyStored = true
 	case isNavigation && req.Method != "", l.exploring && !l.maySend(req):
 		l.noteWithheld(req)
@@ -106,7 +109,11 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 // noteWithheld needs the lock.
 func (l *load) noteWithheld(req capture.Request) {
 	subject := cmp.Or(req.Method, http.MethodGet) + " " + placeOf(req.URL)
-	l.caveats, l.action.withheld = appendNew(l.caveats, capture.Caveat{Kind: capture.Withheld, Subject: subject}), true
+	caveat := capture.Caveat{Kind: capture.Withheld, Subject: subject}
+	if act := l.actOfRequest(req); act != "" && req.Method == "" {
+		caveat = capture.Caveat{Kind: capture.LeftAlone, Subject: placeOf(req.URL), Detail: string(act)}
+	}
+	l.caveats, l.action.withheld = appendNew(l.caveats, caveat), true
 }
 
 func requestOf(e *fetch.EventRequestPaused) capture.Request {
@@ -182,6 +189,9 @@ func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req cap
 		l.readings.noteAnswer(part.body)
 		l.mu.Unlock()
 	}
+	if response.Failure == nil && response.Location == "" && part.contentRange == "" {
+		l.noteAnswer(req.URL, response, part.body)
+	}
 	l.shareCookies()
 	cacheable := isCached(e.ResourceType) && !req.Role.Has(capture.Module) && response.Digest != ""
 	send(l.tab.root, fetch.FulfillRequest, fetch.FulfillRequestParams{
@@ -206,7 +216,7 @@ func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req capt
 	} else if !req.Role.Has(capture.Start) {
 		l.record(link) // now, since a large file may still be on its way when the page is done
 	}
-	if p.count >= maxPolls {
+	if p.count >= maxPolls && !req.IsCount { // the crawl would ask the server for a count that has no answer
 		return p.last, nil
 	}
 	response, err := l.fetcher.Fetch(l.watchPacing(ctx, id), req)

@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -29,7 +30,7 @@ type load struct {
 	tab     *tab
 	address string
 	fetcher capture.Fetcher
-	wary    bool
+	allowed acts.Allowed
 	repeats bool // it takes a person's path, whose requests may have recorded answers
 	jar     Jar  // nil for a visitor without cookies
 	// lasting outlives the load: a download that a page began is not dropped, since the crawl wants it too.
@@ -43,6 +44,7 @@ type load struct {
 	started     bool // whether the page's own request has come; any before it is from the page before
 	committed   bool
 	exploring   bool
+	isAgain     bool // the page has been loaded before
 	wantsReload bool
 	action      action // the one under way
 	hasTyped    bool
@@ -53,10 +55,13 @@ type load struct {
 	traffic     traffic
 	links       []capture.Link
 	linkAt      map[linkID]int
-	polls       map[string]poll   // by steady key
-	steady      map[string]string // the steady key of each key that was asked for
-	answers     map[string]bool   // each place with each digest that it gave
-	workers     map[string]bool   // the addresses of scripts that run in one
+	polls       map[string]poll              // by steady key
+	steady      map[string]string            // the steady key of each key that was asked for
+	answers     map[string]bool              // each place with each digest that it gave
+	workers     map[string]bool              // the addresses of scripts that run in one
+	confirmed   map[string]bool              // the addresses of links that need a confirmation
+	blank       map[string]*capture.Response // by place, an answer if all showed nothing, and otherwise nil
+	counters    map[string]bool              // the places of visitor statistics
 	errors      []string
 	failed      []string
 	caveats     []capture.Caveat
@@ -79,6 +84,7 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
 	l.workers, l.answers, l.steady = map[string]bool{}, map[string]bool{}, map[string]string{}
 	l.blocking, l.ledTo, l.readings.atLoad = map[string]bool{}, map[string]bool{inOrder(l.address): true}, map[string][]match.Fields{}
+	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*capture.Response{}, map[string]bool{}
 	l.ctx, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	go l.watchMemory()
@@ -157,7 +163,8 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 			l.workers[e.Request.URL] = true
 		}
 		// What the tab still holds from an earlier page is not asked for again, but this page needs it too.
-		if isCached(e.Type) && strings.HasPrefix(e.Request.URL, "http") && l.started {
+		if isCached(e.Type) && strings.HasPrefix(e.Request.URL, "http") && l.started && !l.action.isProbe &&
+			(!l.exploring || l.actOfRequest(capture.Request{URL: e.Request.URL}) == "") {
 			key := weburl.Key(e.Request.URL)
 			l.action.noteRequest(capture.Request{URL: e.Request.URL})
 			l.addLink(capture.Link{URL: e.Request.URL, Role: capture.Resource, Key: key, Digest: l.tab.memory.digest(key)})

@@ -21,7 +21,7 @@ func (b *Browser) Load(ctx context.Context, doc capture.Document, fetcher captur
 		if doc.Path != nil {
 			return t.repeat(ctx, doc, fetcher, &page)
 		}
-		return t.open(ctx, &load{address: doc.URL, fetcher: fetcher, wary: doc.Wary, jar: t.options.Jar}, func(l *load) (err error) {
+		return t.open(ctx, &load{address: doc.URL, fetcher: fetcher, allowed: doc.AllowActs, jar: t.options.Jar}, func(l *load) (err error) {
 			x := &explorer{load: l, level: doc.Explore, began: time.Now()}
 			x.declaresShadows = bytes.Contains(doc.Content, []byte("shadowrootmode"))
 			if page, err = x.captureWindow(t.main); err != nil {
@@ -138,6 +138,9 @@ func (x *explorer) captureWindow(w *window) (*capture.Page, error) {
 		err = s.run()
 	}
 	if err := cmp.Or(err, takeDOM()); err != nil {
+		return nil, err
+	}
+	if err := x.findConfirmedLinks(w); err != nil {
 		return nil, err
 	}
 	top.Look, top.Language, top.Graph = look, sights[0].Language, s.graph

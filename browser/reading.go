@@ -42,14 +42,14 @@ func placeOf(address string) string { return weburl.NewRequestKey("", address, n
 func (l *load) maySend(req capture.Request) bool {
 	switch allowed := l.tab.options.AllowPost; {
 	case req.Method == "" || req.Method == http.MethodHead:
-		return capture.Unsafe(req.URL, "", l.wary) == ""
+		return l.actOfRequest(req) == ""
 	case req.Method != http.MethodPost:
 		return false
 	case allowed != nil && allowed.Match(placeOf(req.URL)):
 		return true
 	}
 	fields := fieldsOf(req)
-	if capture.Unsafe(req.URL, "", l.wary) != "" || bytes.Contains(req.Body, []byte("; filename=")) ||
+	if l.actOfRequest(req) != "" || bytes.Contains(req.Body, []byte("; filename=")) ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(fields)), secretField.MatchString) {
 		return false
 	}

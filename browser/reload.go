@@ -69,6 +69,7 @@ func (l *load) prepareToNavigate() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.started, l.committed, l.exploring, l.wantsReload = !strings.HasPrefix(l.address, "http"), false, false, false
+	l.isAgain, l.action.act, l.action.isProbe = true, "", false
 	clear(l.polls)
 }
 
@@ -118,7 +119,7 @@ func (l *load) files() int {
 	defer l.mu.Unlock()
 	answers := map[string]bool{}
 	for _, link := range l.links {
-		if link.Key != "" {
+		if link.Key != "" && !l.counters[placeOf(link.URL)] {
 			answers[placeOf(link.URL)+link.Digest] = true
 		}
 	}

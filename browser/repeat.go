@@ -9,7 +9,7 @@ import (
 
 // repeat takes a person's path through a page, and gives a page with only its links, popups and edges.
 func (t *tab) repeat(ctx context.Context, doc capture.Document, fetcher capture.Fetcher, result **capture.Page) error {
-	l := &load{address: cmp.Or(doc.Path.Opener, doc.URL), fetcher: fetcher, wary: true, repeats: true, jar: t.options.Jar}
+	l := &load{address: cmp.Or(doc.Path.Opener, doc.URL), fetcher: fetcher, repeats: true, jar: t.options.Jar}
 	return t.open(ctx, l, func(l *load) (err error) {
 		w := t.main
 		if doc.Path.Opener != "" {

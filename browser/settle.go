@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -17,6 +18,9 @@ type destination struct {
 	Popup bool   `json:"popup"`
 	Route bool   `json:"route,omitempty"` // only the page's address changed
 	Label string `json:"label,omitempty"`
+	// Confirms says that the link asks for a confirmation. Question is one that the link may be the answer to.
+	Confirms bool     `json:"confirms,omitempty"`
+	Question question `json:"question,omitzero"`
 }
 
 // settle runs the page's timers and waits for its requests until nothing more happens.
@@ -41,9 +45,9 @@ func (l *load) settle() (went []destination, err error) {
 		for _, w := range l.tab.openWindows() {
 			for _, f := range l.tab.framesOf(w) {
 				var step struct {
-					Busy, Ticked, WantsReload bool
-					Destinations, Links       []destination
-					Ran                       []string
+					Busy, Ticked, WantsReload      bool
+					Destinations, Links, Confirmed []destination
+					Ran                            []string
 				}
 				stalled := time.Since(lastProgress) > timeout/4
 				if err := l.tab.ask(l.ctx, f, &step, "step", progressed, calm, stalled); err != nil && !isLocal(err) {
@@ -54,7 +58,9 @@ func (l *load) settle() (went []destination, err error) {
 					lastProgress = time.Now()
 				}
 				busy, went, ran = busy || step.Busy, append(went, step.Destinations...), append(ran, step.Ran...)
-				l.arrive(append(step.Links, step.Destinations...))
+				l.arrive(step.Links, "")
+				l.arrive(step.Destinations, l.end().act)
+				l.noteConfirmedLinks(step.Confirmed)
 				if step.WantsReload && w == l.tab.main {
 					l.mu.Lock()
 					l.wantsReload = true
@@ -96,16 +102,16 @@ func (l *load) awaitCompiling(ran []string) bool {
 // maxSteps ends the settling of a page whose timers keep loading new things, such as an endless slide show.
 const maxSteps = 1000
 
-func (l *load) arrive(destinations []destination) {
+func (l *load) arrive(destinations []destination, act acts.Kind) {
 	isTyping := l.end().gesture == capture.GestureType
 	for _, d := range destinations {
 		if d.Route && isTyping { // such as /search/a, which is a state of this page
 			continue
 		}
 		if address, ok := weburl.Parse(d.URL); ok && d.Popup {
-			l.record(capture.Link{URL: address, Role: capture.Popup})
+			l.record(capture.Link{URL: address, Role: capture.Popup, Act: act})
 		} else if ok {
-			l.record(capture.Link{URL: address, Role: capture.Linked, Label: d.Label})
+			l.record(capture.Link{URL: address, Role: capture.Linked, Label: d.Label, Act: act})
 		}
 	}
 }

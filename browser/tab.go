@@ -150,7 +150,10 @@ func (t *tab) handle(message *cdproto.Message) {
 	on(message, runtime.ExecutionContextsCleared, func(*runtime.EventExecutionContextsCleared) {
 		t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.session == from })
 	})
-	on(message, page.JavascriptDialogOpening, func(*page.EventJavascriptDialogOpening) {
+	on(message, page.JavascriptDialogOpening, func(e *page.EventJavascriptDialogOpening) {
+		if e.Type == page.DialogTypeConfirm && t.load != nil {
+			t.load.noteConfirmation()
+		}
 		send(from, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 	})
 	on(message, runtime.BindingCalled, func(*runtime.EventBindingCalled) {

@@ -31,6 +31,10 @@ type Request struct {
 	From string
 	// OnlyStored forbids asking the server: the request could change something, and may only get an answer that was recorded.
 	OnlyStored bool
+	// IsCount says that it would only count one of our actions or reloads in visitor statistics. The server is not asked.
+	IsCount bool
+	// Receipt is, for such a request, the empty answer that its counter gave to the page's first load, or nil.
+	Receipt *Response
 }
 
 // A Fetcher answers a page's requests. It is safe for concurrent use.

@@ -27,6 +27,7 @@ const (
 	ScriptFailed   CaveatKind = "script-failed"
 	Withheld       CaveatKind = "withheld"
 	NotUsed        CaveatKind = "not-used"
+	LeftAlone      CaveatKind = "left-alone" // its Detail is the kind of act
 	OutOfActions   CaveatKind = "out-of-actions"
 	OutOfTime      CaveatKind = "out-of-time"
 	OutOfRepeats   CaveatKind = "out-of-repeats"
@@ -54,6 +55,7 @@ var sentences = map[CaveatKind]string{
 	ScriptFailed:   "--script failed: {detail}",
 	Withheld:       "not sent, since it could change something: {subject}",
 	NotUsed:        `did not use "{subject}": {detail}`,
+	LeftAlone:      "left alone: {subject} (--allow-act {detail} allows it)",
 	OutOfActions:   "exploring stopped after {detail} actions (--max-actions raises that)",
 	OutOfTime:      "exploring stopped after {detail} (--page-timeout raises that)",
 	OutOfRepeats:   `stopped using "{subject}" after {detail} times`,

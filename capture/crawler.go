@@ -33,8 +33,8 @@ type Policy struct {
 	// Spares stops exploring, and then rendering, the pages of a template that has stopped bringing anything new.
 	Spares  bool        `json:"spares,omitempty"`
 	Explore Exploration `json:"explore,omitempty"`
-	// Wary says that the user is signed in, so links that look like deleting are skipped.
-	Wary bool `json:"wary,omitempty"`
+	// SignedIn says that the run has credentials, so that the cookies which it gets are not kept.
+	SignedIn bool `json:"wary,omitempty"`
 	// Recipe is a hash of the browser's options, such as --script. A page rendered under another hash is rendered again.
 	Recipe string `json:"recipe,omitempty"`
 	Epoch  Epoch  `json:"epoch"`
@@ -66,6 +66,7 @@ type Crawler struct {
 	marks              Marks
 	fetching, visiting keyLocks
 	stale              sync.Map // keys whose redirect may have ended with a new cookie
+	confirmed          sync.Map // see markActs
 	bytes              atomic.Int64
 	guesses            guesses
 	templates          template.Evidence[Task]
@@ -102,8 +103,8 @@ func (c *Crawler) admit(ctx context.Context, t Task) *Failure {
 		if refusal := c.Limits.WithDefaults().trap(t); refusal != nil {
 			return refusal
 		}
-		if reason := Unsafe(t.URL, t.Label, c.Wary); reason != "" && !t.Role.Has(Data) && !isIcon(t) {
-			return leftOut(RuleUnsafe, "%s", reason)
+		if refusal := c.refuseAct(t); refusal != nil {
+			return refusal
 		}
 	}
 	if c.NoRobots || !c.StrictRobots && t.Role.Has(Frame|Resource|Data) {
@@ -131,7 +132,7 @@ func (c *Crawler) follow(ctx context.Context, t Task, onward func(Task)) (Task, 
 		if t.Role.Has(Linked | Popup) { // not for a start address, whose redirects have yet to settle the scope
 			t.Accepted, _ = c.markOf(t)
 		}
-		t.Via, t.URL, t.Key = t.URL, response.Location, weburl.Key(response.Location)
+		t = t.redirectedTo(response.Location)
 		if onward != nil {
 			onward(t)
 			onward = nil
@@ -222,8 +223,8 @@ func (c *Crawler) formerTasks(ctx context.Context, v Visit) ([]Task, error) {
 		return nil, err
 	}
 	if target := entry.Response.Location; target != "" {
-		next := v.Task
-		next.Via, next.URL, next.Key, next.Nesting = v.URL, target, weburl.Key(target), v.Nesting+1
+		next := v.redirectedTo(target)
+		next.Nesting++
 		return []Task{next}, nil
 	}
 	good := entry.Response.Good()

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -32,7 +33,12 @@ func (c *Crawler) fetch(ctx context.Context, key string, req Request, isRecorded
 	if _, stale := c.stale.LoadAndDelete(key); c.stands(last, req) && (!stale || last.Location == "") && (!damaged || last != good) {
 		return last, nil
 	}
-	response, err := c.download(ctx, key, req, good, damaged)
+	var response *Response
+	if c.isCount(req, last) {
+		response, err = c.answerCount(ctx, req, good)
+	} else {
+		response, err = c.download(ctx, key, req, good, damaged)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("saving %s: %w", req.URL, err)
 	}
@@ -44,7 +50,7 @@ func (c *Crawler) fetch(ctx context.Context, key string, req Request, isRecorded
 	if last != nil && last.Run == c.Epoch.Run && last.Change != "" && response.Change == Unchanged {
 		response.Change = last.Change
 	}
-	response.SignedIn = isRecorded && c.Recording.SignedIn && c.Wary && !req.Role.Has(Resource)
+	response.SignedIn = isRecorded && c.Recording.SignedIn && c.SignedIn && !req.Role.Has(Resource)
 	if response.SetsCookie && response.Location != "" {
 		c.stale.Store(weburl.Key(response.Location), true) // it may have sent us here for that cookie
 	}
@@ -54,7 +60,7 @@ func (c *Crawler) fetch(ctx context.Context, key string, req Request, isRecorded
 // stands reports whether a stored response can be reused without a new request.
 func (c *Crawler) stands(r *Response, req Request) bool {
 	switch {
-	case r != nil && r.SignedIn && !c.Wary:
+	case r != nil && r.SignedIn && !c.SignedIn:
 		return true
 	case r != nil && r.Digest != "" && c.Reuses:
 		return true
@@ -86,7 +92,7 @@ func (c *Crawler) download(ctx context.Context, key string, req Request, good *R
 		return nil, err
 	case response.Status == http.StatusNotModified && held != nil:
 		again := *good
-		again.Change, again.SetsCookie = Unchanged, response.SetsCookie
+		again.Change, again.SetsCookie, again.Uncounted = Unchanged, response.SetsCookie, false
 		again.Held = nil
 		response = &again
 	case response.Failure != nil || response.Location != "":
@@ -137,8 +143,11 @@ func (f pageFetcher) Fetch(ctx context.Context, req Request) (*Response, error) 
 	if key != f.page.Key {
 		task := Task{Key: key, URL: req.URL, Role: req.Role, Via: req.From, Depth: f.page.Depth, Nesting: f.page.Nesting + 1}
 		task.Recorded = f.page.Recorded
-		if reason := Unsafe(req.URL, "", f.crawler.Wary); reason != "" && req.Role.Has(Start) { // where a previewed page redirects
-			return nil, leftOut(RuleUnsafe, "%s", reason)
+		if !req.Role.Has(Data) {
+			task.Act = acts.OfRequest(req.URL)
+		}
+		if refusal := f.crawler.refuseAct(task); refusal != nil && req.Role.Has(Start) { // where a previewed page redirects
+			return nil, refusal
 		}
 		if refusal := f.crawler.admit(ctx, task); refusal != nil {
 			return nil, refusal

@@ -139,7 +139,7 @@ func (c *Crawler) Reaches(address string) bool {
 // One link is asked about at a time, so that an answer for a branch covers the next.
 func (c *Crawler) hold(ctx context.Context, t Task) (*Failure, error) {
 	if c.Ask == nil && !c.OnlyAccepted || !t.Role.leadsToPage(weburl.Split(t.Key)) || t.Role.Has(Start) || t.Recorded ||
-		strings.Contains(t.Key, writtenMark) || Unsafe(t.URL, t.Label, c.Wary) != "" || c.isRoot(t.Key) {
+		strings.Contains(t.Key, writtenMark) || c.refuseAct(t) != nil || c.isRoot(t.Key) {
 		return nil, nil
 	}
 	if _, marked := c.markOf(t); marked {

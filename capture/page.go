@@ -1,5 +1,7 @@
 package capture
 
+import "github.com/sitekeep/sitekeep/internal/acts"
+
 // Document is what a [Loader] is asked to read.
 type Document struct {
 	*Response
@@ -7,8 +9,8 @@ type Document struct {
 	Role    Role
 	// Explore says how far a browser may go beyond loading the page.
 	Explore Exploration
-	// Wary says that the user is signed in, so that controls which look like deleting are left alone.
-	Wary bool
+	// AllowActs is as in [Scope].
+	AllowActs []string
 	// Path, if not nil, is what a person did on the page. A browser then does that and no exploring.
 	Path *Path
 	// WrittenPopups counts the popups without an address that are known already, after which new ones are numbered.
@@ -75,6 +77,8 @@ type Link struct {
 	Role Role   `json:"role"`
 	// Label is the start of the link's text.
 	Label string `json:"label,omitempty"`
+	// Act is set where the document shows it to be one, as a confirmation or a form's button does.
+	Act acts.Kind `json:"act,omitempty"`
 	// Key is set for a request that a browser made.
 	Key string `json:"key,omitempty"`
 	// Digest is that of the answer which the browser got.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/listing"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/plaintext"
@@ -47,7 +48,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *Response, 
 	if err != nil {
 		return err
 	}
-	doc := Document{Response: response, Content: content, Role: v.Role, Wary: c.Wary}
+	doc := Document{Response: response, Content: content, Role: v.Role, AllowActs: c.Scope.AllowActs}
 	page, err := c.Static.Load(ctx, doc, pageFetcher{c, v.Task})
 	if err != nil {
 		v.addCaveats(Caveat{Kind: NotParsed, Detail: err.Error()})
@@ -128,6 +129,7 @@ func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
 		folder = p.Origin() + p.Folder()
 	}
 	var tasks []Task
+	shown := map[string]acts.Kind{}
 	for _, link := range links {
 		if link.Recorded && !from.Recorded {
 			continue
@@ -150,6 +152,11 @@ func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
 		}
 		if t.Recorded = from.Recorded; t.Recorded && !belongsToRecording(t, link) {
 			continue
+		}
+		if link.Explored { // where a "Delete" button leads afterwards may be a page that the menu has too
+			t.Act = link.Act
+		} else if link.Act != "" {
+			shown[t.Key] = link.Act
 		}
 		if i, isMet := met[identity{t.Key, t.Role}]; isMet {
 			if i < 0 {
@@ -175,5 +182,6 @@ func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
 		}
 		tasks = append(tasks, t)
 	}
+	c.markActs(from, tasks, shown)
 	return tasks
 }

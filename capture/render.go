@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -55,7 +56,7 @@ func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender 
 	if err != nil {
 		return nil, err
 	}
-	shown := Document{Response: domResponse(doc.URL, domType), Content: dom, Role: v.Role, Wary: c.Wary}
+	shown := Document{Response: domResponse(doc.URL, domType), Content: dom, Role: v.Role}
 	page, err := c.Static.Load(ctx, shown, pageFetcher{c, v.Task})
 	if err != nil {
 		return nil, err
@@ -83,7 +84,7 @@ func (c *Crawler) stillHolds(ctx context.Context, t Task, r *Rendering, doc Docu
 		return true
 	}
 	for _, link := range r.Links {
-		if link.Key == "" || link.Recorded {
+		if link.Key == "" || link.Recorded || link.Act != "" && !acts.OnlyShows(link.URL) {
 			continue
 		}
 		if !weburl.ParseRequestKey(link.Key).IsPlain() { // only the page can repeat a POST

@@ -123,7 +123,7 @@ func (c *Crawler) holdBack(ctx context.Context, result *Result) {
 	}
 	result.Found = slices.DeleteFunc(result.Found, func(t Task) bool {
 		p := weburl.Split(t.Key)
-		if !t.Role.isLinkTo(p) || t.IsCut || t.Role.Has(Start) || c.inScope(t) != nil {
+		if !t.Role.isLinkTo(p) || t.IsCut || t.Role.Has(Start) || c.inScope(t) != nil || c.refuseAct(t) != nil {
 			return false
 		}
 		marked, _ := c.markOf(t)
@@ -180,6 +180,7 @@ func isPicture(p weburl.Parts) bool { return mediatype.IsImage(mediatype.ByExten
 // twinOf returns the page that one with a query names as canonical, if that is indeed the same page. Many sites name a wrong one.
 func (c *Crawler) twinOf(ctx context.Context, v *Visit, page *Page) (string, error) {
 	canonical := Task{Key: weburl.Key(page.Canonical), URL: page.Canonical, Role: Linked, Via: v.URL}
+	canonical.Act = actOf(canonical, false)
 	if v.Number == 0 || v.IsNamed || page.Canonical == "" || canonical.Key == v.Key || !strings.Contains(v.Key, "?") ||
 		c.admit(ctx, canonical) != nil || c.wasKept(ctx, v.Key) {
 		return "", nil
@@ -192,7 +193,7 @@ func (c *Crawler) twinOf(ctx context.Context, v *Visit, page *Page) (string, err
 	if err != nil {
 		return "", err
 	}
-	other, err := c.Static.Load(ctx, Document{Response: response, Content: content, Role: Linked, Wary: c.Wary}, pageFetcher{c, canonical})
+	other, err := c.Static.Load(ctx, Document{Response: response, Content: content, Role: Linked}, pageFetcher{c, canonical})
 	if err != nil || weburl.Key(other.Canonical) != canonical.Key && other.Canonical != "" ||
 		other.Title != page.Title || !worth.AreTwins(other.Lines, page.Lines) {
 		return "", ctx.Err()

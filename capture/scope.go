@@ -47,6 +47,8 @@ type Scope struct {
 	// NoCut follows links even where others of their shape have brought nothing new. KeepShapes does so for some shapes, or address globs.
 	NoCut      bool     `json:"noCut,omitempty"`
 	KeepShapes []string `json:"keepShapes,omitempty"`
+	// AllowActs are requested although they seem to do something on the server: kinds, such as "vote", or address globs.
+	AllowActs []string `json:"allowActs,omitempty"`
 }
 
 // The names of the rules that leave an address out.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/sitekeep/sitekeep/internal/acts"
 )
 
 // Task is an address to visit, with how the crawl came to it.
@@ -15,6 +17,8 @@ type Task struct {
 	// Via is the address of the document or redirect that led here.
 	Via   string `json:"via,omitempty"`
 	Label string `json:"label,omitempty"`
+	// Act is what asking for it would do on the server, if anything.
+	Act acts.Kind `json:"act,omitempty"`
 	// Depth counts the links from a start page.
 	Depth int `json:"depth,omitempty"`
 	// Nesting counts the frames, popups, resources and redirects since the last link.
@@ -45,6 +49,9 @@ type Task struct {
 // Identity returns what two tasks share when visiting both would be doing the same work twice.
 func (t Task) Identity() string {
 	identity := t.Key + " " + t.Role.String() + " " + t.Folder
+	if t.Act != "" { // another page may link to it with no question
+		identity += " acts"
+	}
 	if t.ForTool {
 		identity += " " + strconv.FormatBool(t.IsCut)
 	}

@@ -48,7 +48,7 @@ func (c *Crawler) passWall(ctx context.Context, t Task, before Document, page *P
 			jar.SetCookie(before.URL, cookie+"; Path=/")
 		}
 	}
-	if !c.Wary {
+	if !c.SignedIn {
 		behind.Cookies = slices.Concat(wall.Cookies, behind.Cookies)
 	}
 	behind.Epoch, behind.Change = c.Epoch, before.Change

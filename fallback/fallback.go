@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/listing"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -62,6 +63,7 @@ func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher)
 		Lines: parsed.Lines, Robots: parsed.Robots, AsksForText: parsed.AsksForText,
 	}
 	var perPage []capture.Link
+	confirmed := confirmedAddresses(parsed.Refs)
 	for _, ref := range parsed.Refs {
 		role, wanted := roles[ref.Kind]
 		if !wanted {
@@ -70,22 +72,41 @@ func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher)
 		page.Links = append(page.Links, capture.Link{
 			URL: ref.URL, Role: role, Label: ref.Label, Picture: ref.Picture, NoFollow: ref.NoFollow, InStyle: ref.In == rewrite.InStyle,
 		})
+		if ref.IsConfirmed && confirmed[ref.URL] {
+			page.Links[len(page.Links)-1].Act = acts.Confirmed
+		}
 		if ref.IsCanonical {
 			page.Canonical = weburl.WithoutFragment(ref.URL)
 		}
 		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script && !doc.Role.Has(capture.Module) { // a module goes by its own address
-			perPage = append(perPage, capture.Link{URL: ref.Text, Role: role, PerPage: true})
+			act := page.Links[len(page.Links)-1].Act
+			perPage = append(perPage, capture.Link{URL: ref.Text, Role: role, PerPage: true, Act: act})
 		}
 	}
-	if !doc.Wary { // for a user who is signed in, a choice may well change a setting
-		for _, form := range parsed.Forms {
-			page.Links = append(page.Links, choicesOf(form)...)
-		}
+	for _, form := range parsed.Forms {
+		page.Links = append(page.Links, choicesOf(form)...)
 	}
 	if len(perPage) <= maxGuessesPerPage {
 		page.Links = append(page.Links, perPage...)
 	}
 	return page, nil
+}
+
+// confirmedAddresses returns those that a reader gets to only by a confirmation. A form's "Back" link may ask
+// whether to discard the changes, while the menu leads to the same page with no question.
+func confirmedAddresses(refs []rewrite.Ref) map[string]bool {
+	confirmed := map[string]bool{}
+	for _, ref := range refs {
+		if ref.IsConfirmed {
+			confirmed[ref.URL] = true
+		}
+	}
+	for _, ref := range refs {
+		if ref.Kind == rewrite.Link && !ref.IsConfirmed {
+			delete(confirmed, ref.URL)
+		}
+	}
+	return confirmed
 }
 
 // readPlaylist takes every rendition, since the player chooses by the reader's screen and speed.

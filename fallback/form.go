@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
@@ -17,6 +18,10 @@ const maxChoices = 500
 func choicesOf(form rewrite.Form) (links []capture.Link) {
 	if form.IsPost || slices.ContainsFunc(form.Fields, func(f rewrite.Field) bool { return f.IsFree }) {
 		return nil
+	}
+	act := acts.OfForm(form.Action, form.Buttons)
+	if act == "" && form.IsConfirmed {
+		act = acts.Confirmed
 	}
 	for changed, field := range form.Fields {
 		for _, choice := range field.Values {
@@ -38,6 +43,7 @@ func choicesOf(form rewrite.Form) (links []capture.Link) {
 			}
 			// The site never linked to it, so it is no dead link if it is not there.
 			link := capture.Link{URL: form.Action + "?" + strings.Join(pairs, "&"), Role: capture.Guess | capture.Chosen}
+			link.Act = act
 			if choice != nil {
 				link.Choice = field.Name + "=" + *choice
 			}

@@ -129,7 +129,7 @@ func (m *membership) adoptOptions(ctx context.Context, c *config) (err error) {
 	if c.network, err = c.networkOptions(c.starts); err != nil {
 		return err
 	}
-	if m.underWay.Policy.Wary && !c.policy().Wary {
+	if m.underWay.Policy.SignedIn && !c.policy().SignedIn {
 		return usagef("this crawl is signed in: give this machine its --user, --header or --cookies too")
 	}
 	// With another place for its bodies, a machine would record pages that nobody else can read.

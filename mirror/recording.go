@@ -93,7 +93,7 @@ func captureByHand(ctx context.Context, s *store.Store, session *session, done <
 	}
 
 	// The jar may now hold a session, however the person came by it.
-	crawler.Wary, crawler.Explore = true, capture.ExploreNothing
+	crawler.SignedIn, crawler.Explore = true, capture.ExploreNothing
 	session.client.KeepNoCookies()
 	if !result.earlier {
 		if _, err := crawler.Ledger.Record(ctx,

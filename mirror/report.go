@@ -89,6 +89,8 @@ type Report struct {
 	// Cut has an item for each shape of address that was not followed to its end, since its pages brought nothing new.
 	// Its URL is the shape, as [capture.Scope.KeepShapes] takes it. The largest come first.
 	Cut List `json:"cut"`
+	// LeftAlone has one item for each kind of act that was not requested, such as deleting or voting.
+	LeftAlone List `json:"leftAlone"`
 	// Skipped is what a safety rule or a trap's limit kept us from.
 	Skipped List `json:"skipped"`
 	// Notes say where a page's budget ran out, its request was held back, or the browser failed on it.

@@ -121,7 +121,7 @@ func (s *session) tryLinks(ctx context.Context) {
 		})
 	}
 	now := c.policy()
-	s.crawler.Wary, s.crawler.Explore = now.Wary, now.Explore
+	s.crawler.SignedIn, s.crawler.Explore = now.SignedIn, now.Explore
 }
 
 // resumeSession gives the browser what a recording left in localStorage, so that it sees the pages as a reader will.

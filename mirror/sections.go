@@ -75,6 +75,10 @@ func (r *Report) Sections() []Section {
 			Kind: "cut", Title: "Shapes of address that were cut", List: r.Cut,
 			Advice: "Their pages brought nothing new. --keep-shape takes one back, and --no-cut all.",
 		},
+		{
+			Kind: "left-alone", Title: "Left alone, to change nothing on the server", List: r.LeftAlone,
+			Advice: "If one is only a page, --allow-act also takes its address.",
+		},
 		{Kind: "skipped", Title: "Skipped for safety, or as endless", List: r.Skipped},
 		{Kind: "notes", Title: "Notes on pages", List: r.otherNotes()},
 		{Kind: "popups", Title: "Popups", List: r.Popups},

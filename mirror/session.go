@@ -66,12 +66,18 @@ func (c config) policy() capture.Policy {
 	}
 	policy := capture.Policy{
 		Scope: c.Scope, Limits: c.Limits, NoRobots: c.Network.NoRobots, StrictRobots: c.Network.StrictRobots,
-		RenderAll: c.Browser.Mode == "always" || c.Browser.Script != "", Explore: explore, Wary: signedIn,
+		RenderAll: c.Browser.Mode == "always" || c.Browser.Script != "", Explore: explore, SignedIn: signedIn,
 		Rounds: !c.Scope.NoCut,
+	}
+	if c.archive != nil && !c.FillGaps { // no server is there to be changed
+		policy.Scope.AllowActs = []string{"*"}
 	}
 	policy.Spares = !policy.RenderAll && c.Copy.Save != "frozen"
 	if b := c.Browser; b.Script != "" || b.MaxActions != 0 || b.PageTimeout != 0 || c.AllowPost != nil {
 		policy.Recipe = store.Digest(fmt.Append(nil, b.Script, b.MaxActions, b.PageTimeout, c.AllowPost))[:16]
+	}
+	if allowed := c.Scope.AllowActs; allowed != nil {
+		policy.Recipe = store.Digest(fmt.Append(nil, policy.Recipe, allowed))[:16]
 	}
 	return policy
 }
@@ -99,7 +105,7 @@ type session struct {
 }
 
 func newSession(c config, starts []string, ledger capture.Ledger, bodies capture.Bodies) *session {
-	c.network.Starts, c.network.KeepCookies = starts, !c.policy().Wary && c.archive == nil
+	c.network.Starts, c.network.KeepCookies = starts, !c.policy().SignedIn && c.archive == nil
 	browsing := c.Options
 	if c.archive != nil && !c.FillGaps { // no server is there to be changed
 		browsing.AllowPost = []string{"*"}

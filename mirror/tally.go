@@ -33,6 +33,7 @@ type tally struct {
 	cut        map[string]*cutShape
 	held       []capture.Entry // good files that were kept in the place of bad answers
 	gone       []string        // the keys of report.Gone
+	leftAlone  leftAlone
 	rekeyed    rekeyed
 	unmatched  []pattern
 	archived   Archived // which counts only for a copy from archives
@@ -42,6 +43,7 @@ type pattern struct{ flag, glob string }
 
 func tallyLedger(s *store.Store, c captured) (*tally, error) {
 	t := &tally{captured: c, report: Report{LeftOut: map[string]int{}}, needServer: map[string]Item{}, cut: map[string]*cutShape{}}
+	t.leftAlone = leftAlone{}
 	if c.earlier {
 		written, err := offline.StoredOptions(s)
 		if t.captured.homes = written.Layout.Homes; err != nil {
@@ -72,7 +74,7 @@ func tallyLedger(s *store.Store, c captured) (*tally, error) {
 		errs.add(item)
 	}
 	t.addGone()
-	t.report.Cut = listOfCuts(t.cut)
+	t.report.Cut, t.report.LeftAlone = listOfCuts(t.cut), t.leftAlone.list()
 	t.rekeyed.correct(&t.report)
 	return t, nil
 }
@@ -106,6 +108,7 @@ func (t *tally) add(entry capture.Entry) {
 	}
 	if v.Pass == t.captured.state.Pass {
 		t.addVisit(entry)
+		t.leftAlone.add(entry)
 		if slices.Contains(t.captured.homes, weburl.Split(v.URL).Host) {
 			t.evidence.Add(entry)
 		}
@@ -201,7 +204,7 @@ func (t *tally) addVisit(entry capture.Entry) {
 	case capture.LeftOut:
 		if v.Role.Has(capture.Start) && v.Rule == capture.RuleRobots {
 			r.Failed.add(item)
-		} else if v.Rule == capture.RuleTrap || v.Rule == capture.RuleUnsafe || v.Rule == capture.RulePrivate {
+		} else if v.Rule == capture.RuleTrap || v.Rule == capture.RuleUnsafe && v.Act == "" || v.Rule == capture.RulePrivate {
 			r.Skipped.add(item)
 		} else if v.Rule == capture.RuleDry {
 			t.cut[v.Shape] = cmp.Or(t.cut[v.Shape], &cutShape{shape: v.Shape, example: v.URL})
@@ -246,6 +249,9 @@ func (t *tally) addCaveats(entry capture.Entry) {
 	r, v := &t.report, entry.Visit
 	isUnexplored := false
 	for _, caveat := range v.AllCaveats() {
+		if caveat.Kind == capture.LeftAlone { // it has a list of its own
+			continue
+		}
 		item := Item{URL: v.URL, Reason: caveat.String()}
 		r.Notes.add(item)
 		switch caveat.Kind {

@@ -186,6 +186,7 @@ async function act(control) {
   if (!element) return 'gone';
   shared.exploring = true;
   guard.isChoosing = control.gesture === 'change';
+  expectQuestion(element);
   beginEra();
   noteMutations(mutations.takeRecords());
   const before = shared.effects;

@@ -87,7 +87,6 @@ Object.assign(window, {
   close() {},
   print() {},
   alert() {},
-  confirm: () => true,
   prompt: (/** @type {any} */ _, /** @type {any} */ answer) => answer ?? '',
 });
 for (const method of ['back', 'forward', 'go']) Object.assign(history, { [method]: () => {} });
@@ -141,6 +140,7 @@ function hasFrame(view, frameName) {
 
 const realOpen = window.open;
 intercept(window, 'open', (open, _, [address, target, features]) => {
+  if (confirming.isProbing) return null;
   if (/^_(self|top|parent)$/i.test(target) || (target && hasFrame(top ?? window, String(target)))) {
     if (address) noteDestination(address, false);
     return window;

@@ -73,6 +73,7 @@ async function run(source) {
 
 const agent = {
   shared, state, run, step, look, freeze, frozenText, finish, survey, act, presence, scrollOn, scrollBack,
+  surroundings, confirmedLinks, probeLinks,
   /** @returns {string[]} A copy's own markup has only relative links, and its runtime makes absolute ones. */
   madeLinks: () => real.arrayFrom(document.links).filter((link) => real.getAttribute.call(link, 'sk-href') &&
     /^(file|https?):/.test(real.getAttribute.call(link, 'href') ?? '') && link.checkVisibility()).map((link) => link.href),

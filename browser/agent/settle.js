@@ -224,8 +224,9 @@ async function step(progressed, calm, impatient) {
   const ticked = await runTimers((calm || impatient) && !wasLoading && !waiting && !busy);
   if (ticked && activity.observed !== document) noteChange(); // mutations are not yet watched
   busy = ticked || busy || waiting || earliestTimer() !== undefined;
+  const confirmed = confirming.fresh.splice(0).concat(activity.freshLinks.length ? markedLinks() : []);
   return {
-    busy, ticked, wantsReload: state.wantsReload, ran: activity.ran.splice(0),
+    confirmed, busy, ticked, wantsReload: state.wantsReload, ran: activity.ran.splice(0),
     destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0),
   };
 }

@@ -58,6 +58,8 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		f.BoolVar(&o.Scope.NoCut, "no-cut", false, "follow every link, even where others of its shape have brought nothing new")
 		f.Var(repeated("SHAPE", &o.Scope.KeepShapes), "keep-shape",
 			"never cut this shape, as the summary names it, or this address glob (repeatable)")
+		f.Var(repeated("KIND|GLOB", &o.Scope.AllowActs), "allow-act",
+			"request what is left alone since it seems to act: a kind, as the summary names it, or an address glob (repeatable)")
 		f.IntVar(&o.MaxPages, "max-pages", 0, "stop after `N` pages; the same command goes on from there")
 		f.Var(duration(&o.MaxTime), "max-time", "stop after this long; the same command goes on from there")
 	})

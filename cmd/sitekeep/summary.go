@@ -173,7 +173,7 @@ func (o outputFlags) writeSections(out io.Writer, sections []mirror.Section) {
 		switch {
 		case section.Count == 0:
 			continue
-		case o.verbose, section.Kind == "frozen":
+		case o.verbose, section.Kind == "frozen", section.Kind == "left-alone":
 		case section.Serious, section.Kind == "cut":
 			shown = shown[:min(len(shown), 15)]
 		default:

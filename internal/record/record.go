@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/secret"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -75,7 +76,7 @@ type path struct {
 func (r *Recorder) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
 	r.mu.Lock()
 	a := r.resources[req.Key()]
-	r.hasSignedOut = r.hasSignedOut || !req.Role.Has(capture.Resource) && capture.Unsafe(req.URL, "", false) != ""
+	r.hasSignedOut = r.hasSignedOut || !req.Role.Has(capture.Resource) && acts.OfRequest(req.URL) == acts.SignOut
 	if req.Role.IsPage() {
 		r.start = cmp.Or(r.start, weburl.Key(req.URL))
 		r.mayBeLink = r.Secrets.AddLink(req.URL) || r.mayBeLink

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -122,7 +123,7 @@ func (r *Recorder) renew(ctx context.Context) {
 	r.mu.Unlock()
 	for _, req := range requests {
 		// An address with a secret in it was a step of signing in, which may work only once.
-		if !isSignedIn || r.carriesSecret(req) || capture.Unsafe(req.URL, "", true) != "" {
+		if !isSignedIn || r.carriesSecret(req) || acts.OfRequest(req.URL) != "" {
 			continue
 		}
 		req.Header = req.Header.Clone()

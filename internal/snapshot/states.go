@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 )
 
@@ -173,7 +174,7 @@ func (s *stateSearch) choose(from state, offers, atFirst []browser.Offer) (chose
 	for _, offer := range offers {
 		next, plain := state{path: append(slices.Clip(from.path), offer)}, offer.Control
 		isPassive := offer.Gesture == capture.GestureHover || offer.Gesture == capture.GestureFocus
-		mayUse := isPassive || s.Explore == capture.ExploreFully && capture.Unsafe("", offer.Label, true) == ""
+		mayUse := isPassive || s.Explore == capture.ExploreFully && acts.OfButton(offer.Label) == ""
 		if plain.Kind = ""; known[plain] || !mayUse || s.isShared(next) {
 			continue
 		}

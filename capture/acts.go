@@ -1,0 +1,113 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+var digitRuns = regexp.MustCompile(`\d+`)
+
+// actOf returns what asking for a task would do on the server, going by its address and label.
+// What a page's own script asks for is the browser's to judge, since only it knows whether we caused that.
+func actOf(t Task, isListed bool) acts.Kind {
+	switch {
+	case t.Role.Has(Start | Data | Action | Sitemap):
+		return ""
+	case t.Role.Has(Linked | Popup | Chosen):
+		return acts.OfLink(acts.Link{URL: t.URL, Label: t.Label, From: t.Via, IsListed: isListed})
+	}
+	return acts.OfRequest(t.URL)
+}
+
+// markActs sets the Act of a document's tasks. shown has, by key, what the document itself shows to be an act.
+func (c *Crawler) markActs(from Task, tasks []Task, shown map[string]acts.Kind) {
+	for i, t := range tasks {
+		kind := t.Act
+		if t.Role.Has(Linked | Popup | Guess) {
+			kind = cmp.Or(kind, shown[t.Key])
+		}
+		// Only a browser sees a listener's question, and it does not load every page. Once "Archive" has asked
+		// at /notes/3/x, it is taken to ask at /notes/4/x too.
+		if t.Label != "" && t.Role == Linked && strings.ContainsAny(weburl.Split(t.URL).Path+weburl.Split(t.URL).Query, "0123456789") {
+			alike := t.Label + " " + digitRuns.ReplaceAllString(t.Key, "0")
+			if kind == acts.Confirmed {
+				c.confirmed.Store(alike, true)
+			} else if _, asks := c.confirmed.Load(alike); asks {
+				kind = acts.Confirmed
+			}
+		}
+		if kind != "" && acts.OnlyShows(t.URL) {
+			kind = ""
+		}
+		tasks[i].Act = cmp.Or(actOf(t, from.Role.Has(Sitemap)), kind)
+	}
+}
+
+// refuseAct returns why a task is left alone, or nil if it does nothing or the user has allowed what it does.
+func (c *Crawler) refuseAct(t Task) *Failure {
+	if t.Act == "" || acts.Allowed(c.Scope.AllowActs).Has(t.Act, t.URL) {
+		return nil
+	}
+	return leftOut(RuleUnsafe, "%s", t.Act.Reason())
+}
+
+// redirectedTo returns the task for a redirect's target.
+func (t Task) redirectedTo(target string) Task {
+	t.Via, t.URL, t.Key, t.Act = t.URL, target, weburl.Key(target), ""
+	// A manual may redirect /logout to /logout/.
+	if !t.Role.Has(Start|Data) && acts.OfRequest(t.Via) == "" {
+		t.Act = acts.OfRequest(target)
+	}
+	return t
+}
+
+// blankGIF is a picture of one clear dot.
+const blankGIF = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff!\xf9\x04\x01\x00\x00\x00\x00" +
+	",\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
+
+// isCount reports whether a request would only count in visitor statistics. last is its last answer, or nil.
+func (c *Crawler) isCount(req Request, last *Response) bool {
+	counts := req.IsCount || last != nil && last.Uncounted || !req.Role.IsPage() && acts.IsKnownCounter(req.URL)
+	return counts && !acts.Allowed(c.Scope.AllowActs).Has(acts.Statistics, req.URL)
+}
+
+// answerCount stands in for a counter. The page gets an empty answer, here and in the copy, and so works as it would.
+func (c *Crawler) answerCount(ctx context.Context, req Request, good *Response) (*Response, error) {
+	if good != nil && c.Bodies.Intact(ctx, good.Digest) {
+		again := *good
+		again.Change, again.Uncounted, again.Epoch = Unchanged, true, c.Epoch
+		return &again, nil
+	}
+	response := &Response{
+		URL: req.URL, Method: req.Method, RequestType: req.Header.Get("Content-Type"), RequestBody: req.Body,
+		Status: http.StatusOK, Time: time.Now(), Uncounted: true, Epoch: c.Epoch,
+	}
+	// With the same answer to each, the copy can tell that a visitor's number does not matter.
+	if r := req.Receipt; r != nil {
+		response.Status, response.Header, response.Type = r.Status, r.Header, r.Type
+		response.Digest, response.Size = r.Digest, r.Size
+		return response, nil
+	}
+	mediaType, body := mediatype.Script, ""
+	if req.Role.Has(Data) {
+		mediaType, body = mediatype.JSON, "{}"
+	} else if req.Header == nil || strings.HasPrefix(req.Header.Get("Accept"), "image/") {
+		mediaType, body = "image/gif", blankGIF
+	}
+	header := http.Header{"Content-Type": {mediaType}}
+	if origin := req.Header.Get("Origin"); origin != "" {
+		header.Set("Access-Control-Allow-Origin", origin)
+		header.Set("Access-Control-Allow-Credentials", "true")
+	}
+	digest, err := PutBody(ctx, c.Bodies, []byte(body))
+	response.Header, response.Type, response.Digest, response.Size = header, mediaType, digest, int64(len(body))
+	return response, err
+}
