@@ -62,7 +62,8 @@ func (l *load) forbidden(c control) acts.Kind {
 	return kind
 }
 
-// actOfRequest returns what a request that we caused would do, or "" if nothing or if that is allowed. It needs the lock.
+// actOfRequest returns what a request that we caused would do, or "" if nothing or if that is allowed.
+// It needs the lock.
 func (l *load) actOfRequest(req capture.Request) acts.Kind {
 	kind := acts.OfRequest(req.URL)
 	if kind == "" && l.action.act != "" && (req.Method != "" || !acts.OnlyShows(req.URL)) {
@@ -92,7 +93,8 @@ func (l *load) noteConfirmedLinks(links []destination) {
 		}
 		if !l.confirmed[address] {
 			l.confirmed[address] = true
-			l.links = append(l.links, capture.Link{URL: address, Role: capture.Linked, Label: d.Label, Act: acts.Confirmed})
+			link := capture.Link{URL: address, Role: capture.Linked, Label: d.Label, Act: acts.Confirmed}
+			l.links = append(l.links, link)
 		}
 	}
 }

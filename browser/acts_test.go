@@ -111,7 +111,8 @@ func TestClicksAndReloadsAreNotCounted(t *testing.T) {
 	r := copytest.Of(t, server.URL, mirror.Options{})
 	mu.Lock()
 	defer mu.Unlock()
-	for path, want := range map[string]int{"/g/collect": 0, "/own": 1, "/posted": 1, "/track": 0, "/beacon": 0, "/z": 0} {
+	wanted := map[string]int{"/g/collect": 0, "/own": 1, "/posted": 1, "/track": 0, "/beacon": 0, "/z": 0}
+	for path, want := range wanted {
 		if counts[path] != want {
 			t.Errorf("%s was asked for %d times, want %d", path, counts[path], want)
 		}

@@ -36,7 +36,8 @@ func (c *Crawler) markActs(from Task, tasks []Task, shown map[string]acts.Kind) 
 		}
 		// Only a browser sees a listener's question, and it does not load every page. Once "Archive" has asked
 		// at /notes/3/x, it is taken to ask at /notes/4/x too.
-		if t.Label != "" && t.Role == Linked && strings.ContainsAny(weburl.Split(t.URL).Path+weburl.Split(t.URL).Query, "0123456789") {
+		p := weburl.Split(t.URL)
+		if t.Label != "" && t.Role == Linked && strings.ContainsAny(p.Path+p.Query, "0123456789") {
 			alike := t.Label + " " + digitRuns.ReplaceAllString(t.Key, "0")
 			if kind == acts.Confirmed {
 				c.confirmed.Store(alike, true)
@@ -53,6 +54,9 @@ func (c *Crawler) markActs(from Task, tasks []Task, shown map[string]acts.Kind) 
 
 // refuseAct returns why a task is left alone, or nil if it does nothing or the user has allowed what it does.
 func (c *Crawler) refuseAct(t Task) *Failure {
+	if t.Recorded && t.Act == "" { // it may come from the recording itself, and not from a page
+		t.Act = actOf(t, false)
+	}
 	if t.Act == "" || acts.Allowed(c.Scope.AllowActs).Has(t.Act, t.URL) {
 		return nil
 	}

@@ -46,7 +46,8 @@ func (l leftAlone) list() (list List) {
 		if more := len(l[kind]) - 1; more > 0 {
 			reason += ", like " + english.Plural(more, "other", "others")
 		}
-		list.add(Item{URL: first, Reason: fmt.Sprintf("%s; --allow-act %s allows that", reason, kind), From: l[kind][first]})
+		reason += fmt.Sprintf("; --allow-act %s allows that", kind)
+		list.add(Item{URL: first, Reason: reason, From: l[kind][first]})
 	}
 	return list
 }

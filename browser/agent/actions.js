@@ -235,6 +235,7 @@ function scrollers() {
  */
 async function scrollOn() {
   shared.exploring = true;
+  expectQuestion(document.documentElement);
   beginEra();
   const [effects, elements] = [shared.effects, document.getElementsByTagName('*').length];
   const sources = () => real.arrayFrom(document.images, (picture) => picture.src).join();

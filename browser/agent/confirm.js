@@ -46,7 +46,8 @@ function expectQuestion(element) {
 const leadsAway = (element) => /^(?!#|javascript:)./i.test(element.closest('a')?.getAttribute('href') ?? '');
 
 /** @returns {HTMLAnchorElement[]} */
-const webLinks = () => real.arrayFrom(document.querySelectorAll('a')).filter((link) => typeof link.href === 'string' && leadsAway(link));
+const webLinks = () => real.arrayFrom(document.querySelectorAll('a'))
+  .filter((link) => typeof link.href === 'string' && leadsAway(link));
 
 /**
  * A form's "Back" link may ask whether to discard the changes, while the menu leads to the same page with no question.
@@ -113,8 +114,10 @@ function asksByAttribute(link) {
 
 /** @returns {ConfirmedLink[]} the links that have a question in their markup, or beside them */
 function markedLinks() {
-  const marked = webLinks().filter((link) => asksByAttribute(link) || link.textContent.length < MAX_ANSWER && questionAround(link));
-  return withNoOtherWay(marked).map((link) => ({ ...asConfirmed(link), confirms: asksByAttribute(link), question: questionAround(link) }));
+  const marked = webLinks()
+    .filter((link) => asksByAttribute(link) || link.textContent.length < MAX_ANSWER && questionAround(link));
+  return withNoOtherWay(marked)
+    .map((link) => ({ ...asConfirmed(link), confirms: asksByAttribute(link), question: questionAround(link) }));
 }
 
 /** @returns {HTMLAnchorElement[]} the links whose clicks reach a listener that speaks of confirming */
@@ -126,7 +129,8 @@ function suspectLinks() {
     if (!gestures.has('click')) continue;
     const source = handlerSource(target, 'click');
     // onclick="return ask()" has the question in a function of the page's.
-    const called = (source.match(/[\w$]+(?=\()/g) ?? []).map((name) => Object.getOwnPropertyDescriptor(window, name)?.value);
+    const called = (source.match(/[\w$]+(?=\()/g) ?? [])
+      .map((name) => Object.getOwnPropertyDescriptor(window, name)?.value);
     if ([source, ...called].some((code) => /confirm/i.test(attempt(() => String(code)) ?? ''))) asking.add(target);
   }
   if (!asking.size) return [];

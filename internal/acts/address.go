@@ -103,7 +103,8 @@ func (a address) act(l label, isListed bool) Kind {
 	kind := cmp.Or(a.actOnCart(), a.actInQuery(l), a.actInPath(l, isListed), a.answerInPoll())
 	for i, p := range a.parameters {
 		if routeNames[p.name] || p.name == "q" && strings.Contains(p.value, "/") {
-			route := address{segments: segmentsOf(p.value), parameters: slices.Delete(slices.Clone(a.parameters), i, i+1)}
+			others := slices.Delete(slices.Clone(a.parameters), i, i+1)
+			route := address{segments: segmentsOf(p.value), parameters: others}
 			if !a.isBelow(manuals, len(a.segments)) {
 				kind = cmp.Or(kind, route.actOnCart(), route.actInPath(l, isListed))
 			}

@@ -25,8 +25,8 @@ func (a address) hasOneTimeToken(l label, from string) bool {
 			words = append(words, wordsOf(p.value)...)
 		}
 	}
-	hasVerb := l.kind != "" || slices.ContainsFunc(a.parameters, func(p parameter) bool { return verbs[p.name].kind != "" })
-	hasVerb = hasVerb || commandOf(a.name()).kind != ""
+	hasVerb := l.kind != "" || commandOf(a.name()).kind != "" ||
+		slices.ContainsFunc(a.parameters, func(p parameter) bool { return verbs[p.name].kind != "" })
 	if fetchingWords.hasAny(words) && !hasVerb {
 		return false
 	}
@@ -37,8 +37,10 @@ func (a address) hasOneTimeToken(l label, from string) bool {
 		if !tokenSyntax.MatchString(p.value) || strings.Contains(from, p.value) {
 			return false
 		}
-		isGuard := slices.ContainsFunc(guardEndings, func(ending string) bool { return strings.HasSuffix(p.name, ending) })
+		if slices.ContainsFunc(guardEndings, func(ending string) bool { return strings.HasSuffix(p.name, ending) }) {
+			return true
+		}
 		isRandom := strings.ContainsAny(p.value, "0123456789") || len(p.value) >= 20
-		return isGuard || isRandom && (tokenNames[p.name] && !l.isTitle() || hasVerb && (tokenNames[p.name] || keyNames[p.name]))
+		return isRandom && (tokenNames[p.name] && (hasVerb || !l.isTitle()) || keyNames[p.name] && hasVerb)
 	})
 }

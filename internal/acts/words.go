@@ -125,8 +125,9 @@ var (
 	// These are taken for one only beside a verb.
 	keyNames = setOf(`hash key code secret`)
 	// A link with one of these words reads, and its token only says who may.
-	fetchingWords = setOf(`download downloads dl attachment attachments file files export pdf media feed rss preview share
-		shared next previous more older newer herunterladen telecharger descargar baixar scarica скачать 下载 ダウンロード`)
+	fetchingWords = setOf(`download downloads dl attachment attachments file files export pdf media feed rss preview
+		share shared next previous more older newer herunterladen telecharger descargar baixar scarica
+		скачать 下载 ダウンロード`)
 )
 
 // Words of visitor statistics.
@@ -134,8 +135,8 @@ var (
 	// counterTable knows the widespread counters by the end of their path and one of their parameters.
 	counterTable = []struct{ pathEnd, parameter string }{
 		{"/collect", "tid"}, {"/collect", "cid"}, {"/collect", "pid"}, {"utm.gif", "utmac"}, {"/matomo.php", "idsite"},
-		{"/piwik.php", "idsite"}, {"/tr", "ev"}, {"/g.gif", "blog"}, {"/t.php", "sc_project"}, {"/simple.gif", "hostname"},
-		{"/action/0", "ti"}, {"/hm.gif", "si"}, {"/hit.xiti", "s"}, {"/count", "rnd"},
+		{"/piwik.php", "idsite"}, {"/tr", "ev"}, {"/g.gif", "blog"}, {"/t.php", "sc_project"},
+		{"/simple.gif", "hostname"}, {"/action/0", "ti"}, {"/hm.gif", "si"}, {"/hit.xiti", "s"}, {"/count", "rnd"},
 	}
 	// A request that ends in one of these is for counting if it reports an event.
 	counterNames = setOf(`collect beacon pixel px track tracker tracking analytics telemetry hit pageview impression`)
