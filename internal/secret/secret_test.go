@@ -45,12 +45,15 @@ func TestHarmlessValuesStay(t *testing.T) {
 	s := NewSet("")
 	s.AddPassword("p", "admin")
 	s.AddHeader("Cookie", "lang=en-US; theme=dark; user=ann1985x; seen=1; sid=k7q2; jwt=eyJhbGc.eyJzdWI.c2lnbmF0dXJl; v=Zq81mmPa02kk")
+	s.AddHeader("Cookie", `size=large; uid=12345678; back=https%3A%2F%2Fa.test%2Fgarden-chairs; o={"darkMode":1,"token":"q2k7x"}; s=z9y8`)
 	s.AddHeader("X-Requested-With", "XMLHttpRequest")
 	s.AddHeader("X-Club", "sesame")
 	s.AddHeader("Authorization", "Bearer abc123")
 	for text, want := range map[string]string{
 		`<html lang=en-US class=dark><a href=/admin/?page=admin>ann1985x is admin</a>`: "",
 		`new XMLHttpRequest; p=admin; {"role":"admin"}; open sesame; xabc1234`:         "",
+		`{"size":"large","uid":12345678,"darkMode":1} https://a.test/garden-chairs`:    "",
+		`q2k7x /?s=z9y8`:                    `X /?s=X`,
 		`/rest?u=admin&p=admin`:             `/rest?u=admin&p=X`,
 		`{"password": "admin"}`:             `{"password": "X"}`,
 		`/a?sid=k7q2&v=Zq81mmPa02kk abc123`: `/a?sid=X&v=X X`,

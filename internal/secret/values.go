@@ -4,6 +4,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"net/http"
 	"path"
 	"regexp"
@@ -58,9 +59,12 @@ func isFlag(value string) bool { return flag.MatchString(value) }
 
 func isNumber(value string) bool { return value != "" && strings.Trim(value, "0123456789") == "" }
 
+// wordyPart matches a word, words that are joined as in "darkMode", a word with a number as in "v2", or a short number.
+var wordyPart = regexp.MustCompile(`^([A-Za-z][a-z]{0,13}([A-Z][a-z]{2,13})*\d?|[A-Z]{1,13}|\d{1,7})$`)
+
 // isWordy reports whether a value is made of words, as "solarized-dark" is.
 func isWordy(value string) bool {
-	return !slices.ContainsFunc(part.FindAllString(value, -1), func(p string) bool { return !isWord(p) })
+	return !slices.ContainsFunc(part.FindAllString(value, -1), func(p string) bool { return !wordyPart.MatchString(p) })
 }
 
 // looksRandom reports whether a run has a part that no person would choose as a name.
@@ -101,22 +105,42 @@ func (s *Set) addCredential(k kind, name, value string) {
 
 // addNamed takes a cookie or a header. One that the user gave is a secret unless it is plainly a choice.
 func (s *Set) addNamed(k kind, name, value string, isGiven bool) {
-	isLong := func(found string) bool { return len(found) >= minLongToken }
+	plain := weburl.Unescape(value)
 	switch {
+	case strings.HasPrefix(plain, "{") && json.Valid([]byte(plain)): // a script must still be able to parse it
+		for _, f := range fieldsOf("", []byte(plain)) {
+			s.addNamed(k, f.name, f.value, false)
+		}
 	case passwordName.MatchString(name) && !isFlag(value):
-		s.add(password, name, weburl.Unescape(value))
+		s.add(password, name, plain)
 	case harmlessName.MatchString(name) && !(isLong(value) && strings.EqualFold(name, "login")):
 		for _, found := range tokensIn(value) {
 			if isLong(found) {
 				s.add(k, name, found)
 			}
 		}
-	case credentialName.MatchString(name), isGiven && (isWord(value) || !isWordy(value)),
-		isLong(value) && !strings.Contains(value, " ") && !s.isInAnAddress(value):
+	case credentialName.MatchString(name), isGiven && isOpaque(k, name, plain),
+		isLong(plain) && onePiece.MatchString(plain) && !strings.ContainsAny(plain, "./") && !s.isInAnAddress(plain):
 		s.addCredential(k, name, value)
 	default:
 		s.addTokens(k, name, value)
 	}
+}
+
+// onePiece matches a value that is no list, sentence or address.
+var onePiece = regexp.MustCompile(`^[^\s:,;&|"/][^\s:,;&|"]*$`)
+
+func isLong(value string) bool { return len(value) >= minLongToken }
+
+// isOpaque reports whether a value means nothing to a reader, as k7q2 does and the cookie size=large does not.
+func isOpaque(k kind, name, value string) bool {
+	switch {
+	case !onePiece.MatchString(value):
+		return false
+	case isNumber(value):
+		return k != cookie || !isWord(value) && !isData(name)
+	}
+	return !isWordy(value) || k != cookie && isWord(value)
 }
 
 // isInAnAddress reports whether a cookie only remembers where the user has been, as seen=blue-garden-chair does.
@@ -165,7 +189,7 @@ func (s *Set) addHeader(k kind, name, value string) {
 func (s *Set) Readable(c *http.Cookie) string {
 	pair := c.Name + "=" + c.Value
 	hidden := s.HideText(pair)
-	isHarmless := isFlag(c.Value) || harmlessName.MatchString(c.Name) && isWordy(c.Value)
+	isHarmless := isFlag(c.Value) || !isLong(c.Value) && isWordy(c.Value) && !credentialName.MatchString(c.Name)
 	if c.HttpOnly || c.MaxAge < 0 || c.Value == "" || hidden == pair && !isHarmless {
 		return ""
 	}

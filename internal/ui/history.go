@@ -41,7 +41,7 @@ func (h history) add(folder string, addresses []string) {
 	_ = atomicfile.WriteBytes(h.file, text)
 }
 
-var afterHost = regexp.MustCompile(`^((?:\w+://)?[^/?#]+)[/?#].*`)
+var afterHost = regexp.MustCompile(`^(\w+://[^/?#]+|[^/?#]*[^/?#:])[/?#].*`)
 
 // hostsOf returns addresses as they were typed, up to their hosts. The path of a file stays whole.
 func hostsOf(addresses []string) (hosts []string) {
