@@ -81,6 +81,10 @@ func TestSecretsStayWithTheirHostAndOffTheDisk(t *testing.T) {
 		},
 	})
 	site.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Header.Get("Authorization") == "" { // a password goes only to a server that asks for it
+			sitetest.Status(http.StatusUnauthorized, "WWW-Authenticate", `Basic realm="club"`)(w, r)
+			return true
+		}
 		sent := fmt.Sprint(r.Header)
 		if !strings.Contains(sent, basic) || !strings.Contains(sent, token) || !strings.Contains(sent, given) {
 			t.Errorf("%s was asked for with only %s", r.URL, sent)
