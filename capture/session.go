@@ -10,8 +10,8 @@ type Session struct {
 	Cookies map[string][]string `json:"cookies,omitempty"`
 	// Storage has the items of "localStorage" and of "sessionStorage".
 	Storage map[string]map[string]map[string]string `json:"storage,omitempty"`
-	// Form is the key of a start page that is only a sign-in form, and Landing that of the page to which signing in led.
-	// The copy opens on that one.
+	// Form is the key of a start page that is only a sign-in form, and Landing that of the page to which signing in
+	// led. The copy opens on that one.
 	Form    string `json:"form,omitempty"`
 	Landing string `json:"landing,omitempty"`
 }

@@ -22,7 +22,8 @@ import (
 
 const saltSetting = "salt"
 
-// hideStarts begins a run's secrets with those in its archives and start addresses, and returns the addresses without them.
+// hideStarts begins a run's secrets with those in its archives and start addresses, and returns the addresses without
+// them.
 func (c *config) hideStarts(ctx context.Context, s *store.Store, starts []string) ([]string, error) {
 	salt, err := c.salt(s)
 	if err != nil {
@@ -51,7 +52,8 @@ func (c *config) hideStarts(ctx context.Context, s *store.Store, starts []string
 	return hidden, context.Cause(ctx)
 }
 
-// salt returns what makes a copy's stand-ins its own. The machines of a cluster share no store, but name the same blobs.
+// salt returns what makes a copy's stand-ins its own. The machines of a cluster share no store, but name the same
+// blobs.
 func (c config) salt(s *store.Store) (salt string, err error) {
 	if blobs := c.Cluster.Blobs; c.Cluster.Database != "" && strings.Contains(blobs, "://") {
 		return blobs, nil

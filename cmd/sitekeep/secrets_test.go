@@ -94,7 +94,8 @@ func TestScriptsUseStandInsAndANewSessionChangesNothing(t *testing.T) {
 		before = sitetest.Tree(t, dir)
 	}
 	sitetest.NewReader(t).Check(t, sitetest.FromDisk, dir, "index.html",
-		sitetest.Check{Name: "the page", Get: "document.body.innerText.replace(/\\s+/g, ' ')", Want: "Milk No mail dark en"})
+		sitetest.Check{Name: "the page", Get: "document.body.innerText.replace(/\\s+/g, ' ')",
+			Want: "Milk No mail dark en"})
 }
 
 func TestAMailedLinkSignsInOnce(t *testing.T) {
@@ -114,7 +115,8 @@ func TestAMailedLinkSignsInOnce(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "copy")
 		wantNoSecrets(t, dir, expectExit(t, 0, "-v", "--browser=never", "-o", dir, site.URL+link), token, session)
 		copytest.WantText(t, "the page", sitetest.Tree(t, dir)["index.html"], "Your notes")
-		copytest.WantText(t, "an update without the link", expectExit(t, exitUsage, "-o", dir), "sign-in that is not stored")
+		copytest.WantText(t, "an update without the link", expectExit(t, exitUsage, "-o", dir),
+			"sign-in that is not stored")
 		expectExit(t, 0, "-o", dir, "--header", "Cookie: c="+session)
 		if uses.Load() != 1 {
 			t.Errorf("%s was used %d times", link, uses.Load())
@@ -128,7 +130,8 @@ func TestArchivesLoseTheirSecretsAndKeepTheirPages(t *testing.T) {
 		{"GET", "/", "Accept: */*", "", "text/html", `<a href=/enter>Sign in</a> <a href=/home>Home</a>`},
 		{"GET", "/enter", "Accept: */*", "", "text/html", `<form><input type=password name=geheim></form>`},
 		{"POST", "/in", "Accept: */*", "n=ann&geheim=k7+q%262z", "application/json", `{"x": "` + token + `"}`},
-		{"GET", "/home", "Cookie: s=" + session, "", "text/html", `<h1>Hello ann</h1><a href="/file?t=` + token + `">` + session + `</a>`},
+		{"GET", "/home", "Cookie: s=" + session, "", "text/html", `<h1>Hello ann</h1><a href="/file?t=` + token +
+			`">` + session + `</a>`},
 		{"GET", "/file?t=" + token, "Accept: */*", "", "text/html", `<p>The file of k7 q&amp;2z`},
 	}
 	var warc bytes.Buffer
@@ -141,9 +144,11 @@ func TestArchivesLoseTheirSecretsAndKeepTheirPages(t *testing.T) {
 		copytest.Must(t, packer.Close())
 		for _, r := range [][2]string{
 			{"request", e.method + " " + e.path + " HTTP/1.1\r\n" + e.header + "\r\n\r\n" + e.body},
-			{"response", "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Type: " + e.mediaType + "\r\n\r\n" + packed.String()},
+			{"response", "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Type: " + e.mediaType + "\r\n\r\n" +
+				packed.String()},
 		} {
-			fmt.Fprintf(&warc, "WARC/1.1\r\nWARC-Type: %s\r\nWARC-Target-URI: http://club.test%s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n",
+			fmt.Fprintf(&warc,
+				"WARC/1.1\r\nWARC-Type: %s\r\nWARC-Target-URI: http://club.test%s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n",
 				r[0], e.path, len(r[1]), r[1])
 		}
 		name, value, _ := strings.Cut(e.header, ": ")
@@ -176,7 +181,8 @@ func TestARecordedAppOpensSignedIn(t *testing.T) {
 	}
 	for name, files := range map[string]sitetest.Files{
 		"by a token in localStorage": {
-			"/": form + `<p id=out></p><script>` + enter + `.then((d) => { localStorage.k = d.k; f.hidden = true; load() });
+			"/": form + `<p id=out></p><script>` + enter +
+				`.then((d) => { localStorage.k = d.k; f.hidden = true; load() });
 				const load = () => fetch("me", {headers: localStorage.k ? {Authorization: "Bearer " + localStorage.k} : {}})` + ask + `;
 				if (localStorage.k) load(); else fetch("me").then(() => f.hidden = false)</script>`,
 			"/in": `{"k": "` + token + `"}`,

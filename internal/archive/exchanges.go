@@ -44,8 +44,8 @@ func (a *Archive) HasPosts() bool {
 	return slices.ContainsFunc(a.all, func(m *memento) bool { return m.method != "" && m.method != http.MethodHead })
 }
 
-// Exchanges yields the requests in the files with their answers, the earliest first, but for those of pictures and the like.
-// An answer is open only until the next one is yielded. One that cannot be read is empty.
+// Exchanges yields the requests in the files with their answers, the earliest first, but for those of pictures and the
+// like. An answer is open only until the next one is yielded. One that cannot be read is empty.
 func (a *Archive) Exchanges(ctx context.Context) iter.Seq2[capture.Request, *http.Response] {
 	all := slices.Clone(a.all)
 	slices.SortStableFunc(all, func(a, b *memento) int { return cmp.Compare(a.time, b.time) })

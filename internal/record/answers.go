@@ -82,7 +82,8 @@ func (r *Recorder) storeWaiting(ctx context.Context, isDue func(*answer) bool) e
 	return nil
 }
 
-// store records an answer. A good one never gives way to a failure or a redirect, nor to anything that comes after signing out.
+// store records an answer. A good one never gives way to a failure or a redirect, nor to anything that comes after
+// signing out.
 func (r *Recorder) store(ctx context.Context, a *answer) error {
 	req, response := r.Secrets.HideRequest(a.request), a.response
 	for _, typed := range a.typed {

@@ -119,7 +119,8 @@ func (r *Recorder) fetch(ctx context.Context, req capture.Request, isRenewed boo
 	}
 	r.Secrets.LearnCookies(r.Jar, false)
 	response.GaveToken = r.Secrets.Learn(secret.Exchange{
-		Request: req, WhileTyping: whileTyping, Header: response.Header, SetsCookie: response.SetsCookie, Body: body.memory,
+		Request: req, WhileTyping: whileTyping, Header: response.Header, SetsCookie: response.SetsCookie,
+		Body: body.memory,
 	})
 	response.Cookies, response.Epoch = nil, r.Epoch // any of them may be a session's
 	response.SignedIn = r.Secrets.SignedIn() && !req.Role.Has(capture.Resource)

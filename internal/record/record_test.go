@@ -43,9 +43,10 @@ func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
 	}{
 		"hashed, in a body":  {capture.Request{Method: "POST", URL: "/api", Body: []byte(hashed)}, true},
 		"hashed, in a query": {capture.Request{URL: "/api?h=" + hashed}, true},
-		"later, in a form":   {capture.Request{Method: "POST", URL: "/api", Body: []byte("x=open+%22sesame%22")}, false},
-		"later, in a query":  {capture.Request{URL: "/api?x=open%20%22sesame%22"}, false},
-		"in the answer":      {capture.Request{URL: "/echo"}, false},
+		"later, in a form": {capture.Request{Method: "POST", URL: "/api", Body: []byte("x=open+%22sesame%22")},
+			false},
+		"later, in a query": {capture.Request{URL: "/api?x=open%20%22sesame%22"}, false},
+		"in the answer":     {capture.Request{URL: "/echo"}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, s := newRecorder(t, site.URL)
@@ -58,7 +59,8 @@ func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, err := capture.ReadBody(t.Context(), r, response.Digest); string(got) != "granted" && string(got) != echo {
+			if got, err := capture.ReadBody(t.Context(), r, response.Digest); string(got) != "granted" &&
+				string(got) != echo {
 				t.Errorf("the browser got %q, %v", got, err)
 			}
 			recording := finish(t, r)
@@ -68,7 +70,8 @@ func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
 			}
 			body, err := capture.ReadBody(t.Context(), s, entry.Response.Digest)
 			stored := fmt.Sprintf("%+v %+v %s %s", recording, entry.Response, entry.Response.RequestBody, body)
-			if err != nil || strings.Contains(stored, "sesame") || strings.Contains(stored, hashed) || !strings.Contains(stored, "standin") {
+			if err != nil || strings.Contains(stored, "sesame") || strings.Contains(stored, hashed) ||
+				!strings.Contains(stored, "standin") {
 				t.Errorf("the store has %s, %v", stored, err)
 			}
 		})

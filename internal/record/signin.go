@@ -70,7 +70,8 @@ func (r *Recorder) Secret(window, field, value string) {
 
 // learnTyped needs the lock. It is not called at each keystroke, since the first letters of a password are no secret.
 func (r *Recorder) learnTyped() {
-	for _, field := range slices.SortedFunc(maps.Keys(r.fields), func(a, b [2]string) int { return strings.Compare(a[1], b[1]) }) {
+	for _, field := range slices.SortedFunc(maps.Keys(r.fields),
+		func(a, b [2]string) int { return strings.Compare(a[1], b[1]) }) {
 		name, _, _ := strings.Cut(field[1], " ")
 		r.Secrets.AddPassword(name, r.fields[field])
 	}
@@ -114,7 +115,8 @@ func (r *Recorder) renew(ctx context.Context) {
 	var requests []capture.Request
 	for _, key := range slices.Sorted(maps.Keys(r.earlier)) {
 		req := r.earlier[key]
-		if from := weburl.Key(req.From); key == r.start || from == r.form || from == r.start || from == weburl.Split(r.form).Origin()+"/" {
+		if from := weburl.Key(req.From); key == r.start || from == r.form || from == r.start ||
+			from == weburl.Split(r.form).Origin()+"/" {
 			requests = append(requests, req)
 		}
 	}

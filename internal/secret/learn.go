@@ -106,7 +106,8 @@ func (s *Set) learnFromRequest(e Exchange, sent []field) {
 	s.late += len(s.known) - before
 	s.addHeader(token, "Cookie", strings.Join(e.Request.Header.Values("Cookie"), "; "))
 	for _, f := range sent {
-		// A link to ?pass=day is about a ticket. Only what a form or a script sends is taken for a password by its name.
+		// A link to ?pass=day is about a ticket. Only what a form or a script sends is taken for a password by its
+		// name.
 		isSent := e.Request.Method != "" || e.WhileTyping || e.Request.Role.Has(capture.Data)
 		switch {
 		case s.passwordFields[strings.ToLower(f.name)] && (isSent || !isWord(f.value)),
@@ -128,14 +129,16 @@ func (s *Set) learnField(f field) {
 	}
 }
 
-// tokenInText matches a token that a page hands to its scripts, as in {"accessToken": "..."} or <meta name=jwt content=...>.
+// tokenInText matches a token that a page hands to its scripts, as in {"accessToken": "..."} or <meta name=jwt
+// content=...>.
 var tokenInText = regexp.MustCompile(`([\w-]*(?:[Tt]oken|TOKEN|[Kk]ey|KEY|jwt|JWT))\\?["']?` +
 	`\s*(?:[:=,]|content=|value=)\s*\\?["']([\w.~+/=%-]{16,})`)
 
 func (s *Set) fieldsOfAnswer(e Exchange) []field {
 	fields := fieldsOf(e.Header.Get("Location"), nil)
 	for _, name := range slices.Sorted(maps.Keys(e.Header)) {
-		if credentialName.MatchString(name) && !strings.HasPrefix(name, "Access-Control") && name != "Www-Authenticate" {
+		if credentialName.MatchString(name) && !strings.HasPrefix(name, "Access-Control") &&
+			name != "Www-Authenticate" {
 			fields = append(fields, field{name: name, value: e.Header.Get(name)})
 		}
 	}
@@ -152,7 +155,8 @@ func (s *Set) fieldsOfAnswer(e Exchange) []field {
 	return fields
 }
 
-// carriesCredential reports whether a request offers a password or a token, and not just the cookies that every one has.
+// carriesCredential reports whether a request offers a password or a token, and not just the cookies that every one
+// has.
 func (s *Set) carriesCredential(e Exchange, sent []field) bool {
 	if e.Request.Method == "" && !e.WhileTyping && !e.Request.Role.IsPage() {
 		return false
@@ -160,12 +164,14 @@ func (s *Set) carriesCredential(e Exchange, sent []field) bool {
 	return slices.ContainsFunc(sent, func(f field) bool {
 		return slices.ContainsFunc(append(tokensIn(f.value), f.value), func(value string) bool {
 			known := s.known[value]
-			return known != nil && known.kind != cookie && (!known.isWord || known.fields[strings.ToLower(f.name)] || f.name == ":")
+			return known != nil && known.kind != cookie && (!known.isWord || known.fields[strings.ToLower(f.name)] ||
+				f.name == ":")
 		})
 	})
 }
 
-// learnFromLink finds the token of a mailed link: a random value in a page's address, which the site exchanges for a session.
+// learnFromLink finds the token of a mailed link: a random value in a page's address, which the site exchanges for a
+// session.
 func (s *Set) learnFromLink(e Exchange, sent, answered []field) {
 	givesAccess := slices.ContainsFunc(answered, func(f field) bool {
 		return accessName.MatchString(f.name) && !f.isListed && !isFlag(f.value)
@@ -199,7 +205,8 @@ func (s *Set) learnFromLink(e Exchange, sent, answered []field) {
 	}
 }
 
-// linkFields returns the fields of an address that may hold a token. The parts of its path are listed ones, each named by the one before.
+// linkFields returns the fields of an address that may hold a token. The parts of its path are listed ones, each named
+// by the one before.
 func linkFields(address string) []field {
 	fields := slices.DeleteFunc(fieldsOf(address, nil), func(f field) bool {
 		return isData(f.name) || harmlessName.MatchString(f.name)
@@ -212,7 +219,8 @@ func linkFields(address string) []field {
 }
 
 // linkName convicts a random value in an address that the user gave, as in /login/k7q2m9x4 or ?token=k7q2.
-var linkName = regexp.MustCompile(`(?i)(^|[^a-z])(log-?in|sign-?in|auth|magic(-?link)?|otp|jwt|secret)$|token$|api[_-]?key$`)
+var linkName = regexp.MustCompile(`(?i)(^|[^a-z])(log-?in|sign-?in|auth|magic(-?link)?|otp|jwt|secret)$|` +
+	`token$|api[_-]?key$`)
 
 // AddLink takes an address that the user gave or came by. It reports whether there is more in it that may be a token,
 // which only the site's answer can tell.
@@ -293,7 +301,10 @@ func (s *Set) LearnCookies(jar Jar, areGiven bool) {
 	defer s.mu.Unlock()
 	var cookies []*http.Cookie
 	s.jarVersion = jar.Changes(s.jarVersion, func(_ string, c *http.Cookie) { cookies = append(cookies, c) })
-	slices.SortFunc(cookies, func(a, b *http.Cookie) int { return strings.Compare(a.Name+" "+a.Value, b.Name+" "+b.Value) })
+	slices.SortFunc(cookies, func(a, b *http.Cookie) int {
+		return strings.Compare(a.Name+" "+a.Value,
+			b.Name+" "+b.Value)
+	})
 	for _, c := range cookies {
 		s.addNamed(cookie, c.Name, c.Value, areGiven || c.HttpOnly)
 	}
@@ -317,7 +328,8 @@ func (s *Set) LearnArchived(e Exchange) {
 		for line := range strings.SplitSeq(lines, "\n") { // a HAR file may have them all in one
 			pair, attributes, _ := strings.Cut(line, ";")
 			name, value, _ := strings.Cut(strings.TrimSpace(pair), "=")
-			s.addNamed(cookie, name, strings.Trim(value, `"`), strings.Contains(strings.ToLower(attributes), "httponly"))
+			s.addNamed(cookie, name, strings.Trim(value, `"`), strings.Contains(strings.ToLower(attributes),
+				"httponly"))
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/sitekeep/sitekeep/capture"
 )
 
-// Loader is a browser whose pages may have been given a token that nothing marked as one, until a script sent it as such.
-// It then loads the page again with the stand-in, so that the token is in no key and no rendering.
+// Loader is a browser whose pages may have been given a token that nothing marked as one, until a script sent it as
+// such. It then loads the page again with the stand-in, so that the token is in no key and no rendering.
 type Loader struct {
 	capture.Loader
 	Secrets *Set

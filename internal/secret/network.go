@@ -12,14 +12,16 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// Network lies between the crawl and the client. The crawl and its browser see only stand-ins, and the site only secrets.
+// Network lies between the crawl and the client. The crawl and its browser see only stand-ins, and the site only
+// secrets.
 type Network struct {
 	capture.Network
 	Secrets *Set
 	Jar     Jar
 	// Starts are the addresses that the user gave. What the user gave with them goes to their sites only.
 	Starts []string
-	// IsArchive says that the answers come from files, whose secrets are all known, and that no request leaves the machine.
+	// IsArchive says that the answers come from files, whose secrets are all known, and that no request leaves the
+	// machine.
 	IsArchive bool
 
 	tried sync.Map // of triedLink, by its address with stand-ins
@@ -31,14 +33,15 @@ type triedLink struct {
 	body     []byte
 }
 
-// TryLink takes a start address, and returns it with a stand-in for its token if it has one. Where only the site's answer
-// can tell, it asks, and keeps that answer for the crawl.
+// TryLink takes a start address, and returns it with a stand-in for its token if it has one. Where only the site's
+// answer can tell, it asks, and keeps that answer for the crawl.
 func (n *Network) TryLink(ctx context.Context, address string, mayAsk func() bool) string {
 	if n.Secrets.AddLink(address) && mayAsk() {
 		req, spool := capture.Request{URL: address, Role: capture.Start}, &memorySpool{}
 		response, err := n.Network.Do(ctx, req, nil, spool)
 		if err == nil && response.Failure == nil { // or else the crawl asks again, and reports it
-			n.Secrets.Learn(Exchange{Request: req, Header: response.Header, SetsCookie: response.SetsCookie, Body: spool.Bytes()})
+			n.Secrets.Learn(Exchange{Request: req, Header: response.Header, SetsCookie: response.SetsCookie,
+				Body: spool.Bytes()})
 			n.learnCookies()
 			n.tried.Store(weburl.WithoutFragment(n.Secrets.HideAddress(address)), triedLink{response, spool.Bytes()})
 		}
@@ -96,7 +99,8 @@ func (n *Network) maySend(req capture.Request) func(kind) bool {
 	}
 }
 
-// Set takes a cookie that a script has set. With Changes, it makes n the jar of a browser that is to see only stand-ins.
+// Set takes a cookie that a script has set. With Changes, it makes n the jar of a browser that is to see only
+// stand-ins.
 func (n *Network) Set(address, line string) {
 	n.Jar.Set(address, n.Secrets.reveal(line, n.maySend(capture.Request{URL: address}), asItIs))
 }

@@ -21,7 +21,8 @@ func TestAPasswordIsHiddenInEverySpelling(t *testing.T) {
 		s.AddPassword("pass", typed)
 		quoted, _ := json.Marshal(typed)
 		for _, spelled := range []string{
-			typed, url.QueryEscape(typed), url.PathEscape(typed), url.QueryEscape(url.QueryEscape(typed)), html.EscapeString(typed),
+			typed, url.QueryEscape(typed), url.PathEscape(typed), url.QueryEscape(url.QueryEscape(typed)),
+			html.EscapeString(typed),
 			strings.ReplaceAll(strings.Trim(string(quoted), `"`), "/", `\/`),
 		} {
 			if got := marked(s, "<b>"+spelled+"</b> %22"+spelled+"%22"); got != "<b>X</b> %22X%22" {
@@ -44,8 +45,10 @@ func TestAPasswordIsHiddenInEverySpelling(t *testing.T) {
 func TestHarmlessValuesStay(t *testing.T) {
 	s := NewSet("")
 	s.AddPassword("p", "admin")
-	s.AddHeader("Cookie", "lang=en-US; theme=dark; user=ann1985x; seen=1; sid=k7q2; jwt=eyJhbGc.eyJzdWI.c2lnbmF0dXJl; v=Zq81mmPa02kk")
-	s.AddHeader("Cookie", `size=large; uid=12345678; back=https%3A%2F%2Fa.test%2Fgarden-chairs; o={"darkMode":1,"token":"q2k7x"}; s=z9y8`)
+	s.AddHeader("Cookie",
+		"lang=en-US; theme=dark; user=ann1985x; seen=1; sid=k7q2; jwt=eyJhbGc.eyJzdWI.c2lnbmF0dXJl; v=Zq81mmPa02kk")
+	s.AddHeader("Cookie",
+		`size=large; uid=12345678; back=https%3A%2F%2Fa.test%2Fgarden-chairs; o={"darkMode":1,"token":"q2k7x"}; s=z9y8`)
 	s.AddHeader("X-Requested-With", "XMLHttpRequest")
 	s.AddHeader("X-Club", "sesame")
 	s.AddHeader("Authorization", "Bearer abc123")
@@ -72,7 +75,8 @@ func TestAStandInSaysNothingOfItsPassword(t *testing.T) {
 		s.AddPassword("pass", typed)
 		return s.HideText(typed)
 	}
-	if standInOf("a", "hunt3r2") != standInOf("a", "another-long-password") || standInOf("a", "hunt3r2") == standInOf("b", "hunt3r2") {
+	if standInOf("a", "hunt3r2") != standInOf("a", "another-long-password") || standInOf("a",
+		"hunt3r2") == standInOf("b", "hunt3r2") {
 		t.Error("a stand-in must depend on the salt, and not on the password")
 	}
 }
@@ -81,9 +85,11 @@ func TestWhatIsExchangedForASecretIsOne(t *testing.T) {
 	s := NewSet("")
 	s.LearnForms([]byte(`<input NAME="kennwort" type='password'>`))
 	post := func(body, answer string) {
-		s.Learn(Exchange{Request: capture.Request{Method: "POST", URL: "http://a.test/", Body: []byte(body)}, Body: []byte(answer)})
+		s.Learn(Exchange{Request: capture.Request{Method: "POST", URL: "http://a.test/", Body: []byte(body)},
+			Body: []byte(answer)})
 	}
-	post("name=ann&kennwort=two+w0rds", `{"r": "R3FR35H0000", "user": {"id": "U53R1D0000"}, "rows": [{"k": "R0W0000001"}]}`)
+	post("name=ann&kennwort=two+w0rds",
+		`{"r": "R3FR35H0000", "user": {"id": "U53R1D0000"}, "rows": [{"k": "R0W0000001"}]}`)
 	post(`{"r": "R3FR35H0000"}`, `{"a": "4CC355000000"}`)
 	post(`{"q": "boats"}`, `{"a": "PUBL1C000000"}`)
 	got := marked(s, "two w0rds R3FR35H0000 4CC355000000 U53R1D0000 R0W0000001 PUBL1C000000 ann")
@@ -99,7 +105,8 @@ func TestOnlyTheSiteGetsAPasswordBack(t *testing.T) {
 	for host, isHome := range map[string]bool{"api.example.com": true, "example.net": false} {
 		sent := capture.Request{
 			URL: "https://" + host + "/?p=s4lt%20%26%20rope", Body: []byte(`{"p":"s4lt \u0026 rope"}`),
-			Header: http.Header{"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte("ann:s4lt & rope"))}},
+			Header: http.Header{"Authorization": {"Basic " +
+				base64.StdEncoding.EncodeToString([]byte("ann:s4lt & rope"))}},
 		}
 		hidden := s.HideRequest(sent)
 		got, want := s.revealRequest(hidden, n.maySend(hidden)), hidden

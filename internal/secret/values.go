@@ -31,11 +31,11 @@ var (
 	accessName = regexp.MustCompile(`(?i)(access|refresh|id|auth|session|api|bearer|user)[_-]?token$|api[_-]?key$|` +
 		`(^|[:.])token$|jwt$`)
 	// harmlessName clears a choice or a user's name, as in lang=en-US.
-	harmlessName = regexp.MustCompile(`(?i)(lang(uage)?|locale|theme|zone|tz|currency|country|region|consent|mode|view|` +
-		`layout|user|name|mail|login|origin|host|referer|agent|requested-with|type|version)]?$|^(u|accept.*)$`)
+	harmlessName = regexp.MustCompile(`(?i)(lang(uage)?|locale|theme|zone|tz|currency|country|region|consent|` +
+		`mode|view|layout|user|name|mail|login|origin|host|referer|agent|requested-with|type|version)]?$|^(u|accept.*)$`)
 	// dataName clears what is random and public, such as a user's ID, and placeName the place in a list.
-	dataName = regexp.MustCompile(`(?i)(id|ur[il]|href|src|path|hash|sha\d*|etag|slug|sku|avatar|image|picture|version|` +
-		`name|mail|_at|date|time|scope|clid)$|^utm_`)
+	dataName = regexp.MustCompile(`(?i)(id|ur[il]|href|src|path|hash|sha\d*|etag|slug|sku|avatar|image|picture|` +
+		`version|name|mail|_at|date|time|scope|clid)$|^utm_`)
 	placeName = regexp.MustCompile(`(?i)page|next|prev|continu|cursor`)
 )
 
@@ -145,9 +145,10 @@ func isOpaque(k kind, name, value string) bool {
 
 // isInAnAddress reports whether a cookie only remembers where the user has been, as seen=blue-garden-chair does.
 func (s *Set) isInAnAddress(value string) bool {
-	return isWordy(value) && slices.ContainsFunc(run.FindAllString(weburl.Unescape(value), -1), func(found string) bool {
-		return s.visited[found]
-	})
+	return isWordy(value) && slices.ContainsFunc(run.FindAllString(weburl.Unescape(value), -1),
+		func(found string) bool {
+			return s.visited[found]
+		})
 }
 
 // Visit takes an address that is about to be asked for.
@@ -179,13 +180,14 @@ func (s *Set) addHeader(k kind, name, value string) {
 		s.addCredential(k, name, rest)
 	case k == given:
 		s.addNamed(k, name, value, true)
-	case credentialName.MatchString(name) && !harmlessName.MatchString(name) && !strings.HasPrefix(name, "access-control"):
+	case credentialName.MatchString(name) && !harmlessName.MatchString(name) && !strings.HasPrefix(name,
+		"access-control"):
 		s.addCredential(k, name, value)
 	}
 }
 
-// Readable returns a cookie as a copy's scripts may see it, such as "lang=en" or "sid=standin...". It returns "" for one
-// that they could not read, and for one that is neither replaced nor plainly harmless.
+// Readable returns a cookie as a copy's scripts may see it, such as "lang=en" or "sid=standin...". It returns "" for
+// one that they could not read, and for one that is neither replaced nor plainly harmless.
 func (s *Set) Readable(c *http.Cookie) string {
 	pair := c.Name + "=" + c.Value
 	hidden := s.HideText(pair)
