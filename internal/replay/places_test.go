@@ -116,9 +116,10 @@ func TestServersCookies(t *testing.T) {
 		fmt.Fprint(w, copytest.Head)
 	}}
 	signedIn := mirror.Options{Network: mirror.Network{Header: http.Header{"Authorization": {"Bearer of-good-news"}}}}
-	for want, options := range map[string]mirror.Options{"region=north": {}, "": signedIn} {
+	for _, options := range []mirror.Options{{}, signedIn} {
 		dir := copyOf(t, files, "/", options)
-		sitetest.NewReader(t).Check(t, sitetest.FromDisk, dir, "index.html", check{Name: "cookies", Get: `document.cookie`, Want: want})
+		sitetest.NewReader(t).Check(t, sitetest.FromDisk, dir, "index.html",
+			check{Name: "cookies", Get: `document.cookie`, Want: "region=north"})
 	}
 }
 
