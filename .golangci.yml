@@ -39,17 +39,15 @@ linters:
           deny:
             - { pkg: github.com/minio, desc: only internal/bucket speaks S3 }
         parts:
-          files: ["**/internal/cluster/*.go", "**/internal/deliver/*.go", "**/internal/export/*.go", "**/internal/snapshot/*.go", "**/internal/archive/*.go", "!$test"]
+          files: ["**/internal/cluster/*.go", "**/internal/deliver/*.go", "**/internal/export/*.go", "**/internal/snapshot/*.go", "**/internal/archive/*.go", "**/internal/session/*.go", "**/internal/report/*.go", "**/internal/config/*.go", "!$test"]
           deny:
             - { pkg: github.com/sitekeep/sitekeep/mirror, desc: mirror wires the parts together }
             - { pkg: github.com/sitekeep/sitekeep/internal/ui, desc: the web page lies above mirror }
         ui:
           files: ["**/internal/ui/*.go", "!$test"]
           deny:
-            - { pkg: github.com/sitekeep/sitekeep/internal/store, desc: the web page works through mirror }
-            - { pkg: github.com/sitekeep/sitekeep/internal/fetch, desc: the web page works through mirror }
-            - { pkg: github.com/sitekeep/sitekeep/internal/deliver, desc: the web page works through mirror }
-            - { pkg: github.com/sitekeep/sitekeep/internal/export, desc: the web page works through mirror }
+            - { pkg: github.com/sitekeep/sitekeep/internal/fetch, desc: the web page makes no request of its own }
+            - { pkg: github.com/sitekeep/sitekeep/capture, desc: the web page crawls through mirror }
         pure:
           files: ["**/rewrite/*.go", "**/internal/weburl/*.go", "**/internal/layout/*.go", "!$test"]
           deny:

@@ -3,8 +3,8 @@ package browser
 import (
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const (
@@ -44,15 +44,15 @@ func (l *load) end() action {
 }
 
 // noteRequest needs the lock.
-func (a *action) noteRequest(req capture.Request) {
+func (a *action) noteRequest(req crawl.Request) {
 	if len(a.requests) < maxRequestsOfEdge {
 		a.requests = appendNew(a.requests, req.URL)
 	}
-	a.isQuestion = a.isQuestion || req.Role.Has(capture.Data) && steadyOf(req.URL) != placeOf(req.URL) || req.Body != nil
+	a.isQuestion = a.isQuestion || req.Role.Has(crawl.Data) && steadyOf(req.URL) != placeOf(req.URL) || req.Body != nil
 }
 
 // perform uses a control in whichever frame of a window has it, the likely one first, and lets the page settle.
-func (l *load) perform(w *window, c capture.Control, likely *frame, typed string) (action, error) {
+func (l *load) perform(w *window, c crawl.Control, likely *frame, typed string) (action, error) {
 	l.begin(c.Gesture, typed)
 	frames, events, outcome := l.explorableFrames(w), l.events(), "gone"
 	if i := slices.IndexFunc(frames, func(f *frame) bool { return likely != nil && f.id == likely.id }); i > 0 {
@@ -130,7 +130,7 @@ func (l *load) surveyWindow(w *window, withText bool, proven []string) (all surv
 }
 
 func (l *load) scrollAll(w *window) error {
-	l.begin(capture.GestureScroll, "")
+	l.begin(crawl.GestureScroll, "")
 	for _, f := range l.explorableFrames(w) {
 		if err := l.scroll(f); err != nil && !isLocal(err) {
 			return err
@@ -147,7 +147,7 @@ func (l *load) scroll(f *frame) error {
 			return err
 		}
 		if round == maxScrolls {
-			l.note(capture.OutOfScrolls, "", maxScrolls)
+			l.note(crawl.OutOfScrolls, "", maxScrolls)
 		}
 		last := !moved || round == maxScrolls
 		if last {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -22,8 +22,8 @@ func (q question) isConfirmedBy(label string) bool {
 
 // actOfControl returns what using a control is meant to do. It is used all the same, since it may only change the
 // page, but of what it then asks for only files are fetched.
-func (l *load) actOfControl(c capture.Control, frames []*frame) (acts.Kind, error) {
-	if c.Gesture != capture.GestureClick {
+func (l *load) actOfControl(c crawl.Control, frames []*frame) (acts.Kind, error) {
+	if c.Gesture != crawl.GestureClick {
 		return "", nil
 	}
 	for _, f := range frames {
@@ -64,7 +64,7 @@ func (l *load) forbidden(c control) acts.Kind {
 
 // actOfRequest returns what a request that we caused would do, or "" if nothing or if that is allowed.
 // It needs the lock.
-func (l *load) actOfRequest(req capture.Request) acts.Kind {
+func (l *load) actOfRequest(req crawl.Request) acts.Kind {
 	kind := acts.OfRequest(req.URL)
 	if kind == "" && l.action.act != "" && (req.Method != "" || !acts.OnlyShows(req.URL)) {
 		kind = l.action.act
@@ -93,7 +93,7 @@ func (l *load) noteConfirmedLinks(links []destination) {
 		}
 		if !l.confirmed[address] {
 			l.confirmed[address] = true
-			link := capture.Link{URL: address, Role: capture.Linked, Label: d.Label, Act: acts.Confirmed}
+			link := crawl.Link{URL: address, Role: crawl.Linked, Label: d.Label, Act: acts.Confirmed}
 			l.links = append(l.links, link)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -65,8 +66,8 @@ func TestActsAreLeftAlone(t *testing.T) {
 	wantNoHarm(t, site)
 	copytest.WantCounts(t, site, 1, "/docs/logout.html", "/adults.html", "/list", "/plain", "/more", "/pics/4.png")
 	for _, kind := range []string{"cancel", "confirmed", "delete", "sign-out", "token", "vote"} {
-		if n := strings.Count(fmt.Sprint(r.LeftAlone.Items), "--allow-act "+kind); n != 1 {
-			t.Errorf("%s is named %d times in %v", kind, n, r.LeftAlone.Items)
+		if n := strings.Count(fmt.Sprint(r.Of(report.LeftAlone).Items), "--allow-act "+kind); n != 1 {
+			t.Errorf("%s is named %d times in %v", kind, n, r.Of(report.LeftAlone).Items)
 		}
 	}
 }
@@ -80,7 +81,7 @@ func TestListenersAreHeardWithoutExploring(t *testing.T) {
 
 func TestActsCanBeAllowed(t *testing.T) {
 	site := siteThatActs(t, linksThatAct+buttonsThatAct)
-	allowed := capture.Scope{AllowActs: []string{"token", "/harm/1", "/harm/d"}}
+	allowed := crawl.Scope{AllowActs: []string{"token", "/harm/1", "/harm/d"}}
 	copytest.Of(t, site.URL, mirror.Options{Verify: "none", Scope: allowed})
 	copytest.WantCounts(t, site, 1, "/harm/1", "/harm/4", "/harm/d")
 	copytest.WantCounts(t, site, 0, "/harm/2", "/harm/f")
@@ -117,8 +118,8 @@ func TestClicksAndReloadsAreNotCounted(t *testing.T) {
 			t.Errorf("%s was asked for %d times, want %d", path, counts[path], want)
 		}
 	}
-	if r.Verdict != mirror.Complete {
+	if r.Verdict != report.Complete {
 		t.Errorf("the copy is %s: %v", r.Verdict, r.Verification.Problems)
 	}
-	copytest.WantText(t, "what was left alone", fmt.Sprint(r.LeftAlone.Items), "--allow-act statistics")
+	copytest.WantText(t, "what was left alone", fmt.Sprint(r.Of(report.LeftAlone).Items), "--allow-act statistics")
 }

@@ -1,4 +1,4 @@
-// Package browser is the [capture.Loader] that renders pages in Chrome. It answers
+// Package browser is the [crawl.Loader] that renders pages in Chrome. It answers
 // every request that a page makes, lets the page settle without sleeping, does
 // what a reader would, and returns the DOM with all that was asked for.
 //
@@ -18,7 +18,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Defaults for the fields of [Options].
@@ -194,8 +194,8 @@ func (b *Browser) take(ctx context.Context, view View) (t *tab, err error) {
 	case err == nil: // one that started beside it may have failed
 		b.program, b.version, b.failure = options.Path, version, nil
 	case b.version == "" && ctx.Err() == nil:
-		if !errors.Is(err, capture.ErrNoBrowser) {
-			err = fmt.Errorf("%w: %w", capture.ErrNoBrowser, err)
+		if !errors.Is(err, crawl.ErrNoBrowser) {
+			err = fmt.Errorf("%w: %w", crawl.ErrNoBrowser, err)
 		}
 		b.failure = err
 	}

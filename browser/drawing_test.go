@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -37,7 +38,7 @@ func TestWhatWaitsForAFrameIsLoaded(t *testing.T) {
 	}
 	site["/"] = home
 	server := sitetest.Serve(t, site)
-	copytest.WantVerdict(t, copytest.Of(t, server.URL, mirror.Options{}), mirror.Complete)
+	copytest.WantVerdict(t, copytest.Of(t, server.URL, mirror.Options{}), report.Complete)
 	for n := 1; n <= 12; n++ {
 		copytest.WantCounts(t, server, 1, "/"+copytest.Picture(n))
 	}

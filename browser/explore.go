@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const (
@@ -19,12 +19,12 @@ const (
 // An explorer does to one page and its popups what a reader would, within one budget.
 type explorer struct {
 	*load
-	level          capture.Exploration
+	level          crawl.Exploration
 	actions, tries int
 	began          time.Time
 	popups         int
 	written        int // the popups without an address that earlier loads have found
-	others         []*capture.Page
+	others         []*crawl.Page
 
 	declaresShadows bool
 }
@@ -34,7 +34,7 @@ type search struct {
 	*explorer
 	*frontier
 	window *window
-	graph  capture.Graph
+	graph  crawl.Graph
 	// resolved says where the controls that navigate lead, by their locators.
 	resolved map[string]destination
 	// questions are the first moves that gave the server a question of their own.
@@ -46,12 +46,12 @@ type search struct {
 }
 
 // exhausted returns the budget that has run out, if one has. Waiting for our turn at the server does not count.
-func (x *explorer) exhausted() (kind capture.CaveatKind, limit any) {
+func (x *explorer) exhausted() (kind crawl.CaveatKind, limit any) {
 	switch options := x.tab.options; {
 	case x.actions >= options.MaxActions || x.tries >= triesPerAction*options.MaxActions:
-		return capture.OutOfActions, options.MaxActions
+		return crawl.OutOfActions, options.MaxActions
 	case time.Since(x.began)-x.timePaced() > 3*options.PageTimeout:
-		return capture.OutOfTime, 3 * options.PageTimeout
+		return crawl.OutOfTime, 3 * options.PageTimeout
 	}
 	return "", nil
 }
@@ -68,7 +68,7 @@ func (s *search) run() error {
 			continue
 		}
 		if m == nil {
-			s.leaveRest(capture.LeftAsBarren)
+			s.leaveRest(crawl.LeftAsBarren)
 			return nil
 		}
 		if s.spares(m) {
@@ -80,7 +80,7 @@ func (s *search) run() error {
 			if slices.ContainsFunc(s.waiting, s.isUnfinished) {
 				s.note(kind, "", limit)
 			}
-			s.leaveRest(capture.LeftByBudget)
+			s.leaveRest(crawl.LeftByBudget)
 			return nil
 		}
 		if err := s.try(m); err != nil {
@@ -89,7 +89,7 @@ func (s *search) run() error {
 	}
 }
 
-func (s *search) leaveRest(reason capture.UntriedReason) {
+func (s *search) leaveRest(reason crawl.UntriedReason) {
 	for _, m := range s.waiting {
 		if !m.isAgain && m.repeats == 0 {
 			s.graph.Leave(reason, m.Label)
@@ -104,22 +104,22 @@ func (s *search) spares(m *move) bool {
 	}
 	if spared, to := s.tab.memory.spares(m.control, m.family.tries > 0); spared {
 		s.resolve(m, to)
-		s.graph.Leave(capture.LeftAsShared, m.Label)
+		s.graph.Leave(crawl.LeftAsShared, m.Label)
 		return true
 	}
 	act := s.forbidden(m.control)
-	if m.isPassive() || s.level == capture.ExploreFully && act == "" {
+	if m.isPassive() || s.level == crawl.ExploreFully && act == "" {
 		return false
 	}
-	if s.level == capture.ExploreFully && m.Href == "" { // a link is reported by the crawl
-		s.note(capture.LeftAlone, "“"+m.Label+"”", act)
+	if s.level == crawl.ExploreFully && m.Href == "" { // a link is reported by the crawl
+		s.note(crawl.LeftAlone, "“"+m.Label+"”", act)
 	}
-	s.graph.Leave(capture.LeftAsUnsafe, m.Label)
+	s.graph.Leave(crawl.LeftAsUnsafe, m.Label)
 	return true
 }
 
 func (s *search) resolve(m *move, to destination) {
-	if to.URL != "" && !to.Confirms && m.Gesture == capture.GestureClick && m.repeats == 0 {
+	if to.URL != "" && !to.Confirms && m.Gesture == crawl.GestureClick && m.repeats == 0 {
 		s.resolved[m.Locator] = to
 	}
 }
@@ -128,7 +128,7 @@ func (s *search) resolve(m *move, to destination) {
 func (s *search) try(m *move) error {
 	if s.needsLoading(m) && !m.isAgain && m.repeats == 0 {
 		if !s.tab.memory.reloads.claim(m.control) {
-			s.graph.Leave(capture.LeftAsShared, m.Label)
+			s.graph.Leave(crawl.LeftAsShared, m.Label)
 			return nil
 		}
 		defer s.tab.memory.reloads.release(m.control)
@@ -148,7 +148,7 @@ func (s *search) try(m *move) error {
 	case done.isGone && m.repeats > 0 && s.at == m.after: // it went with its first use, as a menu's item does
 		return nil
 	case done.isGone && (wasExact || m.absent) && !s.findAnotherWay(m):
-		s.graph.Leave(capture.LeftAsUnreachable, m.Label)
+		s.graph.Leave(crawl.LeftAsUnreachable, m.Label)
 		return nil
 	case done.isGone:
 		m.absent, s.waiting = true, append(s.waiting, m)
@@ -230,23 +230,23 @@ func (s *search) follow(m *move, done *action, wasExact bool, known int) error {
 		s.noteQuestion(m, wasExact, gained)
 	}
 
-	isRepeatable := m.Gesture == capture.GestureClick || m.Gesture == capture.GestureKey || m.Gesture == capture.GestureDrag
+	isRepeatable := m.Gesture == crawl.GestureClick || m.Gesture == crawl.GestureKey || m.Gesture == crawl.GestureDrag
 	// One round without news may be a slide that the page had loaded already.
 	goesOn := gained || hasNewControls || m.repeats > 0 && m.after.fruitful && m.idleRepeats() == 0 ||
-		m.Gesture == capture.GestureKey && len(seen.Words) > 0
+		m.Gesture == crawl.GestureKey && len(seen.Words) > 0
 	switch {
 	case !isRepeatable || !goesOn || done.to.URL != "" && (!gained || done.to.URL == m.Href) || m.isAgain && !gained:
 	case m.repeats == 0 && m.family.isToggle():
 	case m.repeats < maxRepeats:
 		s.add(move{control: m.control, frame: m.frame, family: m.family, repeats: m.repeats + 1}, m)
 	case gained:
-		s.note(capture.OutOfRepeats, m.Label, maxRepeats)
+		s.note(crawl.OutOfRepeats, m.Label, maxRepeats)
 	}
 	return nil
 }
 
-func edgeOf(c capture.Control, done action, seen survey) capture.Edge {
-	return capture.Edge{
+func edgeOf(c crawl.Control, done action, seen survey) crawl.Edge {
+	return crawl.Edge{
 		Control: c, Requests: done.requests, Words: seen.Words, Pictures: seen.Pictures,
 		To: done.to.URL, Route: done.to.Route, Withheld: done.withheld,
 	}
@@ -265,7 +265,7 @@ func (s *search) record(m *move, done action, seen survey) {
 // noteQuestion deals with a move that sent a query or a body. What it asked may depend on all that was done before it.
 func (s *search) noteQuestion(m *move, wasExact, gained bool) {
 	s.asked = m
-	if m.isAgain || m.repeats > 0 || m.Gesture == capture.GestureType || !gained {
+	if m.isAgain || m.repeats > 0 || m.Gesture == crawl.GestureType || !gained {
 		return
 	}
 	if !wasExact {
@@ -330,7 +330,7 @@ func (s *search) survey(after *move, withText bool) (seen survey, hasNew bool, e
 // typedBy returns the text that was last typed on the way to a move, or by it.
 func typedBy(m *move) string {
 	for ; m != nil; m = m.after {
-		if m.Gesture == capture.GestureType {
+		if m.Gesture == crawl.GestureType {
 			return m.Value
 		}
 	}

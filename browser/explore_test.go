@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -63,8 +64,8 @@ func TestExploringFindsWhatAReaderWouldLoad(t *testing.T) {
 	}
 	site := sitetest.Serve(t, sitetest.Files{"/": html, "/onward.html": `<img src=/pics/37.png>`})
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none"})
-	copytest.WantVerdict(t, r, mirror.Complete)
-	copytest.WantListed(t, "Dead", r.Dead)
+	copytest.WantVerdict(t, r, report.Complete)
+	copytest.WantListed(t, "Dead", r.Of(report.Dead))
 	tree := sitetest.Tree(t, r.Output)
 	for _, trigger := range triggers {
 		for _, n := range trigger.pictures {
@@ -82,7 +83,7 @@ func TestExploringCanBeTurnedOffOrRunOut(t *testing.T) {
 	copytest.WantCounts(t, site, 1, "/pics/1.png")
 	copytest.WantCounts(t, site, 0, "/pics/2.png")
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{MaxActions: 5}})
-	copytest.WantText(t, "the unexplored pages", fmt.Sprint(r.Unexplored.Items), "--max-actions")
+	copytest.WantText(t, "the unexplored pages", fmt.Sprint(r.Of(report.Unexplored).Items), "--max-actions")
 }
 
 // Each click closes the menu. Trying each of its controls after that, only to find it gone, would use up the budget.
@@ -96,7 +97,7 @@ func TestAMenuThatClosesIsExploredToItsEnd(t *testing.T) {
 			return item;
 		}))</script>`})
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{MaxActions: 100}})
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	for n := range 16 {
 		copytest.WantCounts(t, site, 1, "/"+copytest.Picture(n+1))
 	}
@@ -119,8 +120,8 @@ func TestPopupsArePages(t *testing.T) {
 		"/tour/shy.html":      copytest.Head + `<script>if (opener) load(3); else location.replace('./')</script>`,
 		"/tour/steered.html":  copytest.Head + `<script>load(5)</script>`,
 	})
-	r := copytest.Of(t, site.URL+"/tour/", mirror.Options{Verify: "none", Scope: capture.Scope{Reach: "page"}})
-	copytest.WantVerdict(t, r, mirror.Complete)
+	r := copytest.Of(t, site.URL+"/tour/", mirror.Options{Verify: "none", Scope: crawl.Scope{Reach: "page"}})
+	copytest.WantVerdict(t, r, report.Complete)
 	copytest.WantText(t, "the popups", fmt.Sprint(r.Popups.Items),
 		"/greeting.html", "/topic6.html", "/inner.html", "/shy.html", "/steered.html", other.URL+"/ad.html")
 	copytest.WantCounts(t, site, 0, "/tour/unrelated.html")
@@ -175,15 +176,15 @@ func TestExploringChangesNothingOnTheServer(t *testing.T) {
 	}
 	copytest.WantCounts(t, site, 2, "/find") // once for each choice
 	copytest.WantCounts(t, other, 0, "/pics/9.png")
-	copytest.WantText(t, "what needs the server", fmt.Sprint(r.NeedsServer.Items), "POST "+site.URL+"/vote", "DELETE "+site.URL+"/item")
+	copytest.WantText(t, "what needs the server", fmt.Sprint(r.Of(report.LiveOnly).Items), "POST "+site.URL+"/vote", "DELETE "+site.URL+"/item")
 }
 
 func TestRefreshedPictureIsNoProgress(t *testing.T) {
 	server := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<img id=cam><script>setInterval(() => { $('cam').src = pic(1) + '?t=' + Date.now() }, 1000)</script>`,
 	})
-	report := copytest.Of(t, server.URL, mirror.Options{Verify: "none"})
-	if copytest.WantListed(t, "notes", report.Notes); server.Count("GET /"+copytest.Picture(1)) > 100 {
+	result := copytest.Of(t, server.URL, mirror.Options{Verify: "none"})
+	if copytest.WantListed(t, "notes", result.Notes); server.Count("GET /"+copytest.Picture(1)) > 100 {
 		t.Errorf("the picture was asked for %d times", server.Count("GET /"+copytest.Picture(1)))
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -50,7 +50,7 @@ func installedPlaces() []string {
 }
 
 // Find returns the path of the headless shell, Chrome, Chromium or Edge. With visible set it
-// passes over the shell, which has no window. The error wraps [capture.ErrNoBrowser] and says how to install one.
+// passes over the shell, which has no window. The error wraps [crawl.ErrNoBrowser] and says how to install one.
 func Find(visible bool) (string, error) {
 	paths, err := findAll(visible)
 	if err != nil {
@@ -78,7 +78,7 @@ func findAll(visible bool) (paths []string, err error) {
 	if paths = append(paths, snaps...); paths == nil {
 		release, _ := os.ReadFile("/etc/os-release")
 		return nil, fmt.Errorf("%w: found no Chrome, Chromium or Edge; install one with %s, or name it with --chrome",
-			capture.ErrNoBrowser, howToInstall(runtime.GOOS, string(release)))
+			crawl.ErrNoBrowser, howToInstall(runtime.GOOS, string(release)))
 	}
 	return paths, nil
 }
@@ -100,7 +100,7 @@ func canRead(path, address string) error {
 		return nil
 	}
 	return fmt.Errorf("%w: %s is a snap, which cannot read that folder; keep the copy in your home folder, or install %s",
-		capture.ErrNoBrowser, path, ubuntuChrome)
+		crawl.ErrNoBrowser, path, ubuntuChrome)
 }
 
 // Ubuntu's own Chromium is a snap, and it has no headless shell.

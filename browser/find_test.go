@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 func fakeBrowser(t *testing.T, name, script string) string {
@@ -27,7 +27,7 @@ func TestABrowserWithoutASandboxIsNamedAndPassedOver(t *testing.T) {
 		defer b.Close()
 		return b.Show(t.Context(), View{URL: "about:blank"}, func(*Window) error { return nil })
 	}
-	if err := show(Options{Path: broken}); !errors.Is(err, capture.ErrNoBrowser) || !strings.Contains(err.Error(), NoSandboxVariable) {
+	if err := show(Options{Path: broken}); !errors.Is(err, crawl.ErrNoBrowser) || !strings.Contains(err.Error(), NoSandboxVariable) {
 		t.Errorf("got %v", err)
 	}
 	working, err := Find(false)

@@ -3,6 +3,7 @@ package browser_test
 import (
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -78,7 +79,7 @@ func TestFrozenPageIsAsChromeShowedIt(t *testing.T) {
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{Copy: mirror.Copy{Save: "frozen"}})
 	site.Close()
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	// Only on a host may the checks look into a frame.
 	sitetest.NewReader(t).Check(t, sitetest.FromHost, r.Output, "index.html", checks...)
 }

@@ -3,7 +3,7 @@ package browser
 import (
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const (
@@ -26,19 +26,19 @@ const (
 
 // gestureCosts put the gestures in order of their likely gain. Typing comes first, since a click may change what a search box searches.
 var gestureCosts = map[string]int{
-	capture.GestureType: -1, capture.GestureKey: 1, capture.GestureHover: 2, capture.GestureDrag: 2,
-	capture.GestureUnhover: 3, capture.GestureFocus: 3, capture.GestureDoubleClick: 3, capture.GestureContextMenu: 3,
+	crawl.GestureType: -1, crawl.GestureKey: 1, crawl.GestureHover: 2, crawl.GestureDrag: 2,
+	crawl.GestureUnhover: 3, crawl.GestureFocus: 3, crawl.GestureDoubleClick: 3, crawl.GestureContextMenu: 3,
 }
 
 // A control is something that a reader could do, as the agent describes it.
 type control struct {
-	capture.Control
+	crawl.Control
 	Signature, Family, Href string
 	Delegated               bool
 }
 
 func (c control) isPassive() bool {
-	return c.Gesture == capture.GestureHover || c.Gesture == capture.GestureUnhover || c.Gesture == capture.GestureFocus
+	return c.Gesture == crawl.GestureHover || c.Gesture == crawl.GestureUnhover || c.Gesture == crawl.GestureFocus
 }
 
 // A move is a control in the state that it was first seen in.
@@ -108,7 +108,7 @@ func (m *move) idleRepeats() (n int) {
 // A frontier is the moves that are yet to be tried on one page, and where the page now is.
 type frontier struct {
 	waiting  []*move
-	known    map[capture.Control]*move // by gesture, locator and value
+	known    map[crawl.Control]*move // by gesture, locator and value
 	families map[string]*family
 
 	// at is the last move that changed the page, and exact says that nothing but its path has since the page loaded.
@@ -122,12 +122,12 @@ type frontier struct {
 }
 
 func newFrontier() *frontier {
-	return &frontier{known: map[capture.Control]*move{}, families: map[string]*family{}, exact: true}
+	return &frontier{known: map[crawl.Control]*move{}, families: map[string]*family{}, exact: true}
 }
 
 // offer adds a control that a frame shows, and reports whether it is new.
 func (f *frontier) offer(c control, in *frame, after *move) bool {
-	id := capture.Control{Gesture: c.Gesture, Locator: c.Locator, Value: c.Value}
+	id := crawl.Control{Gesture: c.Gesture, Locator: c.Locator, Value: c.Value}
 	if m := f.known[id]; m != nil {
 		m.absent, m.frame = false, in
 		return false
@@ -150,7 +150,7 @@ func (f *frontier) add(m move, after *move) *move {
 
 // arrive notes that a move has changed the page.
 func (f *frontier) arrive(m *move, wasExact bool) {
-	if n := len(f.trail) - 1; n >= 0 && m.Gesture == capture.GestureType && f.trail[n].Locator == m.Locator {
+	if n := len(f.trail) - 1; n >= 0 && m.Gesture == crawl.GestureType && f.trail[n].Locator == m.Locator {
 		f.trail = f.trail[:n] // one text replaces another
 	}
 	f.at, f.exact, f.trail = m, wasExact, append(f.trail, m)
@@ -182,7 +182,7 @@ func (f *frontier) needsLoading(m *move) bool {
 		return false
 	case m.absent, m.isAgain, m.repeats > 0 && f.at != m.after && f.asked != nil:
 		return true
-	case f.asked == nil || f.asked.Locator == m.Locator && m.Gesture != capture.GestureClick: // another text in the same box
+	case f.asked == nil || f.asked.Locator == m.Locator && m.Gesture != crawl.GestureClick: // another text in the same box
 		return false
 	}
 	return !slices.Contains(m.after.path(), f.asked)
@@ -193,7 +193,7 @@ func (f *frontier) isBarren(m *move) bool {
 	switch {
 	case m.repeats > 0:
 		return m.idleRepeats() >= maxIdleRepeats
-	case m.isAgain || m.Gesture == capture.GestureType && m.depth <= 1: // one letter says nothing of the next
+	case m.isAgain || m.Gesture == crawl.GestureType && m.depth <= 1: // one letter says nothing of the next
 		return false
 	case m.isPassive():
 		return m.family.barren >= maxBarrenHovers || f.sinceGain >= dryRun && m.family.tries > 0
@@ -213,7 +213,7 @@ func (f *frontier) cost(m *move) int {
 		return -100 // it has just brought something, as a "more" button does
 	}
 	cost := 2*m.depth + gestureCosts[m.Gesture]
-	if m.Gesture != capture.GestureType {
+	if m.Gesture != crawl.GestureType {
 		cost += m.family.barren
 	}
 	if f.needsLoading(m) {

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // offered offers a control whose family is the first letter of its name, and returns its move.
 func offered(f *frontier, gesture, name string, after *move) *move {
-	c := capture.Control{Gesture: gesture, Locator: name}
+	c := crawl.Control{Gesture: gesture, Locator: name}
 	f.offer(control{Control: c, Family: name[:1]}, nil, after)
 	return f.known[c]
 }
@@ -41,12 +41,12 @@ func names(moves []*move) (all string) {
 }
 
 func TestFrontierTakesTheLikeliestGainFirst(t *testing.T) {
-	const click = capture.GestureClick
+	const click = crawl.GestureClick
 	for want, prepare := range map[string]func(*frontier){
 		"search button hover": func(f *frontier) {
-			offered(f, capture.GestureHover, "hover", nil)
+			offered(f, crawl.GestureHover, "hover", nil)
 			offered(f, click, "button", nil)
-			offered(f, capture.GestureType, "search", nil)
+			offered(f, crawl.GestureType, "search", nil)
 		},
 		"plain inner": func(f *frontier) {
 			offered(f, click, "inner", used(f, offered(f, click, "outer", nil)))
@@ -73,7 +73,7 @@ func TestFrontierTakesTheLikeliestGainFirst(t *testing.T) {
 
 func TestFrontierLeavesABarrenFamily(t *testing.T) {
 	for gesture, want := range map[string]int{
-		capture.GestureClick: maxBarren, capture.GestureHover: maxBarrenHovers, capture.GestureType: 100,
+		crawl.GestureClick: maxBarren, crawl.GestureHover: maxBarrenHovers, crawl.GestureType: 100,
 	} {
 		f := newFrontier()
 		for i := range 100 {
@@ -87,9 +87,9 @@ func TestFrontierLeavesABarrenFamily(t *testing.T) {
 
 func TestFrontierLoadsAgainForWhatAQuestionChanged(t *testing.T) {
 	f := newFrontier()
-	offered(f, capture.GestureClick, "first-row", nil)
-	f.asked = used(f, offered(f, capture.GestureClick, "pager", nil))
-	offered(f, capture.GestureClick, "second-row", f.asked)
+	offered(f, crawl.GestureClick, "first-row", nil)
+	f.asked = used(f, offered(f, crawl.GestureClick, "pager", nil))
+	offered(f, crawl.GestureClick, "second-row", f.asked)
 	if without, with := names(drain(f, false)), names(drain(f, true)); without != "second-row" || with != "first-row" {
 		t.Errorf("it took %q without a load, and %q with one", without, with)
 	}
@@ -97,9 +97,9 @@ func TestFrontierLoadsAgainForWhatAQuestionChanged(t *testing.T) {
 
 func TestFrontierFallsBackOnAllThatLedToAState(t *testing.T) {
 	f := newFrontier()
-	two, next := offered(f, capture.GestureClick, "two", nil), offered(f, capture.GestureClick, "next", nil)
+	two, next := offered(f, crawl.GestureClick, "two", nil), offered(f, crawl.GestureClick, "next", nil)
 	used(f, two)
-	row := offered(f, capture.GestureClick, "row", used(f, next))
+	row := offered(f, crawl.GestureClick, "row", used(f, next))
 	if got := names(row.after.way()); got != "next" {
 		t.Errorf("the first way is %q", got)
 	}
@@ -113,12 +113,12 @@ func TestFrontierFallsBackOnAllThatLedToAState(t *testing.T) {
 
 func TestFrontierFinishesWhatIsBringingBeforeItLoadsAgain(t *testing.T) {
 	f := newFrontier()
-	offered(f, capture.GestureClick, "menu-item", nil).absent = true
+	offered(f, crawl.GestureClick, "menu-item", nil).absent = true
 	var node *move
 	for depth := range 6 {
-		node = used(f, offered(f, capture.GestureClick, fmt.Sprint("node", depth), node))
+		node = used(f, offered(f, crawl.GestureClick, fmt.Sprint("node", depth), node))
 	}
-	offered(f, capture.GestureClick, "node-leaf", node)
+	offered(f, crawl.GestureClick, "node-leaf", node)
 	if got := names(drain(f, true)); got != "node-leaf menu-item" {
 		t.Errorf("the order is %q", got)
 	}
@@ -126,7 +126,7 @@ func TestFrontierFinishesWhatIsBringingBeforeItLoadsAgain(t *testing.T) {
 
 func TestAFamilyIsOfTogglesUntilASecondUseBringsSomething(t *testing.T) {
 	f := newFrontier()
-	first := offered(f, capture.GestureClick, "node", nil)
+	first := offered(f, crawl.GestureClick, "node", nil)
 	second := &move{family: first.family, repeats: 1, after: first}
 	for n := range maxIdleSecondUses {
 		if first.family.isToggle() {

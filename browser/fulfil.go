@@ -13,7 +13,7 @@ import (
 
 	"github.com/chromedp/cdproto/fetch"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/listing"
 )
 
@@ -37,17 +37,17 @@ type bodyPart struct {
 }
 
 // partOf serves a Range header from the whole body, which is all that is ever fetched.
-func partOf(ctx context.Context, fetcher capture.Fetcher, response *capture.Response, wanted string) (part bodyPart, err error) {
+func partOf(ctx context.Context, fetcher crawl.Fetcher, response *crawl.Response, wanted string) (part bodyPart, err error) {
 	part = bodyPart{status: response.Status, body: response.ErrorBody}
 	bounds, size := byteRange.FindStringSubmatch(wanted), response.Size
 	switch {
 	case response.Digest == "":
 		return part, nil
 	case bounds != nil && response.Status == http.StatusOK && size > 0:
-	case size > capture.MaxBrowserBody:
+	case size > crawl.MaxBrowserBody:
 		return part, errTooLarge
 	default:
-		part.body, err = capture.ReadBody(ctx, fetcher, response.Digest)
+		part.body, err = crawl.ReadBody(ctx, fetcher, response.Digest)
 		part.body = listing.Ended(part.body)
 		return part, err
 	}
@@ -56,7 +56,7 @@ func partOf(ctx context.Context, fetcher capture.Fetcher, response *capture.Resp
 	if bounds[1] == "" {
 		first, last = max(0, size-last), size
 	}
-	if last = min(last, size-1, first+capture.MaxBrowserBody-1); first > last {
+	if last = min(last, size-1, first+crawl.MaxBrowserBody-1); first > last {
 		return bodyPart{status: http.StatusRequestedRangeNotSatisfiable, contentRange: fmt.Sprintf("bytes */%d", size)}, nil
 	}
 	body, err := fetcher.Open(ctx, response.Digest)
@@ -76,7 +76,7 @@ func partOf(ctx context.Context, fetcher capture.Fetcher, response *capture.Resp
 	return part, err
 }
 
-func headersFor(response *capture.Response, contentRange string, cacheable bool) []*fetch.HeaderEntry {
+func headersFor(response *crawl.Response, contentRange string, cacheable bool) []*fetch.HeaderEntry {
 	header := response.Header.Clone()
 	if header == nil {
 		header = http.Header{}

@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -21,7 +21,7 @@ const maxPolls = 2
 
 type poll struct {
 	count int
-	last  *capture.Response
+	last  *crawl.Response
 }
 
 // isCached reports whether a tab may keep something from page to page.
@@ -40,10 +40,10 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	inMain := e.FrameID == cdp.FrameID(t.main.target)
 	req := requestOf(e)
 	if e.ResourceType == network.ResourceTypeDocument {
-		req.Role = capture.Frame
+		req.Role = crawl.Frame
 		for _, w := range append(t.popups, t.main) {
 			if e.FrameID == cdp.FrameID(w.target) {
-				req.Role = capture.Popup
+				req.Role = crawl.Popup
 			}
 		}
 	}
@@ -55,13 +55,13 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	isNavigation := e.ResourceType == network.ResourceTypeDocument
 	switch {
 	case inMain && isNavigation && !l.committed && (!l.started || e.RedirectedRequestID != ""):
-		l.started, req.Role = true, capture.Start
+		l.started, req.Role = true, crawl.Start
 	case !l.started, l.action.isProbe, e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
 		t.refuse(e, network.ErrorReasonAborted)
 		return
 	case inMain && isNavigation: // the agent missed it
 		if req.Method == "" {
-			l.addLink(capture.Link{URL: req.URL, Role: capture.Linked})
+			l.addLink(crawl.Link{URL: req.URL, Role: crawl.Linked})
 		}
 		t.answerNothing(e)
 		return
@@ -80,8 +80,8 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 		l.noteWithheld(req)
 		t.refuse(e, network.ErrorReasonBlockedByClient)
 		return
-	case req.Method == capture.MethodSocket, req.Header.Get("Accept") == "text/event-stream":
-		l.caveats = appendNew(l.caveats, capture.Caveat{Kind: capture.LiveStream, Subject: placeOf(req.URL)})
+	case req.Method == crawl.MethodSocket, req.Header.Get("Accept") == "text/event-stream":
+		l.caveats = appendNew(l.caveats, crawl.Caveat{Kind: crawl.LiveStream, Subject: placeOf(req.URL)})
 	case req.Method == http.MethodPost && !l.exploring && len(l.readings.atLoad[placeOf(req.URL)]) < maxNotes:
 		l.readings.atLoad[placeOf(req.URL)] = append(l.readings.atLoad[placeOf(req.URL)], fieldsOf(req))
 	}
@@ -107,17 +107,16 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 }
 
 // noteWithheld needs the lock.
-func (l *load) noteWithheld(req capture.Request) {
-	subject := cmp.Or(req.Method, http.MethodGet) + " " + placeOf(req.URL)
-	caveat := capture.Caveat{Kind: capture.Withheld, Subject: subject}
+func (l *load) noteWithheld(req crawl.Request) {
+	caveat := crawl.Caveat{Kind: crawl.Withheld, Subject: placeOf(req.URL), Detail: cmp.Or(req.Method, http.MethodGet)}
 	if act := l.actOfRequest(req); act != "" && req.Method == "" {
-		caveat = capture.Caveat{Kind: capture.LeftAlone, Subject: placeOf(req.URL), Detail: string(act)}
+		caveat = crawl.Caveat{Kind: crawl.LeftAlone, Subject: placeOf(req.URL), Detail: string(act)}
 	}
 	l.caveats, l.action.withheld = appendNew(l.caveats, caveat), true
 }
 
-func requestOf(e *fetch.EventRequestPaused) capture.Request {
-	req := capture.Request{URL: e.Request.URL, Header: http.Header{}, Role: capture.Resource}
+func requestOf(e *fetch.EventRequestPaused) crawl.Request {
+	req := crawl.Request{URL: e.Request.URL, Header: http.Header{}, Role: crawl.Resource}
 	if address, ok := weburl.Parse(req.URL); ok { // drops a user name and password
 		req.URL = address
 	}
@@ -133,9 +132,9 @@ func requestOf(e *fetch.EventRequestPaused) capture.Request {
 	req.From = req.Header.Get("Referer")
 	switch {
 	case e.ResourceType == network.ResourceTypeXHR || e.ResourceType == network.ResourceTypeFetch:
-		req.Role = capture.Data
+		req.Role = crawl.Data
 	case e.ResourceType == network.ResourceTypeScript && req.Header.Get("Origin") != "": // modules are always fetched with CORS
-		req.Role |= capture.Module
+		req.Role |= crawl.Module
 	}
 	return req
 }
@@ -150,7 +149,7 @@ func (t *tab) answerNothing(e *fetch.EventRequestPaused) {
 }
 
 // allowPreflight agrees to a CORS preflight. The request that follows is judged on its own, and its answer still has to allow the page.
-func (t *tab) allowPreflight(e *fetch.EventRequestPaused, req capture.Request) {
+func (t *tab) allowPreflight(e *fetch.EventRequestPaused, req crawl.Request) {
 	headers := []*fetch.HeaderEntry{
 		{Name: "Access-Control-Allow-Origin", Value: req.Header.Get("Origin")},
 		{Name: "Access-Control-Allow-Credentials", Value: "true"},
@@ -162,7 +161,7 @@ func (t *tab) allowPreflight(e *fetch.EventRequestPaused, req capture.Request) {
 	})
 }
 
-func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req capture.Request) {
+func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req crawl.Request) {
 	response, err := l.fetch(id, e, req)
 	if response != nil && response.Failure != nil && response.Former != nil {
 		response = response.Former
@@ -193,7 +192,7 @@ func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req cap
 		l.noteAnswer(req.URL, response, part.body)
 	}
 	l.shareCookies()
-	cacheable := isCached(e.ResourceType) && !req.Role.Has(capture.Module) && response.Digest != ""
+	cacheable := isCached(e.ResourceType) && !req.Role.Has(crawl.Module) && response.Digest != ""
 	send(l.tab.root, fetch.FulfillRequest, fetch.FulfillRequestParams{
 		RequestID: e.RequestID, ResponseCode: int64(part.status), ResponsePhrase: "OK",
 		ResponseHeaders: headersFor(response, part.contentRange, cacheable), Body: part.body,
@@ -201,7 +200,7 @@ func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req cap
 }
 
 // fetch asks the fetcher, and records the request as one of the page's links.
-func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req capture.Request) (*capture.Response, error) {
+func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req crawl.Request) (*crawl.Response, error) {
 	key := req.Key()
 	steady := match.Steady(weburl.ParseRequestKey(key), req.Body, l.tab.today())
 	l.mu.Lock()
@@ -209,11 +208,11 @@ func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req capt
 	p := l.polls[steady]
 	l.action.asked = append(l.action.asked, steady)
 	l.mu.Unlock()
-	link := capture.Link{URL: req.URL, Role: req.Role, Key: key}
+	link := crawl.Link{URL: req.URL, Role: req.Role, Key: key}
 	ctx := l.lasting
-	if req.Role.Has(capture.Data) {
+	if req.Role.Has(crawl.Data) {
 		ctx = l.ctx
-	} else if !req.Role.Has(capture.Start) {
+	} else if !req.Role.Has(crawl.Start) {
 		l.record(link) // now, since a large file may still be on its way when the page is done
 	}
 	if p.count >= maxPolls && !req.IsCount { // the crawl would ask the server for a count that has no answer
@@ -226,7 +225,7 @@ func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req capt
 		l.noteWithheld(req)
 		return nil, err
 	}
-	if _, refused := errors.AsType[*capture.Failure](err); req.Role.Has(capture.Start) || err != nil && !refused {
+	if _, refused := errors.AsType[*crawl.Failure](err); req.Role.Has(crawl.Start) || err != nil && !refused {
 		return response, err
 	}
 	if good := response.Good(); good != nil {
@@ -235,9 +234,9 @@ func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req capt
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if good := response.Good(); good != nil && good.Type == mediatype.Script && !req.Role.Has(capture.Data) &&
+	if good := response.Good(); good != nil && good.Type == mediatype.Script && !req.Role.Has(crawl.Data) &&
 		(e.ResourceType == network.ResourceTypeOther || l.workers[req.From]) {
-		link.Role |= capture.Worker
+		link.Role |= crawl.Worker
 		l.workers[req.URL] = true
 	}
 	l.addLink(link)

@@ -16,8 +16,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -29,7 +29,7 @@ var errStuck = errors.New("the browser would not open the page")
 type load struct {
 	tab     *tab
 	address string
-	fetcher capture.Fetcher
+	fetcher crawl.Fetcher
 	allowed acts.Allowed
 	repeats bool // it takes a person's path, whose requests may have recorded answers
 	jar     Jar  // nil for a visitor without cookies
@@ -48,28 +48,28 @@ type load struct {
 	wantsReload bool
 	action      action // the one under way
 	hasTyped    bool
-	wall        *capture.Wall
+	wall        *crawl.Wall
 	readings    readings
 	blocking    map[string]bool // the addresses of what a script read with no chance to wait
 	ledTo       map[string]bool // the pages that scripts have led to, with their parameters in order
 	traffic     traffic
-	links       []capture.Link
+	links       []crawl.Link
 	linkAt      map[linkID]int
-	polls       map[string]poll              // by steady key
-	steady      map[string]string            // the steady key of each key that was asked for
-	answers     map[string]bool              // each place with each digest that it gave
-	workers     map[string]bool              // the addresses of scripts that run in one
-	confirmed   map[string]bool              // the addresses of links that need a confirmation
-	blank       map[string]*capture.Response // by place, an answer if all showed nothing, and otherwise nil
-	counters    map[string]bool              // the places of visitor statistics
+	polls       map[string]poll            // by steady key
+	steady      map[string]string          // the steady key of each key that was asked for
+	answers     map[string]bool            // each place with each digest that it gave
+	workers     map[string]bool            // the addresses of scripts that run in one
+	confirmed   map[string]bool            // the addresses of links that need a confirmation
+	blank       map[string]*crawl.Response // by place, an answer if all showed nothing, and otherwise nil
+	counters    map[string]bool            // the places of visitor statistics
 	errors      []string
 	failed      []string
-	caveats     []capture.Caveat
+	caveats     []crawl.Caveat
 }
 
 type linkID struct {
 	key  string
-	role capture.Role
+	role crawl.Role
 }
 
 // Bounds on what one page can make us hold.
@@ -84,7 +84,7 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
 	l.workers, l.answers, l.steady = map[string]bool{}, map[string]bool{}, map[string]string{}
 	l.blocking, l.ledTo, l.readings.atLoad = map[string]bool{}, map[string]bool{inOrder(l.address): true}, map[string][]match.Fields{}
-	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*capture.Response{}, map[string]bool{}
+	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*crawl.Response{}, map[string]bool{}
 	l.ctx, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	go l.watchMemory()
@@ -114,7 +114,7 @@ func (l *load) visit() error {
 		return err
 	}
 	if err := l.tab.ask(l.ctx, l.tab.main.top(), nil, "run", l.tab.options.Script); isLocal(err) {
-		l.note(capture.ScriptFailed, "", err)
+		l.note(crawl.ScriptFailed, "", err)
 	} else if err != nil {
 		return err
 	}
@@ -164,10 +164,10 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 		}
 		// What the tab still holds from an earlier page is not asked for again, but this page needs it too.
 		if isCached(e.Type) && strings.HasPrefix(e.Request.URL, "http") && l.started && !l.action.isProbe &&
-			(!l.exploring || l.actOfRequest(capture.Request{URL: e.Request.URL}) == "") {
+			(!l.exploring || l.actOfRequest(crawl.Request{URL: e.Request.URL}) == "") {
 			key := weburl.Key(e.Request.URL)
-			l.action.noteRequest(capture.Request{URL: e.Request.URL})
-			l.addLink(capture.Link{URL: e.Request.URL, Role: capture.Resource, Key: key, Digest: l.tab.memory.digest(key)})
+			l.action.noteRequest(crawl.Request{URL: e.Request.URL})
+			l.addLink(crawl.Link{URL: e.Request.URL, Role: crawl.Resource, Key: key, Digest: l.tab.memory.digest(key)})
 		}
 	})
 	on(message, loadingFinished, func(e *requestEvent) { l.traffic.end(e.RequestID) })
@@ -210,7 +210,7 @@ func appendNew[T comparable](list []T, item T) []T {
 }
 
 // addLink needs the lock.
-func (l *load) addLink(link capture.Link) {
+func (l *load) addLink(link crawl.Link) {
 	l.hasTyped = l.hasTyped || l.action.typed != ""
 	link = l.untyped(link)
 	id := linkID{weburl.Key(link.URL) + link.Key, link.Role}
@@ -222,21 +222,21 @@ func (l *load) addLink(link capture.Link) {
 		}
 		return
 	}
-	if link.Role == capture.Linked {
+	if link.Role == crawl.Linked {
 		isTwin := l.ledTo[inOrder(link.URL)]
 		if l.ledTo[inOrder(link.URL)] = true; isTwin {
 			return
 		}
 	}
 	if len(l.links) >= maxLinks {
-		l.caveats = appendNew(l.caveats, capture.Caveat{Kind: capture.TooManyLinks, Detail: fmt.Sprint(maxLinks)})
+		l.caveats = appendNew(l.caveats, crawl.Caveat{Kind: crawl.TooManyLinks, Detail: fmt.Sprint(maxLinks)})
 		return
 	}
 	link.Explored = l.exploring
 	l.linkAt[id] = len(l.links)
 	l.links = append(l.links, link)
 	// A poll with a token of its own making is known only by its answer, which is always the same.
-	if answer := weburl.ParseRequestKey(id.key).Place() + " " + link.Digest; !link.Role.Has(capture.Data) || !l.answers[answer] {
+	if answer := weburl.ParseRequestKey(id.key).Place() + " " + link.Digest; !link.Role.Has(crawl.Data) || !l.answers[answer] {
 		l.answers[answer] = true
 		l.traffic.learn(steady)
 	}
@@ -247,16 +247,16 @@ func steadyOf(address string) string {
 	return match.Steady(weburl.NewRequestKey("", address, nil), nil, time.Now())
 }
 
-func (l *load) record(link capture.Link) {
+func (l *load) record(link crawl.Link) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.addLink(link)
 }
 
-func (l *load) note(kind capture.CaveatKind, subject string, detail any) {
+func (l *load) note(kind crawl.CaveatKind, subject string, detail any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.caveats = appendNew(l.caveats, capture.Caveat{Kind: kind, Subject: subject, Detail: fmt.Sprint(detail)})
+	l.caveats = appendNew(l.caveats, crawl.Caveat{Kind: kind, Subject: subject, Detail: fmt.Sprint(detail)})
 }
 
 // stir wakes awaitQuiet, so that it checks the open requests again.

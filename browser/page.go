@@ -9,14 +9,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// Load implements [capture.Loader].
-func (b *Browser) Load(ctx context.Context, doc capture.Document, fetcher capture.Fetcher) (*capture.Page, error) {
-	var page *capture.Page
+// Load implements [crawl.Loader].
+func (b *Browser) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fetcher) (*crawl.Page, error) {
+	var page *crawl.Page
 	err := b.withTab(ctx, View{Screen: Screen{Unseen: true}}, func(t *tab) error {
+		began := time.Now()
 		t.setOwnRandom(false)
 		if doc.Path != nil {
 			return t.repeat(ctx, doc, fetcher, &page)
@@ -27,12 +28,13 @@ func (b *Browser) Load(ctx context.Context, doc capture.Document, fetcher captur
 			if page, err = x.captureWindow(t.main); err != nil {
 				return err
 			}
-			var listed []capture.Link
-			if doc.Explore > capture.ExploreNothing {
+			var listed []crawl.Link
+			if doc.Explore > crawl.ExploreNothing {
 				listed = l.completeSeries()
 			}
 			x.complete(page, doc.URL)
 			page.Links = append(page.Links, listed...)
+			page.Loading, page.Exploring = x.began.Sub(began), time.Since(x.began)
 			return nil
 		})
 	})
@@ -40,25 +42,25 @@ func (b *Browser) Load(ctx context.Context, doc capture.Document, fetcher captur
 }
 
 // complete gives a page what was gathered while it was open.
-func (x *explorer) complete(page *capture.Page, address string) {
+func (x *explorer) complete(page *crawl.Page, address string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	page.URL, page.Others, page.Links, page.Wall = address, x.others, x.finalLinks(), x.wall
-	page.Caveats, page.Notes = x.caveats, capture.Sentences(x.caveats)
+	page.Caveats, page.Notes = x.caveats, crawl.Sentences(x.caveats)
 	for _, other := range page.Others {
 		other.Links = needs(page.Links, other.URL)
 	}
 }
 
 // finalLinks returns the links with the roles that only the agents knew. It needs the lock.
-func (l *load) finalLinks() []capture.Link {
+func (l *load) finalLinks() []crawl.Link {
 	links := slices.Clone(l.links)
 	for i, link := range links {
 		if link.Key != "" && l.blocking[link.URL] {
-			links[i].Role |= capture.Blocking
+			links[i].Role |= crawl.Blocking
 		}
 		if link.Key != "" && l.workers[link.URL] {
-			links[i].Role |= capture.Worker
+			links[i].Role |= crawl.Worker
 		}
 	}
 	return links
@@ -66,8 +68,8 @@ func (l *load) finalLinks() []capture.Link {
 
 // needs returns the links that a frame or popup is stored with. Which document made a request is not
 // known, so it gets every request but those for documents, which would have a frame contain its neighbours.
-func needs(links []capture.Link, own string) []capture.Link {
-	return slices.DeleteFunc(slices.Clone(links), func(link capture.Link) bool { return link.Role.IsPage() || link.URL == own })
+func needs(links []crawl.Link, own string) []crawl.Link {
+	return slices.DeleteFunc(slices.Clone(links), func(link crawl.Link) bool { return link.Role.IsPage() || link.URL == own })
 }
 
 // sight is what the agent sees in one frame.
@@ -81,8 +83,8 @@ type sight struct {
 }
 
 // look returns how a window appears, and each of its frames.
-func (l *load) look(frames []*frame) (capture.Look, []sight, error) {
-	var look capture.Look
+func (l *load) look(frames []*frame) (crawl.Look, []sight, error) {
+	var look crawl.Look
 	sights := make([]sight, len(frames))
 	for i, f := range frames {
 		if err := l.tab.ask(l.ctx, f, &sights[i], "look"); err != nil && (i == 0 || !isLocal(err)) {
@@ -101,7 +103,7 @@ func (l *load) look(frames []*frame) (capture.Look, []sight, error) {
 }
 
 // captureWindow takes a settled window's look and DOM, explores it, and returns its top page. Its frames join x.others.
-func (x *explorer) captureWindow(w *window) (*capture.Page, error) {
+func (x *explorer) captureWindow(w *window) (*crawl.Page, error) {
 	frames := x.tab.framesOf(w)
 	look, sights, err := x.look(frames)
 	if err != nil {
@@ -111,13 +113,13 @@ func (x *explorer) captureWindow(w *window) (*capture.Page, error) {
 		return nil, err
 	}
 	s := &search{explorer: x, frontier: newFrontier(), window: w, resolved: map[string]destination{}}
-	explores := x.level > capture.ExploreNothing
+	explores := x.level > crawl.ExploreNothing
 	if explores {
 		if err := x.scrollAll(w); err != nil {
 			return nil, err
 		}
 		if scrolled := x.end(); len(scrolled.requests) > 0 {
-			s.graph.Edges = []capture.Edge{{Control: capture.Control{Gesture: capture.GestureScroll}, Requests: scrolled.requests}}
+			s.graph.Edges = []crawl.Edge{{Control: crawl.Control{Gesture: crawl.GestureScroll}, Requests: scrolled.requests}}
 		}
 	}
 	for _, f := range frames {
@@ -126,7 +128,7 @@ func (x *explorer) captureWindow(w *window) (*capture.Page, error) {
 		}
 	}
 	// The DOM is taken as late as can be, since it links the controls that were seen to navigate.
-	var top *capture.Page
+	var top *crawl.Page
 	takeDOM := sync.OnceValue(func() (err error) {
 		top, err = x.takePages(frames, sights, s.resolved)
 		return err
@@ -153,7 +155,7 @@ func (x *explorer) captureWindow(w *window) (*capture.Page, error) {
 }
 
 // takePages returns the first frame's page, and adds the others to x.others.
-func (x *explorer) takePages(frames []*frame, sights []sight, resolved map[string]destination) (top *capture.Page, err error) {
+func (x *explorer) takePages(frames []*frame, sights []sight, resolved map[string]destination) (top *crawl.Page, err error) {
 	for i, f := range frames {
 		var dom string
 		if err := x.tab.ask(x.ctx, f, &dom, "frozenText", resolved); err != nil && !isLocal(err) {
@@ -163,9 +165,9 @@ func (x *explorer) takePages(frames []*frame, sights []sight, resolved map[strin
 		if weburl.Split(address).Origin() != f.origin { // the page could lie about its address, but not about its origin
 			address = ""
 		}
-		page := &capture.Page{
+		page := &crawl.Page{
 			URL: weburl.WithoutFragment(address), Title: sights[i].Title, Scripted: true,
-			DOM: []byte(dom), Look: capture.Look{Text: sights[i].Text},
+			DOM: []byte(dom), Look: crawl.Look{Text: sights[i].Text},
 		}
 		switch {
 		case dom == "" && i == 0:
@@ -173,7 +175,7 @@ func (x *explorer) takePages(frames []*frame, sights []sight, resolved map[strin
 		case i == 0:
 			top = page
 		case dom != "" && page.URL != "":
-			page.Role = capture.Frame
+			page.Role = crawl.Frame
 			x.others = append(x.others, page)
 		}
 	}
@@ -181,12 +183,12 @@ func (x *explorer) takePages(frames []*frame, sights []sight, resolved map[strin
 }
 
 // DOMOf renders a stored page without exploring it. It is for one that the crawl did not render, since it is like others.
-func (b *Browser) DOMOf(ctx context.Context, page *capture.Response, store capture.Fetcher) ([]byte, error) {
-	source, err := capture.ReadBody(ctx, store, page.Digest)
+func (b *Browser) DOMOf(ctx context.Context, page *crawl.Response, store crawl.Fetcher) ([]byte, error) {
+	source, err := crawl.ReadBody(ctx, store, page.Digest)
 	if err != nil {
 		return nil, err
 	}
-	shown, err := b.Load(ctx, capture.Document{Response: page, Content: source, Role: capture.Linked}, store)
+	shown, err := b.Load(ctx, crawl.Document{Response: page, Content: source, Role: crawl.Linked}, store)
 	if err != nil {
 		return nil, fmt.Errorf("rendering %s: %w", page.URL, err)
 	}

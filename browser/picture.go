@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/chromedp/cdproto/page"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const (
@@ -39,7 +39,7 @@ type Picture struct {
 	Matched []string
 	Blocks  []Block
 	// Caveats say that the user's script failed, or that a request was withheld.
-	Caveats []capture.Caveat
+	Caveats []crawl.Caveat
 }
 
 // A Block is a paragraph, a cell, a picture or the like.

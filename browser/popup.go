@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // maxPopups bounds the windows that are captured for one page, however they nest.
@@ -22,7 +22,7 @@ func (x *explorer) capturePopups() ([]destination, error) {
 			return nil, err
 		}
 		if page != nil {
-			page.Role = capture.Popup
+			page.Role = crawl.Popup
 			x.others = append(x.others, page)
 			opened = append(opened, destination{URL: cmp.Or(page.URL, x.writtenAddress()), Popup: true})
 		}
@@ -38,12 +38,12 @@ func (x *explorer) writtenAddress() string {
 			count++
 		}
 	}
-	return capture.WrittenAddress(x.address, count)
+	return crawl.WrittenAddress(x.address, count)
 }
 
-func (x *explorer) capturePopup(w *window) (*capture.Page, error) {
+func (x *explorer) capturePopup(w *window) (*crawl.Page, error) {
 	if x.popups++; x.popups > maxPopups {
-		x.note(capture.PopupsClosed, "", maxPopups)
+		x.note(crawl.PopupsClosed, "", maxPopups)
 		return nil, nil
 	}
 	var s sight
@@ -59,7 +59,7 @@ func (x *explorer) capturePopup(w *window) (*capture.Page, error) {
 		return page, err
 	}
 	isEmpty := strings.HasSuffix(string(page.DOM), "<body></body></html>")
-	isSame := func(other *capture.Page) bool { return other.URL == "" && bytes.Equal(other.DOM, page.DOM) }
+	isSame := func(other *crawl.Page) bool { return other.URL == "" && bytes.Equal(other.DOM, page.DOM) }
 	if isEmpty || slices.ContainsFunc(x.others, isSame) {
 		return nil, nil
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/input"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Pose says how a page is prepared for its picture. Each string is a CSS selector.
@@ -18,7 +18,7 @@ type Pose struct {
 	// Mask is painted over, and Hide is made invisible. Both keep their room.
 	Mask, Hide []string
 	// Controls, which [Window.Offers] has given, are then used in turn, and after them Steps are taken.
-	Controls []capture.Control
+	Controls []crawl.Control
 	Steps    []Step
 	// Element crops the picture to the first match, and WindowOnly to the window as it is scrolled.
 	Element    string
@@ -157,7 +157,7 @@ func (w *Window) until(holds func() (bool, error)) (bool, error) {
 
 // An Offer is a control that a reader can see, and that may open something.
 type Offer struct {
-	capture.Control
+	crawl.Control
 	// Family is shared by the controls of one kind that run the same code, on any page.
 	Family string
 }
@@ -175,7 +175,7 @@ func (w *Window) Offers() (offers []Offer, err error) {
 }
 
 // Try uses a control, and reports whether the page did anything and stayed where it is.
-func (w *Window) Try(c capture.Control) (bool, error) {
+func (w *Window) Try(c crawl.Control) (bool, error) {
 	done, err := w.load.perform(w.window, c, nil, "")
 	return done.didSomething && done.to.URL == "" && !done.withheld, err
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -32,14 +32,14 @@ type readings struct {
 	answers []byte
 }
 
-func fieldsOf(req capture.Request) match.Fields {
+func fieldsOf(req crawl.Request) match.Fields {
 	return match.FieldsOf(weburl.NewRequestKey(req.Method, req.URL, req.Body), req.Body)
 }
 
 func placeOf(address string) string { return weburl.NewRequestKey("", address, nil).Place() }
 
 // maySend reports whether a request that one of our actions caused is known only to read, or the user has allowed it. It needs the lock.
-func (l *load) maySend(req capture.Request) bool {
+func (l *load) maySend(req crawl.Request) bool {
 	switch allowed := l.tab.options.AllowPost; {
 	case req.Method == "" || req.Method == http.MethodHead:
 		return l.actOfRequest(req) == ""
@@ -56,7 +56,7 @@ func (l *load) maySend(req capture.Request) bool {
 	if reads, isGraphQL := readsByGraphQL(fields); isGraphQL {
 		return reads
 	}
-	isScrolling := l.action.gesture == capture.GestureScroll
+	isScrolling := l.action.gesture == crawl.GestureScroll
 	isPagedBy := func(first match.Fields) bool { return l.readings.pages(first, fields, isScrolling) }
 	return slices.ContainsFunc(l.readings.atLoad[placeOf(req.URL)], isPagedBy)
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/internal/match"
 )
@@ -19,7 +19,7 @@ func TestOnlyWhatReadsIsSent(t *testing.T) {
 	for path, body := range map[string]string{
 		"/list": `{"op":"list","page":1,"after":null}`, "/form": "start=0&comment=", "/login": "try=1&password=x", "/upload": upload,
 	} {
-		req := capture.Request{Method: http.MethodPost, URL: site + path, Body: []byte(body)}
+		req := crawl.Request{Method: http.MethodPost, URL: site + path, Body: []byte(body)}
 		l.readings.atLoad[req.URL] = []match.Fields{fieldsOf(req)}
 	}
 	l.readings.noteAnswer([]byte(`{"next":"c2Vjb25k"}`))
@@ -48,9 +48,9 @@ func TestOnlyWhatReadsIsSent(t *testing.T) {
 		{"a file", "", "/upload", upload, false},
 		{"what the user named", "", "/named/list?a=1", "sort=name", true},
 		{"another method to it", http.MethodDelete, "/named/list", "", false},
-		{"a socket", capture.MethodSocket, "/named/list", "{}", false},
+		{"a socket", crawl.MethodSocket, "/named/list", "{}", false},
 	} {
-		req := capture.Request{Method: cmp.Or(c.method, http.MethodPost), URL: site + c.path, Body: []byte(c.body)}
+		req := crawl.Request{Method: cmp.Or(c.method, http.MethodPost), URL: site + c.path, Body: []byte(c.body)}
 		if got := l.maySend(req); got != c.want {
 			t.Errorf("%s: sent is %t, want %t", c.name, got, c.want)
 		}

@@ -23,7 +23,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/pagescript"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -31,11 +31,11 @@ import (
 // A Recorder answers a person's requests, and is told what they do. Windows are named by opaque IDs.
 // The calls besides those of Fetcher come from one goroutine, and hold up the browser.
 type Recorder interface {
-	capture.Fetcher
+	crawl.Fetcher
 	// Arrive says that a window shows a new page, and Resume that recording goes on in one. opener is set for a popup.
 	Arrive(window, address, opener string)
 	Resume(window, address, opener string)
-	Step(window string, step capture.Control)
+	Step(window string, step crawl.Control)
 	// Secret gives what a password field now holds, before any request that could carry it.
 	// Without a field it says that the window's fields hold nothing any more.
 	Secret(window, field, value string)
@@ -177,7 +177,7 @@ func (r *recording) windowOf(id target.ID) *shownWindow {
 // hear takes a message of recorder/steps.js or recorder/badge.js.
 func (r *recording) hear(from session, w *shownWindow, e *runtime.EventBindingCalled) {
 	var told struct {
-		Step          *capture.Control
+		Step          *crawl.Control
 		Secret        *struct{ Field, Value string }
 		Badge, Toggle bool
 	}
@@ -212,11 +212,11 @@ func (r *recording) intercept(e *fetch.EventRequestPaused) {
 	req, isNavigation := requestOf(e), e.ResourceType == network.ResourceTypeDocument
 	switch w := r.windowOf(target.ID(e.FrameID)); {
 	case isNavigation && w == nil:
-		req.Role = capture.Frame
+		req.Role = crawl.Frame
 	case isNavigation && w.opener != "":
-		req.Role, req.From = capture.Popup, w.opener
+		req.Role, req.From = crawl.Popup, w.opener
 	case isNavigation:
-		req.Role = capture.Linked
+		req.Role = crawl.Linked
 	case e.ResourceType == network.ResourceTypeOther && weburl.Split(req.URL).Path == "/favicon.ico",
 		e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
 		send(r.root, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent})
@@ -239,7 +239,7 @@ func (r *recording) intercept(e *fetch.EventRequestPaused) {
 	})
 }
 
-func (r *recording) answer(e *fetch.EventRequestPaused, response *capture.Response, part bodyPart, err error) {
+func (r *recording) answer(e *fetch.EventRequestPaused, response *crawl.Response, part bodyPart, err error) {
 	switch {
 	case err == nil:
 	case e.ResourceType != network.ResourceTypeDocument:
@@ -248,7 +248,7 @@ func (r *recording) answer(e *fetch.EventRequestPaused, response *capture.Respon
 	case errors.Is(err, errTooLarge): // a download, which is stored all the same
 		part.status = http.StatusNoContent
 	default:
-		response = &capture.Response{Type: "text/html", Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}}
+		response = &crawl.Response{Type: "text/html", Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}}
 		part = bodyPart{status: http.StatusBadGateway,
 			body: []byte("<p>sitekeep could not get this page: " + html.EscapeString(err.Error()))}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -22,7 +22,7 @@ func (l *load) leave(w *window, isReload bool, variant int) error {
 		var kept struct {
 			Address                       string
 			Cookies, OwnCookies, Blocking []string
-			Caveats                       []capture.Caveat
+			Caveats                       []crawl.Caveat
 		}
 		if err := l.tab.ask(l.ctx, f, &kept, "finish", isReload, variant); err != nil && !isLocal(err) {
 			return err
@@ -41,7 +41,7 @@ func (l *load) leave(w *window, isReload bool, variant int) error {
 			l.blocking[address] = true
 		}
 		if isReload && f == frames[0] && l.wall == nil && len(kept.Cookies)+len(kept.OwnCookies) > 0 {
-			l.wall = &capture.Wall{Cookies: kept.OwnCookies, ByAction: l.exploring}
+			l.wall = &crawl.Wall{Cookies: kept.OwnCookies, ByAction: l.exploring}
 		}
 		l.mu.Unlock()
 	}

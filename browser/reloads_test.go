@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 func menuItem(label any) control {
-	return control{Control: capture.Control{Label: fmt.Sprint(label)}, Family: "menu"}
+	return control{Control: crawl.Control{Label: fmt.Sprint(label)}, Family: "menu"}
 }
 
 // useOnTwoPages has two pages use each of sharedRun items.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // repeat takes a person's path through a page, and gives a page with only its links, popups and edges.
-func (t *tab) repeat(ctx context.Context, doc capture.Document, fetcher capture.Fetcher, result **capture.Page) error {
+func (t *tab) repeat(ctx context.Context, doc crawl.Document, fetcher crawl.Fetcher, result **crawl.Page) error {
 	l := &load{address: cmp.Or(doc.Path.Opener, doc.URL), fetcher: fetcher, repeats: true, jar: t.options.Jar}
 	return t.open(ctx, l, func(l *load) (err error) {
 		w := t.main
@@ -21,7 +21,7 @@ func (t *tab) repeat(ctx context.Context, doc capture.Document, fetcher capture.
 		for opened := t.takePopup(); opened != nil; opened = t.takePopup() { // the page's first load has captured these
 			t.closePopup(opened)
 		}
-		page := &capture.Page{}
+		page := &crawl.Page{}
 		if page.Graph, err = x.takeSteps(w, doc.Path.Steps); err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ func (t *tab) repeat(ctx context.Context, doc capture.Document, fetcher capture.
 }
 
 // takeSteps returns an edge for each step, the one after the other.
-func (x *explorer) takeSteps(w *window, steps []capture.Control) (graph capture.Graph, err error) {
+func (x *explorer) takeSteps(w *window, steps []crawl.Control) (graph crawl.Graph, err error) {
 	if err := x.scrollAll(w); err != nil {
 		return graph, err
 	}
@@ -47,8 +47,8 @@ func (x *explorer) takeSteps(w *window, steps []capture.Control) (graph capture.
 		if err != nil {
 			return graph, err
 		} else if done.isGone {
-			if step.Gesture != capture.GestureHover {
-				x.note(capture.NotRepeated, step.Label, "")
+			if step.Gesture != crawl.GestureHover {
+				x.note(crawl.NotRepeated, step.Label, "")
 			}
 			continue
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // An Outcome is what came of using a control in a [Window].
@@ -26,9 +26,9 @@ func (w *Window) Scroll() error {
 	return err
 }
 
-// Use does again what an edge of a [capture.Graph] did, and lets the page settle.
-func (w *Window) Use(c capture.Control) (Outcome, error) {
-	if c.Gesture == capture.GestureScroll {
+// Use does again what an edge of a [crawl.Graph] did, and lets the page settle.
+func (w *Window) Use(c crawl.Control) (Outcome, error) {
+	if c.Gesture == crawl.GestureScroll {
 		return Outcome{Found: true}, nil
 	}
 	l := w.load

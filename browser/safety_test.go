@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -51,15 +52,15 @@ func TestUnrulyPagesCostOnlyThemselves(t *testing.T) {
 			})
 			settings := mirror.Browser{PageTimeout: c.timeout, Explore: new(false)}
 			r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: settings})
-			said := fmt.Sprint("unrendered: ", r.Unrendered.Count, " ", r.Unrendered.Items, r.Notes.Items)
-			if copytest.WantText(t, "the report", said, c.named); c.named == "" && r.Unrendered.Count+r.Notes.Count > 0 {
+			said := fmt.Sprint("unrendered: ", r.Of(report.Unrendered).Count, " ", r.Of(report.Unrendered).Items, r.Notes.Items)
+			if copytest.WantText(t, "the report", said, c.named); c.named == "" && r.Of(report.Unrendered).Count+r.Notes.Count > 0 {
 				t.Errorf("it should cost nothing, and the report says %s", said)
 			}
-			if r.Unrendered.Count == 0 {
-				copytest.WantVerdict(t, r, mirror.Complete)
+			if r.Of(report.Unrendered).Count == 0 {
+				copytest.WantVerdict(t, r, report.Complete)
 			} else {
-				copytest.WantVerdict(t, r, mirror.Incomplete)
-				copytest.WantListed(t, "Unrendered", r.Unrendered, site.URL+"/")
+				copytest.WantVerdict(t, r, report.Incomplete)
+				copytest.WantListed(t, "Unrendered", r.Of(report.Unrendered), site.URL+"/")
 			}
 			copytest.WantText(t, "the page", sitetest.Tree(t, r.Output)["index.html"], "Unruly")
 			copytest.WantCounts(t, site, 1, "/pics/7.png")
@@ -70,5 +71,5 @@ func TestUnrulyPagesCostOnlyThemselves(t *testing.T) {
 func TestAFrameWithoutScriptsHoldsNothingUp(t *testing.T) {
 	site := sitetest.Serve(t,
 		sitetest.Files{"/": copytest.Head + `<iframe sandbox src=/inner></iframe><script>load(3)</script>`, "/inner": "Inner"})
-	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{}), mirror.Complete)
+	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{}), report.Complete)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -75,7 +75,7 @@ func (l *load) settle() (went []destination, err error) {
 			return went, nil
 		}
 		if time.Since(lastProgress) > timeout/2 || time.Since(began) > 10*timeout || steps > maxSteps {
-			l.note(capture.NeverIdle, "", "")
+			l.note(crawl.NeverIdle, "", "")
 			return went, nil
 		}
 	}
@@ -103,15 +103,15 @@ func (l *load) awaitCompiling(ran []string) bool {
 const maxSteps = 1000
 
 func (l *load) arrive(destinations []destination, act acts.Kind) {
-	isTyping := l.end().gesture == capture.GestureType
+	isTyping := l.end().gesture == crawl.GestureType
 	for _, d := range destinations {
 		if d.Route && isTyping { // such as /search/a, which is a state of this page
 			continue
 		}
 		if address, ok := weburl.Parse(d.URL); ok && d.Popup {
-			l.record(capture.Link{URL: address, Role: capture.Popup, Act: act})
+			l.record(crawl.Link{URL: address, Role: crawl.Popup, Act: act})
 		} else if ok {
-			l.record(capture.Link{URL: address, Role: capture.Linked, Label: d.Label, Act: act})
+			l.record(crawl.Link{URL: address, Role: crawl.Linked, Label: d.Label, Act: act})
 		}
 	}
 }
@@ -273,7 +273,7 @@ func (l *load) giveUpWaiting() {
 		if time.Until(r.until) > 0 {
 			r.until = time.Time{}
 			l.tab.memory.noteSlow(r.address)
-			slow := capture.Caveat{Kind: capture.SlowAnswer, Subject: placeOf(r.address), Detail: (l.tab.options.PageTimeout / 2).String()}
+			slow := crawl.Caveat{Kind: crawl.SlowAnswer, Subject: placeOf(r.address), Detail: (l.tab.options.PageTimeout / 2).String()}
 			l.caveats = appendNew(l.caveats, slow)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -64,7 +65,7 @@ func TestReadingByPOST(t *testing.T) {
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", AllowPost: []string{"/named/*"}})
 	got.want(t, "page=1", "page=2", `{"query":"{ boats }"}`, "sort=name")
-	copytest.WantText(t, "what needs the server", fmt.Sprint(r.NeedsServer.Items), site.URL+"/api", "--allow-post")
+	copytest.WantText(t, "what needs the server", fmt.Sprint(r.Of(report.LiveOnly).Items), site.URL+"/api", "--allow-post")
 	site.Close()
 	sitetest.NewReader(t).Check(t, sitetest.FromDisk, r.Output, "index.html",
 		sitetest.Check{Name: "paging", Do: `$('two').click()`, Get: `$('out').textContent`, Want: "page=2"},

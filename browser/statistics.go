@@ -11,8 +11,8 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // receipt matches an answer that says only that the request has arrived, such as {"status": "ok"}.
@@ -29,7 +29,7 @@ func isBlank(body []byte) bool {
 }
 
 // noteAnswer keeps, for each place, whether all its answers have been blank.
-func (l *load) noteAnswer(address string, response *capture.Response, body []byte) {
+func (l *load) noteAnswer(address string, response *crawl.Response, body []byte) {
 	place, blank := placeOf(address), isBlank(body)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -42,8 +42,8 @@ func (l *load) noteAnswer(address string, response *capture.Response, body []byt
 
 // isCount reports whether a request would count one of our actions or reloads in visitor statistics.
 // A page's first load is one visit, and shows which of its requests bring nothing. It needs the lock.
-func (l *load) isCount(req capture.Request, kind network.ResourceType) bool {
-	if !l.exploring && !l.isAgain || kind == network.ResourceTypeDocument || req.Method == capture.MethodSocket ||
+func (l *load) isCount(req crawl.Request, kind network.ResourceType) bool {
+	if !l.exploring && !l.isAgain || kind == network.ResourceTypeDocument || req.Method == crawl.MethodSocket ||
 		l.allowed.Has(acts.Statistics, req.URL) {
 		return false
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/domstorage"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -49,7 +49,7 @@ func areaOf(id *domstorage.StorageID) string {
 }
 
 // Resume has pages find a session's items in their storage. Call it before the first page is loaded.
-func (b *Browser) Resume(session capture.Session) {
+func (b *Browser) Resume(session crawl.Session) {
 	if len(session.Storage) == 0 {
 		return
 	}

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // untyped returns a link to a page without what only our typing put into its query, as in guide.html?highlight=anchor after
 // we typed "a". What we typed is a state of a page and makes no page of its own. It needs the lock.
-func (l *load) untyped(link capture.Link) capture.Link {
+func (l *load) untyped(link crawl.Link) crawl.Link {
 	p, typed := weburl.Split(link.URL), strings.ToLower(l.action.typed)
 	if p.Query == "" || !link.Role.IsPage() || !l.exploring {
 		return link
@@ -36,7 +36,7 @@ func (l *load) untyped(link capture.Link) capture.Link {
 	}
 	// The page may not be there without it, which is no dead link.
 	address := strings.TrimSuffix(p.Origin()+p.Path+"?"+strings.Join(kept, "&"), "?")
-	return capture.Link{URL: address, Role: capture.Guess, Label: link.Label}
+	return crawl.Link{URL: address, Role: crawl.Guess, Label: link.Label}
 }
 
 // inOrder returns an address with its parameters sorted, which is the same for two that differ only in their order.

@@ -11,8 +11,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/storage"
-
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Screen is what a page is shown on. The zero Screen is 1280 by 800, at scale 1, and light.
@@ -75,7 +74,7 @@ type View struct {
 	// URL is an http, https or file address.
 	URL string
 	// Fetcher answers its http and https requests.
-	Fetcher capture.Fetcher
+	Fetcher crawl.Fetcher
 	Screen  Screen
 	// Opener, if set, is the address of a page from which URL is opened as a popup.
 	Opener string
@@ -147,7 +146,7 @@ func (l *load) openPopup(address string) (*window, error) {
 }
 
 // Look returns how the page appears, in the form that is recorded at capture.
-func (w *Window) Look() (capture.Look, error) {
+func (w *Window) Look() (crawl.Look, error) {
 	look, _, err := w.load.look(w.load.tab.framesOf(w.window))
 	return look, err
 }

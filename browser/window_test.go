@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const restlessAddress = "http://before.test/"
@@ -25,11 +25,11 @@ const restlessPage = `<script>
 // restlessSite has that page and nothing else.
 type restlessSite struct{}
 
-func (restlessSite) Fetch(_ context.Context, req capture.Request) (*capture.Response, error) {
+func (restlessSite) Fetch(_ context.Context, req crawl.Request) (*crawl.Response, error) {
 	if req.URL != restlessAddress {
-		return nil, &capture.Failure{Outcome: capture.Failed, Reason: "it is not there"}
+		return nil, &crawl.Failure{Outcome: crawl.Failed, Reason: "it is not there"}
 	}
-	return &capture.Response{URL: req.URL, Status: http.StatusOK, Type: "text/html", Digest: "page", Size: int64(len(restlessPage))}, nil
+	return &crawl.Response{URL: req.URL, Status: http.StatusOK, Type: "text/html", Digest: "page", Size: int64(len(restlessPage))}, nil
 }
 
 func (restlessSite) Open(context.Context, string) (io.ReadCloser, error) {

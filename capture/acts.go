@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -17,27 +18,27 @@ var digitRuns = regexp.MustCompile(`\d+`)
 
 // actOf returns what asking for a task would do on the server, going by its address and label.
 // What a page's own script asks for is the browser's to judge, since only it knows whether we caused that.
-func actOf(t Task, isListed bool) acts.Kind {
+func actOf(t crawl.Task, isListed bool) acts.Kind {
 	switch {
-	case t.Role.Has(Start | Data | Action | Sitemap):
+	case t.Role.Has(crawl.Start | crawl.Data | crawl.Action | crawl.Sitemap):
 		return ""
-	case t.Role.Has(Linked | Popup | Chosen):
+	case t.Role.Has(crawl.Linked | crawl.Popup | crawl.Chosen):
 		return acts.OfLink(acts.Link{URL: t.URL, Label: t.Label, From: t.Via, IsListed: isListed})
 	}
 	return acts.OfRequest(t.URL)
 }
 
 // markActs sets the Act of a document's tasks. shown has, by key, what the document itself shows to be an act.
-func (c *Crawler) markActs(from Task, tasks []Task, shown map[string]acts.Kind) {
+func (c *Crawler) markActs(from crawl.Task, tasks []crawl.Task, shown map[string]acts.Kind) {
 	for i, t := range tasks {
 		kind := t.Act
-		if t.Role.Has(Linked | Popup | Guess) {
+		if t.Role.Has(crawl.Linked | crawl.Popup | crawl.Guess) {
 			kind = cmp.Or(kind, shown[t.Key])
 		}
 		// Only a browser sees a listener's question, and it does not load every page. Once "Archive" has asked
 		// at /notes/3/x, it is taken to ask at /notes/4/x too.
 		p := weburl.Split(t.URL)
-		if t.Label != "" && t.Role == Linked && strings.ContainsAny(p.Path+p.Query, "0123456789") {
+		if t.Label != "" && t.Role == crawl.Linked && strings.ContainsAny(p.Path+p.Query, "0123456789") {
 			alike := t.Label + " " + digitRuns.ReplaceAllString(t.Key, "0")
 			if kind == acts.Confirmed {
 				c.confirmed.Store(alike, true)
@@ -48,26 +49,26 @@ func (c *Crawler) markActs(from Task, tasks []Task, shown map[string]acts.Kind) 
 		if kind != "" && acts.OnlyShows(t.URL) {
 			kind = ""
 		}
-		tasks[i].Act = cmp.Or(actOf(t, from.Role.Has(Sitemap)), kind)
+		tasks[i].Act = cmp.Or(actOf(t, from.Role.Has(crawl.Sitemap)), kind)
 	}
 }
 
 // refuseAct returns why a task is left alone, or nil if it does nothing or the user has allowed what it does.
-func (c *Crawler) refuseAct(t Task) *Failure {
+func (c *Crawler) refuseAct(t crawl.Task) *crawl.Failure {
 	if t.Recorded && t.Act == "" { // it may come from the recording itself, and not from a page
 		t.Act = actOf(t, false)
 	}
-	if t.Act == "" || acts.Allowed(c.Scope.AllowActs).Has(t.Act, t.URL) {
+	if t.Act == "" || acts.Allowed(c.policy.Scope.AllowActs).Has(t.Act, t.URL) {
 		return nil
 	}
-	return leftOut(RuleUnsafe, "%s", t.Act.Reason())
+	return crawl.LeaveOut(crawl.RuleUnsafe, "%s", t.Act.Reason())
 }
 
-// redirectedTo returns the task for a redirect's target.
-func (t Task) redirectedTo(target string) Task {
+// redirected returns the task for a redirect's target.
+func redirected(t crawl.Task, target string) crawl.Task {
 	t.Via, t.URL, t.Key, t.Act = t.URL, target, weburl.Key(target), ""
 	// A manual may redirect /logout to /logout/.
-	if !t.Role.Has(Start|Data) && acts.OfRequest(t.Via) == "" {
+	if !t.Role.Has(crawl.Start|crawl.Data) && acts.OfRequest(t.Via) == "" {
 		t.Act = acts.OfRequest(target)
 	}
 	return t
@@ -78,21 +79,21 @@ const blankGIF = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff!\xf
 	",\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
 
 // isCount reports whether a request would only count in visitor statistics. last is its last answer, or nil.
-func (c *Crawler) isCount(req Request, last *Response) bool {
+func (c *Crawler) isCount(req crawl.Request, last *crawl.Response) bool {
 	counts := req.IsCount || last != nil && last.Uncounted || !req.Role.IsPage() && acts.IsKnownCounter(req.URL)
-	return counts && !acts.Allowed(c.Scope.AllowActs).Has(acts.Statistics, req.URL)
+	return counts && !acts.Allowed(c.policy.Scope.AllowActs).Has(acts.Statistics, req.URL)
 }
 
 // answerCount stands in for a counter. The page gets an empty answer, here and in the copy, and so works as it would.
-func (c *Crawler) answerCount(ctx context.Context, req Request, good *Response) (*Response, error) {
-	if good != nil && c.Bodies.Intact(ctx, good.Digest) {
+func (c *Crawler) answerCount(ctx context.Context, req crawl.Request, good *crawl.Response) (*crawl.Response, error) {
+	if good != nil && c.parts.Bodies.Intact(ctx, good.Digest) {
 		again := *good
-		again.Change, again.Uncounted, again.Epoch = Unchanged, true, c.Epoch
+		again.Change, again.Uncounted, again.Epoch = crawl.Unchanged, true, c.policy.Epoch
 		return &again, nil
 	}
-	response := &Response{
+	response := &crawl.Response{
 		URL: req.URL, Method: req.Method, RequestType: req.Header.Get("Content-Type"), RequestBody: req.Body,
-		Status: http.StatusOK, Time: time.Now(), Uncounted: true, Epoch: c.Epoch,
+		Status: http.StatusOK, Time: time.Now(), Uncounted: true, Epoch: c.policy.Epoch,
 	}
 	// With the same answer to each, the copy can tell that a visitor's number does not matter.
 	if r := req.Receipt; r != nil {
@@ -101,7 +102,7 @@ func (c *Crawler) answerCount(ctx context.Context, req Request, good *Response) 
 		return response, nil
 	}
 	mediaType, body := mediatype.Script, ""
-	if req.Role.Has(Data) {
+	if req.Role.Has(crawl.Data) {
 		mediaType, body = mediatype.JSON, "{}"
 	} else if req.Header == nil || strings.HasPrefix(req.Header.Get("Accept"), "image/") {
 		mediaType, body = "image/gif", blankGIF
@@ -111,7 +112,7 @@ func (c *Crawler) answerCount(ctx context.Context, req Request, good *Response) 
 		header.Set("Access-Control-Allow-Origin", origin)
 		header.Set("Access-Control-Allow-Credentials", "true")
 	}
-	digest, err := PutBody(ctx, c.Bodies, []byte(body))
+	digest, err := crawl.PutBody(ctx, c.parts.Bodies, []byte(body))
 	response.Header, response.Type, response.Digest, response.Size = header, mediaType, digest, int64(len(body))
 	return response, err
 }

@@ -1,138 +1,119 @@
+// Package capture is the crawl: it decides which addresses belong to a copy,
+// has each fetched once, has pages loaded, and records what happened.
+//
+// It does no I/O of its own. A network fetches, a loader reads pages, and a ledger keeps the results.
+// Package mirror is what most programs want.
 package capture
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/internal/worth"
 )
 
-// Policy is the part of a crawl's set-up that is plain data, and the same on every machine that works on it.
-type Policy struct {
-	Scope  Scope  `json:"scope"`
-	Limits Limits `json:"limits"`
-	Marks  []Mark `json:"marks,omitempty"`
-	// OnlyAccepted leaves out the pages that no mark accepts, and has [Crawler.Ask] decide about each of them if it can.
-	OnlyAccepted bool `json:"onlyAccepted,omitempty"`
-	// Roots are the start addresses and where they redirect. [Crawler.Start] fills them in.
-	Roots []string `json:"roots"`
-	// NoRobots ignores robots.txt. StrictRobots applies it also to what pages display.
-	NoRobots     bool `json:"noRobots,omitempty"`
-	StrictRobots bool `json:"strictRobots,omitempty"`
-	// RenderAll gives the browser pages that can run nothing, too.
-	RenderAll bool `json:"renderAll,omitempty"`
-	// Spares stops exploring, and then rendering, the pages of a template that has stopped bringing anything new.
-	Spares  bool        `json:"spares,omitempty"`
-	Explore Exploration `json:"explore,omitempty"`
-	// SignedIn says that the run has credentials, so that the cookies which it gets are not kept.
-	SignedIn bool `json:"wary,omitempty"`
-	// Recipe is a hash of the browser's options, such as --script. A page rendered under another hash is rendered again.
-	Recipe string `json:"recipe,omitempty"`
-	Epoch  Epoch  `json:"epoch"`
-	// KeepsHeld does not ask again for what this run has found to be bad. Reuses asks for nothing that has a good answer.
-	KeepsHeld bool `json:"-"`
-	Reuses    bool `json:"-"`
-	// Rounds has visits hold their links back for [Crawler.NextRound], which cuts those that are not worth a request.
-	Rounds bool `json:"rounds,omitempty"`
-}
-
-// Crawler visits addresses. Set its fields before the first call.
-type Crawler struct {
-	Policy
-	Network Network
-	Ledger  Ledger
-	Bodies  Bodies
+// Parts are what a crawl works with.
+type Parts struct {
+	Network crawl.Network
+	Ledger  crawl.Ledger
+	Bodies  crawl.Bodies
 	// Static reads every document. Browser, if not nil, also renders the pages that can run something.
-	Static, Browser Loader
-	// Tabs is how many pages Browser loads at a time. With it, fewer pages of one template are rendered.
+	Static, Browser crawl.Loader
+	// Tabs is how many pages Browser loads at a time.
 	Tabs int
 	// Ask, if not nil, decides about each link that is new and has no mark, while the link waits.
-	Ask func(ctx context.Context, link Task) (Mark, error)
+	Ask func(ctx context.Context, link crawl.Task) (crawl.Mark, error)
 	// Recording is what people have shown the crawl. [Crawler.Run] keeps it if it is given its Tasks.
-	Recording Recording
+	Recording crawl.Recording
+	Meter     *crawl.Meter
+}
 
-	once               sync.Once
+// New returns a crawler. Its policy and its parts never change.
+func New(policy crawl.Policy, parts Parts) *Crawler {
+	return &Crawler{
+		policy:   policy,
+		parts:    parts,
+		boundary: newBoundary(policy.Scope, policy.Roots),
+		marks:    crawl.NewMarks(policy.Marks),
+		tabs:     semaphore.NewWeighted(int64(parts.Tabs + 1)),
+	}
+}
+
+// Policy returns what the crawler was made with.
+func (c *Crawler) Policy() crawl.Policy { return c.policy }
+
+// Crawler visits addresses.
+type Crawler struct {
+	policy crawl.Policy
+	parts  Parts
+
 	boundary           boundary
 	marking            sync.RWMutex
-	marks              Marks
+	marks              crawl.Marks
 	fetching, visiting keyLocks
 	stale              sync.Map // keys whose redirect may have ended with a new cookie
 	confirmed          sync.Map // see markActs
-	bytes              atomic.Int64
 	guesses            guesses
-	templates          template.Evidence[Task]
+	templates          template.Evidence[crawl.Task]
 	models             sync.Map            // a rendering of each kind of page
 	tabs               *semaphore.Weighted // see awaitTab
-	tabsMade           sync.Once
-	planner            *worth.Planner[Task]
+	planner            *worth.Planner[crawl.Task]
 	round              int
 }
 
-// ErrNoBrowser is what a browser's Load wraps when it cannot start at all.
-var ErrNoBrowser = errors.New("no browser")
-
-// Downloaded returns the size of the bodies that have come from the network.
-func (c *Crawler) Downloaded() int64 { return c.bytes.Load() }
-
-func (c *Crawler) bounds() boundary {
-	c.once.Do(func() { c.boundary, c.marks = newBoundary(c.Scope, c.Roots), NewMarks(c.Marks) })
-	return c.boundary
-}
-
 // admit returns why a task is not to be fetched, or nil.
-func (c *Crawler) admit(ctx context.Context, t Task) *Failure {
+func (c *Crawler) admit(ctx context.Context, t crawl.Task) *crawl.Failure {
 	if t.Recorded && c.wasAnswered(ctx, t.Key) {
 		if wanted, marked := c.markOf(t); marked && !wanted {
-			return KeptRemote()
+			return crawl.KeptRemote()
 		}
 		return nil
 	}
-	if !t.Role.Has(Start) {
+	if !t.Role.Has(crawl.Start) {
 		if refusal := c.inScope(t); refusal != nil {
 			return refusal
 		}
-		if refusal := c.Limits.WithDefaults().trap(t); refusal != nil {
+		if refusal := trap(c.policy.Limits.WithDefaults(), t); refusal != nil {
 			return refusal
 		}
 		if refusal := c.refuseAct(t); refusal != nil {
 			return refusal
 		}
 	}
-	if c.NoRobots || !c.StrictRobots && t.Role.Has(Frame|Resource|Data) {
+	if c.policy.NoRobots || !c.policy.StrictRobots && t.Role.Has(crawl.Frame|crawl.Resource|crawl.Data) {
 		return nil
 	}
-	return c.Network.Allows(ctx, Request{URL: t.URL, From: t.Via})
+	return c.parts.Network.Allows(ctx, crawl.Request{URL: t.URL, From: t.Via})
 }
 
 // follow fetches a task and its redirects, and returns the last task with its answer.
 // It calls onward with the first redirect's target. A refusal is returned as a failed answer.
-func (c *Crawler) follow(ctx context.Context, t Task, onward func(Task)) (Task, *Response, error) {
+func (c *Crawler) follow(ctx context.Context, t crawl.Task, onward func(crawl.Task)) (crawl.Task, *crawl.Response, error) {
 	met := map[string]int{}
 	for {
 		if refusal := c.admit(ctx, t); refusal != nil {
-			return t, &Response{URL: t.URL, Failure: refusal}, ctx.Err()
+			return t, &crawl.Response{URL: t.URL, Failure: refusal}, ctx.Err()
 		}
 		response, err := c.answer(ctx, t)
 		if err != nil || response.Location == "" || response.Failure != nil {
 			return t, response, err
 		}
 		// An address may occur twice: /a can redirect to /login, which sends Set-Cookie and redirects to /a.
-		if met[t.Key]++; met[t.Key] > 2 || len(met) > c.Limits.WithDefaults().MaxNesting {
-			return t, &Response{URL: t.URL, Failure: &Failure{Outcome: Dead, Rule: RuleTrap, Reason: "its redirects never end"}}, nil
+		if met[t.Key]++; met[t.Key] > 2 || len(met) > c.policy.Limits.WithDefaults().MaxNesting {
+			return t, &crawl.Response{URL: t.URL, Failure: &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleTrap, Reason: "its redirects never end"}}, nil
 		}
-		if t.Role.Has(Linked | Popup) { // not for a start address, whose redirects have yet to settle the scope
+		if t.Role.Has(crawl.Linked | crawl.Popup) { // not for a start address, whose redirects have yet to settle the scope
 			t.Accepted, _ = c.markOf(t)
 		}
-		t = t.redirectedTo(response.Location)
+		t = redirected(t, response.Location)
 		if onward != nil {
 			onward(t)
 			onward = nil
@@ -141,13 +122,13 @@ func (c *Crawler) follow(ctx context.Context, t Task, onward func(Task)) (Task, 
 }
 
 // answer fetches a task's own address. What only a browser can ask for, such as a POST, is looked up.
-func (c *Crawler) answer(ctx context.Context, t Task) (*Response, error) {
-	if weburl.ParseRequestKey(t.Key).IsPlain() && !strings.Contains(t.Key, writtenMark) {
-		return c.fetch(ctx, t.Key, Request{URL: t.URL, Role: t.Role, From: t.Via}, t.Recorded)
+func (c *Crawler) answer(ctx context.Context, t crawl.Task) (*crawl.Response, error) {
+	if weburl.ParseRequestKey(t.Key).IsPlain() && !strings.Contains(t.Key, crawl.WrittenMark) {
+		return c.fetch(ctx, t.Key, crawl.Request{URL: t.URL, Role: t.Role, From: t.Via}, t.Recorded)
 	}
-	entry, err := c.Ledger.Entry(ctx, t.Key)
+	entry, err := c.parts.Ledger.Entry(ctx, t.Key)
 	if err == nil && entry.Response == nil {
-		return &Response{URL: t.URL, Failure: leftOut(RuleScope, "only a page's script can ask for it")}, nil
+		return &crawl.Response{URL: t.URL, Failure: crawl.LeaveOut(crawl.RuleScope, "only a page's script can ask for it")}, nil
 	}
 	if good := entry.Response.Good(); good != nil && t.Recorded {
 		return good, err
@@ -157,9 +138,9 @@ func (c *Crawler) answer(ctx context.Context, t Task) (*Response, error) {
 
 // Visit does one task, and returns its record and the tasks that it leads to.
 // An error means that ctx ended or that the ledger or bodies failed; the task is then still to do.
-func (c *Crawler) Visit(ctx context.Context, t Task) (Result, error) {
+func (c *Crawler) Visit(ctx context.Context, t crawl.Task) (Result, error) {
 	if refusal, err := c.hold(ctx, t); err != nil || refusal != nil {
-		result := Result{Visit: Visit{Task: t, Epoch: c.Epoch}}
+		result := Result{Visit: crawl.Visit{Task: t, Epoch: c.policy.Epoch}}
 		if refusal != nil {
 			c.fail(&result.Visit, refusal)
 		}
@@ -179,34 +160,35 @@ func (c *Crawler) Visit(ctx context.Context, t Task) (Result, error) {
 	return result, err
 }
 
-func (c *Crawler) visit(ctx context.Context, t Task) (Result, error) {
-	result := Result{Visit: Visit{Task: t, Epoch: c.Epoch}}
+func (c *Crawler) visit(ctx context.Context, t crawl.Task) (Result, error) {
+	result := Result{Visit: crawl.Visit{Task: t, Epoch: c.policy.Epoch}}
 	if c.skipCutOrTwin(ctx, &result.Visit) {
 		return result, nil
 	}
 	if c.guesses.areHopeless(t) && !c.wasKept(ctx, t.Key) {
-		result.Visit.Outcome, result.Visit.Reason = Missed, "not tried, since so many guesses beside it missed"
+		result.Visit.Outcome, result.Visit.Rule = crawl.Missed, crawl.RuleUnguessed
+		result.Visit.Reason = "not tried, since so many guesses beside it missed"
 		return result, nil
 	}
 	defer func() { c.guesses.note(t, result.Visit.Outcome) }()
-	var next Task
-	end, response, err := c.follow(ctx, t, func(target Task) { next = target })
+	var next crawl.Task
+	end, response, err := c.follow(ctx, t, func(target crawl.Task) { next = target })
 	if err != nil {
 		return Result{}, err
 	}
 	result.Response = response
-	looped := response.Failure != nil && response.Failure.Rule == RuleTrap && response.Failure.Outcome == Dead
+	looped := response.Failure != nil && response.Failure.Rule == crawl.RuleTrap && response.Failure.Outcome == crawl.Dead
 	switch {
 	case end.Key != t.Key && !looped:
 		next.Nesting++
-		result.Visit.Outcome, result.Visit.Reason = Redirected, "to "+next.URL
-		result.Visit.Kept, result.Found = response.Failure == nil, []Task{next}
+		result.Visit.Outcome, result.Visit.Reason = crawl.Redirected, "to "+next.URL
+		result.Visit.Kept, result.Found = response.Failure == nil, []crawl.Task{next}
 	case response.Failure != nil:
 		c.fail(&result.Visit, response.Failure)
-		if response.Status == http.StatusUnauthorized && t.Role.Has(Data) { // "signed out" is an answer like any other
-			result.Visit.Outcome = Dead
+		if response.Status == http.StatusUnauthorized && t.Role.Has(crawl.Data) { // "signed out" is an answer like any other
+			result.Visit.Outcome = crawl.Dead
 		}
-		if response.Failure.Outcome == Failed || response.IsRefusal() {
+		if response.Failure.Outcome == crawl.Failed || response.IsRefusal() {
 			result.Found, err = c.formerTasks(ctx, result.Visit)
 		}
 	default:
@@ -217,18 +199,18 @@ func (c *Crawler) visit(ctx context.Context, t Task) (Result, error) {
 
 // formerTasks returns what an address led to when it last answered, so that
 // a passing failure, such as a 503, does not make the pages behind it count as gone.
-func (c *Crawler) formerTasks(ctx context.Context, v Visit) ([]Task, error) {
-	entry, err := c.Ledger.Entry(ctx, v.Key)
+func (c *Crawler) formerTasks(ctx context.Context, v crawl.Visit) ([]crawl.Task, error) {
+	entry, err := c.parts.Ledger.Entry(ctx, v.Key)
 	if err != nil || entry.Response == nil {
 		return nil, err
 	}
 	if target := entry.Response.Location; target != "" {
-		next := v.redirectedTo(target)
+		next := redirected(v.Task, target)
 		next.Nesting++
-		return []Task{next}, nil
+		return []crawl.Task{next}, nil
 	}
 	good := entry.Response.Good()
-	if good == nil || !c.Bodies.Intact(ctx, good.Digest) {
+	if good == nil || !c.parts.Bodies.Intact(ctx, good.Digest) {
 		return nil, context.Cause(ctx)
 	}
 	kept := Result{Visit: v}
@@ -238,42 +220,42 @@ func (c *Crawler) formerTasks(ctx context.Context, v Visit) ([]Task, error) {
 
 // wasKept reports whether an earlier visit put a key in the copy.
 func (c *Crawler) wasKept(ctx context.Context, key string) bool {
-	entry, err := c.Ledger.Entry(ctx, key)
+	entry, err := c.parts.Ledger.Entry(ctx, key)
 	return err == nil && entry.Visit != nil && entry.Visit.Kept
 }
 
 // Result is what a visit gave.
 type Result struct {
-	Visit Visit
+	Visit crawl.Visit
 	// Response is the last answer, after any redirects.
-	Response *Response
-	Found    []Task
+	Response *crawl.Response
+	Found    []crawl.Task
 	// Finding, if not nil, has the links that wait for a later round. See [Policy.Rounds].
 	Finding *Finding
 
-	page       *Page
+	page       *crawl.Page
 	isTool     bool
 	passedWall bool
-	recalled   []Task
+	recalled   []crawl.Task
 }
 
 // IsPage reports whether the visit saved a page.
 func (r Result) IsPage() bool {
-	return r.Visit.Outcome == Saved && r.Visit.Role.ShowsAsPage(r.Response.Type)
+	return r.Visit.Outcome == crawl.Saved && r.Visit.Role.ShowsAsPage(r.Response.Type)
 }
 
-func (c *Crawler) fail(v *Visit, failure *Failure) {
+func (c *Crawler) fail(v *crawl.Visit, failure *crawl.Failure) {
 	v.Outcome, v.Rule, v.Reason = failure.Outcome, failure.Rule, failure.Reason
 	switch {
-	case v.Role.Has(Guess | Sitemap):
-		v.Outcome = Missed
-	case v.Outcome == Failed && v.Rule == "" && (!c.bounds().isHome(weburl.Split(v.URL)) || c.isOtherService(v.URL, failure)):
-		v.Outcome = Unreachable
+	case v.Role.Has(crawl.Guess | crawl.Sitemap):
+		v.Outcome = crawl.Missed
+	case v.Outcome == crawl.Failed && v.Rule == "" && (!c.boundary.isHome(weburl.Split(v.URL)) || c.isOtherService(v.URL, failure)):
+		v.Outcome = crawl.Unreachable
 	}
 }
 
 // isOtherService reports whether a failure only shows that a site on plain HTTP has no HTTPS, though it links there.
-func (c *Crawler) isOtherService(address string, failure *Failure) bool {
+func (c *Crawler) isOtherService(address string, failure *crawl.Failure) bool {
 	isSecure := func(address string) bool { return strings.HasPrefix(address, "https:") }
-	return isSecure(address) && !slices.ContainsFunc(c.Roots, isSecure) && strings.HasPrefix(failure.Reason, "cannot connect")
+	return isSecure(address) && !slices.ContainsFunc(c.policy.Roots, isSecure) && strings.HasPrefix(failure.Reason, "cannot connect")
 }

@@ -9,31 +9,32 @@ import (
 	"sync"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // fetch returns the answer to a request, asking the network at most once in a run.
 // For what was recorded, any answer that is held will do.
-func (c *Crawler) fetch(ctx context.Context, key string, req Request, isRecorded bool) (*Response, error) {
+func (c *Crawler) fetch(ctx context.Context, key string, req crawl.Request, isRecorded bool) (*crawl.Response, error) {
 	unlock, err := c.fetching.lock(ctx, key)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	entry, err := c.Ledger.Entry(ctx, key)
+	entry, err := c.parts.Ledger.Entry(ctx, key)
 	if err != nil {
 		return nil, err
 	}
 	last := entry.Response
 	good := last.Good()
-	damaged := good != nil && !c.Bodies.Intact(ctx, good.Digest)
+	damaged := good != nil && !c.parts.Bodies.Intact(ctx, good.Digest)
 	if isRecorded && last != nil && !damaged && (good != nil || last.Status != 0) {
 		return cmp.Or(good, last), nil
 	}
 	if _, stale := c.stale.LoadAndDelete(key); c.stands(last, req) && (!stale || last.Location == "") && (!damaged || last != good) {
 		return last, nil
 	}
-	var response *Response
+	var response *crawl.Response
 	if c.isCount(req, last) {
 		response, err = c.answerCount(ctx, req, good)
 	} else {
@@ -45,54 +46,54 @@ func (c *Crawler) fetch(ctx context.Context, key string, req Request, isRecorded
 	if response.Failure != nil && last != nil { // like a body, a redirect stays in the copy when its address fails
 		response.Location = last.Location
 	} else if response.Location != "" && last != nil && weburl.Key(response.Location) != weburl.Key(last.Location) {
-		response.Change = Changed
+		response.Change = crawl.Changed
 	}
-	if last != nil && last.Run == c.Epoch.Run && last.Change != "" && response.Change == Unchanged {
+	if last != nil && last.Run == c.policy.Epoch.Run && last.Change != "" && response.Change == crawl.Unchanged {
 		response.Change = last.Change
 	}
-	response.SignedIn = isRecorded && c.Recording.SignedIn && c.SignedIn && !req.Role.Has(Resource)
+	response.SignedIn = isRecorded && c.parts.Recording.SignedIn && c.policy.SignedIn && !req.Role.Has(crawl.Resource)
 	if response.SetsCookie && response.Location != "" {
 		c.stale.Store(weburl.Key(response.Location), true) // it may have sent us here for that cookie
 	}
-	return response, c.Ledger.PutResponse(ctx, key, response)
+	return response, c.parts.Ledger.PutResponse(ctx, key, response)
 }
 
 // stands reports whether a stored response can be reused without a new request.
-func (c *Crawler) stands(r *Response, req Request) bool {
+func (c *Crawler) stands(r *crawl.Response, req crawl.Request) bool {
 	switch {
-	case r != nil && r.SignedIn && !c.SignedIn:
+	case r != nil && r.SignedIn && !c.policy.SignedIn:
 		return true
-	case r != nil && r.Digest != "" && c.Reuses:
+	case r != nil && r.Digest != "" && c.policy.Reuses:
 		return true
-	case r == nil || r.Run != c.Epoch.Run:
+	case r == nil || r.Run != c.policy.Epoch.Run:
 		return false
-	case r.Pass == c.Epoch.Pass, r.Held != nil && c.KeepsHeld:
+	case r.Pass == c.policy.Epoch.Pass, r.Held != nil && c.policy.KeepsHeld:
 		return true
-	case r.SetsCookie && (r.Location != "" || req.Role.Has(Start)): // cookies are not stored, so a resumed run needs them anew
+	case r.SetsCookie && (r.Location != "" || req.Role.Has(crawl.Start)): // cookies are not stored, so a resumed run needs them anew
 		return false
 	case r.GaveToken, r.Held != nil:
 		return false
-	case req.Role.Has(Start):
+	case req.Role.Has(crawl.Start):
 		return r.Failure == nil
 	}
-	return r.Failure == nil || r.Failure.Outcome == Dead
+	return r.Failure == nil || r.Failure.Outcome == crawl.Dead
 }
 
 // download asks the network. good is the last good answer, if any, and damaged says that its body is lost.
-func (c *Crawler) download(ctx context.Context, key string, req Request, good *Response, damaged bool) (*Response, error) {
+func (c *Crawler) download(ctx context.Context, key string, req crawl.Request, good *crawl.Response, damaged bool) (*crawl.Response, error) {
 	held := good
 	if damaged {
 		held = nil
 	}
-	spool := c.Bodies.Spool(key)
+	spool := c.parts.Bodies.Spool(key)
 	defer spool.Close()
-	response, err := c.Network.Do(ctx, req, held, spool)
+	response, err := c.request(ctx, req, held, spool)
 	switch {
 	case err != nil:
 		return nil, err
 	case response.Status == http.StatusNotModified && held != nil:
 		again := *good
-		again.Change, again.SetsCookie, again.Uncounted = Unchanged, response.SetsCookie, false
+		again.Change, again.SetsCookie, again.Uncounted = crawl.Unchanged, response.SetsCookie, false
 		again.Held = nil
 		response = &again
 	case response.Failure != nil || response.Location != "":
@@ -101,36 +102,36 @@ func (c *Crawler) download(ctx context.Context, key string, req Request, good *R
 		if response.Digest, response.Size, err = spool.Commit(ctx); err != nil {
 			return nil, err
 		}
-		c.bytes.Add(response.Size)
+		c.parts.Meter.Bytes.Add(response.Size)
 		switch {
 		case good == nil:
-			response.Change = New
+			response.Change = crawl.New
 		case good.Digest != response.Digest:
-			response.Change = Changed
+			response.Change = crawl.Changed
 		default:
-			response.Change, response.Time = Unchanged, good.Time
+			response.Change, response.Time = crawl.Unchanged, good.Time
 			if response.Cookies != nil && good.Cookies != nil { // a new session's ID is no reason to write the page again
 				response.Cookies = good.Cookies
 			}
 		}
 	}
-	response.Epoch = c.Epoch
+	response.Epoch = c.policy.Epoch
 	return response, nil
 }
 
 // pageFetcher is the Fetcher that a browser gets for one page. It holds the page's requests to the crawl's rules.
 type pageFetcher struct {
 	crawler *Crawler
-	page    Task
+	page    crawl.Task
 }
 
 // FetcherFor returns the Fetcher that a browser would get for a page during the crawl. It gives the
 // answers of this run, and asks the network, within the crawl's rules, for what is not among them.
-func (c *Crawler) FetcherFor(address string) Fetcher {
-	return pageFetcher{c, Task{Key: weburl.Key(address), URL: address, Role: Linked}}
+func (c *Crawler) FetcherFor(address string) crawl.Fetcher {
+	return pageFetcher{c, crawl.Task{Key: weburl.Key(address), URL: address, Role: crawl.Linked}}
 }
 
-func (f pageFetcher) Fetch(ctx context.Context, req Request) (*Response, error) {
+func (f pageFetcher) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	key := req.Key()
 	if f.page.Recorded {
 		if response, err := f.crawler.recordedAnswer(ctx, req); response != nil || err != nil {
@@ -138,15 +139,15 @@ func (f pageFetcher) Fetch(ctx context.Context, req Request) (*Response, error) 
 		}
 	}
 	if req.OnlyStored {
-		return nil, leftOut(RuleUnsafe, "it could change something, and was not recorded")
+		return nil, crawl.LeaveOut(crawl.RuleUnsafe, "it could change something, and was not recorded")
 	}
 	if key != f.page.Key {
-		task := Task{Key: key, URL: req.URL, Role: req.Role, Via: req.From, Depth: f.page.Depth, Nesting: f.page.Nesting + 1}
+		task := crawl.Task{Key: key, URL: req.URL, Role: req.Role, Via: req.From, Depth: f.page.Depth, Nesting: f.page.Nesting + 1}
 		task.Recorded = f.page.Recorded
-		if !req.Role.Has(Data) {
+		if !req.Role.Has(crawl.Data) {
 			task.Act = acts.OfRequest(req.URL)
 		}
-		if refusal := f.crawler.refuseAct(task); refusal != nil && req.Role.Has(Start) { // where a previewed page redirects
+		if refusal := f.crawler.refuseAct(task); refusal != nil && req.Role.Has(crawl.Start) { // where a previewed page redirects
 			return nil, refusal
 		}
 		if refusal := f.crawler.admit(ctx, task); refusal != nil {
@@ -157,7 +158,7 @@ func (f pageFetcher) Fetch(ctx context.Context, req Request) (*Response, error) 
 }
 
 func (f pageFetcher) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
-	return f.crawler.Bodies.Open(ctx, digest)
+	return f.crawler.parts.Bodies.Open(ctx, digest)
 }
 
 // keyLocks is a mutex for each key.

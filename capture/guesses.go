@@ -3,6 +3,7 @@ package capture
 import (
 	"sync"
 
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -22,22 +23,22 @@ type guesses struct {
 }
 
 // groupOf returns the group that a guess stands or falls with, and how many misses end it.
-func groupOf(t Task) (group string, limit int) {
+func groupOf(t crawl.Task) (group string, limit int) {
 	if t.Name != "" {
 		return t.Via, hopelessNames
 	}
 	return t.Via + " " + weburl.Split(t.URL).Folder(), hopelessRun
 }
 
-func (g *guesses) areHopeless(t Task) bool {
+func (g *guesses) areHopeless(t crawl.Task) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	group, limit := groupOf(t)
-	return t.Role == Guess && g.misses[group] >= limit
+	return t.Role == crawl.Guess && g.misses[group] >= limit
 }
 
-func (g *guesses) note(t Task, outcome Outcome) {
-	if t.Role != Guess {
+func (g *guesses) note(t crawl.Task, outcome crawl.Outcome) {
+	if t.Role != crawl.Guess {
 		return
 	}
 	g.mu.Lock()
@@ -46,9 +47,9 @@ func (g *guesses) note(t Task, outcome Outcome) {
 		g.misses = map[string]int{}
 	}
 	switch group, _ := groupOf(t); {
-	case outcome == Saved:
+	case outcome == crawl.Saved:
 		g.misses[group] = -1
-	case outcome == Missed && g.misses[group] >= 0:
+	case outcome == crawl.Missed && g.misses[group] >= 0:
 		g.misses[group]++
 	}
 }

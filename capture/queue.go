@@ -1,74 +1,75 @@
 package capture
 
 import (
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// Priority orders tasks, lowest first, so that a crawl which is cut short leaves whole pages.
-type Priority int
+// priority orders tasks, lowest first, so that a crawl which is cut short leaves whole pages.
+type priority int
 
 // The priorities.
 const (
-	PriorityDisplayed Priority = iota // what pages that we have need
-	PriorityPage
-	PriorityBulky // downloads, sound and video
+	priorityDisplayed priority = iota // what pages that we have need
+	priorityPage
+	priorityBulky // downloads, sound and video
 )
 
-// Priority returns when the task should be done.
-func (t Task) Priority() Priority {
+// PriorityOf returns when the task should be done.
+func PriorityOf(t crawl.Task) priority {
 	p := weburl.Split(t.URL)
 	switch named := mediatype.ByExtension(p.Ext()); {
 	case t.IsCut || t.Twin != "":
-		return PriorityDisplayed // it takes no time
+		return priorityDisplayed // it takes no time
 	case t.Number > 0 && p.Query != "":
-		return PriorityPage
-	case !mayBePage(p) && !mediatype.IsDisplayed(named) && !mediatype.IsText(named):
-		return PriorityBulky
-	case t.Role.Has(Start|Linked|Guess) && mayBePage(p):
-		return PriorityPage
+		return priorityPage
+	case !crawl.MayBePage(p) && !mediatype.IsDisplayed(named) && !mediatype.IsText(named):
+		return priorityBulky
+	case t.Role.Has(crawl.Start|crawl.Linked|crawl.Guess) && crawl.MayBePage(p):
+		return priorityPage
 	}
-	return PriorityDisplayed
+	return priorityDisplayed
 }
 
 // A queue hands out tasks by priority, and within one in the order they came.
 type queue struct {
-	waiting   [PriorityBulky + 1][]Task
-	running   [PriorityBulky + 1]int
+	waiting   [priorityBulky + 1][]crawl.Task
+	running   [priorityBulky + 1]int
 	limited   bool
 	pagesLeft int
 	counted   map[string]bool
 	chosen    int // the tasks that a round chose, and that have not ended
 }
 
-func (q *queue) add(tasks []Task) {
+func (q *queue) add(tasks []crawl.Task) {
 	for _, t := range tasks {
-		priority := t.Priority()
+		rank := PriorityOf(t)
 		q.chosen += min(t.Number, 1)
-		q.waiting[priority] = append(q.waiting[priority], t)
+		q.waiting[rank] = append(q.waiting[rank], t)
 	}
 }
 
-func (q *queue) take() (Task, bool) {
-	for priority, tasks := range q.waiting {
+func (q *queue) take() (crawl.Task, bool) {
+	for rank, tasks := range q.waiting {
 		switch {
 		case len(tasks) == 0:
-		case Priority(priority) == PriorityPage && q.limited && q.running[PriorityPage] >= q.pagesLeft:
-		case Priority(priority) == PriorityBulky && q.active() > q.running[PriorityBulky]:
+		case priority(rank) == priorityPage && q.limited && q.running[priorityPage] >= q.pagesLeft:
+		case priority(rank) == priorityBulky && q.active() > q.running[priorityBulky]:
 		default:
 			t := tasks[0]
-			tasks[0], q.waiting[priority] = Task{}, tasks[1:]
-			q.running[priority]++
+			tasks[0], q.waiting[rank] = crawl.Task{}, tasks[1:]
+			q.running[rank]++
 			return t, true
 		}
 	}
-	return Task{}, false
+	return crawl.Task{}, false
 }
 
-func (q *queue) finish(t Task, counts bool) {
-	priority := t.Priority()
+func (q *queue) finish(t crawl.Task, counts bool) {
+	rank := PriorityOf(t)
 	q.chosen -= min(t.Number, 1)
-	if q.running[priority]--; counts && priority == PriorityPage {
+	if q.running[rank]--; counts && rank == priorityPage {
 		q.pagesLeft--
 	}
 }
@@ -87,7 +88,7 @@ func (q *queue) countOnce(key string) bool {
 
 // awaitsRound reports whether only bulky tasks are left, which lead to no page.
 func (q *queue) awaitsRound() bool {
-	return q.active()+q.size() == q.running[PriorityBulky]+len(q.waiting[PriorityBulky]) && q.chosen == 0
+	return q.active()+q.size() == q.running[priorityBulky]+len(q.waiting[priorityBulky]) && q.chosen == 0
 }
 
 func (q *queue) active() int { return q.running[0] + q.running[1] + q.running[2] }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/listing"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/plaintext"
@@ -15,18 +16,18 @@ import (
 
 // read decides whether a good answer is kept, and finds what it refers to.
 // Unless mayRender, only a rendering that is already there is used.
-func (c *Crawler) read(ctx context.Context, result *Result, response *Response, mayRender bool) error {
+func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Response, mayRender bool) error {
 	v := &result.Visit
-	v.Outcome, v.Kept = Saved, true
-	drop := func(refusal *Failure) { c.fail(v, refusal); v.Kept = false }
+	v.Outcome, v.Kept = crawl.Saved, true
+	drop := func(refusal *crawl.Failure) { c.fail(v, refusal); v.Kept = false }
 	address := weburl.Split(v.Key)
 	isPage := mediatype.IsPage(response.Type)
 	wanted, _ := c.markOf(v.Task)
-	switch refusal := c.bounds().keeps(address, response.Type); {
-	case v.Role.Has(Sitemap):
-		v.Outcome, v.Kept, v.Rule, v.Reason = LeftOut, false, RuleSitemap, "a sitemap is read for its links and not kept"
-	case v.Role.Has(Guess) && !v.Role.Has(Chosen) && isPage && (!mayBePage(address) || v.Role.Has(Listed) && v.Via != ""):
-		drop(leftOut("", "the server answered with a page, as some do for any name"))
+	switch refusal := c.boundary.keeps(address, response.Type); {
+	case v.Role.Has(crawl.Sitemap):
+		v.Outcome, v.Kept, v.Rule, v.Reason = crawl.LeftOut, false, crawl.RuleSitemap, "a sitemap is read for its links and not kept"
+	case v.Role.Has(crawl.Guess) && !v.Role.Has(crawl.Chosen) && isPage && (!crawl.MayBePage(address) || v.Role.Has(crawl.Listed) && v.Via != ""):
+		drop(crawl.LeaveOut("", "the server answered with a page, as some do for any name"))
 		return nil
 	case refusal != nil && !wanted && !v.Recorded:
 		if drop(refusal); !isPage {
@@ -34,41 +35,41 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *Response, 
 		}
 	}
 	// A fragment's references are relative to the page that inserts it, whose DOM will show them.
-	isFragment := v.Role.Has(Data) || isPage && v.Role.Has(Resource)
+	isFragment := v.Role.Has(crawl.Data) || isPage && v.Role.Has(crawl.Resource)
 	isDownload := v.Role.IsPage() && response.Type == mediatype.Script
-	isList := v.Role.Has(Sitemap) || listing.IsPlaylist(response.Type, weburl.Split(response.URL).Ext())
+	isList := v.Role.Has(crawl.Sitemap) || listing.IsPlaylist(response.Type, weburl.Split(response.URL).Ext())
 	if !isList && (isFragment || isDownload || !rewrite.Parses(response.Type)) {
 		return nil
 	}
-	if limit := c.Limits.WithDefaults().MaxParseSize; response.Size > limit {
-		v.addCaveats(Caveat{Kind: TooLarge, Detail: fmt.Sprint(limit)})
+	if limit := c.policy.Limits.WithDefaults().MaxParseSize; response.Size > limit {
+		v.AddCaveats(crawl.Caveat{Kind: crawl.TooLarge, Detail: fmt.Sprint(limit)})
 		return nil
 	}
-	content, err := ReadBody(ctx, c.Bodies, response.Digest)
+	content, err := crawl.ReadBody(ctx, c.parts.Bodies, response.Digest)
 	if err != nil {
 		return err
 	}
-	doc := Document{Response: response, Content: content, Role: v.Role, AllowActs: c.Scope.AllowActs}
-	page, err := c.Static.Load(ctx, doc, pageFetcher{c, v.Task})
+	doc := crawl.Document{Response: response, Content: content, Role: v.Role, AllowActs: c.policy.Scope.AllowActs}
+	page, err := c.parts.Static.Load(ctx, doc, pageFetcher{c, v.Task})
 	if err != nil {
-		v.addCaveats(Caveat{Kind: NotParsed, Detail: err.Error()})
+		v.AddCaveats(crawl.Caveat{Kind: crawl.NotParsed, Detail: err.Error()})
 		return ctx.Err()
 	}
 	v.Title, v.Scripted, v.Fetches = page.Title, page.Scripted, page.Fetches
-	v.addCaveats(page.Caveats...)
+	v.AddCaveats(page.Caveats...)
 	result.page, result.isTool = page, page.Scripted && c.isTool(v.Task, page)
 	twin, err := c.twinOf(ctx, v, page)
 	if err != nil {
 		return err
 	} else if twin != "" {
-		v.becomeTwin(twin)
+		v.BecomeTwin(twin)
 	}
 	text := func() string { return plaintext.Of(content, response.ContentType()) }
-	if c.Browser != nil && !v.Role.Has(Resource|Sitemap) && !response.Written && c.canRun(page, response) {
-		if !result.isTool && c.bounds().isOurs(address) {
-			doc.Explore = c.Explore
-		} else if result.isTool && c.Explore > ExploreNothing {
-			v.addCaveats(Caveat{Kind: OnlyLoaded})
+	if c.parts.Browser != nil && !v.Role.Has(crawl.Resource|crawl.Sitemap) && !response.Written && c.canRun(page, response) {
+		if !result.isTool && c.boundary.isOurs(address) {
+			doc.Explore = c.policy.Explore
+		} else if result.isTool && c.policy.Explore > crawl.ExploreNothing {
+			v.AddCaveats(crawl.Caveat{Kind: crawl.OnlyLoaded})
 		}
 		shown, err := c.show(ctx, result, doc, page, mayRender)
 		if err != nil {
@@ -90,10 +91,10 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *Response, 
 			text = func() string { return plaintext.Of(shown.DOM, "text/html; charset=utf-8") }
 		}
 	}
-	keyword := c.Scope.Keyword
-	needsKeyword := keyword != "" && !wanted && !v.Recorded && isPage && v.Role.Has(Linked|Guess)
+	keyword := c.policy.Scope.Keyword
+	needsKeyword := keyword != "" && !wanted && !v.Recorded && isPage && v.Role.Has(crawl.Linked|crawl.Guess)
 	if needsKeyword && !strings.Contains(folded(text()), folded(keyword)) {
-		drop(leftOut(RuleKeyword, "its text does not have --keyword %s", keyword))
+		drop(crawl.LeaveOut(crawl.RuleKeyword, "its text does not have --keyword %s", keyword))
 		return nil
 	}
 	result.Found = c.tasks(v.Task, page.Links, text)
@@ -103,23 +104,23 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *Response, 
 func folded(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 
 // canRun reports whether a document is worth a browser. A page without scripts still is if its frames may have some.
-func (c *Crawler) canRun(page *Page, response *Response) bool {
+func (c *Crawler) canRun(page *crawl.Page, response *crawl.Response) bool {
 	if !mediatype.IsPage(response.Type) && !page.Transformed || strings.HasPrefix(response.URL, "ftp:") || response.IsAttachment() {
 		return false
 	}
 	for _, link := range page.Links {
-		if link.Role.Has(Frame) && mayBePage(weburl.Split(link.URL)) {
+		if link.Role.Has(crawl.Frame) && crawl.MayBePage(weburl.Split(link.URL)) {
 			return true
 		}
 	}
-	return page.Scripted || page.Transformed || c.RenderAll
+	return page.Scripted || page.Transformed || c.policy.RenderAll
 }
 
 // tasks turns a document's links into tasks, each once.
-func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
+func (c *Crawler) tasks(from crawl.Task, links []crawl.Link, text func() string) []crawl.Task {
 	type identity struct {
 		key  string
-		role Role
+		role crawl.Role
 	}
 	met := map[identity]int{{from.Key, from.Role}: -1} // by their places among the tasks
 	series := newSeries(from, text)
@@ -128,7 +129,7 @@ func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
 		p := weburl.Split(from.URL)
 		folder = p.Origin() + p.Folder()
 	}
-	var tasks []Task
+	var tasks []crawl.Task
 	shown := map[string]acts.Kind{}
 	for _, link := range links {
 		if link.Recorded && !from.Recorded {
@@ -142,7 +143,7 @@ func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
 			}
 		}
 		address := weburl.WithoutFragment(link.URL)
-		t := Task{Key: link.Key, URL: address, Role: link.Role, Via: from.URL, Label: link.Label, Depth: from.Depth}
+		t := crawl.Task{Key: link.Key, URL: address, Role: link.Role, Via: from.URL, Label: link.Label, Depth: from.Depth}
 		t.NoFollow, t.Chosen, t.InStyle = link.NoFollow, link.Choice, link.InStyle
 		if link.PerPage {
 			t.Name = name
@@ -169,12 +170,12 @@ func (c *Crawler) tasks(from Task, links []Link, text func() string) []Task {
 		}
 		met[identity{t.Key, t.Role}] = len(tasks)
 		switch p := weburl.Split(t.URL); {
-		case t.Role.isLinkTo(p):
-			if c.Scope.MaxDepth > 0 { // otherwise a shorter way to a page is no reason to visit it again
+		case t.Role.IsLinkTo(p):
+			if c.policy.Scope.MaxDepth > 0 { // otherwise a shorter way to a page is no reason to visit it again
 				t.Depth++
 			}
 			series.extend(&t)
-		case t.Role == Resource && mediatype.ByExtension(p.Ext()) == mediatype.Script && c.bounds().isHome(weburl.Split(folder)):
+		case t.Role == crawl.Resource && mediatype.ByExtension(p.Ext()) == mediatype.Script && c.boundary.isHome(weburl.Split(folder)):
 			t.Folder = folder
 			fallthrough
 		default:

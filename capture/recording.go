@@ -7,77 +7,57 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// A Recording is what people have loaded and done in a visible browser. Its answers are in the ledger like any others.
-//
-// A crawl that has visited all that it can reach by itself goes on with the recording's tasks. Those take the answers
-// that are held, however old, so an update neither loses what was recorded nor repeats a person's POST.
-type Recording struct {
-	Tasks []Task `json:"tasks,omitempty"`
-	// Paths are what was done on each page, by its key.
-	Paths map[string][]Path `json:"paths,omitempty"`
-	// SignedIn says that the person gave a password, came by a link that signed them in, or had credentials.
-	SignedIn bool `json:"signedIn,omitempty"`
-	// GotIn says that the site answered a password with a cookie or a token.
-	GotIn bool `json:"gotIn,omitempty"`
-}
-
-// A Path is what a person did on a page between loading and leaving it.
-type Path struct {
-	// Opener is the address of the page that had opened it as a popup, if one had.
-	Opener string    `json:"opener,omitempty"`
-	Steps  []Control `json:"steps"`
-}
-
 // belongsToRecording reports whether something that a recorded page names goes with it. Its links are the crawl's to follow, or not.
-func belongsToRecording(t Task, link Link) bool {
-	return link.Key != "" || t.Role.Has(Popup) || !t.Role.isLinkTo(weburl.Split(t.Key)) && !t.Role.Has(Action)
+func belongsToRecording(t crawl.Task, link crawl.Link) bool {
+	return link.Key != "" || t.Role.Has(crawl.Popup) || !t.Role.IsLinkTo(weburl.Split(t.Key)) && !t.Role.Has(crawl.Action)
 }
 
 func (c *Crawler) wasAnswered(ctx context.Context, key string) bool {
-	entry, err := c.Ledger.Entry(ctx, key)
+	entry, err := c.parts.Ledger.Entry(ctx, key)
 	return err == nil && entry.Response != nil
 }
 
 // recordedAnswer returns the answer that is held for a script's request, or for the nearest one, or nil.
-func (c *Crawler) recordedAnswer(ctx context.Context, req Request) (*Response, error) {
-	matcher, ok := c.Ledger.(interface {
-		Nearest(Request) (string, error)
+func (c *Crawler) recordedAnswer(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
+	matcher, ok := c.parts.Ledger.(interface {
+		Nearest(crawl.Request) (string, error)
 	})
-	if !ok || !req.OnlyStored && !req.Role.Has(Data) {
+	if !ok || !req.OnlyStored && !req.Role.Has(crawl.Data) {
 		return nil, nil
 	}
 	key, err := matcher.Nearest(req)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := c.Ledger.Entry(ctx, key)
+	entry, err := c.parts.Ledger.Entry(ctx, key)
 	response := cmp.Or(entry.Response.Good(), entry.Response)
 	if err != nil || response == nil || key == req.Key() {
 		return response, err
 	}
 	own := *response
 	own.URL, own.RequestBody = req.URL, req.Body
-	return &own, c.Ledger.PutResponse(ctx, req.Key(), &own)
+	return &own, c.parts.Ledger.PutResponse(ctx, req.Key(), &own)
 }
 
 // takePaths has the browser repeat the recorded paths that a rendering lacks, and adds what they bring to it.
-func (c *Crawler) takePaths(ctx context.Context, v *Visit, doc Document, r *Rendering) error {
-	paths := c.Recording.Paths[v.Key]
+func (c *Crawler) takePaths(ctx context.Context, v *crawl.Visit, doc crawl.Document, r *crawl.Rendering) error {
+	paths := c.parts.Recording.Paths[v.Key]
 	if r.Paths >= len(paths) {
 		return nil
 	}
-	var graph Graph
-	if encoded, err := ReadBody(ctx, c.Bodies, r.Graph); err == nil {
+	var graph crawl.Graph
+	if encoded, err := crawl.ReadBody(ctx, c.parts.Bodies, r.Graph); err == nil {
 		_ = json.Unmarshal(encoded, &graph) // one that is lost begins anew
 	}
 	for _, path := range paths[r.Paths:] {
-		doc.Path, doc.Explore, doc.WrittenPopups = &path, ExploreNothing, writtenPopups(r.Links)
-		page, err := c.Browser.Load(ctx, doc, pageFetcher{c, v.Task})
+		doc.Path, doc.Explore, doc.WrittenPopups = &path, crawl.ExploreNothing, writtenPopups(r.Links)
+		page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 		if err != nil {
-			v.addCaveats(Caveat{Kind: NotRendered, Detail: err.Error()})
+			v.AddCaveats(crawl.Caveat{Kind: crawl.NotRendered, Detail: err.Error()})
 			return context.Cause(ctx)
 		}
 		if err := c.storeOthers(ctx, doc, page); err != nil {
@@ -89,30 +69,30 @@ func (c *Crawler) takePaths(ctx context.Context, v *Visit, doc Document, r *Rend
 				r.Links = append(r.Links, link)
 			}
 		}
-		graph.add(page.Graph)
-		r.Caveats = sortedCaveats(append(caveatsOf(r.Caveats, r.Notes), page.Caveats...))
+		addEdges(&graph, page.Graph)
+		r.Caveats = crawl.SortedCaveats(append(crawl.CaveatsOf(r.Caveats, r.Notes), page.Caveats...))
 	}
 	encoded, _ := json.Marshal(graph)
-	digest, err := PutBody(ctx, c.Bodies, encoded)
+	digest, err := crawl.PutBody(ctx, c.parts.Bodies, encoded)
 	if err != nil {
 		return err
 	}
-	r.Graph, r.Paths, r.Notes = digest, len(paths), Sentences(r.Caveats)
-	return c.Ledger.PutRendering(ctx, v.Key, r)
+	r.Graph, r.Paths, r.Notes = digest, len(paths), crawl.Sentences(r.Caveats)
+	return c.parts.Ledger.PutRendering(ctx, v.Key, r)
 }
 
-func writtenPopups(links []Link) int {
+func writtenPopups(links []crawl.Link) int {
 	addresses := map[string]bool{}
 	for _, link := range links {
-		if strings.Contains(link.URL, writtenMark) {
+		if strings.Contains(link.URL, crawl.WrittenMark) {
 			addresses[link.URL] = true
 		}
 	}
 	return len(addresses)
 }
 
-// add appends the edges of another graph of the same page.
-func (g *Graph) add(other Graph) {
+// addEdges appends the edges of another graph of the same page.
+func addEdges(g *crawl.Graph, other crawl.Graph) {
 	before := len(g.Edges)
 	for _, edge := range other.Edges {
 		if edge.After > 0 {

@@ -5,32 +5,28 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"strconv"
-	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// writtenMark is the query parameter in the made-up address of a popup that has none.
-const writtenMark = "written-popup="
-
 // render returns a page's DOM and links as a browser shows it, or nil if that cannot be had.
-func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender bool) (*Page, error) {
-	entry, err := c.Ledger.Entry(ctx, v.Key)
+func (c *Crawler) render(ctx context.Context, v *crawl.Visit, doc crawl.Document, mayRender bool) (*crawl.Page, error) {
+	entry, err := c.parts.Ledger.Entry(ctx, v.Key)
 	if err != nil {
 		return nil, err
 	}
 	rendering := entry.Rendering
-	var wall *Wall
+	var wall *crawl.Wall
 	if mayRender && !c.stillHolds(ctx, v.Task, rendering, doc) {
-		page, err := c.Browser.Load(ctx, doc, pageFetcher{c, v.Task})
+		page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case err != nil:
-			v.addCaveats(Caveat{Kind: NotRendered, Detail: err.Error()})
+			v.AddCaveats(crawl.Caveat{Kind: crawl.NotRendered, Detail: err.Error()})
 		default:
 			wall = page.Wall
 			if rendering, err = c.store(ctx, v.Key, doc, page); err != nil {
@@ -38,7 +34,7 @@ func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender 
 			}
 		}
 	}
-	if rendering == nil || rendering.Source != doc.Digest || rendering.DOM == "" || !c.Bodies.Intact(ctx, rendering.DOM) {
+	if rendering == nil || rendering.Source != doc.Digest || rendering.DOM == "" || !c.parts.Bodies.Intact(ctx, rendering.DOM) {
 		return nil, nil
 	}
 	if mayRender && v.Recorded {
@@ -47,17 +43,17 @@ func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender 
 		}
 	}
 	v.Title = cmp.Or(rendering.Title, v.Title)
-	v.addCaveats(caveatsOf(rendering.Caveats, rendering.Notes)...)
+	v.AddCaveats(crawl.CaveatsOf(rendering.Caveats, rendering.Notes)...)
 	domType := doc.Type
 	if rendering.Transformed {
 		domType = mediatype.HTML
 	}
-	dom, err := ReadBody(ctx, c.Bodies, rendering.DOM)
+	dom, err := crawl.ReadBody(ctx, c.parts.Bodies, rendering.DOM)
 	if err != nil {
 		return nil, err
 	}
-	shown := Document{Response: domResponse(doc.URL, domType), Content: dom, Role: v.Role}
-	page, err := c.Static.Load(ctx, shown, pageFetcher{c, v.Task})
+	shown := crawl.Document{Response: domResponse(doc.URL, domType), Content: dom, Role: v.Role}
+	page, err := c.parts.Static.Load(ctx, shown, pageFetcher{c, v.Task})
 	if err != nil {
 		return nil, err
 	}
@@ -65,22 +61,22 @@ func (c *Crawler) render(ctx context.Context, v *Visit, doc Document, mayRender 
 	return page, nil
 }
 
-func domResponse(address, mediaType string) *Response {
+func domResponse(address, mediaType string) *crawl.Response {
 	header := http.Header{"Content-Type": {mediaType + "; charset=utf-8"}}
-	return &Response{URL: address, Status: http.StatusOK, Type: mediaType, Header: header}
+	return &crawl.Response{URL: address, Status: http.StatusOK, Type: mediaType, Header: header}
 }
 
 // stillHolds reports whether rendering again would start from the same source and the same answers.
-func (c *Crawler) stillHolds(ctx context.Context, t Task, r *Rendering, doc Document) bool {
-	if r == nil || r.Graph == "" || r.DOM == "" || r.Source != doc.Digest || r.Recipe != c.Recipe || r.Explore < doc.Explore {
+func (c *Crawler) stillHolds(ctx context.Context, t crawl.Task, r *crawl.Rendering, doc crawl.Document) bool {
+	if r == nil || r.Graph == "" || r.DOM == "" || r.Source != doc.Digest || r.Recipe != c.policy.Recipe || r.Explore < doc.Explore {
 		return false
 	}
 	for _, digest := range []string{r.DOM, r.Look, r.Graph} {
-		if !c.Bodies.Intact(ctx, digest) {
+		if !c.parts.Bodies.Intact(ctx, digest) {
 			return false
 		}
 	}
-	if r.Pass == c.Epoch.Pass {
+	if r.Pass == c.policy.Epoch.Pass {
 		return true
 	}
 	for _, link := range r.Links {
@@ -88,12 +84,12 @@ func (c *Crawler) stillHolds(ctx context.Context, t Task, r *Rendering, doc Docu
 			continue
 		}
 		if !weburl.ParseRequestKey(link.Key).IsPlain() { // only the page can repeat a POST
-			if r.Run != c.Epoch.Run {
+			if r.Run != c.policy.Epoch.Run {
 				return false
 			}
 			continue
 		}
-		response, err := pageFetcher{c, t}.Fetch(ctx, Request{URL: link.URL, Role: link.Role, From: t.URL})
+		response, err := pageFetcher{c, t}.Fetch(ctx, crawl.Request{URL: link.URL, Role: link.Role, From: t.URL})
 		if err == nil && differs(link, response, r.Run) {
 			return false
 		}
@@ -102,47 +98,47 @@ func (c *Crawler) stillHolds(ctx context.Context, t Task, r *Rendering, doc Docu
 }
 
 // differs reports whether a link's response has changed since the page was rendered, in the given run.
-func differs(got Link, now *Response, run int) bool {
+func differs(got crawl.Link, now *crawl.Response, run int) bool {
 	switch good := now.Good(); {
 	case now.Location != "":
-		return now.Change == Changed && now.Run != run
+		return now.Change == crawl.Changed && now.Run != run
 	case good == nil:
 		return false
 	case got.Digest == "": // it failed then, or was still on its way, as a video may be
-		return now.Change != Unchanged
+		return now.Change != crawl.Unchanged
 	default:
 		return good.Digest != got.Digest
 	}
 }
 
 // store records a rendered page, and the frames and popups that it showed.
-func (c *Crawler) store(ctx context.Context, key string, doc Document, page *Page) (*Rendering, error) {
+func (c *Crawler) store(ctx context.Context, key string, doc crawl.Document, page *crawl.Page) (*crawl.Rendering, error) {
 	if err := c.storeOthers(ctx, doc, page); err != nil {
 		return nil, err
 	}
 	look, _ := json.Marshal(page.Look)
-	caveats := sortedCaveats(caveatsOf(page.Caveats, page.Notes))
-	rendering := &Rendering{
-		Source: doc.Digest, Explore: doc.Explore, Recipe: c.Recipe, Within: page.Role, Title: page.Title,
+	caveats := crawl.SortedCaveats(crawl.CaveatsOf(page.Caveats, page.Notes))
+	rendering := &crawl.Rendering{
+		Source: doc.Digest, Explore: doc.Explore, Recipe: c.policy.Recipe, Within: page.Role, Title: page.Title,
 		Transformed: doc.Type == mediatype.XML, Language: page.Language, Seeds: page.Seeds,
-		Links: page.Links, Caveats: caveats, Notes: Sentences(caveats), Epoch: c.Epoch,
+		Links: page.Links, Caveats: caveats, Notes: crawl.Sentences(caveats), Epoch: c.policy.Epoch,
 	}
 	var err error
-	if rendering.DOM, err = PutBody(ctx, c.Bodies, page.DOM); err != nil {
+	if rendering.DOM, err = crawl.PutBody(ctx, c.parts.Bodies, page.DOM); err != nil {
 		return nil, err
 	}
 	graph, _ := json.Marshal(page.Graph)
-	if rendering.Graph, err = PutBody(ctx, c.Bodies, graph); err != nil {
+	if rendering.Graph, err = crawl.PutBody(ctx, c.parts.Bodies, graph); err != nil {
 		return nil, err
 	}
-	if rendering.Look, err = PutBody(ctx, c.Bodies, look); err != nil {
+	if rendering.Look, err = crawl.PutBody(ctx, c.parts.Bodies, look); err != nil {
 		return nil, err
 	}
-	return rendering, c.Ledger.PutRendering(ctx, key, rendering)
+	return rendering, c.parts.Ledger.PutRendering(ctx, key, rendering)
 }
 
 // storeOthers records the frames and popups that a page showed, and adds them to its links.
-func (c *Crawler) storeOthers(ctx context.Context, doc Document, page *Page) (err error) {
+func (c *Crawler) storeOthers(ctx context.Context, doc crawl.Document, page *crawl.Page) (err error) {
 	written := doc.WrittenPopups
 	for _, other := range page.Others {
 		if other.URL == "" {
@@ -154,44 +150,35 @@ func (c *Crawler) storeOthers(ctx context.Context, doc Document, page *Page) (er
 		if err != nil {
 			return err
 		}
-		page.Links = append(page.Links, Link{URL: other.URL, Role: other.Role})
+		page.Links = append(page.Links, crawl.Link{URL: other.URL, Role: other.Role})
 	}
 	return nil
 }
 
 // storeShown records a frame or popup as its parent showed it, which spares rendering it alone, where it may not work.
-func (c *Crawler) storeShown(ctx context.Context, parent Document, page *Page) error {
+func (c *Crawler) storeShown(ctx context.Context, parent crawl.Document, page *crawl.Page) error {
 	key := weburl.Key(page.URL)
-	entry, err := c.Ledger.Entry(ctx, key)
+	entry, err := c.parts.Ledger.Entry(ctx, key)
 	good := entry.Response.Good()
 	if err != nil || good == nil || !mediatype.IsPage(good.Type) || key == weburl.Key(parent.URL) {
 		return err
 	}
-	if r := entry.Rendering; r != nil && r.Pass == c.Epoch.Pass &&
-		r.Source == good.Digest && (r.Within.Has(Popup) || page.Role.Has(Frame)) {
+	if r := entry.Rendering; r != nil && r.Pass == c.policy.Epoch.Pass &&
+		r.Source == good.Digest && (r.Within.Has(crawl.Popup) || page.Role.Has(crawl.Frame)) {
 		return nil
 	}
-	_, err = c.store(ctx, key, Document{Response: good, Explore: parent.Explore}, page)
+	_, err = c.store(ctx, key, crawl.Document{Response: good, Explore: parent.Explore}, page)
 	return err
 }
 
 // storeWritten gives a popup that has no address one beside its opener's, with its DOM for a source.
-func (c *Crawler) storeWritten(ctx context.Context, opener Document, page *Page, number int) (string, error) {
-	address := WrittenAddress(opener.URL, number)
+func (c *Crawler) storeWritten(ctx context.Context, opener crawl.Document, page *crawl.Page, number int) (string, error) {
+	address := crawl.WrittenAddress(opener.URL, number)
 	response := domResponse(address, mediatype.HTML)
-	response.Written, response.Time, response.Size, response.Epoch = true, opener.Time, int64(len(page.DOM)), c.Epoch
+	response.Written, response.Time, response.Size, response.Epoch = true, opener.Time, int64(len(page.DOM)), c.policy.Epoch
 	var err error
-	if response.Digest, err = PutBody(ctx, c.Bodies, page.DOM); err != nil {
+	if response.Digest, err = crawl.PutBody(ctx, c.parts.Bodies, page.DOM); err != nil {
 		return "", err
 	}
-	return address, c.Ledger.PutResponse(ctx, weburl.Key(address), response)
-}
-
-// WrittenAddress returns the address that is made up for a page's nth popup without one, counting from 1.
-func WrittenAddress(opener string, n int) string {
-	opener, separator := weburl.WithoutFragment(opener), "?"
-	if strings.Contains(opener, "?") {
-		separator = "&"
-	}
-	return opener + separator + writtenMark + strconv.Itoa(n)
+	return address, c.parts.Ledger.PutResponse(ctx, weburl.Key(address), response)
 }

@@ -3,6 +3,8 @@ package capture
 import (
 	"context"
 	"errors"
+
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Schedule says how [Crawler.Run] works through the tasks on one machine.
@@ -14,32 +16,32 @@ type Schedule struct {
 	MaxPages int
 	// Began and Ended, if not nil, are told of each visit. They are called from
 	// one goroutine and hold up the crawl. Waiting counts the tasks still to do.
-	Began func(t Task)
+	Began func(t crawl.Task)
 	Ended func(r Result, waiting int)
 	// Then, if not nil, is called once when all else has been visited, and gives further tasks.
-	Then func() ([]Task, error)
+	Then func() ([]crawl.Task, error)
 }
 
 // ErrMaxPages is what [Crawler.Run] returns when it stopped at [Schedule.MaxPages].
 var ErrMaxPages = errors.New("the page limit was reached")
 
 // Run visits the seeds and all that they lead to. When it stops early, it records the tasks left as [Pending].
-func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) error {
+func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	fresh, err := c.Ledger.Record(ctx, nil, seeds)
+	fresh, err := c.parts.Ledger.Record(ctx, nil, seeds)
 	if err != nil {
 		return err
 	}
 	q := queue{pagesLeft: schedule.MaxPages, limited: schedule.MaxPages > 0}
 	q.add(fresh)
 	workers := max(1, schedule.Workers)
-	todo, done := make(chan Task, workers), make(chan finished, workers)
+	todo, done := make(chan crawl.Task, workers), make(chan finished, workers)
 	defer close(todo)
 	for range workers {
 		go c.work(ctx, todo, done)
 	}
-	var unrendered []Task // for one more try at the end, when the machine is idle
+	var unrendered []crawl.Task // for one more try at the end, when the machine is idle
 	var findings []Finding
 	for retried, later := false, 0; ; {
 		for ctx.Err() == nil && q.awaitsRound() {
@@ -47,7 +49,7 @@ func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) erro
 			if findings = nil; next == nil {
 				break
 			}
-			if fresh, err = c.Ledger.Record(ctx, nil, next); err != nil {
+			if fresh, err = c.parts.Ledger.Record(ctx, nil, next); err != nil {
 				stop(err)
 			}
 			q.add(fresh)
@@ -56,14 +58,14 @@ func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) erro
 		if then := schedule.Then; q.active()+q.size() == 0 && then != nil && ctx.Err() == nil {
 			schedule.Then = nil
 			if fresh, err = then(); err == nil {
-				fresh, err = c.Ledger.Record(ctx, nil, fresh)
+				fresh, err = c.parts.Ledger.Record(ctx, nil, fresh)
 			}
 			if q.add(fresh); err != nil {
 				stop(err)
 			}
 		}
 		if q.active()+q.size() == 0 && !retried {
-			if browser, ok := c.Browser.(interface{ Retry() }); ok && unrendered != nil {
+			if browser, ok := c.parts.Browser.(interface{ Retry() }); ok && unrendered != nil {
 				browser.Retry()
 			}
 			q.add(unrendered)
@@ -86,10 +88,10 @@ func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) erro
 		if f.err != nil {
 			stop(f.err)
 			q.finish(f.task, false)
-			q.add([]Task{f.task})
+			q.add([]crawl.Task{f.task})
 			continue
 		}
-		q.finish(f.task, f.result.IsPage() && f.result.Response.Pass == c.Epoch.Pass && q.countOnce(f.task.Key))
+		q.finish(f.task, f.result.IsPage() && f.result.Response.Pass == c.policy.Epoch.Pass && q.countOnce(f.task.Key))
 		q.add(f.result.Found)
 		if f.result.Finding != nil {
 			findings = append(findings, *f.result.Finding)
@@ -105,20 +107,21 @@ func (c *Crawler) Run(ctx context.Context, seeds []Task, schedule Schedule) erro
 	if c.planner != nil {
 		q.add(c.planner.Waiting())
 	}
+	c.planner = nil // it is most of a large crawl's memory, which writing the copy now needs
 	return c.leave(ctx, &q)
 }
 
 type finished struct {
-	task   Task
+	task   crawl.Task
 	result Result
 	err    error
 }
 
-func (c *Crawler) work(ctx context.Context, todo <-chan Task, done chan<- finished) {
+func (c *Crawler) work(ctx context.Context, todo <-chan crawl.Task, done chan<- finished) {
 	for task := range todo {
 		result, err := c.Visit(ctx, task)
 		if err == nil {
-			result.Found, err = c.Ledger.Record(context.WithoutCancel(ctx), &result.Visit, result.Found)
+			result.Found, err = c.parts.Ledger.Record(context.WithoutCancel(ctx), &result.Visit, result.Found)
 		}
 		done <- finished{task, result, err}
 	}
@@ -129,15 +132,15 @@ func (c *Crawler) leave(ctx context.Context, q *queue) error {
 	cause := context.Cause(ctx)
 	for _, tasks := range q.waiting {
 		for _, task := range tasks {
-			visit := Visit{Task: task, Outcome: Pending, Reason: "the run stopped before it", Epoch: c.Epoch}
+			visit := crawl.Visit{Task: task, Outcome: crawl.Pending, Reason: "the run stopped before it", Epoch: c.policy.Epoch}
 			if refusal := c.inScope(task); refusal != nil {
 				c.fail(&visit, refusal)
-			} else if task.Role.Has(Guess | Sitemap) {
-				visit.Outcome = Missed
+			} else if task.Role.Has(crawl.Guess | crawl.Sitemap) {
+				visit.Outcome = crawl.Missed
 			} else if cause == nil {
 				cause = ErrMaxPages
 			}
-			if _, err := c.Ledger.Record(context.WithoutCancel(ctx), &visit, nil); err != nil {
+			if _, err := c.parts.Ledger.Record(context.WithoutCancel(ctx), &visit, nil); err != nil {
 				return errors.Join(cause, err)
 			}
 		}

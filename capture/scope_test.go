@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -21,7 +22,7 @@ func TestDefaultScope(t *testing.T) {
 		"/guidebook.html": "outside",
 	})
 	r := copytest.Of(t, site.URL+"/guide", mirror.Options{Browser: copytest.NoBrowser})
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	copytest.WantCounts(t, site, 1, "/guide", "/guide/a.html", "/look.css", "/banner.html", "/pics/2.png")
 	copytest.WantCounts(t, site, 0, "/guidebook.html", "/", "/guide/send")
 	copytest.WantCounts(t, other, 0, "/")

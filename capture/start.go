@@ -7,56 +7,63 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-// Start fetches a start address, follows its redirects, adds both ends to the
-// roots and returns the far one. If that has no good answer, the error wraps a [*Failure].
-// An address with ranges, such as [0-4], that does not answer as it is stands for the first of its addresses that does.
-// It must not be called once visits have begun, nor concurrently.
-func (c *Crawler) Start(ctx context.Context, address string) (string, error) {
-	roots := len(c.Roots)
-	end, err := c.start(ctx, address)
-	ranged, _ := weburl.Expand(address)
+// Resolved is a start address that has been asked for.
+type Resolved struct {
+	// Address is the one that was asked for last, which for a range is one of its addresses. End is where that leads.
+	Address, End string
+	// Roots are what it adds to the roots of the policy.
+	Roots []string
+}
+
+// Resolve fetches a start address and follows its redirects. If they end with no good answer, the error wraps a
+// [*crawl.Failure]. An address with ranges, such as [0-4], that does not answer as it is stands for the first of its
+// addresses that does.
+func Resolve(ctx context.Context, policy crawl.Policy, parts Parts, address string) (Resolved, error) {
+	c := New(policy, parts)
+	resolved, err := c.resolve(ctx, address)
+	ranged, _ := weburl.Expand(address) // one that is too large has been refused
 	for _, one := range ranged[:min(len(ranged), maxStartsOfRange)] {
-		if _, failed := errors.AsType[*Failure](err); !failed {
+		if _, failed := errors.AsType[*crawl.Failure](err); !failed {
 			break
 		}
-		c.Roots = c.Roots[:roots]
-		end, err = c.start(ctx, one)
+		resolved, err = c.resolve(ctx, one)
 	}
-	return end, err
+	return resolved, err
 }
 
 // maxStartsOfRange is how many of the addresses that a range stands for are tried for one that answers.
 const maxStartsOfRange = 100
 
-func (c *Crawler) start(ctx context.Context, address string) (string, error) {
-	end, response, err := c.follow(ctx, Task{Key: weburl.Key(address), URL: address, Role: Start}, nil)
+func (c *Crawler) resolve(ctx context.Context, address string) (Resolved, error) {
+	end, response, err := c.follow(ctx, crawl.Task{Key: weburl.Key(address), URL: address, Role: crawl.Start}, nil)
 	if err != nil {
-		return "", err
+		return Resolved{}, err
+	}
+	resolved := Resolved{Address: address, End: end.URL, Roots: []string{address, end.URL}}
+	if response.Failure != nil {
+		return resolved, fmt.Errorf("%s: %w", end.URL, response.Failure)
 	}
 	if folder := c.folderOfPage(ctx, address, end, response); folder != "" {
-		c.Roots = append(c.Roots, folder)
+		resolved.Roots = slices.Insert(resolved.Roots, 0, folder)
 	}
-	c.Roots = append(c.Roots, address, end.URL)
-	if response.Failure != nil {
-		return end.URL, fmt.Errorf("%s: %w", end.URL, response.Failure)
-	}
-	return end.URL, nil
+	return resolved, nil
 }
 
 // folderOfPage returns the folder around a start address such as /wiki/Home, if its links show that it is a page and no folder.
 // A page at the top, such as /our-club, may well lie among strangers' pages.
-func (c *Crawler) folderOfPage(ctx context.Context, address string, end Task, response *Response) string {
+func (c *Crawler) folderOfPage(ctx context.Context, address string, end crawl.Task, response *crawl.Response) string {
 	p := weburl.Split(end.Key)
 	if p.Name() == "" || p.Ext() != "" || p.Folder() == "/" || p.Host != weburl.Split(address).Host || !mediatype.IsPage(response.Type) ||
-		response.Size > c.Limits.WithDefaults().MaxParseSize {
+		response.Size > c.policy.Limits.WithDefaults().MaxParseSize {
 		return ""
 	}
-	content, _ := ReadBody(ctx, c.Bodies, response.Digest)
+	content, _ := crawl.ReadBody(ctx, c.parts.Bodies, response.Digest)
 	beside, below := map[string]bool{}, map[string]bool{}
 	for _, ref := range rewrite.Parse(content, response.Source(nil)).Refs {
 		switch to := weburl.Split(weburl.Key(ref.URL)); {
@@ -74,33 +81,33 @@ func (c *Crawler) folderOfPage(ctx context.Context, address string, end Task, re
 }
 
 // Seeds returns the first tasks of a crawl: the start addresses and their sites' sitemaps.
-func (c *Crawler) Seeds(ctx context.Context, starts []string) []Task {
-	var tasks []Task
+func (c *Crawler) Seeds(ctx context.Context, starts []string) []crawl.Task {
+	var tasks []crawl.Task
 	for _, address := range starts {
 		ranged, _ := weburl.Expand(address) // one that is too large has been refused
-		if ranged == nil || slices.Contains(c.Roots, address) {
-			tasks = append(tasks, Task{Key: weburl.Key(address), URL: address, Role: Start})
+		if ranged == nil || slices.Contains(c.policy.Roots, address) {
+			tasks = append(tasks, crawl.Task{Key: weburl.Key(address), URL: address, Role: crawl.Start})
 		}
 		for _, one := range ranged { // of which many may be missing, as in a pyramid of tiles
-			tasks = append(tasks, Task{Key: weburl.Key(one), URL: one, Role: Guess | Listed})
+			tasks = append(tasks, crawl.Task{Key: weburl.Key(one), URL: one, Role: crawl.Guess | crawl.Listed})
 		}
 	}
-	if c.Scope.NoSitemap || c.Scope.MaxDepth > 0 || c.Scope.Reach == ReachPage {
+	if c.policy.Scope.NoSitemap || c.policy.Scope.MaxDepth > 0 || c.policy.Scope.Reach == crawl.ReachPage {
 		return tasks
 	}
 	origins := map[string]bool{}
-	for _, root := range c.Roots {
+	for _, root := range c.policy.Roots {
 		p := weburl.Split(root)
 		if origins[p.Origin()] || p.Scheme == "ftp" {
 			continue
 		}
 		origins[p.Origin()] = true
 		sitemaps := []string{p.Origin() + "/sitemap.xml"}
-		if !c.NoRobots {
-			sitemaps = append(sitemaps, c.Network.Sitemaps(ctx, p.Origin())...)
+		if !c.policy.NoRobots {
+			sitemaps = append(sitemaps, c.parts.Network.Sitemaps(ctx, p.Origin())...)
 		}
 		for _, address := range sitemaps {
-			tasks = append(tasks, Task{Key: weburl.Key(address), URL: address, Role: Sitemap, Via: root})
+			tasks = append(tasks, crawl.Task{Key: weburl.Key(address), URL: address, Role: crawl.Sitemap, Via: root})
 		}
 	}
 	return tasks

@@ -1,60 +1,34 @@
 package capture
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"sync"
 	"unicode"
 
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/internal/worth"
 )
-
-// Limits bound what a site can make a crawl do. A zero field takes its default.
-type Limits struct {
-	// MaxURLLength is in bytes.
-	MaxURLLength int `json:"maxURLLength,omitempty"`
-	// MaxNesting is the most frames, popups, imports and redirects inside each other.
-	MaxNesting int `json:"maxNesting,omitempty"`
-	// MaxRepeats is how often a run of path segments or a query parameter may repeat in one address.
-	MaxRepeats int `json:"maxRepeats,omitempty"`
-	// MaxChain is the longest run of links whose addresses differ only in their numbers.
-	// A run of dated pages that all say the same ends after a fiftieth of it.
-	MaxChain int `json:"maxChain,omitempty"`
-	// MaxParseSize is the largest document, in bytes, that is read for references.
-	MaxParseSize int64 `json:"maxParseSize,omitempty"`
-}
-
-// WithDefaults returns the limits with every zero field filled in.
-func (l Limits) WithDefaults() Limits {
-	return Limits{
-		MaxURLLength: cmp.Or(l.MaxURLLength, 8000),
-		MaxNesting:   cmp.Or(l.MaxNesting, 30),
-		MaxRepeats:   cmp.Or(l.MaxRepeats, 3),
-		MaxChain:     cmp.Or(l.MaxChain, 2000),
-		MaxParseSize: cmp.Or(l.MaxParseSize, 64<<20),
-	}
-}
 
 // dateWords are what differs between two months of an empty calendar.
 var dateWords = regexp.MustCompile(`(?i)\d+|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)\w*|\s+`)
 
 // trap returns why a task looks like part of an endless series, or nil.
-func (l Limits) trap(t Task) *Failure {
+func trap(l crawl.Limits, t crawl.Task) *crawl.Failure {
 	repeatsIn := func(text, separator string) bool { return repeats(strings.Split(text, separator), l.MaxRepeats) }
 	switch p := weburl.Split(t.URL); {
 	case len(t.URL) > l.MaxURLLength:
-		return leftOut(RuleTrap, "the address is longer than --max-url-length %d", l.MaxURLLength)
+		return crawl.LeaveOut(crawl.RuleTrap, "the address is longer than --max-url-length %d", l.MaxURLLength)
 	case t.Nesting > l.MaxNesting:
-		return leftOut(RuleTrap, "it is nested deeper than --max-nesting %d", l.MaxNesting)
+		return crawl.LeaveOut(crawl.RuleTrap, "it is nested deeper than --max-nesting %d", l.MaxNesting)
 	case t.Chain > l.MaxChain:
-		return leftOut(RuleTrap, "it ends a run of more than --max-chain %d numbered pages", l.MaxChain)
+		return crawl.LeaveOut(crawl.RuleChain, "it ends a run of more than --max-chain %d numbered pages", l.MaxChain)
 	case t.Echoes > l.MaxChain/50:
-		return leftOut(RuleTrap,
+		return crawl.LeaveOut(crawl.RuleTrap,
 			"it looks like an endless calendar: the %d pages before it differ only in their dates (--max-chain raises this)", t.Echoes)
-	case t.Role.Has(Linked|Guess|Frame|Popup) && (repeatsIn(p.Path, "/") || repeatsIn(p.Query, "&")):
-		return leftOut(RuleTrap, "part of the address repeats more than --max-repeats %d times", l.MaxRepeats)
+	case t.Role.Has(crawl.Linked|crawl.Guess|crawl.Frame|crawl.Popup) && (repeatsIn(p.Path, "/") || repeatsIn(p.Query, "&")):
+		return crawl.LeaveOut(crawl.RuleTrap, "part of the address repeats more than --max-repeats %d times", l.MaxRepeats)
 	}
 	return nil
 }
@@ -87,19 +61,19 @@ func repeats(parts []string, most int) bool {
 
 // A series is the chain of numbered pages that leads to a page, such as ?page=1, ?page=2, ?page=3.
 type series struct {
-	last  Task
+	last  crawl.Task
 	shape string
 	gist  func() uint32 // a hash of what the page says besides dates
 }
 
-func newSeries(last Task, text func() string) series {
+func newSeries(last crawl.Task, text func() string) series {
 	return series{last, shape(last.URL), sync.OnceValue(func() uint32 {
 		return weburl.Hash(dateWords.ReplaceAllString(text(), ""))
 	})}
 }
 
 // extend counts a link from the last page as part of the series, if it is.
-func (s series) extend(t *Task) {
+func (s series) extend(t *crawl.Task) {
 	if !strings.Contains(s.shape, "#") || shape(t.URL) != s.shape {
 		return
 	}

@@ -11,7 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -78,7 +79,7 @@ func TestTrapsCostOnlyThemselves(t *testing.T) {
 				}
 				return trapped
 			})
-			uncut := capture.Scope{NoCut: true}
+			uncut := crawl.Scope{NoCut: true}
 			r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser, Network: c.network, Scope: uncut})
 			copytest.WantText(t, "the report", copytest.Troubles(r), "/trap/", c.named)
 			if sitetest.Tree(t, r.Output)["good.html"] != "good" || r.Files > 50 {
@@ -93,7 +94,7 @@ func TestSessionIDsMakeNoNewPages(t *testing.T) {
 		fmt.Fprintf(w, `<!doctype html><a href="/a?PHPSESSID=%s">a</a> <a href="/?sid=%[1]s">home</a>`, rand.Text())
 	}
 	site := sitetest.Serve(t, sitetest.Files{"/": links, "/a": links})
-	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}), mirror.Complete)
+	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}), report.Complete)
 	copytest.WantCounts(t, site, 1, "/", "/a")
 }
 

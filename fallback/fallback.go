@@ -1,4 +1,4 @@
-// Package fallback is the [capture.Loader] that needs no browser. It reads every
+// Package fallback is the [crawl.Loader] that needs no browser. It reads every
 // document, since a browser asks only for what it shows at one size with scripts on.
 // It is all that there is for pages that run nothing, for pages that defeat the
 // browser, and on machines without one.
@@ -9,8 +9,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/listing"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -22,30 +22,30 @@ type Loader struct {
 	// Rules name script functions whose arguments are addresses, besides the default ones.
 	Rules []rewrite.Rule
 	// Parsed, if not nil, is given each document with what was found in it. It is called concurrently.
-	Parsed func(capture.Document, *rewrite.Document)
+	Parsed func(crawl.Document, *rewrite.Document)
 }
 
 // roles says what each kind of reference is wanted for. The other kinds are not fetched.
-var roles = map[rewrite.Kind]capture.Role{
-	rewrite.Link:         capture.Linked,
-	rewrite.Resource:     capture.Resource,
-	rewrite.Frame:        capture.Frame,
-	rewrite.Action:       capture.Action,
-	rewrite.Guess:        capture.Guess,
-	rewrite.ModuleScript: capture.Resource | capture.Module,
-	rewrite.Import:       capture.Resource | capture.Module,
-	rewrite.Sprite:       capture.Resource | capture.Sprite,
-	rewrite.Mask:         capture.Resource,
-	rewrite.ServerMap:    capture.ImageMap,
+var roles = map[rewrite.Kind]crawl.Role{
+	rewrite.Link:         crawl.Linked,
+	rewrite.Resource:     crawl.Resource,
+	rewrite.Frame:        crawl.Frame,
+	rewrite.Action:       crawl.Action,
+	rewrite.Guess:        crawl.Guess,
+	rewrite.ModuleScript: crawl.Resource | crawl.Module,
+	rewrite.Import:       crawl.Resource | crawl.Module,
+	rewrite.Sprite:       crawl.Resource | crawl.Sprite,
+	rewrite.Mask:         crawl.Resource,
+	rewrite.ServerMap:    crawl.ImageMap,
 }
 
 // A script with more file names than this is a site's index, whose names are relative to one place.
 // Trying them from each page's folder too would be a flood of misses.
 const maxGuessesPerPage = 50
 
-// Load implements [capture.Loader]. It makes no requests.
-func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher) (*capture.Page, error) {
-	if doc.Role.Has(capture.Sitemap) {
+// Load implements [crawl.Loader]. It makes no requests.
+func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*crawl.Page, error) {
+	if doc.Role.Has(crawl.Sitemap) {
 		return readSitemap(doc)
 	}
 	if listing.IsPlaylist(doc.Type, weburl.Split(doc.URL).Ext()) {
@@ -57,19 +57,19 @@ func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher)
 	if l.Parsed != nil {
 		l.Parsed(doc, parsed)
 	}
-	page := &capture.Page{
+	page := &crawl.Page{
 		URL: doc.URL, Title: parsed.Title, Scripted: parsed.Scripted, Fetches: parsed.Scripted && fetches(doc.Content),
-		Transformed: parsed.Transformed, Links: make([]capture.Link, 0, len(parsed.Refs)),
+		Transformed: parsed.Transformed, Links: make([]crawl.Link, 0, len(parsed.Refs)),
 		Lines: parsed.Lines, Robots: parsed.Robots, AsksForText: parsed.AsksForText,
 	}
-	var perPage []capture.Link
+	var perPage []crawl.Link
 	confirmed := confirmedAddresses(parsed.Refs)
 	for _, ref := range parsed.Refs {
 		role, wanted := roles[ref.Kind]
 		if !wanted {
 			continue
 		}
-		page.Links = append(page.Links, capture.Link{
+		page.Links = append(page.Links, crawl.Link{
 			URL: ref.URL, Role: role, Label: ref.Label, Picture: ref.Picture, NoFollow: ref.NoFollow, InStyle: ref.In == rewrite.InStyle,
 		})
 		if ref.IsConfirmed && confirmed[ref.URL] {
@@ -78,9 +78,9 @@ func (l Loader) Load(_ context.Context, doc capture.Document, _ capture.Fetcher)
 		if ref.IsCanonical {
 			page.Canonical = weburl.WithoutFragment(ref.URL)
 		}
-		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script && !doc.Role.Has(capture.Module) { // a module goes by its own address
+		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script && !doc.Role.Has(crawl.Module) { // a module goes by its own address
 			act := page.Links[len(page.Links)-1].Act
-			perPage = append(perPage, capture.Link{URL: ref.Text, Role: role, PerPage: true, Act: act})
+			perPage = append(perPage, crawl.Link{URL: ref.Text, Role: role, PerPage: true, Act: act})
 		}
 	}
 	for _, form := range parsed.Forms {
@@ -110,13 +110,13 @@ func confirmedAddresses(refs []rewrite.Ref) map[string]bool {
 }
 
 // readPlaylist takes every rendition, since the player chooses by the reader's screen and speed.
-func readPlaylist(doc capture.Document) *capture.Page {
-	page, playlist := &capture.Page{URL: doc.URL}, listing.ReadPlaylist(doc.URL, doc.Content)
+func readPlaylist(doc crawl.Document) *crawl.Page {
+	page, playlist := &crawl.Page{URL: doc.URL}, listing.ReadPlaylist(doc.URL, doc.Content)
 	for _, address := range playlist.Addresses {
-		page.Links = append(page.Links, capture.Link{URL: address, Role: capture.Data})
+		page.Links = append(page.Links, crawl.Link{URL: address, Role: crawl.Data})
 	}
 	if playlist.IsLive {
-		page.Caveats = []capture.Caveat{{Kind: capture.LiveStream, Subject: doc.URL}}
+		page.Caveats = []crawl.Caveat{{Kind: crawl.LiveStream, Subject: doc.URL}}
 	}
 	return page
 }

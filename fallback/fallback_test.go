@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 func gzipped(text string) string {
@@ -25,29 +25,29 @@ func TestLoad(t *testing.T) {
 	)
 	for _, c := range []struct {
 		name, mediaType string
-		role            capture.Role
+		role            crawl.Role
 		content         string
 		want            []string
 	}{
-		{"page", "text/html", capture.Linked,
+		{"page", "text/html", crawl.Linked,
 			`<a href=a></a><img src=/b><iframe src=c></iframe><form action=d></form><script type=module src=e></script>`,
 			[]string{"link /in/a", "resource /b", "frame /in/c", "form /in/d", "resource,module /in/e"}},
-		{"what is never fetched", "text/html", capture.Linked, `<a href="mailto:a@site.test"></a><script>IsURL('/folder/')</script>`, nil},
-		{"style sheet", "text/css", capture.Resource, `@import "a"; p { background: url(../b) }`,
+		{"what is never fetched", "text/html", crawl.Linked, `<a href="mailto:a@site.test"></a><script>IsURL('/folder/')</script>`, nil},
+		{"style sheet", "text/css", crawl.Resource, `@import "a"; p { background: url(../b) }`,
 			[]string{"resource /in/a", "resource /b"}},
-		{"script", "text/javascript", capture.Resource, `show("img/a.png")`, []string{"guess /in/img/a.png", "guess img/a.png"}},
-		{"playlist", "application/vnd.apple.mpegurl", capture.Resource, "#EXTM3U\nlow.m3u8", []string{"data /in/low.m3u8"}},
-		{"sitemap", "application/xml", capture.Sitemap, sitemap + "</urlset>", []string{"link /a?b&c"}},
-		{"gzipped sitemap", "application/gzip", capture.Sitemap, gzipped(sitemap + "</urlset>"), []string{"link /a?b&c"}},
-		{"unfinished sitemap", "application/xml", capture.Sitemap, sitemap, []string{"link /a?b&c"}},
-		{"index of sitemaps", "application/xml", capture.Sitemap,
+		{"script", "text/javascript", crawl.Resource, `show("img/a.png")`, []string{"guess /in/img/a.png", "guess img/a.png"}},
+		{"playlist", "application/vnd.apple.mpegurl", crawl.Resource, "#EXTM3U\nlow.m3u8", []string{"data /in/low.m3u8"}},
+		{"sitemap", "application/xml", crawl.Sitemap, sitemap + "</urlset>", []string{"link /a?b&c"}},
+		{"gzipped sitemap", "application/gzip", crawl.Sitemap, gzipped(sitemap + "</urlset>"), []string{"link /a?b&c"}},
+		{"unfinished sitemap", "application/xml", crawl.Sitemap, sitemap, []string{"link /a?b&c"}},
+		{"index of sitemaps", "application/xml", crawl.Sitemap,
 			`<sitemapindex><sitemap><loc>` + site + `/more.xml</loc></sitemap></sitemapindex>`,
 			[]string{"sitemap /more.xml"}},
-		{"plain list", "text/plain", capture.Sitemap, "\ufeff" + site + "/a\r\nnonsense\n" + site + "/b", []string{"link /a", "link /b"}},
-		{"page in place of a sitemap", "text/html", capture.Sitemap, `<p>Not found<br>`, nil},
+		{"plain list", "text/plain", crawl.Sitemap, "\ufeff" + site + "/a\r\nnonsense\n" + site + "/b", []string{"link /a", "link /b"}},
+		{"page in place of a sitemap", "text/html", crawl.Sitemap, `<p>Not found<br>`, nil},
 	} {
-		var doc capture.Document
-		doc.Response = &capture.Response{URL: site + "/in/doc", Type: c.mediaType}
+		var doc crawl.Document
+		doc.Response = &crawl.Response{URL: site + "/in/doc", Type: c.mediaType}
 		doc.Role, doc.Content = c.role, []byte(c.content)
 		page, err := Loader{}.Load(t.Context(), doc, nil)
 		if err != nil {
@@ -77,7 +77,7 @@ func TestFormsAreFollowedToEachChoice(t *testing.T) {
 		`><input type=file name=f>` + menu:     "",
 		`><textarea name=t></textarea>` + menu: "",
 	} {
-		doc := capture.Document{Response: &capture.Response{URL: "http://site.test/", Type: "text/html"}, Role: capture.Linked}
+		doc := crawl.Document{Response: &crawl.Response{URL: "http://site.test/", Type: "text/html"}, Role: crawl.Linked}
 		doc.Content = []byte(`<form action="find?old=1" ` + form + `</form>`)
 		page, err := Loader{}.Load(t.Context(), doc, nil)
 		if err != nil {
@@ -86,7 +86,7 @@ func TestFormsAreFollowedToEachChoice(t *testing.T) {
 		var got []string
 		for _, link := range page.Links {
 			query := strings.TrimPrefix(link.URL, "http://site.test/find?")
-			if link.Role.Has(capture.Chosen) && !slices.Contains(got, query) {
+			if link.Role.Has(crawl.Chosen) && !slices.Contains(got, query) {
 				got = append(got, query)
 			}
 		}

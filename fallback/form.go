@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
@@ -15,7 +15,7 @@ const maxChoices = 500
 
 // choicesOf returns where a form leads with each value of each field, while the others stay as they are at first.
 // A form that a reader types into leads to no end of pages, and is not followed.
-func choicesOf(form rewrite.Form) (links []capture.Link) {
+func choicesOf(form rewrite.Form) (links []crawl.Link) {
 	if form.IsPost || slices.ContainsFunc(form.Fields, func(f rewrite.Field) bool { return f.IsFree }) {
 		return nil
 	}
@@ -42,7 +42,7 @@ func choicesOf(form rewrite.Form) (links []capture.Link) {
 				}
 			}
 			// The site never linked to it, so it is no dead link if it is not there.
-			link := capture.Link{URL: form.Action + "?" + strings.Join(pairs, "&"), Role: capture.Guess | capture.Chosen}
+			link := crawl.Link{URL: form.Action + "?" + strings.Join(pairs, "&"), Role: crawl.Guess | crawl.Chosen}
 			link.Act = act
 			if choice != nil {
 				link.Choice = field.Name + "=" + *choice

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/progress"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -41,7 +43,7 @@ const (
 	signInForm  = "<form>Kirjaudu sisään <input name=user><input type=password></form>"
 )
 
-func wantStanding(t *testing.T, r *mirror.Report, verdict mirror.Verdict, kind string) {
+func wantStanding(t *testing.T, r *mirror.Report, verdict report.Verdict, kind string) {
 	t.Helper()
 	if got, headline := r.Standing(); got != kind || r.Verdict != verdict {
 		t.Errorf("the copy is %s and %s, want %s and %s: %s %q", r.Verdict, got, verdict, kind, headline, r.Cannot)
@@ -65,7 +67,7 @@ func TestWalls(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := copyOf(t, sitetest.Serve(t, c.site).URL, mirror.Options{Browser: noBrowser})
-			if r.Wall != c.wall || (r.Verdict == mirror.Complete) != (c.wall == "") || r.Refused.Count != c.refused || r.Dead.Count > 0 {
+			if r.Wall != c.wall || (r.Verdict == report.Complete) != (c.wall == "") || r.Of(report.Refused).Count != c.refused || r.Of(report.Dead).Count > 0 {
 				t.Errorf("the run gave %+v", r)
 			}
 			wantText(t, "the next step", r.Next, c.next)
@@ -78,15 +80,15 @@ func TestCutOffUpdateSaysSo(t *testing.T) {
 	first := copyOf(t, site.URL, options)
 	want := sitetest.Tree(t, first.Output)
 	site.Change(sitetest.Library(2))
-	dir := cutOff(t, first.Output, mirror.Verifying, func(onEvent func(mirror.Event)) {
+	dir := cutOff(t, first.Output, progress.Verifying, func(onEvent func(mirror.Event)) {
 		runAgain(t, first, mirror.Options{Browser: noBrowser, OnEvent: onEvent})
 	})
 	r, err := mirror.Verify(t.Context(), dir, options)
 	mustDo(t, err)
-	wantStanding(t, r, mirror.Incomplete, "unfinished")
+	wantStanding(t, r, report.Incomplete, "unfinished")
 	copied, err := mirror.Reopen(dir)
 	mustDo(t, err)
-	wantStanding(t, copied.Report, mirror.Incomplete, "unfinished")
+	wantStanding(t, copied.Report, report.Incomplete, "unfinished")
 	_, err = mirror.Rebuild(t.Context(), dir, options)
 	wantText(t, "rebuilding", fmt.Sprint(err), "cut off", "sitekeep undo")
 
@@ -96,12 +98,12 @@ func TestCutOffUpdateSaysSo(t *testing.T) {
 	if !slices.ContainsFunc(r.Cannot, func(s string) bool { return strings.Contains(s, "did not finish") }) {
 		t.Errorf("beside a graver fault, it says only %q", r.Cannot)
 	}
-	wantStanding(t, undo(t, dir), mirror.Complete, "passed")
+	wantStanding(t, undo(t, dir), report.Complete, "passed")
 	sitetest.WantTree(t, dir, want)
 }
 
 // cutOff returns a folder as a kill would leave it when work reaches a phase.
-func cutOff(t *testing.T, dir string, at mirror.Phase, work func(onEvent func(mirror.Event))) (left string) {
+func cutOff(t *testing.T, dir string, at progress.Phase, work func(onEvent func(mirror.Event))) (left string) {
 	t.Helper()
 	work(func(e mirror.Event) {
 		if e.Phase == at && left == "" {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/history"
+	"github.com/sitekeep/sitekeep/internal/progress"
 	"github.com/sitekeep/sitekeep/internal/shell"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -17,7 +19,7 @@ var ErrNothingToUndo = errors.New("has nothing to undo")
 // The version that it leaves is kept, for [Restore]. If it is cut off, calling it again completes it.
 // It uses only the Browser, Verify and OnEvent of options.
 func Undo(ctx context.Context, dir string, options Options) (*Report, error) {
-	return changeVersion(ctx, dir, options, func(s *store.Store, progress *events) (written, error) {
+	return changeVersion(ctx, dir, options, func(s *store.Store, teller *progress.Teller) (written, error) {
 		target, what, err := planUndo(s)
 		if err != nil {
 			return written{}, err
@@ -25,8 +27,8 @@ func Undo(ctx context.Context, dir string, options Options) (*Report, error) {
 		if err := s.BeginChange(store.ByUndo); err != nil {
 			return written{}, err
 		}
-		result, err := goBack(ctx, s, target, progress)
-		result.notices.add("%s", what)
+		result, err := goBack(ctx, s, target, teller)
+		result.notices = []string{what}
 		return result, err
 	})
 }
@@ -58,7 +60,7 @@ func planUndo(s *store.Store) (target int, what string, err error) {
 // Restore brings back any version of a copy, with no network. That is a change like any other, which [Undo] takes back.
 // It uses only the Browser, Verify and OnEvent of options.
 func Restore(ctx context.Context, dir string, version int, options Options) (*Report, error) {
-	return changeVersion(ctx, dir, options, func(s *store.Store, progress *events) (written, error) {
+	return changeVersion(ctx, dir, options, func(s *store.Store, teller *progress.Teller) (written, error) {
 		wanted, err := s.Version(version)
 		if err != nil {
 			return written{}, err
@@ -69,29 +71,38 @@ func Restore(ctx context.Context, dir string, version int, options Options) (*Re
 		if err := s.Load(version); err != nil {
 			return written{}, err
 		}
-		result, err := writeRestored(ctx, s, progress)
+		result, err := writeRestored(ctx, s, teller)
 		if err != nil {
 			return result, err
 		}
-		result.notices.add("Brought back version %d, from %s.", version, history.Describe(wanted))
+		result.notices = []string{fmt.Sprintf("Brought back version %d, from %s.", version, history.Describe(wanted))}
 		return result, s.EndChange(store.ByRestore)
 	})
 }
 
-func changeVersion(ctx context.Context, dir string, options Options, change writeStage) (*Report, error) {
-	if err := oneOf("--verify", options.Verify, "sample", "all", "none"); err != nil {
+// changeVersion opens a copy, has its files changed to those of another version, and verifies them.
+func changeVersion(ctx context.Context, dir string, options Options,
+	change func(*store.Store, *progress.Teller) (written, error),
+) (*Report, error) {
+	c, err := beginCheck(dir, store.Open, options)
+	if err != nil {
 		return nil, err
 	}
-	options.Copy = Copy{Save: "live"} // verification freezes no page, so the files are just those of the version
-	return recheck(ctx, dir, store.Open, options, change)
+	defer c.close()
+	w, err := change(c.store, c.teller)
+	if err != nil {
+		return nil, err
+	}
+	// Verification freezes no page, so the files are just those of the version.
+	return c.finish(ctx, w, verifyOptions{skip: options.Verify == "none", all: options.Verify == "all"})
 }
 
 // goBack makes a version the current one, in the ledger and in the folder.
-func goBack(ctx context.Context, s *store.Store, version int, progress *events) (written, error) {
+func goBack(ctx context.Context, s *store.Store, version int, teller *progress.Teller) (written, error) {
 	if err := s.GoBack(version); err != nil {
 		return written{}, err
 	}
-	result, err := writeRestored(ctx, s, progress)
+	result, err := writeRestored(ctx, s, teller)
 	if err != nil {
 		return result, err
 	}
@@ -99,43 +110,10 @@ func goBack(ctx context.Context, s *store.Store, version int, progress *events) 
 }
 
 // writeRestored brings the files into line with a ledger that has gone back to a version.
-func writeRestored(ctx context.Context, s *store.Store, progress *events) (written, error) {
-	var state runState
-	if err := s.Setting(stateSetting, &state); err != nil {
+func writeRestored(ctx context.Context, s *store.Store, teller *progress.Teller) (written, error) {
+	stored, err := config.Load(s)
+	if err != nil {
 		return written{}, err
 	}
-	return writeAgain(context.WithoutCancel(ctx), s, earlierCapture(state, false), Copy{}, false, progress)
-}
-
-// ForgetUndo drops every version but the current one, and returns about how many bytes that freed.
-func ForgetUndo(dir string) (freed int64, err error) {
-	h, err := history.Of(dir)
-	if err != nil {
-		return 0, err
-	}
-	return history.Forget(dir, h.Others(0))
-}
-
-// beginChange lets the ledger change. abandon puts it back, unless it holds the work of a run that was cut off.
-func beginChange(s *store.Store, cause store.Cause) (abandon func() error, err error) {
-	head, err := s.Head()
-	if err != nil {
-		return nil, err
-	}
-	abandon = func() error {
-		if head.UnderWay != "" {
-			return nil
-		}
-		if err := s.Load(head.Number); err != nil {
-			return err
-		}
-		return s.Settle()
-	}
-	return abandon, s.BeginChange(cause)
-}
-
-// isCutOff reports whether a change has begun and not ended, other than one of a kind that may simply be made again.
-func isCutOff(s *store.Store, but store.Cause) (bool, error) {
-	head, err := s.Head()
-	return head.UnderWay != "" && head.UnderWay != but, err
+	return writeAgain(context.WithoutCancel(ctx), s, stored.Config, false, teller)
 }

@@ -9,8 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/history"
+	"github.com/sitekeep/sitekeep/internal/progress"
+	"github.com/sitekeep/sitekeep/internal/report"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -56,8 +59,8 @@ func (l *life) act(onEvent func(mirror.Event)) (err error) {
 		l.site.Change(files{page: []any{nil, maintenance, failsAtOnce}[l.random.IntN(3)], "/all.zip": "<html>Error"})
 		_, err = mirror.Run(l.Context(), l.options(onEvent))
 	case 3:
-		mark := capture.Mark{URL: l.site.URL + page, Copy: l.random.IntN(3) == 0}
-		_, err = mirror.RunSteered(l.Context(), l.options(onEvent), mirror.Steering{Marks: []capture.Mark{mark}})
+		mark := crawl.Mark{URL: l.site.URL + page, Copy: l.random.IntN(3) == 0}
+		_, err = mirror.RunSteered(l.Context(), l.options(onEvent), session.Steering{Marks: []crawl.Mark{mark}})
 	case 4:
 		numbers := slices.Sorted(maps.Keys(l.versions))
 		_, err = mirror.Restore(l.Context(), l.dir, numbers[l.random.IntN(len(numbers))], l.options(onEvent))
@@ -113,7 +116,7 @@ func TestEveryVersionComesBackByteForByte(t *testing.T) {
 
 // killed acts, and returns the folder as a kill would have left it before or after writing, if the act got so far.
 func (l *life) killed() string {
-	phase := []mirror.Phase{mirror.Writing, mirror.Verifying}[l.random.IntN(2)]
+	phase := []progress.Phase{progress.Writing, progress.Verifying}[l.random.IntN(2)]
 	return cutOff(l.T, l.dir, phase, func(onEvent func(mirror.Event)) { mustDo(l.T, l.act(onEvent)) })
 }
 
@@ -163,7 +166,7 @@ func TestTheSecondReleasesStoresOpenWithTheirUndo(t *testing.T) {
 			for _, want := range earlier {
 				r, err := mirror.Undo(t.Context(), dir, mirror.Options{})
 				mustDo(t, err)
-				wantStanding(t, r, mirror.Complete, "passed")
+				wantStanding(t, r, report.Complete, "passed")
 				wantAs(t, dir, want)
 			}
 			wantNothingToUndo(t, dir)

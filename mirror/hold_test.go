@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/report"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -80,13 +82,13 @@ func TestBadAnswersReplaceNoGoodFile(t *testing.T) {
 				site.Change(files{"/wind.txt": wind})
 				want["wind.txt"] = wind
 				r := runAgain(t, first, options)
-				wantStanding(t, r, mirror.Incomplete, "held")
+				wantStanding(t, r, report.Incomplete, "held")
 				wantText(t, "what was seen", fmt.Sprint(r.Held, r.Next), c.says, "--accept-changes")
 				sitetest.WantTree(t, first.Output, want)
 			}
 
 			options.AcceptChanges = true
-			if r := runAgain(t, first, options); r.Held != nil || r.Changed.Count+r.Refused.Count+r.Pruned == 0 {
+			if r := runAgain(t, first, options); r.Held != nil || r.Changed.Count+r.Of(report.Refused).Count+r.Pruned == 0 {
 				t.Errorf("with the changes accepted, the update gave %+v", r)
 			}
 		})
@@ -113,7 +115,7 @@ func TestHonestChangesNeedNoFlag(t *testing.T) {
 			site, options := sitetest.ServeLive(t, port()), mirror.Options{Browser: noBrowser}
 			first := copyOf(t, site.URL, options)
 			site.Change(change)
-			wantStanding(t, runAgain(t, first, options), mirror.Complete, "passed")
+			wantStanding(t, runAgain(t, first, options), report.Complete, "passed")
 			sitetest.WantTree(t, first.Output, sitetest.Tree(t, copyOf(t, site.URL, options).Output))
 		})
 	}
@@ -130,7 +132,7 @@ func TestAnAppKeepsItsDataAndItsLook(t *testing.T) {
 	want := sitetest.Tree(t, first.Output)
 	site.Change(files{"/boats.json": `{"code": 7}`})
 	r := runAgain(t, first, options)
-	wantStanding(t, r, mirror.Incomplete, "held")
+	wantStanding(t, r, report.Incomplete, "held")
 	if v := r.Verification; v.Opened != 1 || len(v.Problems) > 0 {
 		t.Errorf("verification gave %+v", v)
 	}
@@ -143,7 +145,7 @@ func TestASiteThatHasMostlyGoneIsHeldWhole(t *testing.T) {
 	wantUntouched := watchFiles(t, first.Output)
 	site.Change(withoutHome(always(nil)))
 	r := runAgain(t, first, options)
-	wantStanding(t, r, mirror.Incomplete, "held")
+	wantStanding(t, r, report.Incomplete, "held")
 	wantText(t, "what was seen", fmt.Sprint(r.Held), "6 of the copy's 7 pages have gone")
 	wantUntouched()
 
@@ -153,7 +155,7 @@ func TestASiteThatHasMostlyGoneIsHeldWhole(t *testing.T) {
 		moved["/new/"+name] = "<p>" + text
 	}
 	site.Change(moved)
-	wantStanding(t, runAgain(t, first, options), mirror.Complete, "passed")
+	wantStanding(t, runAgain(t, first, options), report.Complete, "passed")
 }
 
 func TestStoppedRunsAndMarksAreJudgedToo(t *testing.T) {
@@ -171,9 +173,9 @@ func TestStoppedRunsAndMarksAreJudgedToo(t *testing.T) {
 	site.Change(files{"/": withSession(maintenance)})
 
 	options.URLs, options.Output = first.URLs, first.Output
-	r, err := mirror.RunSteered(t.Context(), options, mirror.Steering{Marks: []capture.Mark{{URL: site.URL + "/more/", Branch: true}}})
+	r, err := mirror.RunSteered(t.Context(), options, session.Steering{Marks: []crawl.Mark{{URL: site.URL + "/more/", Branch: true}}})
 	mustDo(t, err)
-	wantStanding(t, r, mirror.Incomplete, "held")
+	wantStanding(t, r, report.Incomplete, "held")
 	sitetest.WantTree(t, first.Output, want)
 	for _, most := range []int{2, 0} {
 		runAgain(t, first, mirror.Options{Browser: noBrowser, MaxPages: most})

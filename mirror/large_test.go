@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -35,7 +35,7 @@ func TestHugeFilesAreNeverHeldInMemory(t *testing.T) {
 	})
 	options := mirror.Options{
 		URLs: []string{site.URL + "/", site.URL + "/log.html"}, Output: t.TempDir(),
-		Limits: capture.Limits{MaxParseSize: 1 << 20}, AcceptChanges: true,
+		Limits: crawl.Limits{MaxParseSize: 1 << 20}, AcceptChanges: true,
 	}
 	for _, stage := range []string{"copy", "update"} {
 		edition.Add(1)

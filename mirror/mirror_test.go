@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -54,7 +55,7 @@ func TestRobots(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := sitetest.Serve(t, content)
-			wantVerdict(t, copyOf(t, site.URL, mirror.Options{Browser: noBrowser, Network: c.network}), mirror.Complete)
+			wantVerdict(t, copyOf(t, site.URL, mirror.Options{Browser: noBrowser, Network: c.network}), report.Complete)
 			wantCounts(t, site, 1, c.fetched...)
 			wantCounts(t, site, 0, c.left...)
 		})
@@ -82,11 +83,11 @@ func TestDeadLinksAreKeptApartFromFailures(t *testing.T) {
 		"/bad/busy":  sitetest.Status(http.StatusServiceUnavailable, "Retry-After", "86400"),
 	})
 	good := copyOf(t, site.URL+"/good/", mirror.Options{Browser: noBrowser})
-	wantVerdict(t, good, mirror.Complete)
+	wantVerdict(t, good, report.Complete)
 	wantListed(t, "Dead", good.Dead, site.URL+"/good/gone", site.URL+"/good/zope")
 	wantListed(t, "Unreachable", good.Unreachable, down.URL+"/logo.png")
 	bad := copyOf(t, site.URL+"/bad/", mirror.Options{Browser: noBrowser})
-	wantVerdict(t, bad, mirror.Incomplete)
+	wantVerdict(t, bad, report.Incomplete)
 	wantListed(t, "Dead", bad.Dead, site.URL+"/bad/absent")
 	wantListed(t, "Failed", bad.Failed, site.URL+"/bad/busy")
 	for _, r := range []*mirror.Report{good, bad} {
@@ -104,8 +105,8 @@ func TestGoesOnWithoutABrowser(t *testing.T) {
 		"/next.html": "<script>1</script>",
 	})
 	r := copyOf(t, site.URL, mirror.Options{Browser: mirror.Browser{Path: "go"}}) // a program, but no browser
-	wantStanding(t, r, mirror.Incomplete, "unrendered")
-	wantListed(t, "Unrendered", r.Unrendered, site.URL+"/", site.URL+"/next.html")
+	wantStanding(t, r, report.Incomplete, "unrendered")
+	wantListed(t, "Unrendered", r.Of(report.Unrendered), site.URL+"/", site.URL+"/next.html")
 	wantText(t, "the notices", strings.Join(r.Notices, "\n"), "without a browser")
 	if sections := r.Sections(); len(sections) != 1 || r.Notes.Count != 2 {
 		t.Errorf("the notes %v are shown as %v, want them once", r.Notes, sections)

@@ -8,7 +8,8 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -36,7 +37,7 @@ func TestAReopenedCopyKeepsItsManners(t *testing.T) {
 func TestABadMarkIsRefusedBeforeAnyRequest(t *testing.T) {
 	site := sitetest.Serve(t, files{"/": "<p>home"})
 	options := mirror.Options{URLs: []string{site.URL}, Output: t.TempDir(), Browser: noBrowser}
-	_, err := mirror.RunSteered(t.Context(), options, mirror.Steering{Marks: []capture.Mark{{URL: "nowhere"}}})
+	_, err := mirror.RunSteered(t.Context(), options, session.Steering{Marks: []crawl.Mark{{URL: "nowhere"}}})
 	if !errors.Is(err, mirror.ErrUsage) || len(site.Requests()) > 0 {
 		t.Errorf("got %v after %v", err, site.Requests())
 	}

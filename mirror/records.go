@@ -6,16 +6,16 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // Record is what a copy knows about one address that its crawls met.
 type Record struct {
-	URL    string          `json:"url"`
-	Method string          `json:"method,omitempty"`
-	Status capture.Outcome `json:"status"`
+	URL    string        `json:"url"`
+	Method string        `json:"method,omitempty"`
+	Status crawl.Outcome `json:"status"`
 	// Code is the server's status code, if it was asked.
 	Code  int    `json:"code,omitempty"`
 	Title string `json:"title,omitempty"`
@@ -57,20 +57,20 @@ func Records(dir string) iter.Seq2[Record, error] {
 
 // savedBecause gives the rule that takes an address in, by the first role that applies.
 var savedBecause = []struct {
-	role         capture.Role
+	role         crawl.Role
 	rule, reason string
 }{
-	{capture.Start, "start", "it is a start address, or where one redirects"},
-	{capture.Linked, capture.RuleScope, "it is linked, and within the scope"},
-	{capture.Popup, "popup", "a page opens it as a popup"},
-	{capture.Frame | capture.Resource, "requisite", "a page needs it to display"},
-	{capture.Data, "requisite", "a page's script asks for it"},
-	{capture.Chosen, "form", "a form leads to it, with one of its choices"},
-	{capture.Listed, "listed", "it is one of a series: a map's tiles, a search index's pieces, or a range in a start address"},
-	{capture.Guess, "guess", "a script or a data attribute names it"},
+	{crawl.Start, "start", "it is a start address, or where one redirects"},
+	{crawl.Linked, crawl.RuleScope, "it is linked, and within the scope"},
+	{crawl.Popup, "popup", "a page opens it as a popup"},
+	{crawl.Frame | crawl.Resource, "requisite", "a page needs it to display"},
+	{crawl.Data, "requisite", "a page's script asks for it"},
+	{crawl.Chosen, "form", "a form leads to it, with one of its choices"},
+	{crawl.Listed, "listed", "it is one of a series: a map's tiles, a search index's pieces, or a range in a start address"},
+	{crawl.Guess, "guess", "a script or a data attribute names it"},
 }
 
-func recordOf(s *store.Store, entry capture.Entry) (record Record, err error) {
+func recordOf(s *store.Store, entry crawl.Entry) (record Record, err error) {
 	v := entry.Visit
 	record = Record{URL: v.URL, Status: v.Outcome, Title: v.Title, Role: v.Role.String(), From: v.Via, Rule: v.Rule, Reason: v.Reason}
 	if entry.Response != nil {
@@ -80,7 +80,7 @@ func recordOf(s *store.Store, entry capture.Entry) (record Record, err error) {
 		record.Type, record.Size = good.Type, good.Size
 	}
 	for _, because := range savedBecause {
-		if v.Outcome == capture.Saved && record.Rule == "" && v.Role.Has(because.role) {
+		if v.Outcome == crawl.Saved && record.Rule == "" && v.Role.Has(because.role) {
 			record.Rule, record.Reason = because.rule, because.reason
 		}
 	}
@@ -91,12 +91,16 @@ func recordOf(s *store.Store, entry capture.Entry) (record Record, err error) {
 // Why returns the record of an address, then that of the page which led to it, and so on back to a start address.
 // The address may lack its scheme, or be a path on the start host.
 func Why(dir, address string) ([]Record, error) {
-	s, state, err := openCopy(dir, store.Read)
+	s, err := store.Read(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
-	for _, next := range weburl.Spellings(address, state.home()) {
+	state, err := s.State()
+	if err != nil {
+		return nil, err
+	}
+	for _, next := range weburl.Spellings(address, state.Home()) {
 		var chain []Record
 		for next != "" && !slices.ContainsFunc(chain, func(r Record) bool { return r.URL == next }) && len(chain) < 1000 {
 			entry, err := s.Entry(context.Background(), weburl.Key(next))

@@ -17,7 +17,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -116,7 +117,7 @@ func wantReleasedFiles(t *testing.T, dir string, want map[string]string) {
 // wantReleasedNotes checks for the notes that the release stored.
 func wantReleasedNotes(t *testing.T, r *mirror.Report) {
 	t.Helper()
-	wantText(t, "the notes", fmt.Sprint(r.Notes.Items), "POST "+releaseOrigin+"/api/vote", "/stuck.html "+capture.NoteFallback)
+	wantText(t, "the notes", fmt.Sprint(r.Notes.Items), "POST "+releaseOrigin+"/api/vote", "/stuck.html "+crawl.NoteFallback)
 }
 
 func TestReleasedStoreOpens(t *testing.T) {
@@ -140,8 +141,8 @@ func TestReleasedStoreOpens(t *testing.T) {
 	if copied.Report == nil {
 		t.Fatal("it reopens without its report")
 	}
-	wantVerdict(t, copied.Report, mirror.Complete)
-	wantListed(t, "Dead", copied.Report.Dead, releaseOrigin+"/absent.html")
+	wantVerdict(t, copied.Report, report.Complete)
+	wantListed(t, "Dead", copied.Report.Of(report.Dead), releaseOrigin+"/absent.html")
 	wantReleasedNotes(t, copied.Report)
 }
 
@@ -155,8 +156,8 @@ func TestReleasedStoreRebuildsAndVerifies(t *testing.T) {
 		t.Helper()
 		r, err := mirror.Verify(t.Context(), dir, mirror.Options{})
 		mustDo(t, err)
-		wantStanding(t, r, mirror.Incomplete, "unrendered") // the release's browser hung on one page
-		wantListed(t, "Unrendered", r.Unrendered, releaseOrigin+"/stuck.html")
+		wantStanding(t, r, report.Incomplete, "unrendered") // the release's browser hung on one page
+		wantListed(t, "Unrendered", r.Of(report.Unrendered), releaseOrigin+"/stuck.html")
 		wantReleasedNotes(t, r)
 		wantText(t, "the notices", fmt.Sprint(r.Notices), "no record of actions")
 		if v := r.Verification; v.Opened == 0 || len(v.Problems)+len(v.Edited)+len(v.NeedServe) > 0 {
@@ -186,11 +187,11 @@ func TestReleasedCopyUpdates(t *testing.T) {
 	copied.Options.Browser.PageTimeout = 0 // nothing hangs now, and the machine may be busy
 	r, err := mirror.Run(t.Context(), copied.Options)
 	mustDo(t, err)
-	wantVerdict(t, r, mirror.Complete)
+	wantVerdict(t, r, report.Complete)
 	wantListed(t, "Changed", r.Changed, releaseOrigin+"/about.html")
 	wantListed(t, "New", r.New)
 	wantListed(t, "Gone", r.Gone)
-	wantListed(t, "Frozen", r.Frozen)
+	wantListed(t, "Frozen", r.Of(report.Frozen))
 	if asked := site.Counts(); !r.Updated || len(r.Conflicts) > 0 || asked["/api/vote"] > 0 {
 		t.Errorf("after asking for %q, the update gave %+v", slices.Sorted(maps.Keys(asked)), r)
 	}

@@ -14,15 +14,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
 func TestStoppedRunsOpenAndResume(t *testing.T) {
 	for stopped, options := range map[string]mirror.Options{
-		mirror.StoppedInterrupted: {},
-		mirror.StoppedMaxPages:    {MaxPages: 4},
-		mirror.StoppedMaxTime:     {MaxTime: time.Second},
+		report.StoppedInterrupted: {},
+		report.StoppedMaxPages:    {MaxPages: 4},
+		report.StoppedMaxTime:     {MaxTime: time.Second},
 	} {
 		t.Run(stopped, func(t *testing.T) {
 			t.Parallel()
@@ -44,7 +45,7 @@ func TestStoppedRunsOpenAndResume(t *testing.T) {
 			options.URLs, options.Output, options.Browser = []string{site.URL}, t.TempDir(), noBrowser
 			first, err := mirror.Run(ctx, options)
 			mustDo(t, err)
-			if first.Stopped != stopped || first.Verdict == mirror.Complete || first.Pending == 0 || first.Entry == "" {
+			if first.Stopped != stopped || first.Verdict == report.Complete || first.Pending == 0 || first.Entry == "" {
 				t.Errorf("the stopped run gave %+v", first)
 			}
 			checked, err := mirror.Verify(t.Context(), first.Output, whole)
@@ -60,7 +61,7 @@ func TestStoppedRunsOpenAndResume(t *testing.T) {
 			}
 			site.Intercept(nil)
 			r := runAgain(t, first, whole)
-			if r.Verdict != mirror.Complete || !r.Resumed || r.Updated {
+			if r.Verdict != report.Complete || !r.Resumed || r.Updated {
 				t.Errorf("the second run gave %+v", r)
 			}
 			sitetest.WantTree(t, r.Output, want)
@@ -100,7 +101,7 @@ func TestLargeFileResumesByRangeInALaterRun(t *testing.T) {
 				w.Header().Set("Etag", strconv.Quote(name))
 				http.ServeContent(w, r, "all.zip", time.Time{}, strings.NewReader(after))
 			}})
-			wantVerdict(t, runAgain(t, first, options), mirror.Complete)
+			wantVerdict(t, runAgain(t, first, options), report.Complete)
 			if asked.Load() != fmt.Sprintf(`bytes=%d-"unchanged"`, cutAt) || sitetest.Tree(t, first.Output)["all.zip"] != after {
 				t.Errorf("asked for %q, and the file may be wrong", asked.Load())
 			}
@@ -140,9 +141,9 @@ func TestFlakyServerGivesTheSameCopy(t *testing.T) {
 				return n < len(faults)
 			})
 			r := copyOf(t, site.URL, options)
-			wantVerdict(t, r, mirror.Complete)
+			wantVerdict(t, r, report.Complete)
 			sitetest.WantTree(t, r.Output, want)
-			wantVerdict(t, runAgain(t, r, options), mirror.Complete)
+			wantVerdict(t, runAgain(t, r, options), report.Complete)
 			sitetest.WantTree(t, r.Output, want)
 			if failed.Load() < 15 {
 				t.Errorf("only %d answers failed", failed.Load())
@@ -169,7 +170,7 @@ func TestStoreOfVersion1(t *testing.T) {
 	mustDo(t, err)
 	r, err := mirror.Verify(t.Context(), dir, mirror.Options{})
 	mustDo(t, err)
-	if wantVerdict(t, r, mirror.Complete); r.Verification.Opened != 1 || len(sitetest.Tree(t, dir)["chart.zip"]) != 270_000 {
+	if wantVerdict(t, r, report.Complete); r.Verification.Opened != 1 || len(sitetest.Tree(t, dir)["chart.zip"]) != 270_000 {
 		t.Errorf("verification gave %+v, or the large file is wrong", r.Verification)
 	}
 }
@@ -179,7 +180,7 @@ func TestRebuildWithOtherOptions(t *testing.T) {
 	rebuild := func(c mirror.Copy) map[string]string {
 		r, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Copy: c, Browser: noBrowser})
 		mustDo(t, err)
-		wantVerdict(t, r, mirror.Complete)
+		wantVerdict(t, r, report.Complete)
 		return sitetest.Tree(t, dir)
 	}
 	want := rebuild(mirror.Copy{})

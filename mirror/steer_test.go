@@ -11,7 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -78,18 +79,18 @@ func TestLinkByLinkLeavesExactlyTheAcceptedPages(t *testing.T) {
 			options := mirror.Options{URLs: []string{site.URL}, Output: t.TempDir(), Browser: copytest.NoBrowser}
 			for step := range 6 {
 				ctx, stop := context.WithCancel(t.Context())
-				steering := mirror.Steering{Ask: func(ctx context.Context, q mirror.Question) (capture.Mark, error) {
+				steering := session.Steering{Ask: func(ctx context.Context, q session.Question) (crawl.Mark, error) {
 					page := strings.TrimPrefix(q.URL, site.URL)
 					if _, answered := said.about(page); answered || page == "/" {
 						t.Errorf("asked again about %s", page)
 					}
 					if random.IntN(6) == 0 {
 						stop()
-						return capture.Mark{}, ctx.Err()
+						return crawl.Mark{}, ctx.Err()
 					}
 					about := []string{page, page, page, page, page, path.Dir(page) + "/", path.Dir(page) + "/", "/"}[random.IntN(8)]
 					said[about] = random.IntN(3) > 0
-					return capture.Mark{URL: site.URL + about, Branch: about != page, Copy: said[about]}, nil
+					return crawl.Mark{URL: site.URL + about, Branch: about != page, Copy: said[about]}, nil
 				}}
 				if step > 0 && random.IntN(3) == 0 { // from the command line
 					steering.Ask = nil
@@ -121,10 +122,10 @@ func TestLinkByLinkAsksAboutWhatScriptsLeadTo(t *testing.T) {
 	})
 	var asked []string
 	dir := t.TempDir()
-	_, err := mirror.RunSteered(t.Context(), mirror.Options{URLs: []string{site.URL}, Output: dir}, mirror.Steering{
-		Ask: func(_ context.Context, q mirror.Question) (capture.Mark, error) {
+	_, err := mirror.RunSteered(t.Context(), mirror.Options{URLs: []string{site.URL}, Output: dir}, session.Steering{
+		Ask: func(_ context.Context, q session.Question) (crawl.Mark, error) {
 			asked = append(asked, path.Base(q.URL))
-			return capture.Mark{URL: q.URL, Copy: path.Base(q.URL) == "old.html"}, nil
+			return crawl.Mark{URL: q.URL, Copy: path.Base(q.URL) == "old.html"}, nil
 		},
 	})
 	copytest.Must(t, err)
@@ -148,10 +149,10 @@ func TestAMarkCanBeTakenBack(t *testing.T) {
 	})
 	options := mirror.Options{URLs: []string{site.URL + "/docs/"}, Output: filepath.Join(t.TempDir(), "copy"), Browser: copytest.NoBrowser}
 	options.Scope.MaxDepth = 1
-	marks := func(address string, wanted bool) []capture.Mark {
-		return []capture.Mark{{URL: site.URL + address, Branch: strings.HasSuffix(address, "/"), Copy: wanted}}
+	marks := func(address string, wanted bool) []crawl.Mark {
+		return []crawl.Mark{{URL: site.URL + address, Branch: strings.HasSuffix(address, "/"), Copy: wanted}}
 	}
-	step := func(steering mirror.Steering, want string) *mirror.Report {
+	step := func(steering session.Steering, want string) *mirror.Report {
 		t.Helper()
 		report, err := mirror.RunSteered(t.Context(), options, steering)
 		copytest.Must(t, err)
@@ -166,18 +167,18 @@ func TestAMarkCanBeTakenBack(t *testing.T) {
 		}
 		return report
 	}
-	step(mirror.Steering{}, "old.css old.html")
-	step(mirror.Steering{Marks: marks("/shop/cart.html", true)}, "old.css old.html shop.css shop/cart.html")
-	step(mirror.Steering{Unmarks: marks("/shop/cart.html", true)}, "old.css old.html")
-	step(mirror.Steering{Marks: marks("/docs/x/", false)}, "old.css old.html")
-	step(mirror.Steering{Unmarks: marks("/docs/x/", false)}, "old.css old.html") // the depth holds again
-	copytest.WantListed(t, "gone", step(mirror.Steering{}, "old.css old.html").Gone)
+	step(session.Steering{}, "old.css old.html")
+	step(session.Steering{Marks: marks("/shop/cart.html", true)}, "old.css old.html shop.css shop/cart.html")
+	step(session.Steering{Unmarks: marks("/shop/cart.html", true)}, "old.css old.html")
+	step(session.Steering{Marks: marks("/docs/x/", false)}, "old.css old.html")
+	step(session.Steering{Unmarks: marks("/docs/x/", false)}, "old.css old.html") // the depth holds again
+	copytest.WantListed(t, "gone", step(session.Steering{}, "old.css old.html").Gone)
 
 	site.Change(sitetest.Files{"/docs/old.html": nil, "/docs/old.css": nil})
-	step(mirror.Steering{}, "old.css old.html")
-	step(mirror.Steering{Marks: marks("/docs/old.html", false)}, "")
-	step(mirror.Steering{}, "")
-	step(mirror.Steering{Unmarks: marks("/docs/old.html", false)}, "old.css old.html")
+	step(session.Steering{}, "old.css old.html")
+	step(session.Steering{Marks: marks("/docs/old.html", false)}, "")
+	step(session.Steering{}, "")
+	step(session.Steering{Unmarks: marks("/docs/old.html", false)}, "old.css old.html")
 }
 
 func TestAStartPageThatRedirectsKeepsItsScope(t *testing.T) {

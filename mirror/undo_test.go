@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/progress"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -37,7 +39,7 @@ func TestUndoBringsBackWhatWasChangedAndPruned(t *testing.T) {
 	}
 	runAgain(t, first, options) // it changes nothing, so it is not the one to be undone
 	site.Close()
-	wantVerdict(t, undo(t, first.Output), mirror.Complete)
+	wantVerdict(t, undo(t, first.Output), report.Complete)
 	sitetest.WantTree(t, first.Output, want)
 	wantNothingToUndo(t, first.Output)
 }
@@ -47,7 +49,7 @@ func TestUndoOfAnUpdateThatPrunedAndWasCutOff(t *testing.T) {
 	first := copyOf(t, site.URL, options)
 	want := sitetest.Tree(t, first.Output)
 	site.Change(files{"/all.zip": nil})
-	first.Output = cutOff(t, first.Output, mirror.Verifying, func(onEvent func(mirror.Event)) {
+	first.Output = cutOff(t, first.Output, progress.Verifying, func(onEvent func(mirror.Event)) {
 		runAgain(t, first, mirror.Options{Browser: noBrowser, Prune: true, OnEvent: onEvent})
 	})
 	runAgain(t, first, options) // it finds nothing left to prune
@@ -62,7 +64,7 @@ func TestUndoThatIsCutOffGoesNoFurtherBackWhenRepeated(t *testing.T) {
 	want := sitetest.Tree(t, runAgain(t, first, options).Output)
 	site.Change(sitetest.Library(3))
 	runAgain(t, first, mirror.Options{Browser: noBrowser, MaxPages: 4})
-	dir := cutOff(t, first.Output, mirror.Writing, func(onEvent func(mirror.Event)) {
+	dir := cutOff(t, first.Output, progress.Writing, func(onEvent func(mirror.Event)) {
 		_, err := mirror.Undo(t.Context(), first.Output, mirror.Options{Browser: noBrowser, OnEvent: onEvent})
 		mustDo(t, err)
 	})
@@ -70,8 +72,8 @@ func TestUndoThatIsCutOffGoesNoFurtherBackWhenRepeated(t *testing.T) {
 
 	r, err := mirror.Verify(t.Context(), dir, options)
 	mustDo(t, err)
-	wantStanding(t, r, mirror.Incomplete, "unfinished")
-	wantStanding(t, undo(t, dir), mirror.Complete, "passed")
+	wantStanding(t, r, report.Incomplete, "unfinished")
+	wantStanding(t, undo(t, dir), report.Complete, "passed")
 	sitetest.WantTree(t, dir, want)
 }
 
@@ -104,14 +106,14 @@ func TestOverwriteTakesFilesBackWithoutTheLedger(t *testing.T) {
 		return r
 	}
 	wantCured := func(t *testing.T, r *mirror.Report) {
-		wantVerdict(t, runAgain(t, r, mirror.Options{Browser: noBrowser, Copy: mirror.Copy{Overwrite: true}}), mirror.Complete)
+		wantVerdict(t, runAgain(t, r, mirror.Options{Browser: noBrowser, Copy: mirror.Copy{Overwrite: true}}), report.Complete)
 		sitetest.WantTree(t, r.Output, want)
 	}
 	t.Run("lost", func(t *testing.T) {
 		r := stale(t)
 		mustDo(t, os.RemoveAll(filepath.Join(r.Output, ".sitekeep")))
 		r = runAgain(t, r, options)
-		wantStanding(t, r, mirror.Incomplete, "blocked")
+		wantStanding(t, r, report.Incomplete, "blocked")
 		if !strings.Contains(r.Next, "--overwrite") || r.Entry != "" {
 			t.Errorf("it advises %q, and opens %q", r.Next, r.Entry)
 		}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/history"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -20,11 +22,11 @@ var failsAtOnce = sitetest.Status(http.StatusServiceUnavailable, "Retry-After", 
 func runAgain(t *testing.T, before *mirror.Report, options mirror.Options) *mirror.Report {
 	t.Helper()
 	options.URLs, options.Output = before.URLs, before.Output
-	report, err := mirror.Run(t.Context(), options)
+	result, err := mirror.Run(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report
+	return result
 }
 
 func statOf(t *testing.T, dir, name string) fs.FileInfo {
@@ -119,12 +121,12 @@ func TestUpdateReportsChangesAndOnlyPruneRemoves(t *testing.T) {
 
 	site.Change(files{"/same.html": "same"})
 	r = runAgain(t, first, options)
-	wantVerdict(t, r, mirror.Complete)
+	wantVerdict(t, r, report.Complete)
 	delete(want, "dead.html")
 	delete(want, "old/lost.zip")
 	want["index.html"] = sitetest.Tree(t, r.Output)["index.html"]
 	sitetest.WantTree(t, r.Output, want)
-	freed, err := mirror.ForgetUndo(r.Output)
+	freed, err := history.Forget(r.Output, historyOf(t, r.Output).Others(0))
 	mustDo(t, err)
 	if bodies, _ := filepath.Glob(filepath.Join(r.Output, ".sitekeep/bodies/*/*")); len(bodies) != 0 || r.Pruned != 3 || freed < 300<<10 {
 		t.Errorf("pruned %d, freed %d bytes, and left the bodies %q", r.Pruned, freed, bodies)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -22,9 +23,9 @@ func TestLongRetryAfterEndsTheAsking(t *testing.T) {
 	content["/"] = index.String()
 	site, began := sitetest.Serve(t, content), time.Now()
 	r := copyOf(t, site.URL, mirror.Options{Browser: noBrowser})
-	wantStanding(t, r, mirror.Incomplete, "busy")
-	if asked := len(site.Requests()); asked > 20 || r.Failed.Count != links {
-		t.Errorf("it made %d requests, and lacks %d pages", asked, r.Failed.Count)
+	wantStanding(t, r, report.Incomplete, "busy")
+	if asked := len(site.Requests()); asked > 20 || r.Of(report.Failed).Count != links {
+		t.Errorf("it made %d requests, and lacks %d pages", asked, r.Of(report.Failed).Count)
 	}
 	comeBack, err := time.Parse(time.RFC3339, r.ComeBack)
 	if err != nil || comeBack.Before(began.Add(2*time.Hour).Truncate(time.Second)) || !strings.Contains(r.Next, r.ComeBack) {
@@ -41,13 +42,13 @@ func TestPermanentErrorIsADeadLinkOnlyAmongGoodPages(t *testing.T) {
 		t.Parallel()
 		site := sitetest.Serve(t, oneErring)
 		r := copyOf(t, site.URL, mirror.Options{Browser: noBrowser})
-		wantVerdict(t, r, mirror.Complete)
-		wantListed(t, "Dead", r.Dead, site.URL+"/fees.html")
+		wantVerdict(t, r, report.Complete)
+		wantListed(t, "Dead", r.Of(report.Dead), site.URL+"/fees.html")
 	})
 	t.Run("most", func(t *testing.T) {
 		t.Parallel()
 		r := copyOf(t, sitetest.Serve(t, harbour(always(erring))).URL, mirror.Options{Browser: noBrowser})
-		wantStanding(t, r, mirror.Incomplete, "failed")
+		wantStanding(t, r, report.Incomplete, "failed")
 		wantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot), "6 addresses are missing")
 	})
 }

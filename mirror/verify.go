@@ -3,12 +3,16 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/offline"
+	"github.com/sitekeep/sitekeep/internal/progress"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/verify"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -17,31 +21,36 @@ import (
 type verifyOptions struct{ skip, all, mayFreeze bool }
 
 // verifying returns the options of the verify stage, given why the capture stopped early, or "" if it did not.
-func (o Options) verifying(stopped string) verifyOptions {
+func verifying(o Options, stopped string) verifyOptions {
 	return verifyOptions{
-		skip:      o.Verify == "none" || stopped == StoppedInterrupted || stopped == StoppedMaxTime,
+		skip:      o.Verify == "none" || stopped == report.StoppedInterrupted || stopped == report.StoppedMaxTime,
 		all:       o.Verify == "all",
 		mayFreeze: o.Copy.Save != "live" && stopped == "",
 	}
 }
 
+// maxPictured bounds the faults that the report shows side by side.
+const maxPictured = 12
+
 // verified is what the verify stage gives.
 type verified struct {
 	*verify.Result // nil if it was skipped or interrupted
 	interrupted    bool
-	frozenFor      map[string]string // why each page was frozen now, by key
+	whyFrozen      map[string]string // why each page was frozen now, by key
 	rewritten      *offline.Result   // not nil if freezing wrote the copy again
-	pictures       []comparison
+	pictures       []report.Comparison
+	took           time.Duration
 }
 
 // verifyCopy is the third stage. Under --save auto, it freezes the pages that show next to nothing with their scripts.
-func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options verifyOptions, progress *events) (verified, error) {
+func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options verifyOptions, teller *progress.Teller) (verified, error) {
 	if options.skip {
 		return verified{}, nil
 	}
-	progress.send(Event{Phase: Verifying})
+	began := time.Now()
+	teller.Send(progress.Event{Phase: progress.Verifying})
 	checker := &verify.Checker{Store: s, Browser: b, All: options.all, Progress: func(path string, done, total int) {
-		progress.send(Event{Phase: Verifying, URL: path, Queued: total - done})
+		teller.Send(progress.Event{Phase: progress.Verifying, URL: path, Queued: total - done})
 	}}
 	copyOptions, err := offline.StoredOptions(s)
 	if err != nil {
@@ -50,7 +59,7 @@ func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options
 	var v verified
 	v.Result, err = checker.Run(ctx)
 	if err == nil && len(blankPages(v.Result)) > 0 && options.mayFreeze && !copyOptions.NeverFrozen && !copyOptions.AllFrozen {
-		v.frozenFor, v.rewritten = reasonsToFreeze(v.Result), &offline.Result{}
+		v.whyFrozen, v.rewritten = reasonsToFreeze(v.Result), &offline.Result{}
 		*v.rewritten, err = freeze(ctx, checker, &copyOptions, v.Result)
 	}
 	if ctx.Err() != nil {
@@ -64,10 +73,11 @@ func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options
 			if p.Page == page.Path && (isFirst || p.Trial != nil) && len(v.pictures) < maxPictured {
 				isFirst = false
 				live, offline := checker.Pictures(ctx, page, p.Trial)
-				v.pictures = append(v.pictures, comparison{problemOf(p), live, offline})
+				v.pictures = append(v.pictures, report.Comparison{Problem: report.ProblemOf(p), Live: live, Offline: offline})
 			}
 		}
 	}
+	v.took = time.Since(began)
 	return v, nil
 }
 
@@ -80,7 +90,7 @@ func reasonsToFreeze(result *verify.Result) map[string]string {
 	reasons := map[string]string{}
 	for _, page := range blankPages(result) {
 		first := result.Problems[slices.IndexFunc(result.Problems, func(p verify.Problem) bool { return p.Page == page.Path })]
-		reasons[page.Key] = "with its scripts, " + Problem{Kind: first.Kind, Detail: first.Detail}.String()
+		reasons[page.Key] = fmt.Sprintf("with its scripts: %s (%s)", report.ProblemOf(first).Symptom(), first.Detail)
 	}
 	return reasons
 }
@@ -118,7 +128,7 @@ func markFrozen(s *store.Store, frozen map[string]string, key string) error {
 	}
 	frozen[key] = entry.Rendering.Source
 	for _, link := range entry.Rendering.Links {
-		if link.Role.Has(capture.Frame) && !link.Explored {
+		if link.Role.Has(crawl.Frame) && !link.Explored {
 			if err := markFrozen(s, frozen, weburl.Key(link.URL)); err != nil {
 				return err
 			}

@@ -3,121 +3,144 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
-	"reflect"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/offline"
 	"github.com/sitekeep/sitekeep/internal/parallel"
+	"github.com/sitekeep/sitekeep/internal/progress"
+	"github.com/sitekeep/sitekeep/internal/report"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 // written is what the write stage gives, besides the files.
 type written struct {
 	offline.Result
-	pruned  List
-	notices notices
+	pruned  report.List
+	notices []string
+	took    time.Duration
 }
 
 // writeCaptured is the second stage of a run. It prunes if asked, and writes the copy.
-func writeCaptured(ctx context.Context, s *store.Store, c captured, options Options, progress *events) (result written, err error) {
-	progress.send(Event{Phase: Writing})
-	if options.Prune {
-		if result, err = prune(ctx, s, c); err != nil {
-			return result, err
-		}
+func writeCaptured(ctx context.Context, s *store.Store, c config.Config, captured session.Result, teller *progress.Teller) (written, error) {
+	began := time.Now()
+	teller.Send(progress.Event{Phase: progress.Writing})
+	var w written
+	options, err := offlineOptions(s, c)
+	if err == nil && c.Prune {
+		w, err = prune(ctx, s, captured.Capture)
 	}
-	asked := options.Copy
-	result.Result, err = writeCopy(ctx, s, asked, c.stopped == "", func(o *offline.Options) {
-		o.Start, o.Layout.Homes = c.start, c.homes
-		o.Rules, o.MaxParseSize = options.Rules, options.Limits.WithDefaults().MaxParseSize
-		o.Verbatim, o.Annotate, o.Originals = asked.Verbatim, asked.Annotate, asked.Originals
-		if o.ImageMaps == nil {
-			o.ImageMaps = map[string][]imagemap.Area{}
-		}
-		maps.Copy(o.ImageMaps, c.imageMaps)
-	})
-	return result, err
+	if err != nil {
+		return w, err
+	}
+	options.Start, options.Layout.Homes = captured.Start, captured.Homes
+	if options.ImageMaps == nil {
+		options.ImageMaps = map[string][]imagemap.Area{}
+	}
+	maps.Copy(options.ImageMaps, captured.ImageMaps)
+	w.Result, err = offline.Write(ctx, s, options, captured.Stopped == "")
+	w.took = time.Since(began)
+	return w, err
 }
 
-// writeAgain is the write stage of a rebuild, in which a flag that is not given turns nothing off.
+// writeAgain writes a copy that has been written before.
 // With thaws, pages that were frozen get their scripts back, for verification to judge them anew.
-func writeAgain(ctx context.Context, s *store.Store, c captured, asked Copy, thaws bool, progress *events) (result written, err error) {
-	progress.send(Event{Phase: Writing})
-	result.Result, err = writeCopy(ctx, s, asked, c.stopped == "", func(o *offline.Options) {
-		if thaws {
-			o.Frozen = nil
-		}
-		converts := asked.Save != "" || asked.Annotate || asked.Originals || len(asked.ConvertImages) > 0 && o.ConvertImages != nil
-		o.Annotate, o.Originals, o.Verbatim = o.Annotate || asked.Annotate, o.Originals || asked.Originals, o.Verbatim && !converts
-	})
-	return result, err
+func writeAgain(ctx context.Context, s *store.Store, c config.Config, thaws bool, teller *progress.Teller) (written, error) {
+	began := time.Now()
+	teller.Send(progress.Event{Phase: progress.Writing})
+	state, stateErr := s.State()
+	options, optionsErr := offlineOptions(s, c)
+	if err := errors.Join(stateErr, optionsErr); err != nil {
+		return written{}, err
+	}
+	if thaws {
+		options.Frozen = nil
+	}
+	result, err := offline.Write(ctx, s, options, state.Finished)
+	return written{Result: result, took: time.Since(began)}, err
 }
 
-// writeCopy writes with the copy's stored options, as asked changes them and then adjust.
-func writeCopy(ctx context.Context, s *store.Store, asked Copy, pin bool, adjust func(*offline.Options)) (offline.Result, error) {
-	if asked.HardLinks != nil {
-		if err := s.SetHardLinks(*asked.HardLinks); err != nil {
-			return offline.Result{}, err
-		}
-	}
+// offlineOptions returns what a configuration asks of the writer, with what the copy's earlier writes have settled.
+// If that changes how files are named, it drops the names that they have.
+func offlineOptions(s *store.Store, c config.Config) (offline.Options, error) {
 	o, err := offline.StoredOptions(s)
 	if err != nil {
-		return offline.Result{}, err
+		return o, err
 	}
-	o.Layout.BareNames = o.Layout.BareNames || o.Layout.Scheme == "" // for a new copy
-	o.Layout.Scheme = cmp.Or(o.Layout.Scheme, layout.ByURL)
-	if naming := asked.layout(o.Layout); !reflect.DeepEqual(naming, o.Layout) {
-		if o.Layout, err = naming, s.ReplaceNames(slices.Values([]store.Name{})); err != nil {
-			return offline.Result{}, err
+	if c.Copy.HardLinks != nil {
+		if err := s.SetHardLinks(*c.Copy.HardLinks); err != nil {
+			return o, err
 		}
 	}
-	if asked.Save != "" {
-		o.AllFrozen, o.NeverFrozen = asked.Save == "frozen", asked.Save == "live"
+	if naming := namingOf(c.Copy, o.Layout); store.Encode(naming) != store.Encode(o.Layout) {
+		o.Layout = naming
+		if err := s.ReplaceNames(slices.Values([]store.Name{})); err != nil {
+			return o, err
+		}
 	}
+	o.AllFrozen, o.NeverFrozen = c.Copy.Save == "frozen", c.Copy.Save == "live"
 	if o.AllFrozen || o.NeverFrozen {
 		o.Frozen = nil
 	}
-	o.ConvertImages, _ = asked.conversions(o.ConvertImages) // they have been validated
-	o.Overwrite, o.Search = asked.Overwrite, cmp.Or(asked.Search, o.Search)
-	adjust(&o)
-	return offline.Write(ctx, s, o, pin)
+	o.Rules, o.MaxParseSize = c.Rules, c.Limits.WithDefaults().MaxParseSize
+	o.Verbatim, o.Annotate, o.Originals = c.Copy.Verbatim, c.Copy.Annotate, c.Copy.Originals
+	o.Overwrite, o.Search = c.Copy.Overwrite, c.Copy.Search
+	o.ConvertImages, err = c.Copy.Conversions()
+	return o, err
+}
+
+func namingOf(c config.Copy, before layout.Options) layout.Options {
+	naming := layout.Options{Scheme: cmp.Or(layout.Scheme(c.Names), layout.ByURL), Homes: before.Homes}
+	naming.BareNames = before.BareNames || before.Scheme == "" // a copy's files keep the names that they have
+	if c.CutDirs != nil {
+		naming.CutDirs = *c.CutDirs
+	}
+	for _, r := range c.Redirects {
+		redirect := layout.Redirect{From: strings.Trim(r.From, "/"), To: path.Clean(filepath.ToSlash(r.To))}
+		naming.Redirects = append(naming.Redirects, redirect)
+	}
+	return naming
 }
 
 // prune forgets what is gone from the site, so that writing removes its files.
-func prune(ctx context.Context, s *store.Store, c captured) (result written, err error) {
-	t, err := tallyLedger(s, c)
+func prune(ctx context.Context, s *store.Store, captured report.Capture) (written, error) {
+	t, err := report.Survey(ctx, s, captured)
 	if err != nil {
-		return result, err
+		return written{}, err
 	}
-	if !t.gotEverywhere() {
-		result.notices.add("Nothing was pruned, since the run was not complete.")
-		return result, nil
+	if !t.GotEverywhere() {
+		return written{notices: []string{"Nothing was pruned, since the run was not complete."}}, nil
 	}
-	result.pruned = t.report.Gone
-	for _, key := range t.gone {
-		if err := s.Prune(ctx, key, c.state.Pass); err != nil {
-			return result, err
+	for _, key := range t.GoneKeys {
+		if err := s.Prune(ctx, key, captured.State.Pass); err != nil {
+			return written{}, err
 		}
 	}
-	return result, nil
+	return written{pruned: t.Report.Gone}, nil
 }
 
 // renderSpared gives a DOM, from the store alone, to each page that the crawl did not render.
 func renderSpared(ctx context.Context, s *store.Store, options Browser) error {
-	b := newBrowser(Options{Browser: Browser{Path: options.Path, PageTimeout: options.PageTimeout}}, nil)
+	b := options.ForReading()
 	defer b.Close()
-	return parallel.Each(ctx, b.Tabs(), s.RenderedEntries(), func(ctx context.Context, entry capture.Entry) error {
+	return parallel.Each(ctx, b.Tabs(), s.RenderedEntries(), func(ctx context.Context, entry crawl.Entry) error {
 		r, good := entry.Rendering, entry.Response.Good()
 		if r.DOM != "" || good == nil || r.Source != good.Digest {
 			return nil
 		}
 		dom, err := b.DOMOf(ctx, good, s)
 		if err == nil {
-			r.DOM, err = capture.PutBody(ctx, s, dom)
+			r.DOM, err = crawl.PutBody(ctx, s, dom)
 		}
 		return cmp.Or(err, s.PutRendering(ctx, entry.Key, r))
 	})

@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/fetch"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 )
@@ -127,7 +127,7 @@ func TestWaitAndCrawlDelay(t *testing.T) {
 		gate, n := &intervalGate{}, flags.options.Network
 		client := fetch.New(fetch.Options{Starts: []string{site.URL + "/"}, Wait: n.Wait, RandomWait: n.RandomWait, Gate: gate})
 		t.Cleanup(client.Close)
-		if refusal := client.Allows(t.Context(), capture.Request{URL: site.URL + "/"}); refusal != nil {
+		if refusal := client.Allows(t.Context(), crawl.Request{URL: site.URL + "/"}); refusal != nil {
 			t.Fatal(refusal)
 		}
 		gate.intervals = nil

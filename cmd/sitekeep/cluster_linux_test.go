@@ -13,7 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -43,7 +43,7 @@ func graphOf(t *testing.T, dir, key string) string {
 	if err != nil || entry.Rendering == nil {
 		t.Fatalf("%s has no rendering of %s: %v", dir, key, err)
 	}
-	graph, err := capture.ReadBody(t.Context(), s, entry.Rendering.Graph)
+	graph, err := crawl.ReadBody(t.Context(), s, entry.Rendering.Graph)
 	if err != nil {
 		t.Fatal(err)
 	}

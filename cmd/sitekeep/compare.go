@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/snapshot"
 )
 
@@ -37,7 +38,7 @@ func newCompareCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) > 2 && slices.Equal(c.approve, []string{"*"}) { // --approve GLOB, without the equals sign
 				if c.approveAt != 2 {
-					return usagef("write compare BASELINE SHOTS --approve GLOB in that order, or --approve=GLOB")
+					return config.Usagef("write compare BASELINE SHOTS --approve GLOB in that order, or --approve=GLOB")
 				}
 				args, c.approve = args[:2], args[2:]
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/textfile"
 )
 
@@ -27,7 +28,7 @@ func addConfig(command *cobra.Command) {
 			return nil
 		}
 		if err := applyConfig(command, file); err != nil {
-			return usagef("--config %s: %w", file, err)
+			return config.Usagef("--config %s: %w", file, err)
 		}
 		return nil
 	}

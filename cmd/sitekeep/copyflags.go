@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -43,7 +43,7 @@ func (c *copyFlags) define(command *cobra.Command) {
 
 func (c *copyFlags) addRedirect(text string) error {
 	if strings.EqualFold(text, "none") {
-		c.copy.Redirects = []mirror.Redirect{}
+		c.copy.Redirects = []config.Redirect{}
 		return nil
 	}
 	i := strings.LastIndexByte(text, ':')
@@ -57,16 +57,8 @@ func (c *copyFlags) addRedirect(text string) error {
 	if address, ok := weburl.Parse(from); ok {
 		from = weburl.Split(address).Path
 	}
-	c.copy.Redirects = append(c.copy.Redirects, mirror.Redirect{From: weburl.Unescape(from), To: to})
+	c.copy.Redirects = append(c.copy.Redirects, config.Redirect{From: weburl.Unescape(from), To: to})
 	return nil
-}
-
-// keepLinks comes before a copy is opened, which would part the links of an older one and might fill the disk.
-func keepLinks(options mirror.Options, dir string) error {
-	if options.Copy.HardLinks == nil || !*options.Copy.HardLinks || options.DryRun {
-		return nil
-	}
-	return store.KeepHardLinks(dir)
 }
 
 // resolve sets the options. With a dest, the places of redirects start at the current directory, and not in the copy.
@@ -83,10 +75,10 @@ func (c *copyFlags) resolve(command *cobra.Command, options *mirror.Options, des
 		return nil
 	}
 	if options.Output != "" {
-		return usagef("--dest and --output both name the folder of the copy: give one")
+		return config.Usagef("--dest and --output both name the folder of the copy: give one")
 	}
 	if !filepath.IsLocal(dest) {
-		return usagef("--dest must lie below the current directory; --output takes any folder")
+		return config.Usagef("--dest must lie below the current directory; --output takes any folder")
 	}
 	options.Output = dest
 	for i, r := range c.copy.Redirects {

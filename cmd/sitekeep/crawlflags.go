@@ -13,8 +13,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/archive"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/textfile"
 	"github.com/sitekeep/sitekeep/mirror"
 	"github.com/sitekeep/sitekeep/rewrite"
@@ -100,7 +101,7 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		c.defineCredentials(f)
 		c.defineTrust(f)
 	})
-	limits := capture.Limits{}.WithDefaults()
+	limits := crawl.Limits{}.WithDefaults()
 	group(command, limitsGroup, func(f *pflag.FlagSet) {
 		f.Var(duration(&n.Timeout), "timeout", "how long a server may send next to nothing (default 30s)")
 		f.Var(size(&n.MaxSize), "max-size", "the largest file (default 64GiB, or 512MiB if it is compressed or announces no length)")
@@ -158,16 +159,16 @@ func (c *crawlFlags) addHeader(text string) error {
 func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Options, err error) {
 	o = c.options
 	given := command.Flags().Changed
-	o.URLs, o.Scope.Reach = args, capture.Reach(c.reach)
+	o.URLs, o.Scope.Reach = args, crawl.Reach(c.reach)
 	if given("explore") {
 		o.Browser.Explore = &c.explore
 	}
 	if given("max-depth") && o.Scope.MaxDepth == 0 {
-		o.Scope.Reach = capture.ReachPage
+		o.Scope.Reach = crawl.ReachPage
 	}
 	for _, name := range []string{"max-pages", "parallel", "max-actions", "max-url-length", "max-nesting", "max-repeats", "max-chain"} {
 		if given(name) && command.Flags().Lookup(name).Value.String() == "0" {
-			return o, usagef("--%s must be at least 1", name)
+			return o, config.Usagef("--%s must be at least 1", name)
 		}
 	}
 	for _, limit := range []struct {
@@ -185,22 +186,22 @@ func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Op
 	}
 	limitsActions := slices.ContainsFunc(typedFlags(command), func(f *pflag.Flag) bool { return f.Name == "max-actions" })
 	if (given("explore") && !c.explore || o.Browser.Mode == "never") && limitsActions {
-		return o, usagef("--max-actions limits exploring, which --explore=false and --browser never rule out")
+		return o, config.Usagef("--max-actions limits exploring, which --explore=false and --browser never rule out")
 	}
 	if c.inputFile != "" {
 		listed, err := readAddresses(c.inputFile)
 		if err != nil {
-			return o, usagef("--input-file: %w", err)
+			return o, config.Usagef("--input-file: %w", err)
 		}
 		o.URLs = append(o.URLs, listed...)
 	}
 	if c.scriptFile != "" {
 		if o.Browser.Script, err = textfile.Read(c.scriptFile); err != nil {
-			return o, usagef("--script: %w", err)
+			return o, config.Usagef("--script: %w", err)
 		}
 	}
 	if strings.Contains(o.Network.User, ":") {
-		return o, usagef("--user takes only the name; the password comes from SITEKEEP_PASSWORD or a prompt")
+		return o, config.Usagef("--user takes only the name; the password comes from SITEKEEP_PASSWORD or a prompt")
 	}
 	if o.Network.User != "" {
 		o.Network.Password, err = secret(command, "SITEKEEP_PASSWORD", "the password of "+o.Network.User)
@@ -219,7 +220,7 @@ func readAddresses(file string) ([]string, error) {
 			continue
 		}
 		address := strings.Trim(line.Text, `"`) // as a spreadsheet saves one with a comma
-		if _, err := mirror.FolderFor(address); err != nil {
+		if _, err := config.FolderFor(address); err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", file, line.Number, err)
 		}
 		addresses = append(addresses, address)

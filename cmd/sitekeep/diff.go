@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/history"
 )
 
@@ -26,7 +27,7 @@ func newDiffCommand() *cobra.Command {
 			"  sitekeep diff manual 2 5 --match '/news/*'  some pages, in two versions",
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) < 1 || len(args) > 3 {
-				return usagef("diff takes the folder of a copy and up to two versions, and got %d arguments", len(args))
+				return config.Usagef("diff takes the folder of a copy and up to two versions, and got %d arguments", len(args))
 			}
 			numbers, err := parseVersions(args[1:])
 			if err != nil {
@@ -52,7 +53,7 @@ func newDiffCommand() *cobra.Command {
 
 func writeDiff(to io.Writer, diff *history.Diff) error {
 	out := bufio.NewWriter(to)
-	counts := map[capture.Change]int{}
+	counts := map[crawl.Change]int{}
 	for _, file := range diff.Files {
 		counts[file.Change]++
 		fmt.Fprintf(out, "%-8s %s\n", file.Change, printable(file.URL))
@@ -61,6 +62,6 @@ func writeDiff(to io.Writer, diff *history.Diff) error {
 		}
 	}
 	fmt.Fprintf(out, "From version %d to %d: %d new, %d changed, %d gone.\n",
-		diff.From, diff.To, counts[capture.New], counts[capture.Changed], counts[capture.Gone])
+		diff.From, diff.To, counts[crawl.New], counts[crawl.Changed], counts[crawl.Gone])
 	return out.Flush()
 }

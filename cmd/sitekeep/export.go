@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/export"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -23,13 +25,13 @@ func newExportCommand() *cobra.Command {
 			"  sitekeep export manual --format html --page example.com/docs/ -o docs.html",
 		Args: takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
-			report, err := watch(output, command, func(func(mirror.Event)) (*mirror.ExportReport, error) {
+			result, err := watch(output, command, func(func(mirror.Event)) (*export.Report, error) {
 				return mirror.Export(command.Context(), args[0], options)
 			})
 			if err != nil {
 				return err
 			}
-			return output.concludeExport(command, report)
+			return output.concludeExport(command, result)
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {
@@ -45,12 +47,10 @@ func newExportCommand() *cobra.Command {
 	return command
 }
 
-func (o outputFlags) concludeExport(command *cobra.Command, r *mirror.ExportReport) error {
+func (o outputFlags) concludeExport(command *cobra.Command, r *export.Report) error {
 	return o.finish(command, r, r.Failed.Count > 0 || r.Unfinished, func(out io.Writer) {
-		o.writeSections(out, []mirror.Section{
-			{Title: "Could not be exported", Serious: true, List: r.Failed},
-			{Title: "Not embedded", List: r.Omitted},
-		})
+		o.writeList(out, "Could not be exported", "", r.Failed)
+		o.writeList(out, "Not embedded", "", r.Omitted)
 		for _, sentence := range r.Omissions() {
 			fmt.Fprintln(out, printable(sentence))
 		}
@@ -80,9 +80,9 @@ func (w *warcFlag) check(run mirror.Options) error {
 	case w.file == "":
 		return nil
 	case run.DryRun:
-		return usagef("--dry-run leaves the disk as it is, so it cannot write a --warc-file")
+		return config.Usagef("--dry-run leaves the disk as it is, so it cannot write a --warc-file")
 	case w.file == "-":
-		return usagef("--warc-file needs the name of a file")
+		return config.Usagef("--warc-file needs the name of a file")
 	}
 	return w.options().Check(destinedFolder(run))
 }

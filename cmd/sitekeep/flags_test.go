@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
-	"github.com/sitekeep/sitekeep/mirror"
 )
 
 func TestFlagsThatCannotBeHonoured(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{"/": "<p>home"})
 	dir := copyWithout(t, site.URL)
-	folder, _ := mirror.FolderFor(site.URL)
+	folder, _ := config.FolderFor(site.URL)
 	asked := len(site.Requests())
 	t.Chdir(t.TempDir())
 	for line, want := range map[string]string{

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/history"
 )
 
@@ -24,7 +25,7 @@ func newForgetCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			keepsSome := command.Flags().Changed("keep")
 			if len(args) == 0 || keepsSome == (len(args) > 1) || keep < 0 {
-				return usagef("forget takes the folder of a copy, and either the numbers of versions or --keep with a count")
+				return config.Usagef("forget takes the folder of a copy, and either the numbers of versions or --keep with a count")
 			}
 			if keepsSome {
 				return forgetOthers(command, output, args[0], keep)

@@ -4,7 +4,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -44,33 +45,33 @@ func (g *gogetFlags) apply(flags *pflag.FlagSet, o *mirror.Options) error {
 	given := flags.Changed
 	switch {
 	case g.infinite && given("max-depth"):
-		return usagef("--infinite-depth and --max-depth contradict each other")
+		return config.Usagef("--infinite-depth and --max-depth contradict each other")
 	case g.requisites && g.noMirrorAssets:
-		return usagef("--page-requisites and --no-mirror-assets contradict each other")
-	case g.span && given("scope") && o.Scope.Reach != capture.ReachAny:
-		return usagef("--span-hosts and --scope %s contradict each other", o.Scope.Reach)
-	case o.Scope.Reach == capture.ReachPage && given("scope") && (g.mirror || g.recursive || g.infinite || o.Scope.MaxDepth > 0):
-		return usagef("--scope page follows no link, which contradicts --mirror, --recursive and any depth")
-	case o.Scope.NoParent && o.Scope.Reach == capture.ReachHost:
-		return usagef("--no-parent and --scope host contradict each other")
+		return config.Usagef("--page-requisites and --no-mirror-assets contradict each other")
+	case g.span && given("scope") && o.Scope.Reach != crawl.ReachAny:
+		return config.Usagef("--span-hosts and --scope %s contradict each other", o.Scope.Reach)
+	case o.Scope.Reach == crawl.ReachPage && given("scope") && (g.mirror || g.recursive || g.infinite || o.Scope.MaxDepth > 0):
+		return config.Usagef("--scope page follows no link, which contradicts --mirror, --recursive and any depth")
+	case o.Scope.NoParent && o.Scope.Reach == crawl.ReachHost:
+		return config.Usagef("--no-parent and --scope host contradict each other")
 	case given("recursive-parallel") && given("parallel") && g.parallel != o.Network.Parallel:
-		return usagef("--recursive-parallel and --parallel are the same setting, and differ")
+		return config.Usagef("--recursive-parallel and --parallel are the same setting, and differ")
 	case g.parallel < 0:
-		return usagef("--recursive-parallel cannot be negative")
+		return config.Usagef("--recursive-parallel cannot be negative")
 	}
 	isSingle := len(g.urls) > 0 && len(o.URLs) == 0 && !g.mirror && !g.recursive && !given("scope")
 	if isSingle && (g.span || g.infinite || o.Scope.MaxDepth > 0) {
-		return usagef("--url alone fetches one address: add --recursive or --mirror to follow its links")
+		return config.Usagef("--url alone fetches one address: add --recursive or --mirror to follow its links")
 	}
 	o.URLs = append(o.URLs, g.urls...)
 	switch {
 	case o.Scope.Reach != "":
 	case isSingle:
-		o.Scope.Reach = capture.ReachPage
+		o.Scope.Reach = crawl.ReachPage
 	case g.span:
-		o.Scope.Reach = capture.ReachAny
+		o.Scope.Reach = crawl.ReachAny
 	case g.mirror || g.recursive:
-		o.Scope.Reach = capture.ReachHost
+		o.Scope.Reach = crawl.ReachHost
 	}
 	isBare := isSingle || g.recursive && !g.mirror
 	if g.recursive && isBare && !g.infinite && !given("max-depth") {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -123,7 +124,7 @@ func refuseMistypedCommand(root *cobra.Command, args []string) error {
 	for _, command := range root.Commands() {
 		name := command.Name()
 		if len(args) > 0 && !strings.ContainsAny(args[0], "./:") && editDistance(strings.ToLower(args[0]), name) <= len(name)/3 {
-			return usagef("%q is no command; did you mean `sitekeep %s`? For a host of that name, write http://%[1]s/", args[0], name)
+			return config.Usagef("%q is no command; did you mean `sitekeep %s`? For a host of that name, write http://%[1]s/", args[0], name)
 		}
 	}
 	return nil

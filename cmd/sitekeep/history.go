@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/history"
 )
 
@@ -67,7 +68,7 @@ func parseVersions(args []string) (numbers []int, err error) {
 	for _, text := range args {
 		number, err := strconv.Atoi(text)
 		if err != nil || number < 1 {
-			return nil, usagef("%q is not the number of a version; `sitekeep history` lists them", text)
+			return nil, config.Usagef("%q is not the number of a version; `sitekeep history` lists them", text)
 		}
 		numbers = append(numbers, number)
 	}

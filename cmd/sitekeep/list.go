@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -31,8 +32,8 @@ func newListCommand() *cobra.Command {
 		Args:    takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
 			for i, status := range statuses {
-				if statuses[i] = strings.ToLower(status); !slices.Contains(capture.Outcomes(), capture.Outcome(statuses[i])) {
-					return usagef("--status is %q, and must be among %v", status, capture.Outcomes())
+				if statuses[i] = strings.ToLower(status); !slices.Contains(crawl.Outcomes(), crawl.Outcome(statuses[i])) {
+					return config.Usagef("--status is %q, and must be among %v", status, crawl.Outcomes())
 				}
 			}
 			out := bufio.NewWriter(command.OutOrStdout())

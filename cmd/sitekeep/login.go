@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/mirror"
+	"github.com/sitekeep/sitekeep/internal/session"
 )
 
 func newLoginCommand() *cobra.Command {
@@ -23,7 +23,7 @@ func newLoginCommand() *cobra.Command {
 				return err
 			}
 			done := untilEnter(command, "Sign in in the browser. Then close its window, or press Enter here.")
-			saved, err := mirror.Login(command.Context(), args[0], file, chrome, done)
+			saved, err := session.Login(command.Context(), args[0], file, chrome, done)
 			if err != nil {
 				return err
 			}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/version"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -33,12 +34,6 @@ const (
 type exitCode int
 
 func (e exitCode) Error() string { return fmt.Sprint("exit code ", int(e)) }
-
-type usageError struct{ error }
-
-func (usageError) Is(target error) bool { return target == mirror.ErrUsage }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
 	ctx, stop := context.WithCancel(context.Background())
@@ -104,7 +99,9 @@ func newRoot() *cobra.Command {
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.Long(), true, true
 	root.Flags().Bool("version", false, "print the version")
 	root.SetVersionTemplate("sitekeep {{.Version}}\n")
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError{explainFlagError(command, err)} })
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return config.Usagef("%w", explainFlagError(command, err))
+	})
 	root.SetHelpFunc(func(command *cobra.Command, _ []string) { writeHelp(command.OutOrStdout(), command) })
 	root.AddCommand(newVerifyCommand(), newServeCommand(), newRebuildCommand(), newListCommand(), newWhyCommand(),
 		newHistoryCommand(), newDiffCommand(), newUndoCommand(), newRestoreCommand(), newForgetCommand(),
@@ -124,7 +121,7 @@ func takes(names ...string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) != len(names) {
 			wanted := cmp.Or(strings.Join(names, " and "), "no arguments")
-			return usagef("%s takes %s, and got %d arguments", command.Name(), wanted, len(args))
+			return config.Usagef("%s takes %s, and got %d arguments", command.Name(), wanted, len(args))
 		}
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/version"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -89,7 +90,7 @@ func TestJSONThenVerify(t *testing.T) {
 	code, stdout, _ := sitekeep(t.Context(), "--json", "-o", dir, site.URL+"/good/")
 	var r mirror.Report
 	err := json.Unmarshal([]byte(stdout), &r)
-	if err != nil || code != 0 || r.Verdict != mirror.Complete || r.Pages != 1 || r.Files != 2 || r.Dead.Count != 1 {
+	if err != nil || code != 0 || r.Verdict != report.Complete || r.Pages != 1 || r.Files != 2 || r.Of(report.Dead).Count != 1 {
 		t.Fatalf("got %d, %v and %s", code, err, stdout)
 	}
 	site.Close()

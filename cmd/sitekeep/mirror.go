@@ -8,13 +8,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
 func newMirrorCommand() *cobra.Command {
 	var (
-		crawl        crawlFlags
+		crawling     crawlFlags
 		placing      copyFlags
 		output       outputFlags
 		goget        gogetFlags
@@ -23,7 +24,7 @@ func newMirrorCommand() *cobra.Command {
 		timestamping bool
 		dest         string
 	)
-	o := &crawl.options
+	o := &crawling.options
 	command := &cobra.Command{
 		Use:   "sitekeep [flags] URL...",
 		Short: "Copy a web site into a folder that still works offline, and check that it does",
@@ -43,7 +44,7 @@ func newMirrorCommand() *cobra.Command {
 			if err := refuseMistypedCommand(command, args); err != nil {
 				return err
 			}
-			options, err := crawl.resolve(command, args)
+			options, err := crawling.resolve(command, args)
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,7 @@ func newMirrorCommand() *cobra.Command {
 				return err
 			}
 			options.Network.Unconditional = !timestamping
-			if len(options.URLs) == 0 && options.Output != "" && mirror.IsCopy(options.Output) {
+			if len(options.URLs) == 0 && options.Output != "" && store.Exists(options.Output) {
 				if options, err = withStored(options); err != nil {
 					return err
 				}
@@ -65,32 +66,29 @@ func newMirrorCommand() *cobra.Command {
 			if err := cmp.Or(warc.check(options), send.check(command, options)); err != nil {
 				return err
 			}
-			if err := keepLinks(options, destinedFolder(options)); err != nil {
-				return err
-			}
-			report, err := watch(output, command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
+			result, err := watch(output, command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
 				options.OnEvent = onEvent
 				return mirror.Run(command.Context(), options)
 			})
 			if err != nil {
 				return err
 			}
-			verdict := output.conclude(command, report)
+			verdict := output.conclude(command, result)
 			switch {
 			case options.DryRun:
 				return verdict
-			case report.Verdict == mirror.Interrupted:
-				return errors.Join(send.deliver(command, report), verdict)
+			case result.Verdict == report.Interrupted:
+				return errors.Join(send.deliver(command, result), verdict)
 			}
-			return errors.Join(warc.write(command, report.Output), send.deliver(command, report), verdict)
+			return errors.Join(warc.write(command, result.Output), send.deliver(command, result), verdict)
 		},
 	}
 	group(command, mainGroup, func(f *pflag.FlagSet) {
 		f.StringVarP(&o.Output, "output", "o", "", "the `DIR` of the copy (default: named after the host)")
-		crawl.defineMain(f)
+		crawling.defineMain(f)
 		output.define(f)
 	})
-	crawl.define(command)
+	crawling.define(command)
 	placing.define(command)
 	group(command, copyGroup, func(f *pflag.FlagSet) {
 		f.StringVarP(&dest, "dest", "d", "", "like --output, but the places of --redirect start at the current directory, outside `DIR`")

@@ -10,30 +10,32 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/deliver"
+	"github.com/sitekeep/sitekeep/internal/progress"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-// progress shows a run as it goes: one line that is redrawn on a terminal, and plain lines elsewhere.
-type progress struct {
+// meter shows a run as it goes: one line that is redrawn on a terminal, and plain lines elsewhere.
+type meter struct {
 	out     io.Writer
 	verbose bool
 	width   int // of the terminal, or 0
 	began   time.Time
 	shown   time.Time
-	phase   mirror.Phase
+	phase   progress.Phase
 }
 
-func newProgress(out io.Writer, verbose bool) *progress {
-	p := &progress{out: out, verbose: verbose, began: time.Now()}
+func newMeter(out io.Writer, verbose bool) *meter {
+	p := &meter{out: out, verbose: verbose, began: time.Now()}
 	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
 		p.width, _, _ = term.GetSize(int(file.Fd()))
 	}
 	return p
 }
 
-func (p *progress) show(e mirror.Event) {
-	if p.verbose && e.Outcome != "" && !e.Again || p.width == 0 && e.Outcome == capture.Failed && !e.Again {
+func (p *meter) show(e mirror.Event) {
+	if p.verbose && e.Outcome != "" && !e.Again || p.width == 0 && e.Outcome == crawl.Failed && !e.Again {
 		p.clear()
 		fmt.Fprintln(p.out, printable(strings.TrimSpace(fmt.Sprintf("%-11s %s  %s", e.Outcome, e.URL, e.Reason))))
 	}
@@ -43,7 +45,7 @@ func (p *progress) show(e mirror.Event) {
 	p.phase = e.Phase
 	line := fmt.Sprintf("%s: %s, %s, %s", e.Phase, count(e.Pages, "page"), count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)))
 	switch {
-	case e.Phase == mirror.Capturing:
+	case e.Phase == progress.Capturing:
 		elapsed := max(time.Since(p.began).Seconds(), 0.1)
 		rate := humanize.Bytes(uint64(float64(e.Bytes) / elapsed))
 		line += fmt.Sprintf(", %d queued, %.1f pages/s, %s/s", e.Queued, float64(e.Pages)/elapsed, rate)
@@ -52,9 +54,9 @@ func (p *progress) show(e mirror.Event) {
 				line += fmt.Sprintf("; %d of %s", shape.Pages, shape.Shape)
 			}
 		}
-	case e.Phase == mirror.Verifying && e.URL != "":
+	case e.Phase == progress.Verifying && e.URL != "":
 		line = fmt.Sprintf("verifying: %s to open", count(e.Queued, "page"))
-	case e.Phase == mirror.Photographing:
+	case e.Phase == progress.Photographing:
 		line = fmt.Sprintf("photographing: %s to take", count(e.Queued, "picture"))
 	case e.Files == 0:
 		line = string(e.Phase)
@@ -62,7 +64,7 @@ func (p *progress) show(e mirror.Event) {
 	p.draw(line)
 }
 
-func (p *progress) showSending(e mirror.SendProgress) {
+func (p *meter) showSending(e deliver.SendProgress) {
 	if e.Files > 0 && p.due() {
 		p.draw(fmt.Sprintf("sending: %d of %s, %s of %s, to %s",
 			e.Sent, count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)), humanize.Bytes(uint64(e.TotalBytes)), e.Target))
@@ -70,14 +72,14 @@ func (p *progress) showSending(e mirror.SendProgress) {
 }
 
 // due reports whether it is time for another line.
-func (p *progress) due() bool {
+func (p *meter) due() bool {
 	if p.width == 0 {
 		return time.Since(p.shown) >= 5*time.Second
 	}
 	return time.Since(p.shown) >= 100*time.Millisecond
 }
 
-func (p *progress) draw(text string) {
+func (p *meter) draw(text string) {
 	p.shown = time.Now()
 	line := []rune(printable(text))
 	if p.clear(); p.width == 0 {
@@ -87,7 +89,7 @@ func (p *progress) draw(text string) {
 	}
 }
 
-func (p *progress) clear() {
+func (p *meter) clear() {
 	if p.width > 0 {
 		fmt.Fprint(p.out, "\r"+strings.Repeat(" ", p.width-1)+"\r") // the old Windows console knows no escape for it
 	}

@@ -23,9 +23,6 @@ func newRebuildCommand() *cobra.Command {
 			if err := placing.resolve(command, &options, ""); err != nil {
 				return err
 			}
-			if err := keepLinks(options, args[0]); err != nil {
-				return err
-			}
 			return output.run(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
 				options.OnEvent = onEvent
 				return mirror.Rebuild(command.Context(), args[0], options)

@@ -9,10 +9,10 @@ import (
 
 func newRecordCommand() *cobra.Command {
 	var (
-		crawl  crawlFlags
-		output outputFlags
+		crawling crawlFlags
+		output   outputFlags
 	)
-	o := &crawl.options
+	o := &crawling.options
 	command := &cobra.Command{
 		Use:   "record [flags] URL",
 		Short: "Browse a site in a visible browser, and keep all that you load and do",
@@ -21,7 +21,7 @@ func newRecordCommand() *cobra.Command {
 			"  sitekeep record -o manual example.com/faq   add to a copy what exploring missed",
 		Args: takes("an address"),
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := crawl.resolve(command, args)
+			options, err := crawling.resolve(command, args)
 			if err != nil {
 				return err
 			}
@@ -44,8 +44,8 @@ func newRecordCommand() *cobra.Command {
 		defineNoSandbox(f)
 	})
 	group(command, networkGroup, func(f *pflag.FlagSet) {
-		crawl.defineCredentials(f)
-		crawl.defineTrust(f)
+		crawling.defineCredentials(f)
+		crawling.defineTrust(f)
 	})
 	return command
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/mirror"
+	"github.com/sitekeep/sitekeep/internal/snapshot"
 )
 
 // parseScenario reads an inline TOML table, such as {name = "Menu", steps = [{hover = "nav"}]}.
-func parseScenario(table string) (s mirror.Scenario, err error) {
+func parseScenario(table string) (s snapshot.Scenario, err error) {
 	var written struct {
 		Scenario struct {
 			Name, Page, Element string
@@ -31,7 +31,7 @@ func parseScenario(table string) (s mirror.Scenario, err error) {
 		return s, fmt.Errorf(`give a table such as {name = "Menu", page = "/", steps = [{hover = "nav"}]}: %w`, err)
 	}
 	w := written.Scenario
-	s = mirror.Scenario{Name: w.Name, Page: w.Page, Element: w.Element,
+	s = snapshot.Scenario{Name: w.Name, Page: w.Page, Element: w.Element,
 		WindowOnly: w.ViewportOnly, Mask: texts(w.Mask), Hide: texts(w.Hide)}
 	if w.Threshold != nil {
 		share, err := parseShare(fmt.Sprint(w.Threshold))

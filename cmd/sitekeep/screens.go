@@ -12,7 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/mirror"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/snapshot"
 )
 
 var viewportSyntax = regexp.MustCompile(`^([1-9]\d{0,5}) *[xX×] *([1-9]\d{0,5})$`)
@@ -58,11 +59,11 @@ func (s *screenFlags) define(f *pflag.FlagSet) {
 	f.StringVar(&s.world.Locale, "locale", "", "a language `TAG` such as fr-FR (default: en-US)")
 }
 
-func (s *screenFlags) resolve(command *cobra.Command, shots *mirror.Shots) error {
+func (s *screenFlags) resolve(command *cobra.Command, shots *snapshot.Shots) error {
 	if s.scale == 0 {
-		return usagef("--scale cannot be 0")
+		return config.Usagef("--scale cannot be 0")
 	} else if s.dark && s.scheme != "" && s.scheme != "dark" {
-		return usagef("--dark and --color-scheme %s contradict each other", s.scheme)
+		return config.Usagef("--dark and --color-scheme %s contradict each other", s.scheme)
 	}
 	if s.screens == nil {
 		s.screens = []browser.Screen{{}}
@@ -90,5 +91,5 @@ func (s *screenFlags) resolve(command *cobra.Command, shots *mirror.Shots) error
 			}
 		}
 	}
-	return usagef("--date %s is not like 2030-12-24 or 2030-12-24T18:30", s.date)
+	return config.Usagef("--date %s is not like 2030-12-24 or 2030-12-24T18:30", s.date)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
@@ -18,7 +19,7 @@ func secret(command *cobra.Command, variable, what string) (string, error) {
 	terminal := int(os.Stdin.Fd())
 	state, err := term.GetState(terminal)
 	if err != nil {
-		return "", usagef("set %s to %s, since there is no terminal to ask on", variable, what)
+		return "", config.Usagef("set %s to %s, since there is no terminal to ask on", variable, what)
 	}
 	fmt.Fprintf(command.ErrOrStderr(), "Enter %s: ", what)
 	defer fmt.Fprintln(command.ErrOrStderr())

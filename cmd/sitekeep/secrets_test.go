@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -42,7 +42,7 @@ func wantNoSecrets(t *testing.T, dir, printed string, secrets ...string) {
 		}
 		for _, digest := range digests {
 			if digest != "" {
-				body, err := capture.ReadBody(t.Context(), s, digest)
+				body, err := crawl.ReadBody(t.Context(), s, digest)
 				copytest.Must(t, err)
 				places[entry.Key] += string(body)
 			}

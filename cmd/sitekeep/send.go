@@ -11,6 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/deliver"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -31,23 +34,23 @@ func newSendCommand() *cobra.Command {
   sitekeep send manual mailto:bob@example.com --smtp ann@mail.example.com`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 {
-				return usagef("send takes the folder of a copy and at least one target")
+				return config.Usagef("send takes the folder of a copy and at least one target")
 			}
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			send.options.Targets = args[1:]
-			report, err := send.run(command, args[0], output.quiet)
+			result, err := send.run(command, args[0], output.quiet)
 			switch {
-			case report == nil:
+			case result == nil:
 			case output.json:
-				err = cmp.Or(err, writeJSON(command.OutOrStdout(), report))
+				err = cmp.Or(err, writeJSON(command.OutOrStdout(), result))
 			case output.quiet:
-				writeSent(command.ErrOrStderr(), report, true)
+				writeSent(command.ErrOrStderr(), result, true)
 			default:
-				writeSent(command.OutOrStdout(), report, false)
+				writeSent(command.OutOrStdout(), result, false)
 			}
-			return sendExit(report, err)
+			return sendExit(result, err)
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {
@@ -61,7 +64,7 @@ func newSendCommand() *cobra.Command {
 
 // sendFlags say where a copy goes, and keep the secrets that were typed for it.
 type sendFlags struct {
-	options mirror.SendOptions
+	options deliver.SendOptions
 	retries uint
 	secrets map[string]string
 }
@@ -95,7 +98,7 @@ func (s *sendFlags) defineShared(f *pflag.FlagSet) {
 	f.Var(size(&o.MailLimit), "mail-limit", "refuse to mail a zip larger than `SIZE` (default: 18MB)")
 }
 
-func (s *sendFlags) resolve(command *cobra.Command) mirror.SendOptions {
+func (s *sendFlags) resolve(command *cobra.Command) deliver.SendOptions {
 	options := s.options
 	options.Retries = cmp.Or(int(min(s.retries, math.MaxInt32)), -1)
 	if s.secrets == nil {
@@ -120,9 +123,9 @@ func (s *sendFlags) check(command *cobra.Command, run mirror.Options) error {
 	for _, flag := range typedFlags(command) {
 		switch {
 		case flag.Name == "send" && run.DryRun:
-			return usagef("--dry-run makes no copy, so it cannot --send one")
+			return config.Usagef("--dry-run makes no copy, so it cannot --send one")
 		case len(s.options.Targets) == 0 && slices.Contains(flag.Annotations[groupAnnotation], sendGroup):
-			return usagef("--%s is only for --send", flag.Name)
+			return config.Usagef("--%s is only for --send", flag.Name)
 		}
 	}
 	if len(s.options.Targets) == 0 || run.DryRun {
@@ -135,7 +138,7 @@ func (s *sendFlags) check(command *cobra.Command, run mirror.Options) error {
 func destinedFolder(run mirror.Options) string {
 	dir := run.Output
 	if dir == "" && len(run.URLs) > 0 {
-		dir, _ = mirror.FolderFor(run.URLs[0]) // the run reports a wrong address
+		dir, _ = config.FolderFor(run.URLs[0]) // the run reports a wrong address
 	}
 	return dir
 }
@@ -146,46 +149,46 @@ func (s *sendFlags) deliver(command *cobra.Command, run *mirror.Report) error {
 	if len(s.options.Targets) == 0 {
 		return nil
 	}
-	if run.Verdict == mirror.Broken || run.Stopped != "" {
+	if run.Verdict == report.Broken || run.Stopped != "" {
 		fmt.Fprintf(command.ErrOrStderr(),
 			"Nothing was sent, since the copy is broken or unfinished. To send it anyway: sitekeep send %q TARGET\n", run.Output)
 		return nil
 	}
 	quiet, _ := command.Flags().GetBool("quiet")
-	report, err := s.run(command, run.Output, quiet)
-	if report != nil {
-		writeSent(command.ErrOrStderr(), report, quiet)
+	result, err := s.run(command, run.Output, quiet)
+	if result != nil {
+		writeSent(command.ErrOrStderr(), result, quiet)
 	}
-	return sendExit(report, err)
+	return sendExit(result, err)
 }
 
-func (s *sendFlags) run(command *cobra.Command, dir string, quiet bool) (*mirror.SendReport, error) {
+func (s *sendFlags) run(command *cobra.Command, dir string, quiet bool) (*deliver.SendReport, error) {
 	options := s.resolve(command)
 	if !quiet {
-		p := newProgress(command.ErrOrStderr(), false)
+		p := newMeter(command.ErrOrStderr(), false)
 		defer p.clear()
 		options.OnProgress = p.showSending
 	}
-	return mirror.Send(command.Context(), dir, options)
+	return deliver.Send(command.Context(), dir, options)
 }
 
-func sendExit(report *mirror.SendReport, err error) error {
-	if err == nil && (report.Failed() || report.Unfinished) {
+func sendExit(result *deliver.SendReport, err error) error {
+	if err == nil && (result.Failed() || result.Unfinished) {
 		return exitCode(exitIncomplete)
 	}
 	return err
 }
 
-func writeSent(out io.Writer, report *mirror.SendReport, onlyFailures bool) {
-	if report.Unfinished {
+func writeSent(out io.Writer, result *deliver.SendReport, onlyFailures bool) {
+	if result.Unfinished {
 		fmt.Fprintln(out, unfinishedCopy)
 	}
 	if !onlyFailures {
-		for _, sentence := range report.Omissions() {
+		for _, sentence := range result.Omissions() {
 			fmt.Fprintln(out, printable(sentence))
 		}
 	}
-	for _, r := range report.Targets {
+	for _, r := range result.Targets {
 		switch {
 		case r.Error != "":
 			fmt.Fprintln(out, printableLines(fmt.Sprintf("Sending to %s failed after %s: %s", r.Target, count(r.Sent, "file"), r.Error)))

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/sitekeep/sitekeep/internal/deliver"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
-	"github.com/sitekeep/sitekeep/mirror"
 )
 
 func TestSendAfterARunAndByItself(t *testing.T) {
@@ -33,7 +33,7 @@ func TestSendAfterARunAndByItself(t *testing.T) {
 	t.Setenv("SITEKEEP_FTP_PASSWORD", "sesame")
 	refusing := strings.Replace(sitetest.ServeFTP(t, fstest.MapFS{}, "another"), "//", "//ann@", 1)
 	code, stdout, stderr = sitekeep(t.Context(), "send", "--json", dir, refusing, first, second)
-	var report mirror.SendReport
+	var report deliver.SendReport
 	if err := json.Unmarshal([]byte(stdout), &report); err != nil || code != exitIncomplete || strings.Contains(stdout+stderr, "sesame") {
 		t.Fatalf("exit %d, %v\n%s%s", code, err, stdout, stderr)
 	}

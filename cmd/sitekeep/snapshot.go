@@ -8,15 +8,18 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/snapshot"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
 func newSnapshotCommand() *cobra.Command {
 	var (
-		crawl   crawlFlags
-		output  outputFlags
-		shots   mirror.Shots
-		screens screenFlags
+		crawling crawlFlags
+		output   outputFlags
+		shots    snapshot.Shots
+		screens  screenFlags
 	)
 	command := &cobra.Command{
 		Use:   "snapshot [flags] URL|DIR --output SHOTS",
@@ -25,27 +28,27 @@ func newSnapshotCommand() *cobra.Command {
 		Example: "  sitekeep snapshot http://localhost:3000/ -o shots --viewport 1280x800 --viewport 390x844\n" +
 			"  sitekeep snapshot public -o shots --states --device phone --device desktop --color-scheme both",
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 1 && mirror.IsCopy(args[0]) {
+			if len(args) == 1 && store.Exists(args[0]) {
 				if err := checkFlagsForCopy(command, args[0]); err != nil {
 					return err
 				}
-				crawl.options.Network.User = "" // from a config file; no password is needed
+				crawling.options.Network.User = "" // from a config file; no password is needed
 			}
-			options, err := crawl.resolve(command, args)
+			options, err := crawling.resolve(command, args)
 			if err != nil {
 				return err
 			}
 			if err := screens.resolve(command, &shots); err != nil {
 				return err
 			}
-			report, err := watch(output, command, func(onEvent func(mirror.Event)) (*mirror.SnapshotReport, error) {
+			result, err := watch(output, command, func(onEvent func(mirror.Event)) (*snapshot.Account, error) {
 				options.OnEvent = onEvent
-				return mirror.Snapshot(command.Context(), options, shots)
+				return snapshot.Run(command.Context(), options, shots)
 			})
 			if err != nil {
 				return err
 			}
-			return output.concludeSnapshot(command, report)
+			return output.concludeSnapshot(command, result)
 		},
 	}
 	group(command, mainGroup, func(f *pflag.FlagSet) {
@@ -59,24 +62,21 @@ func newSnapshotCommand() *cobra.Command {
 		f.StringVar(&shots.Pose.WaitFor, "wait-for", "", "wait on each page until something matches `SELECTOR`")
 		f.Var(repeated("SELECTOR", &shots.Pose.Mask), "mask", "paint over what matches (repeatable)")
 		f.Var(repeated("SELECTOR", &shots.Pose.Hide), "hide", "make what matches invisible (repeatable)")
-		crawl.defineMain(f)
+		crawling.defineMain(f)
 		output.define(f)
 	})
 	group(command, "The screen", screens.define)
-	crawl.define(command)
+	crawling.define(command)
 	return command
 }
 
-func (o outputFlags) concludeSnapshot(command *cobra.Command, r *mirror.SnapshotReport) error {
+func (o outputFlags) concludeSnapshot(command *cobra.Command, r *snapshot.Account) error {
 	return o.finish(command, r, r.Failed.Count > 0 || r.Stopped != "", func(out io.Writer) {
-		o.writeSections(out, []mirror.Section{
-			{Title: "Could not be fetched or photographed", Serious: true, List: r.Failed},
-			{Title: "Unstable", Advice: "These would not hold still. --mask or --hide what moves.", Serious: true, List: r.Unstable},
-			{Title: "Too tall to take whole", List: r.Cut},
-			{Title: "Notes", List: r.Notes},
-			{Title: "Removed", Advice: "An earlier snapshot in this folder had these. To keep both, give each its own --output.",
-				List: r.Removed},
-		})
+		o.writeList(out, "Could not be fetched or photographed", "", r.Failed)
+		o.writeList(out, "Unstable", "These would not hold still. --mask or --hide what moves.", r.Unstable)
+		o.writeList(out, "Too tall to take whole", "", r.Cut)
+		o.writeList(out, "Notes", "", r.Notes)
+		o.writeList(out, "Removed", "An earlier snapshot in this folder had these. To keep both, give each its own --output.", r.Removed)
 		for _, selector := range r.Unmatched {
 			fmt.Fprintf(out, "Warning: %s, which is to be masked or hidden, matched nothing.\n", printable(selector))
 		}
@@ -97,7 +97,7 @@ func checkFlagsForCopy(command *cobra.Command, dir string) error {
 		groups := flag.Annotations[groupAnnotation]
 		inCrawlGroup := len(groups) > 0 && slices.Contains([]string{scopeGroup, archiveGroup, networkGroup, limitsGroup}, groups[0])
 		if inCrawlGroup || slices.Contains([]string{"explore", "max-actions", "allow-post", "parse-js"}, flag.Name) {
-			return usagef("%s is a copy, which is photographed as it was captured: leave out --%s, "+
+			return config.Usagef("%s is a copy, which is photographed as it was captured: leave out --%s, "+
 				"or give the site's address with https:// in front", dir, flag.Name)
 		}
 	}

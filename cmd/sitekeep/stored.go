@@ -3,6 +3,7 @@ package main
 import (
 	"reflect"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -14,7 +15,7 @@ func withStored(given mirror.Options) (mirror.Options, error) {
 	}
 	n := given.Network
 	if copied.NeedsCredentials && n.User == "" && len(n.Header) == 0 && n.CookieFile == "" && given.Browser.Script == "" {
-		return given, usagef("%s was made with --user, --header, --script or a sign-in that is not stored: "+
+		return given, config.Usagef("%s was made with --user, --header, --script or a sign-in that is not stored: "+
 			"give them again, or give --cookies", given.Output)
 	}
 	amend(&copied.Options, given)

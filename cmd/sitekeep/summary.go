@@ -4,14 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -27,55 +26,55 @@ func (o *outputFlags) define(flags *pflag.FlagSet) {
 // watch runs work, and shows its progress.
 func watch[Report any](o outputFlags, command *cobra.Command, work func(onEvent func(mirror.Event)) (*Report, error)) (*Report, error) {
 	if o.quiet && o.verbose {
-		return nil, usagef("--quiet and --verbose contradict each other")
+		return nil, config.Usagef("--quiet and --verbose contradict each other")
 	}
 	if o.quiet {
 		return work(nil)
 	}
-	p := newProgress(command.ErrOrStderr(), o.verbose)
+	p := newMeter(command.ErrOrStderr(), o.verbose)
 	defer p.clear()
 	return work(p.show)
 }
 
 // run is watch and then conclude.
 func (o outputFlags) run(command *cobra.Command, work func(onEvent func(mirror.Event)) (*mirror.Report, error)) error {
-	report, err := watch(o, command, work)
+	result, err := watch(o, command, work)
 	if err != nil {
 		return err
 	}
-	return o.conclude(command, report)
+	return o.conclude(command, result)
 }
 
 // conclude prints a report, and returns the error that gives its exit code.
-func (o outputFlags) conclude(command *cobra.Command, report *mirror.Report) error {
+func (o outputFlags) conclude(command *cobra.Command, result *mirror.Report) error {
 	switch {
 	case o.json:
-		if err := writeJSON(command.OutOrStdout(), report); err != nil {
+		if err := writeJSON(command.OutOrStdout(), result); err != nil {
 			return err
 		}
 	case !o.quiet:
-		o.summarize(command.OutOrStdout(), report)
-	case report.Verdict != mirror.Complete:
-		o.summarize(command.ErrOrStderr(), report)
+		o.summarize(command.OutOrStdout(), result)
+	case !result.Verdict.Passed():
+		o.summarize(command.ErrOrStderr(), result)
 	default:
-		for _, item := range report.Listing {
+		for _, item := range result.Listing {
 			fmt.Fprintln(command.OutOrStdout(), printable(item.URL))
 		}
 	}
-	switch report.Verdict {
-	case mirror.Complete:
+	switch result.Verdict {
+	case report.Complete, report.Sampled:
 		return nil
-	case mirror.Interrupted:
+	case report.Interrupted:
 		return exitCode(exitInterrupted)
 	}
 	return exitCode(exitIncomplete)
 }
 
 // finish prints the report of a command that makes no copy, as JSON or by write, and returns the error that gives its exit code.
-func (o outputFlags) finish(command *cobra.Command, report any, incomplete bool, write func(io.Writer)) error {
+func (o outputFlags) finish(command *cobra.Command, result any, incomplete bool, write func(io.Writer)) error {
 	switch {
 	case o.json:
-		if err := writeJSON(command.OutOrStdout(), report); err != nil {
+		if err := writeJSON(command.OutOrStdout(), result); err != nil {
 			return err
 		}
 	case !o.quiet:
@@ -111,91 +110,26 @@ func writeJSON(out io.Writer, value any) error {
 }
 
 func (o outputFlags) summarize(out io.Writer, r *mirror.Report) {
-	say := func(format string, args ...any) { fmt.Fprintln(out, printable(fmt.Sprintf(format, args...))) }
-	for _, item := range r.Listing {
-		say("%s", item.URL)
-	}
-	if len(r.Cannot) > 0 {
-		say("")
-		for _, sentence := range r.Cannot {
-			say("%s", sentence)
-		}
-	}
-	if r.Next != "" {
-		say("Next: %s", r.Next)
-	}
-	o.writeSections(out, r.Sections())
-	say("")
-	for _, notice := range slices.Concat(r.GivenUp, r.Notices) {
-		say("Note: %s", notice)
-	}
-	say("%s and %s in all, %s, in %.1f s.", count(r.Pages, "page"), count(r.Files, "file"), humanize.Bytes(uint64(r.Bytes)), r.Seconds)
-	if r.Updated {
-		say("Since the last run: %d new, %d changed, %d gone; %s downloaded.",
-			r.New.Count, r.Changed.Count, r.Gone.Count, humanize.Bytes(uint64(r.Downloaded)))
-	}
-	if r.UndoBytes > 0 {
-		say("`sitekeep undo` brings the earlier copy back. That takes %s, which `sitekeep undo --forget` frees.",
-			humanize.Bytes(uint64(r.UndoBytes)))
-	}
-	if r.AnswerBytes >= 1<<20 {
-		say("A further %s holds what scripts may fetch, in a form that they can read from disk.", humanize.Bytes(uint64(r.AnswerBytes)))
-	}
-	if s := r.Search; s != nil {
-		say("The copy has a search of its own, over %s (%s): %s", count(s.Pages, "page"), humanize.Bytes(uint64(s.Bytes)), s.Page)
-	}
-	var rules []string
-	for _, rule := range slices.Sorted(maps.Keys(r.LeftOut)) {
-		rules = append(rules, fmt.Sprintf("%s %d", rule, r.LeftOut[rule]))
-	}
-	if len(rules) > 0 {
-		say("Left out, by rule: %s.", strings.Join(rules, ", "))
-	}
-	if v := r.Verification; v != nil {
-		say("Checked every file and %s; opened %d of %s offline, and tried %d of %s.", count(v.References, "reference"),
-			v.Opened, count(v.Opened+v.NotOpened, "scripted page"), v.Tried, count(v.Actions, "action"))
-	}
-	say("%s", r.Headline())
-	if r.ReportFile != "" {
-		say("Report: %s", r.ReportFile)
-	}
-	if r.Entry != "" {
-		say("Open:   %s", r.Entry)
-	} else if !r.DryRun {
-		say("Folder: %s", r.Output)
+	for _, line := range r.Summary(o.verbose) {
+		fmt.Fprintln(out, printable(line))
 	}
 }
 
-// writeSections prints the start of each list that has something in it.
-func (o outputFlags) writeSections(out io.Writer, sections []mirror.Section) {
-	for _, section := range sections {
-		shown := section.Items
-		switch {
-		case section.Count == 0:
-			continue
-		case o.verbose, section.Kind == "frozen", section.Kind == "left-alone":
-		case section.Serious, section.Kind == "cut":
-			shown = shown[:min(len(shown), 15)]
-		default:
-			shown = shown[:min(len(shown), 4)]
-		}
-		fmt.Fprintf(out, "\n%s\n", strings.TrimSpace(fmt.Sprintf("%s (%d): %s", section.Title, section.Count, section.Advice)))
-		for _, item := range shown {
-			fmt.Fprintf(out, "  %s\n", printable(describeItem(item)))
-		}
-		if more := section.Count - len(shown); more > 0 {
-			fmt.Fprintf(out, "  and %d more\n", more)
-		}
+// writeList prints the start of a list, if it has something in it.
+func (o outputFlags) writeList(out io.Writer, title, advice string, list report.List) {
+	const mostShown = 15
+	if list.Count == 0 {
+		return
 	}
-}
-
-func describeItem(item mirror.Item) string {
-	text := item.URL
-	if item.Reason != "" {
-		text += ": " + item.Reason
+	shown := list.Items
+	if !o.verbose {
+		shown = shown[:min(len(shown), mostShown)]
 	}
-	if item.From != "" {
-		text += " (from " + item.From + ")"
+	fmt.Fprintf(out, "\n%s\n", strings.TrimSpace(fmt.Sprintf("%s (%d): %s", title, list.Count, advice)))
+	for _, item := range shown {
+		fmt.Fprintf(out, "  %s\n", printable(item.String()))
 	}
-	return text
+	if more := list.Count - len(shown); more > 0 {
+		fmt.Fprintf(out, "  and %d more\n", more)
+	}
 }

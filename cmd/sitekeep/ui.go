@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/serve"
 	"github.com/sitekeep/sitekeep/internal/ui"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -29,7 +30,7 @@ func newUICommand() *cobra.Command {
 		Args:  takes(),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if _, _, err := net.SplitHostPort(address); err != nil || !serve.IsLoopback(address) {
-				return usagef("--listen %s is not a loopback HOST:PORT such as 127.0.0.1:8000; "+
+				return config.Usagef("--listen %s is not a loopback HOST:PORT such as 127.0.0.1:8000; "+
 					"to use the page from another machine, forward the port with ssh", address)
 			}
 			settings, err := os.UserConfigDir()
@@ -64,20 +65,20 @@ func newUICommand() *cobra.Command {
 
 // amendByFlags changes options by the flags that say what is fetched and how.
 func amendByFlags(options *mirror.Options, flags []string) error {
-	var crawl crawlFlags
+	var crawling crawlFlags
 	command := &cobra.Command{}
 	command.SetContext(context.Background())
-	group(command, mainGroup, crawl.defineMain)
-	crawl.define(command)
+	group(command, mainGroup, crawling.defineMain)
+	crawling.define(command)
 	if err := command.ParseFlags(flags); err != nil {
 		return explainFlagError(command, err)
 	}
-	if _, isSet := os.LookupEnv("SITEKEEP_PASSWORD"); crawl.options.Network.User != "" && !isSet { // nobody watches the terminal
+	if _, isSet := os.LookupEnv("SITEKEEP_PASSWORD"); crawling.options.Network.User != "" && !isSet { // nobody watches the terminal
 		return errors.New("in place of --user, put the name and password into the address, as in https://name:password@example.com/")
 	} else if command.Flags().NArg() > 0 {
 		return fmt.Errorf("%q is no option: each begins with --, as in --wait 2s", command.Flags().Arg(0))
 	}
-	given, err := crawl.resolve(command, nil)
+	given, err := crawling.resolve(command, nil)
 	if err == nil {
 		amend(options, given)
 	}

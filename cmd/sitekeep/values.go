@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/spf13/pflag"
 )
 
@@ -99,7 +100,7 @@ func repeated(kind string, values *[]string) parsed {
 // checkReplaceable refuses a name that a new file cannot be renamed onto, or should not: a folder, a device or a link.
 func checkReplaceable(flag, name string) error {
 	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
-		return usagef("%s %s is there, and is not a regular file: name the file to make", flag, name)
+		return config.Usagef("%s %s is there, and is not a regular file: name the file to make", flag, name)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -21,12 +21,12 @@ import (
 
 // lacking says why the archive has no answer to a request, in words that go on from "the archive".
 func lacking(format string, args ...any) error {
-	return &capture.Failure{Outcome: capture.Dead, Rule: capture.RuleArchive, Reason: "the archive " + fmt.Sprintf(format, args...)}
+	return &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleArchive, Reason: "the archive " + fmt.Sprintf(format, args...)}
 }
 
 func isLacking(err error) bool {
-	failure, ok := errors.AsType[*capture.Failure](err)
-	return ok && failure.Rule == capture.RuleArchive
+	failure, ok := errors.AsType[*crawl.Failure](err)
+	return ok && failure.Rule == crawl.RuleArchive
 }
 
 // Anchor reads what web archives list for some start addresses. If At is zero, it becomes the time of the first one's latest good capture.
@@ -43,7 +43,7 @@ func (a *Archive) Anchor(ctx context.Context, starts []string) error {
 	}
 	a.At = time.Now()
 	if len(a.remote) > 0 { // files are taken as they are, with the latest of each address
-		if answer, when, err := a.Answer(ctx, capture.Request{URL: starts[0], Role: capture.Start}); err == nil {
+		if answer, when, err := a.Answer(ctx, crawl.Request{URL: starts[0], Role: crawl.Start}); err == nil {
 			a.At = when
 			return answer.Body.Close()
 		}
@@ -66,7 +66,7 @@ func (a *Archive) Spell(spellings ...string) string {
 const maxOpened, maxCandidates = 20, 5000
 
 // Answer implements [fetch.Archive]. A memento that is an error or a parked page gives way to the nearest good one.
-func (a *Archive) Answer(ctx context.Context, req capture.Request) (*http.Response, time.Time, error) {
+func (a *Archive) Answer(ctx context.Context, req crawl.Request) (*http.Response, time.Time, error) {
 	for _, remote := range a.remote {
 		if err := remote.look(ctx, req); err != nil {
 			return nil, time.Time{}, err
@@ -109,11 +109,11 @@ func (a *Archive) Answer(ctx context.Context, req capture.Request) (*http.Respon
 }
 
 // candidates returns the mementos that may answer a request, the nearest in time first, and errors last.
-func (a *Archive) candidates(req capture.Request) []*memento {
+func (a *Archive) candidates(req crawl.Request) []*memento {
 	key := weburl.ParseRequestKey(req.Key())
 	a.mu.Lock()
 	all := slices.Clone(a.byAddress[addressOf(req.URL)])
-	if place := a.byPlace[placeOf(req.URL)]; req.Role.Has(capture.Resource|capture.Data) && (all == nil || key.Method != "") {
+	if place := a.byPlace[placeOf(req.URL)]; req.Role.Has(crawl.Resource|crawl.Data) && (all == nil || key.Method != "") {
 		all = slices.Clone(place[:min(len(place), maxCandidates)])
 	}
 	a.mu.Unlock()
@@ -130,7 +130,7 @@ func (a *Archive) candidates(req capture.Request) []*memento {
 		known[i] = match.Candidate{Fields: fields, Content: strconv.FormatUint(cmp.Or(m.digest, uint64(i)), 16),
 			Nonces: fields.Nonces(time.Unix(m.time, 0))}
 	}
-	if req.Role.Has(capture.Resource | capture.Data) { // for a reader, another query is another page
+	if req.Role.Has(crawl.Resource | crawl.Data) { // for a reader, another query is another page
 		if i := match.Nearest(wanted, known); i >= 0 {
 			wanted = known[i].Fields
 		}
@@ -161,7 +161,7 @@ func (a *Archive) candidates(req capture.Request) []*memento {
 }
 
 // openIfGood returns a memento's answer, or nil if another may be better.
-func (a *Archive) openIfGood(ctx context.Context, req capture.Request, m *memento, all []*memento) (*http.Response, error) {
+func (a *Archive) openIfGood(ctx context.Context, req crawl.Request, m *memento, all []*memento) (*http.Response, error) {
 	answer, err := m.open(ctx, m)
 	if err != nil {
 		return nil, err
@@ -184,7 +184,7 @@ func (a *Archive) openIfGood(ctx context.Context, req capture.Request, m *mement
 }
 
 // leadsBack reports whether an answer redirects to the address that was asked for, as that of another spelling of it may.
-func leadsBack(req capture.Request, answer *http.Response) bool {
+func leadsBack(req crawl.Request, answer *http.Response) bool {
 	location := answer.Header.Get("Location")
 	to, ok := weburl.Resolve(req.URL, location)
 	return answer.StatusCode/100 == 3 && location != "" && ok && weburl.Key(to) == weburl.Key(req.URL)

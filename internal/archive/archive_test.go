@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 )
 
@@ -43,9 +43,9 @@ func open(t testing.TB, files ...string) *Archive {
 }
 
 // ask takes a request such as "/a" or "/a id=7", which is a POST, and returns the body or the error.
-func ask(t testing.TB, a *Archive, request string, role capture.Role) string {
+func ask(t testing.TB, a *Archive, request string, role crawl.Role) string {
 	path, body, isPost := strings.Cut(request, " ")
-	req := capture.Request{URL: "http://site.test" + path, Role: role}
+	req := crawl.Request{URL: "http://site.test" + path, Role: role}
 	if isPost {
 		req.Method, req.Body = "POST", []byte(body)
 	}
@@ -103,11 +103,11 @@ func TestEveryFormOfWARC(t *testing.T) {
 			"/short": "the archive has only its beginning",
 			"/lost":  "the archive has only a revisit of http://site.test/lost, whose content is in a file that was not given",
 		} {
-			if got := ask(t, a, request, capture.Data); got != want {
+			if got := ask(t, a, request, crawl.Data); got != want {
 				t.Errorf("%s: %s gives %.100q", form, request, got)
 			}
 		}
-		if got := ask(t, a, "/app.js?v=2", capture.Linked); got == "script" || a.Damage() != nil {
+		if got := ask(t, a, "/app.js?v=2", crawl.Linked); got == "script" || a.Damage() != nil {
 			t.Errorf("%s: a link with another query gives %q, and the damage is %v", form, got, a.Damage())
 		}
 	}
@@ -146,7 +146,7 @@ func TestHAR(t *testing.T) {
 	a := open(t, har)
 	for request, want := range map[string]string{"/": "café", "/b": "base",
 		"/c": "the archive has it without its content", "/d q=1": "posted"} {
-		if got := ask(t, a, request, capture.Data); got != want || a.Damage() != nil {
+		if got := ask(t, a, request, crawl.Data); got != want || a.Damage() != nil {
 			t.Errorf("%s gives %q, and the damage is %v", request, got, a.Damage())
 		}
 	}
@@ -185,7 +185,7 @@ func FuzzFile(f *testing.F) {
 		_ = a.addData(t.Context(), "file", io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 		_, _, _ = a.Starts()
 		for _, m := range a.all {
-			if answer, _, err := a.Answer(t.Context(), capture.Request{Method: m.method, URL: m.url, Body: m.requestBody()}); err == nil {
+			if answer, _, err := a.Answer(t.Context(), crawl.Request{Method: m.method, URL: m.url, Body: m.requestBody()}); err == nil {
 				_, _ = io.Copy(io.Discard, answer.Body)
 				_ = answer.Body.Close()
 			}

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 )
 
@@ -46,16 +46,16 @@ func (a *Archive) HasPosts() bool {
 
 // Exchanges yields the requests in the files with their answers, the earliest first, but for those of pictures and the
 // like. An answer is open only until the next one is yielded. One that cannot be read is empty.
-func (a *Archive) Exchanges(ctx context.Context) iter.Seq2[capture.Request, *http.Response] {
+func (a *Archive) Exchanges(ctx context.Context) iter.Seq2[crawl.Request, *http.Response] {
 	all := slices.Clone(a.all)
 	slices.SortStableFunc(all, func(a, b *memento) int { return cmp.Compare(a.time, b.time) })
-	return func(yield func(capture.Request, *http.Response) bool) {
+	return func(yield func(crawl.Request, *http.Response) bool) {
 		for _, m := range all {
 			source, isHeaded := m.record.(headed)
 			if !isHeaded || ctx.Err() != nil || m.method == "" && m.status/100 == 2 && !mayHoldText(m.mediaType) {
 				continue
 			}
-			req := capture.Request{Method: m.method, URL: m.url, Header: source.requestHeader(), Role: roleOf(m)}
+			req := crawl.Request{Method: m.method, URL: m.url, Header: source.requestHeader(), Role: roleOf(m)}
 			if m.method != "" {
 				req.Body = m.requestBody()
 			}
@@ -74,12 +74,12 @@ func (a *Archive) Exchanges(ctx context.Context) iter.Seq2[capture.Request, *htt
 
 func mayHoldText(mediaType string) bool { return mediaType == "" || mediatype.IsText(mediaType) }
 
-func roleOf(m *memento) capture.Role {
+func roleOf(m *memento) crawl.Role {
 	switch {
 	case m.isPage(), m.method == "" && m.status/100 == 3:
-		return capture.Linked
+		return crawl.Linked
 	case m.mediaType == mediatype.Script, m.mediaType == mediatype.CSS:
-		return capture.Resource
+		return crawl.Resource
 	}
-	return capture.Data
+	return crawl.Data
 }

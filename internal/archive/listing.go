@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -94,7 +94,7 @@ func (w *wayback) hasListed(address string) bool {
 }
 
 // look asks about the address of a request, unless that is known.
-func (w *wayback) look(ctx context.Context, req capture.Request) (err error) {
+func (w *wayback) look(ctx context.Context, req crawl.Request) (err error) {
 	if req.Method != "" && req.Method != http.MethodHead || w.hasListed(req.URL) {
 		return nil
 	}

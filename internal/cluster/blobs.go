@@ -13,9 +13,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/bucket"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // A shelf holds files by name.
@@ -25,7 +25,7 @@ type shelf interface {
 	Has(ctx context.Context, name string) bool
 }
 
-// Blobs is [capture.Bodies] in a place that every machine can reach.
+// Blobs is [crawl.Bodies] in a place that every machine can reach.
 type Blobs struct{ shelf shelf }
 
 // IsFolder reports whether a place for bodies is a folder, and not an address.
@@ -54,18 +54,18 @@ func OpenBlobs(ctx context.Context, place string) (Blobs, error) {
 
 func nameOf(digest string) string { return path.Join(digest[:min(2, len(digest))], digest) }
 
-// Open implements [capture.Bodies].
+// Open implements [crawl.Bodies].
 func (b Blobs) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
 	return b.shelf.Get(ctx, nameOf(digest))
 }
 
-// Intact implements [capture.Bodies]. Nobody edits these, and their hashes are checked as they come into the copy.
+// Intact implements [crawl.Bodies]. Nobody edits these, and their hashes are checked as they come into the copy.
 func (b Blobs) Intact(ctx context.Context, digest string) bool {
 	return b.shelf.Has(ctx, nameOf(digest))
 }
 
-// Spool implements [capture.Bodies]. A transfer is resumed only within one visit, since the next may be on another machine.
-func (b Blobs) Spool(string) capture.Spool { return &spool{blobs: b, sum: sha256.New()} }
+// Spool implements [crawl.Bodies]. A transfer is resumed only within one visit, since the next may be on another machine.
+func (b Blobs) Spool(string) crawl.Spool { return &spool{blobs: b, sum: sha256.New()} }
 
 type spool struct {
 	blobs     Blobs

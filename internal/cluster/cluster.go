@@ -22,7 +22,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/fetch"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -47,7 +47,7 @@ const outage = 5 * time.Minute
 // ErrAddress is what Connect wraps when its address is malformed.
 var ErrAddress = errors.New("not a PostgreSQL address such as postgres://user@host/database")
 
-// Cluster is one machine's connection to a crawl. It is its [capture.Ledger], and the gate of its requests.
+// Cluster is one machine's connection to a crawl. It is its [crawl.Ledger], and the gate of its requests.
 type Cluster struct {
 	pool     *pgxpool.Pool
 	inserter *river.Client[pgx.Tx]
@@ -61,9 +61,9 @@ type Cluster struct {
 
 // Plan is what every machine needs to know about a crawl. It holds no credential.
 type Plan struct {
-	Starts []string       `json:"starts"`
-	Policy capture.Policy `json:"policy"`
-	Blobs  string         `json:"blobs"`
+	Starts []string     `json:"starts"`
+	Policy crawl.Policy `json:"policy"`
+	Blobs  string       `json:"blobs"`
 	// Options are the caller's other settings.
 	Options json.RawMessage `json:"options"`
 	// Finished is kept beside the plan.
@@ -191,7 +191,7 @@ func (c *Cluster) Plan(ctx context.Context) (*Plan, error) {
 }
 
 // Begin publishes a plan and queues its first tasks, in one transaction.
-func (c *Cluster) Begin(ctx context.Context, plan Plan, seeds []capture.Task) error {
+func (c *Cluster) Begin(ctx context.Context, plan Plan, seeds []crawl.Task) error {
 	return c.transaction(ctx, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx,
 			"TRUNCATE sitekeep_tasks, sitekeep_findings; DELETE FROM sitekeep_crawl; DELETE FROM river_job WHERE kind = 'sitekeep_visit'")

@@ -10,12 +10,12 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 // CopyTo copies the ledger, with the bodies that it refers to, into a copy's own store.
-func (c *Cluster) CopyTo(ctx context.Context, blobs capture.Bodies, to *store.Store) error {
+func (c *Cluster) CopyTo(ctx context.Context, blobs crawl.Bodies, to *store.Store) error {
 	for after := []byte{}; ; {
 		var batch []store.Row
 		err := c.persist(ctx, func() (err error) {
@@ -39,7 +39,7 @@ func (c *Cluster) CopyTo(ctx context.Context, blobs capture.Bodies, to *store.St
 	}
 }
 
-func copyRow(ctx context.Context, row store.Row, blobs capture.Bodies, to *store.Store) error {
+func copyRow(ctx context.Context, row store.Row, blobs crawl.Bodies, to *store.Store) error {
 	entry, err := row.Decode()
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func copyRow(ctx context.Context, row store.Row, blobs capture.Bodies, to *store
 	return err
 }
 
-func copyBody(ctx context.Context, digest string, from, to capture.Bodies) error {
+func copyBody(ctx context.Context, digest string, from, to crawl.Bodies) error {
 	body, err := from.Open(ctx, digest)
 	if err != nil {
 		return err

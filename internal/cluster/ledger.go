@@ -9,6 +9,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
@@ -17,33 +18,33 @@ func idOf(text string) []byte {
 	return sum[:16]
 }
 
-// Entry implements [capture.Ledger].
-func (c *Cluster) Entry(ctx context.Context, key string) (capture.Entry, error) {
+// Entry implements [crawl.Ledger].
+func (c *Cluster) Entry(ctx context.Context, key string) (crawl.Entry, error) {
 	row := store.Row{Key: key}
 	_, err := c.queryRow(ctx, "SELECT response, visit, rendering FROM sitekeep_entries WHERE id = $1",
 		[]any{idOf(key)}, &row.Response, &row.Visit, &row.Rendering)
 	if err != nil {
-		return capture.Entry{}, err
+		return crawl.Entry{}, err
 	}
 	return row.Decode()
 }
 
-// PutResponse implements [capture.Ledger].
-func (c *Cluster) PutResponse(ctx context.Context, key string, response *capture.Response) error {
+// PutResponse implements [crawl.Ledger].
+func (c *Cluster) PutResponse(ctx context.Context, key string, response *crawl.Response) error {
 	return c.exec(ctx,
 		"INSERT INTO sitekeep_entries (id, key, response) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET response = $3",
 		idOf(key), key, store.Encode(response))
 }
 
-// PutRendering implements [capture.Ledger].
-func (c *Cluster) PutRendering(ctx context.Context, key string, rendering *capture.Rendering) error {
+// PutRendering implements [crawl.Ledger].
+func (c *Cluster) PutRendering(ctx context.Context, key string, rendering *crawl.Rendering) error {
 	return c.exec(ctx,
 		"INSERT INTO sitekeep_entries (id, key, rendering) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET rendering = $3",
 		idOf(key), key, store.Encode(rendering))
 }
 
-// Record implements [capture.Ledger]. The tasks that it returns have been queued.
-func (c *Cluster) Record(ctx context.Context, visit *capture.Visit, found []capture.Task) (fresh []capture.Task, err error) {
+// Record implements [crawl.Ledger]. The tasks that it returns have been queued.
+func (c *Cluster) Record(ctx context.Context, visit *crawl.Visit, found []crawl.Task) (fresh []crawl.Task, err error) {
 	err = c.transaction(ctx, func(tx pgx.Tx) error {
 		if visit != nil {
 			if err := merge(ctx, tx, visit); err != nil {
@@ -56,7 +57,7 @@ func (c *Cluster) Record(ctx context.Context, visit *capture.Visit, found []capt
 	return fresh, err
 }
 
-func merge(ctx context.Context, tx pgx.Tx, visit *capture.Visit) error {
+func merge(ctx context.Context, tx pgx.Tx, visit *crawl.Visit) error {
 	var row store.Row
 	// The update that changes nothing locks the row.
 	err := tx.QueryRow(ctx,
@@ -74,7 +75,7 @@ func merge(ctx context.Context, tx pgx.Tx, visit *capture.Visit) error {
 }
 
 // enqueue makes a job of each task that is new. River's own uniqueness lapses when a job is cleaned away, so we keep our own table.
-func (c *Cluster) enqueue(ctx context.Context, tx pgx.Tx, tasks []capture.Task) ([]capture.Task, error) {
+func (c *Cluster) enqueue(ctx context.Context, tx pgx.Tx, tasks []crawl.Task) ([]crawl.Task, error) {
 	if len(tasks) == 0 {
 		return nil, nil
 	}
@@ -96,13 +97,13 @@ func (c *Cluster) enqueue(ctx context.Context, tx pgx.Tx, tasks []capture.Task) 
 	if _, err := pgx.ForEachRow(rows, []any{&id, &depth}, func() error { added[string(id)] = depth; return nil }); err != nil {
 		return nil, err
 	}
-	var fresh []capture.Task
+	var fresh []crawl.Task
 	var jobs []river.InsertManyParams
 	for i, task := range tasks {
 		if depth, ok := added[string(ids[i])]; ok && depth == task.Depth {
 			delete(added, string(ids[i]))
 			fresh = append(fresh, task)
-			options := &river.InsertOpts{Priority: 1 + int(task.Priority()), MaxAttempts: maxAttempts}
+			options := &river.InsertOpts{Priority: 1 + int(capture.PriorityOf(task)), MaxAttempts: maxAttempts}
 			jobs = append(jobs, river.InsertManyParams{Args: visitArgs{task}, InsertOpts: options})
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/cluster"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -41,25 +41,25 @@ func localStore(t *testing.T) *store.Store {
 	return s
 }
 
-func task(key string, role capture.Role, depth int) capture.Task {
-	return capture.Task{Key: key, URL: key, Role: role, Depth: depth}
+func task(key string, role crawl.Role, depth int) crawl.Task {
+	return crawl.Task{Key: key, URL: key, Role: role, Depth: depth}
 }
 
 // Both ledgers are held to the same contract.
 func TestLedgers(t *testing.T) {
-	for name, ledger := range map[string]capture.Ledger{"SQLite": localStore(t), "PostgreSQL": connect(t, sitetest.StartPostgres(t).URL)} {
+	for name, ledger := range map[string]crawl.Ledger{"SQLite": localStore(t), "PostgreSQL": connect(t, sitetest.StartPostgres(t).URL)} {
 		t.Run(name+"/parts are kept apart", func(t *testing.T) {
 			key := "http://h/" + strings.Repeat("long", 2000)
 			if entry := must(ledger.Entry(t.Context(), key)); entry.Response != nil || entry.Visit != nil || entry.Rendering != nil {
 				t.Errorf("an unknown key has %+v", entry)
 			}
-			want := capture.Entry{
+			want := crawl.Entry{
 				Key: key,
-				Response: &capture.Response{
+				Response: &crawl.Response{
 					URL: key, Header: http.Header{"A": {"b"}}, Time: time.Unix(9, 0).UTC(), RequestBody: []byte{0, 255},
 				},
-				Rendering: &capture.Rendering{Title: "\x00 é"},
-				Visit:     &capture.Visit{Task: task(key, capture.Linked, 0), Outcome: capture.Saved, Roles: capture.Linked, Kept: true},
+				Rendering: &crawl.Rendering{Title: "\x00 é"},
+				Visit:     &crawl.Visit{Task: task(key, crawl.Linked, 0), Outcome: crawl.Saved, Roles: crawl.Linked, Kept: true},
 			}
 			must(0, ledger.PutResponse(t.Context(), key, want.Response))
 			must(ledger.Record(t.Context(), want.Visit, nil))
@@ -67,14 +67,14 @@ func TestLedgers(t *testing.T) {
 			if diff := cmp.Diff(want, must(ledger.Entry(t.Context(), key))); diff != "" {
 				t.Error(diff)
 			}
-			must(ledger.Record(t.Context(), &capture.Visit{Task: task(key, capture.Guess, 0), Outcome: capture.Missed}, nil))
-			if v := must(ledger.Entry(t.Context(), key)).Visit; v.Outcome != capture.Saved || v.Roles != capture.Linked|capture.Guess {
+			must(ledger.Record(t.Context(), &crawl.Visit{Task: task(key, crawl.Guess, 0), Outcome: crawl.Missed}, nil))
+			if v := must(ledger.Entry(t.Context(), key)).Visit; v.Outcome != crawl.Saved || v.Roles != crawl.Linked|crawl.Guess {
 				t.Errorf("the merged visit is %+v", v)
 			}
 		})
 		t.Run(name+"/a task is new in another role or at a lesser depth", func(t *testing.T) {
-			first, nearer, framed := task("a", capture.Linked, 3), task("a", capture.Linked, 2), task("a", capture.Frame, 3)
-			for i, step := range [][2][]capture.Task{
+			first, nearer, framed := task("a", crawl.Linked, 3), task("a", crawl.Linked, 2), task("a", crawl.Frame, 3)
+			for i, step := range [][2][]crawl.Task{
 				{{first, first}, {first}},
 				{{first}, nil},
 				{{nearer, framed}, {nearer, framed}},
@@ -90,9 +90,9 @@ func TestLedgers(t *testing.T) {
 			var finders sync.WaitGroup
 			for n := range 8 {
 				finders.Go(func() {
-					var found []capture.Task
+					var found []crawl.Task
 					for i := range 50 {
-						found = append(found, task(fmt.Sprint("shared", (i+7*n)%50), capture.Linked, 0))
+						found = append(found, task(fmt.Sprint("shared", (i+7*n)%50), crawl.Linked, 0))
 					}
 					fresh.Add(int32(len(must(ledger.Record(t.Context(), nil, found)))))
 				})
@@ -112,7 +112,7 @@ func TestBodies(t *testing.T) {
 	t.Setenv("AWS_ENDPOINT_URL_S3", s3.URL)
 	t.Setenv("AWS_ACCESS_KEY_ID", "id")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "key")
-	for name, bodies := range map[string]capture.Bodies{
+	for name, bodies := range map[string]crawl.Bodies{
 		"store":  localStore(t),
 		"folder": must(cluster.OpenBlobs(t.Context(), t.TempDir())),
 		"bucket": must(cluster.OpenBlobs(t.Context(), "s3://bodies/crawl")),
@@ -122,8 +122,8 @@ func TestBodies(t *testing.T) {
 			if bodies.Intact(t.Context(), want) {
 				t.Errorf("%s has a body before it was put", name)
 			}
-			digest := must(capture.PutBody(t.Context(), bodies, []byte(body)))
-			got := must(capture.ReadBody(t.Context(), bodies, digest))
+			digest := must(crawl.PutBody(t.Context(), bodies, []byte(body)))
+			got := must(crawl.ReadBody(t.Context(), bodies, digest))
 			if digest != want || string(got) != body || !bodies.Intact(t.Context(), digest) {
 				t.Errorf("%s gave back %d of %d bytes", name, len(got), len(body))
 			}
@@ -142,14 +142,14 @@ func BenchmarkLedger(b *testing.B) {
 		for pb.Next() {
 			n := pages.Add(1)
 			key := fmt.Sprint("http://h/", n)
-			links := []capture.Task{task(key+"/next", capture.Linked, 0)}
+			links := []crawl.Task{task(key+"/next", crawl.Linked, 0)}
 			for i := range 19 {
-				links = append(links, task(fmt.Sprint("http://h/menu", i), capture.Linked, 0))
+				links = append(links, task(fmt.Sprint("http://h/menu", i), crawl.Linked, 0))
 			}
 			must(c.Entry(b.Context(), key))
 			must(c.Enter(b.Context(), fmt.Sprint("h", n%8), 6, 0))()
-			must(0, c.PutResponse(b.Context(), key, &capture.Response{URL: key}))
-			must(c.Record(b.Context(), &capture.Visit{Task: task(key, capture.Linked, 0)}, links))
+			must(0, c.PutResponse(b.Context(), key, &crawl.Response{URL: key}))
+			must(c.Record(b.Context(), &crawl.Visit{Task: task(key, crawl.Linked, 0)}, links))
 		}
 	})
 	b.ReportMetric(float64(pages.Load())/b.Elapsed().Seconds(), "pages/s")

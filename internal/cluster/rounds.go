@@ -8,11 +8,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 // putFinding keeps the first, so that a job which is done again changes nothing that another machine has read.
-func (c *Cluster) putFinding(ctx context.Context, task capture.Task, finding *capture.Finding) error {
+func (c *Cluster) putFinding(ctx context.Context, task crawl.Task, finding *capture.Finding) error {
 	return c.exec(ctx, "INSERT INTO sitekeep_findings VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
 		task.Round, idOf(task.Identity()), store.Encode(finding))
 }

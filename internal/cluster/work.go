@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 )
 
 type visitArgs struct {
-	Task capture.Task `json:"task"`
+	Task crawl.Task `json:"task"`
 }
 
 func (visitArgs) Kind() string { return "sitekeep_visit" }
@@ -130,7 +131,7 @@ func (c *Cluster) Work(ctx context.Context, crawler *capture.Crawler, atOnce int
 // waiting counts the tasks that are not done, and marks the crawl finished if there is none.
 // A visit queues its links before its job completes, so the count cannot be 0 too early.
 func (c *Cluster) waiting(ctx context.Context, crawler *capture.Crawler) (count int, err error) {
-	epoch := crawler.Epoch
+	epoch := crawler.Policy().Epoch
 	plan, err := c.Plan(ctx)
 	if err != nil || plan == nil || plan.Policy.Epoch != epoch {
 		return 0, err
@@ -154,7 +155,7 @@ func (c *Cluster) waiting(ctx context.Context, crawler *capture.Crawler) (count 
 
 // recordDiscarded makes a failed visit of each task that the cluster gave up on, so that it costs only its own page.
 // Its job stays, for Rejoin.
-func (c *Cluster) recordDiscarded(ctx context.Context, epoch capture.Epoch) error {
+func (c *Cluster) recordDiscarded(ctx context.Context, epoch crawl.Epoch) error {
 	type discarded struct {
 		Args   visitArgs
 		Reason string
@@ -171,7 +172,7 @@ func (c *Cluster) recordDiscarded(ctx context.Context, epoch capture.Epoch) erro
 	}
 	for _, job := range jobs {
 		reason := fmt.Sprintf("the cluster gave up after %d attempts: %s", maxAttempts, job.Reason)
-		visit := &capture.Visit{Task: job.Args.Task, Outcome: capture.Failed, Reason: reason, Epoch: epoch}
+		visit := &crawl.Visit{Task: job.Args.Task, Outcome: crawl.Failed, Reason: reason, Epoch: epoch}
 		if _, err := c.Record(ctx, visit, nil); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/cluster"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 )
 
@@ -17,14 +18,14 @@ func TestFaultsOfSingleRows(t *testing.T) {
 	ctx, address := t.Context(), sitetest.StartPostgres(t).URL
 	c, conn := connect(t, address), must(pgx.Connect(ctx, address))
 	defer func() { _ = conn.Close(ctx) }()
-	page := task("http://127.0.0.1/", capture.Linked, 0)
-	must(0, c.Begin(ctx, cluster.Plan{}, []capture.Task{page}))
+	page := task("http://127.0.0.1/", crawl.Linked, 0)
+	must(0, c.Begin(ctx, cluster.Plan{}, []crawl.Task{page}))
 	must(conn.Exec(ctx, `UPDATE river_job SET state = 'discarded', finalized_at = now(), errors = ARRAY['{"error": "disk full"}'::jsonb]`))
 
 	if err := c.Work(ctx, &capture.Crawler{}, 1, func(capture.Result, int) {}); err != nil {
 		t.Fatalf("a task that was given up ended the crawl: %v", err)
 	}
-	if v := must(c.Entry(ctx, page.Key)).Visit; v == nil || v.Outcome != capture.Failed || !strings.Contains(v.Reason, "disk full") {
+	if v := must(c.Entry(ctx, page.Key)).Visit; v == nil || v.Outcome != crawl.Failed || !strings.Contains(v.Reason, "disk full") {
 		t.Errorf("its visit is %+v", v)
 	}
 	if must(0, c.Rejoin(ctx)); must(c.Plan(ctx)).Finished {
@@ -32,7 +33,7 @@ func TestFaultsOfSingleRows(t *testing.T) {
 	}
 
 	must(conn.Exec(ctx, "UPDATE sitekeep_entries SET visit = '{'"))
-	if _, err := c.Record(ctx, &capture.Visit{Task: page}, nil); err == nil || !strings.Contains(err.Error(), "damaged") {
+	if _, err := c.Record(ctx, &crawl.Visit{Task: page}, nil); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("a damaged row gave %v", err)
 	}
 }

@@ -20,12 +20,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/export"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-func exported(t *testing.T, dir, format, name, page string) (string, *mirror.ExportReport) {
+func exported(t *testing.T, dir, format, name, page string) (string, *export.Report) {
 	t.Helper()
 	output := filepath.Join(t.TempDir(), name)
 	report, err := mirror.Export(t.Context(), dir, mirror.ExportOptions{Format: format, Output: output, Page: page})

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/offline"
@@ -63,7 +63,7 @@ type embedder struct {
 }
 
 // contentOf returns an entry's body with all that it needs embedded.
-func (m *embedder) contentOf(entry capture.Entry) []byte {
+func (m *embedder) contentOf(entry crawl.Entry) []byte {
 	body, contentType, err := m.shown(m.ctx, entry)
 	if m.err = cmp.Or(m.err, err); m.err != nil || !rewrite.Parses(contentType) {
 		return body
@@ -159,7 +159,7 @@ func (m *embedder) omit(ref rewrite.Ref, reason string) string {
 var plainType = regexp.MustCompile(`^[\w.+-]+/[\w.+-]+(;charset=[\w.:-]+)?$`)
 
 // typeInAddress returns the type of an entry's content, in characters that a data: address can hold.
-func typeInAddress(entry capture.Entry) string {
+func typeInAddress(entry crawl.Entry) string {
 	good := entry.Response.Good()
 	if rewrite.Parses(good.Type) { // rewriting has declared its charset
 		return good.Type

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -28,7 +28,7 @@ func (e *Exporter) pages() ([]store.Page, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p, ok := store.PageOf(entry); ok && p.Roles.Has(capture.Start) {
+		if p, ok := store.PageOf(entry); ok && p.Roles.Has(crawl.Start) {
 			starts = append(starts, p)
 		} else if ok && p.StandsAlone() {
 			others = append(others, p)
@@ -40,11 +40,11 @@ func (e *Exporter) pages() ([]store.Page, error) {
 const maxRedirects = 30
 
 // follow returns the entry at the end of an address's redirects. Its Response.Good is nil if the store has no body for it.
-func (e *Exporter) follow(ctx context.Context, address string) (capture.Entry, error) {
+func (e *Exporter) follow(ctx context.Context, address string) (crawl.Entry, error) {
 	for range maxRedirects {
-		key, err := e.Store.Nearest(capture.Request{URL: address})
+		key, err := e.Store.Nearest(crawl.Request{URL: address})
 		if err != nil {
-			return capture.Entry{}, err
+			return crawl.Entry{}, err
 		}
 		entry, err := e.Store.Entry(ctx, key)
 		if err != nil || entry.Response == nil || entry.Response.Good() != nil || entry.Response.Location == "" {
@@ -52,7 +52,7 @@ func (e *Exporter) follow(ctx context.Context, address string) (capture.Entry, e
 		}
 		address = entry.Response.Location
 	}
-	return capture.Entry{}, nil
+	return crawl.Entry{}, nil
 }
 
 // namedPage returns the page that the user asked for, whose address may lack its scheme or be a path.
@@ -68,7 +68,7 @@ func (e *Exporter) namedPage(ctx context.Context) (store.Page, error) {
 }
 
 // shown returns a document as the browser showed it, or its source if none did, with its content type.
-func (e *Exporter) shown(ctx context.Context, entry capture.Entry) ([]byte, string, error) {
+func (e *Exporter) shown(ctx context.Context, entry crawl.Entry) ([]byte, string, error) {
 	good := entry.Response.Good()
 	digest, contentType := good.Digest, good.ContentType()
 	if r := entry.Rendering; r != nil && r.Source == good.Digest && r.DOM == "" {
@@ -82,7 +82,7 @@ func (e *Exporter) shown(ctx context.Context, entry capture.Entry) ([]byte, stri
 	} else if good.Size > maxEmbedded {
 		return nil, "", pageError{errors.New("it is too large")}
 	}
-	body, err := capture.ReadBody(ctx, e.Store, digest)
+	body, err := crawl.ReadBody(ctx, e.Store, digest)
 	return body, contentType, err
 }
 

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
@@ -21,7 +21,7 @@ func (e *Exporter) PDF(ctx context.Context, output string) error {
 		err := e.Browser.Show(ctx, browser.View{URL: p.URL, Opener: p.Opener, Fetcher: e.Store}, func(w *browser.Window) error {
 			return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
 		})
-		if _, onDisk := errors.AsType[*fs.PathError](err); err == nil || onDisk || errors.Is(err, capture.ErrNoBrowser) {
+		if _, onDisk := errors.AsType[*fs.PathError](err); err == nil || onDisk || errors.Is(err, crawl.ErrNoBrowser) {
 			return nil, err
 		}
 		return nil, pageError{err}

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/archive"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/version"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -123,7 +123,7 @@ func (w *waczWriter) finish(pages []store.Page) error {
 		"profile": "data-package", "wacz_version": "1.1.1", "software": "sitekeep " + version.String(),
 		"created": time.Now().UTC().Format(time.RFC3339), "resources": w.resources,
 	}
-	if len(pages) > 0 && pages[0].Roles.Has(capture.Start) {
+	if len(pages) > 0 && pages[0].Roles.Has(crawl.Start) {
 		manifest["title"] = strings.TrimSpace(pages[0].Title)
 		manifest["mainPageUrl"] = pages[0].URL
 		manifest["mainPageDate"] = pages[0].Time.UTC().Format(time.RFC3339)

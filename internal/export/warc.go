@@ -17,9 +17,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/archive"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/version"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -35,7 +35,7 @@ func (e *Exporter) WARC(ctx context.Context, output string) error {
 // archived is an answer, with the place of its record in the file.
 type archived struct {
 	key            string
-	response       *capture.Response
+	response       *crawl.Response
 	offset, length int64
 }
 
@@ -77,7 +77,7 @@ func (e *Exporter) writeWARC(ctx context.Context, to io.Writer, name string, wro
 }
 
 // archivable returns what a server said, or nil if none said anything. Like the copy, it prefers the last good answer to a later failure.
-func archivable(r *capture.Response) *capture.Response {
+func archivable(r *crawl.Response) *crawl.Response {
 	switch good := r.Good(); {
 	case r == nil || r.Written:
 		return nil
@@ -123,18 +123,18 @@ func (w *warcWriter) info(name string) error {
 }
 
 // about returns the fields that place a record, given the digest of its payload.
-func (w *warcWriter) about(r *capture.Response, payload string) [][2]string {
+func (w *warcWriter) about(r *crawl.Response, payload string) [][2]string {
 	return [][2]string{{"WARC-Target-URI", r.URL}, {"WARC-Warcinfo-ID", w.infoID}, {"WARC-Payload-Digest", "sha256:" + payload}}
 }
 
-func payloadDigest(r *capture.Response) string { return cmp.Or(r.Digest, store.Digest(nil)) }
+func payloadDigest(r *crawl.Response) string { return cmp.Or(r.Digest, store.Digest(nil)) }
 
 // Headers that may describe the body as it was sent, before it was decoded.
 var wireHeaders = []string{
 	"Content-Encoding", "Transfer-Encoding", "Trailer", "Content-Range", "Content-Md5", "Digest", "Content-Digest", "Repr-Digest",
 }
 
-func (w *warcWriter) response(id string, r *capture.Response, forScript bool) error {
+func (w *warcWriter) response(id string, r *crawl.Response, forScript bool) error {
 	rec := record{
 		kind: "resource", id: id, contentType: r.ContentType(), time: r.Time, fields: w.about(r, payloadDigest(r)), digest: r.Digest,
 	}
@@ -164,7 +164,7 @@ func (w *warcWriter) response(id string, r *capture.Response, forScript bool) er
 	return w.write(rec)
 }
 
-func (w *warcWriter) request(responseID string, r *capture.Response) error {
+func (w *warcWriter) request(responseID string, r *crawl.Response) error {
 	address := weburl.Split(r.URL)
 	method := cmp.Or(r.Method, http.MethodGet)
 	head := bytes.NewBufferString(fmt.Sprintf("%s %s HTTP/1.1\r\nHost: %s\r\n", method, address.Path+address.Query, address.Host))

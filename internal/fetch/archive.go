@@ -12,14 +12,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // An Archive stands in for the network. It is safe for concurrent use.
 type Archive interface {
-	// Answer returns an answer that a site once gave, and when. The error is a [*capture.Failure] if it has none.
-	Answer(ctx context.Context, req capture.Request) (*http.Response, time.Time, error)
+	// Answer returns an answer that a site once gave, and when. The error is a [*crawl.Failure] if it has none.
+	Answer(ctx context.Context, req crawl.Request) (*http.Response, time.Time, error)
 }
 
 // A PackedBody is the body of an archive's answer that is unpacked from a file while it is read.
@@ -29,7 +29,7 @@ type PackedBody interface {
 }
 
 // fromArchive takes an archive's answer as it would a server's, within the same limits.
-func (c *Client) fromArchive(ctx context.Context, req capture.Request, spool capture.Spool) (*capture.Response, error) {
+func (c *Client) fromArchive(ctx context.Context, req crawl.Request, spool crawl.Spool) (*crawl.Response, error) {
 	response := newResponse(req)
 	answer, when, err := c.options.Archive.Answer(ctx, req)
 	if err == nil {
@@ -44,26 +44,26 @@ func (c *Client) fromArchive(ctx context.Context, req capture.Request, spool cap
 	if local, ok := errors.AsType[localError](err); ok || err == nil || ctx.Err() != nil {
 		return response, cmp.Or(local.error, context.Cause(ctx))
 	}
-	failure, isLacking := errors.AsType[*capture.Failure](err)
+	failure, isLacking := errors.AsType[*crawl.Failure](err)
 	switch fault := classify(err); {
 	case isLacking:
 	case response.Status >= 400 && response.Status != http.StatusNotFound && response.Status != http.StatusGone:
-		failure = &capture.Failure{Outcome: capture.Dead, Rule: capture.RuleArchive,
+		failure = &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleArchive,
 			Reason: fmt.Sprint("the archive has only the error ", response.Status)}
-		if !req.Role.Has(capture.Data) { // or an archived 403 would count as the site shutting us out
+		if !req.Role.Has(crawl.Data) { // or an archived 403 would count as the site shutting us out
 			response.Status = 0
 		}
 	default:
 		failure = &fault.Failure
 	}
-	if response.Failure = failure; failure.Rule != capture.RuleArchive ||
-		!c.options.FillGaps || req.Role.Has(capture.Guess|capture.Sitemap) {
+	if response.Failure = failure; failure.Rule != crawl.RuleArchive ||
+		!c.options.FillGaps || req.Role.Has(crawl.Guess|crawl.Sitemap) {
 		return response, nil
 	}
 	if req.Method != "" && req.Header == nil { // only a page's own POST may go out, and never one that the archive has listed
 		return response, nil
 	}
-	if !c.options.IgnoresRobots && req.Role.Has(capture.Start|capture.Linked) && c.allowsLive(ctx, req) != nil {
+	if !c.options.IgnoresRobots && req.Role.Has(crawl.Start|crawl.Linked) && c.allowsLive(ctx, req) != nil {
 		return response, nil
 	}
 	live, err := c.fromNetwork(ctx, req, nil, spool)
@@ -107,7 +107,7 @@ func (c *Client) Get(ctx context.Context, address string, header http.Header) (*
 	for try := 1; ; try++ {
 		answer, err := c.getOnce(ctx, h, address, header)
 		if err == nil {
-			if f := statusFault(answer.StatusCode, answer.Header); f.Outcome == capture.Failed &&
+			if f := statusFault(answer.StatusCode, answer.Header); f.Outcome == crawl.Failed &&
 				answer.Header.Get("Memento-Datetime") == "" {
 				_, err = answer.Body.Close(), f
 			}
@@ -135,7 +135,7 @@ func (c *Client) getOnce(ctx context.Context, h *host, address string, header ht
 	}
 	defer leave()
 	ctx, watch := startWatch(ctx, c.options.Timeout)
-	t := transfer{req: capture.Request{URL: address, Header: header}, spool: &headSpool{}}
+	t := transfer{req: crawl.Request{URL: address, Header: header}, spool: &headSpool{}}
 	var answer *http.Response
 	request, err := c.newRequest(ctx, t)
 	if err = cmp.Or(err, h.closed()); err == nil {

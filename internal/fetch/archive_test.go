@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/archive"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 func TestArchivesAreHeldToTheLimitOnUnpacking(t *testing.T) {
@@ -60,7 +60,7 @@ func TestArchivesAreHeldToTheLimitOnUnpacking(t *testing.T) {
 				t.Fatal(err)
 			}
 			r := newRig(t, address, Options{Archive: source, MaxSize: c.maxSize})
-			got := r.get(capture.Request{URL: address})
+			got := r.get(crawl.Request{URL: address})
 			if c.isKept && len(got) != size || !c.isKept && got != "failed" {
 				t.Errorf("got %d bytes: %.20q", len(got), got)
 			}

@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const (
@@ -47,7 +47,7 @@ func (c *Client) isTrustworthy(ctx context.Context, from, host string, chain []*
 // The server at from chose that address, so the guard judges it as that server's request.
 func (c *Client) issuerOf(ctx context.Context, from string, certificate *x509.Certificate) *x509.Certificate {
 	for _, address := range certificate.IssuingCertificateURL[:min(len(certificate.IssuingCertificateURL), maxIssuers)] {
-		req := capture.Request{URL: address, From: from}
+		req := crawl.Request{URL: address, From: from}
 		request, err := http.NewRequestWithContext(c.guard.onBehalfOf(ctx, req), http.MethodGet, address, http.NoBody)
 		if err != nil || c.guard.permit(req) != nil {
 			continue

@@ -1,5 +1,5 @@
 // Package fetch is the only way to the network: HTTP and FTP, with cookies,
-// robots.txt, pacing, retries and limits. It implements [capture.Network].
+// robots.txt, pacing, retries and limits. It implements [crawl.Network].
 package fetch
 
 import (
@@ -18,7 +18,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -139,7 +139,7 @@ func tlsConfig(options Options) *tls.Config {
 	return config
 }
 
-// SetCookie implements [capture.CookieJar].
+// SetCookie implements [crawl.CookieJar].
 func (c *Client) SetCookie(address, line string) { c.options.Jar.Set(address, line) }
 
 // KeepNoCookies turns [Options.KeepCookies] off. No request may be under way.
@@ -156,16 +156,16 @@ func (c *Client) Close() {
 	}
 }
 
-// Do implements [capture.Network].
-func (c *Client) Do(ctx context.Context, req capture.Request, previous *capture.Response, spool capture.Spool) (*capture.Response, error) {
+// Do implements [crawl.Network].
+func (c *Client) Do(ctx context.Context, req crawl.Request, previous *crawl.Response, spool crawl.Spool) (*crawl.Response, error) {
 	if c.options.Archive != nil {
 		return c.fromArchive(ctx, req, spool)
 	}
 	return c.fromNetwork(ctx, req, previous, spool)
 }
 
-func newResponse(req capture.Request) *capture.Response {
-	return &capture.Response{
+func newResponse(req crawl.Request) *crawl.Response {
+	return &crawl.Response{
 		URL: weburl.WithoutFragment(req.URL), Method: req.Method, Time: time.Now().UTC().Truncate(time.Second),
 		RequestType: req.Header.Get("Content-Type"), RequestBody: req.Body,
 	}
@@ -177,8 +177,8 @@ func newPauses() backoff.ExponentialBackOff {
 }
 
 func (c *Client) fromNetwork(
-	ctx context.Context, req capture.Request, previous *capture.Response, spool capture.Spool,
-) (*capture.Response, error) {
+	ctx context.Context, req crawl.Request, previous *crawl.Response, spool crawl.Spool,
+) (*crawl.Response, error) {
 	address := weburl.Split(req.URL)
 	if c.options.Unconditional {
 		previous = nil
@@ -230,7 +230,7 @@ func (c *Client) try(ctx context.Context, h *host, t transfer) error {
 	t.maxSize, t.readers = c.options.MaxSize, &c.readers
 	if strings.HasPrefix(t.req.URL, "ftp:") {
 		err = c.overFTP(ctx, t)
-	} else if t.req.Method == capture.MethodSocket {
+	} else if t.req.Method == crawl.MethodSocket {
 		err = c.overWebSocket(ctx, t)
 	} else {
 		err = c.overHTTP(ctx, t)
@@ -276,7 +276,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 // Answers reports whether a server can be spoken to at an address, whatever it says.
 // One whose certificate is bad counts: falling back from it to plain HTTP would hide that.
 func (c *Client) Answers(ctx context.Context, address string) bool {
-	t := transfer{req: capture.Request{Method: http.MethodHead, URL: address}, response: &capture.Response{}, spool: &headSpool{}}
+	t := transfer{req: crawl.Request{Method: http.MethodHead, URL: address}, response: &crawl.Response{}, spool: &headSpool{}}
 	err := c.try(ctx, c.host(weburl.Split(address)), t)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return t.response.Status != 0 || untrusted

@@ -23,7 +23,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -49,7 +49,7 @@ func newRig(t *testing.T, start string, options Options) rig {
 }
 
 // get returns the body of a good answer, or else the outcome.
-func (r rig) get(req capture.Request) string {
+func (r rig) get(req crawl.Request) string {
 	spool := r.bodies.Spool(req.Key())
 	defer spool.Close()
 	response, err := r.Do(r.t.Context(), req, nil, spool)
@@ -59,7 +59,7 @@ func (r rig) get(req capture.Request) string {
 		return string(response.Failure.Outcome)
 	}
 	digest, _, err := spool.Commit(r.t.Context())
-	body, readErr := capture.ReadBody(r.t.Context(), r.bodies, digest)
+	body, readErr := crawl.ReadBody(r.t.Context(), r.bodies, digest)
 	if err := cmp.Or(err, readErr); err != nil {
 		return err.Error()
 	}
@@ -117,7 +117,7 @@ func TestContentCodings(t *testing.T) {
 		site := sitetest.Serve(t, sitetest.Files{
 			c.path: send(c.sent, "Content-Encoding", c.coding, "Content-Type", "application/octet-stream"),
 		})
-		if got := newRig(t, site.URL, Options{}).get(capture.Request{URL: site.URL + c.path}); got != c.want {
+		if got := newRig(t, site.URL, Options{}).get(crawl.Request{URL: site.URL + c.path}); got != c.want {
 			t.Errorf("%s: got %.40q, want %.40q", c.path, got, c.want)
 		}
 	}
@@ -147,7 +147,7 @@ func TestRetries(t *testing.T) {
 		}
 	}
 	half := cut(send(large[:1500000], "Content-Length", strconv.Itoa(len(large)), "Etag", `"1"`))
-	failed, dead := string(capture.Failed), string(capture.Dead)
+	failed, dead := string(crawl.Failed), string(crawl.Dead)
 	for _, c := range []struct {
 		name, method string
 		answer       http.HandlerFunc
@@ -169,7 +169,7 @@ func TestRetries(t *testing.T) {
 		{"cut and changed", "", inTurn(half, ranged(`"2"`, "new "+large)), "new " + large, 2, nil},
 	} {
 		site, gate := sitetest.Serve(t, sitetest.Files{"/": c.answer}), &noteGate{}
-		got := newRig(t, site.URL, Options{Gate: gate}).get(capture.Request{Method: c.method, URL: site.URL + "/"})
+		got := newRig(t, site.URL, Options{Gate: gate}).get(crawl.Request{Method: c.method, URL: site.URL + "/"})
 		if requests := len(site.Requests()); got != c.want || requests != c.requests || !slices.Equal(gate.pauses, c.pauses) {
 			t.Errorf("%s: got %.20q after %d requests and pauses %v, want %.20q, %d and %v",
 				c.name, got, requests, gate.pauses, c.want, c.requests, c.pauses)
@@ -193,7 +193,7 @@ func TestConnectionsPerHost(t *testing.T) {
 		client := newRig(t, site.URL, Options{Parallel: parallel})
 		var requests sync.WaitGroup
 		for n := range 30 {
-			requests.Go(func() { client.get(capture.Request{URL: fmt.Sprint(site.URL, "/?", n)}) })
+			requests.Go(func() { client.get(crawl.Request{URL: fmt.Sprint(site.URL, "/?", n)}) })
 		}
 		if requests.Wait(); len(connections) != want {
 			t.Errorf("Parallel %d made %d connections, want %d", parallel, len(connections), want)
@@ -224,7 +224,7 @@ func TestCookiesAndReferer(t *testing.T) {
 		{"/forget", "", ""},
 		{"/echo", "", "honest||"},
 	} {
-		if got := client.get(capture.Request{URL: site.URL + c.path, From: c.from}); got != c.want {
+		if got := client.get(crawl.Request{URL: site.URL + c.path, From: c.from}); got != c.want {
 			t.Errorf("%s from %q: got %q, want %q", c.path, c.from, got, c.want)
 		}
 	}
@@ -240,8 +240,8 @@ func TestHTTP2AndCertificates(t *testing.T) {
 	trusted := x509.NewCertPool()
 	trusted.AddCert(site.Certificate())
 	const target = "/a%2Fb/[c]?d=%"
-	for want, options := range map[string]Options{"HTTP/2.0 " + target: {RootCAs: trusted}, string(capture.Failed): {}} {
-		if got := newRig(t, site.URL, options).get(capture.Request{URL: site.URL + target}); got != want {
+	for want, options := range map[string]Options{"HTTP/2.0 " + target: {RootCAs: trusted}, string(crawl.Failed): {}} {
+		if got := newRig(t, site.URL, options).get(crawl.Request{URL: site.URL + target}); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -251,20 +251,20 @@ func TestRobotsFileByStatus(t *testing.T) {
 	const rules = "User-agent: *\nDisallow: /page"
 	for name, c := range map[string]struct {
 		answer any
-		want   capture.Outcome
+		want   crawl.Outcome
 	}{
-		"present":          {rules, capture.LeftOut},
-		"moved":            {sitetest.Redirect("/rules.txt"), capture.LeftOut},
-		"failing once":     {inTurn(sitetest.Status(500), send(rules)), capture.LeftOut},
+		"present":          {rules, crawl.LeftOut},
+		"moved":            {sitetest.Redirect("/rules.txt"), crawl.LeftOut},
+		"failing once":     {inTurn(sitetest.Status(500), send(rules)), crawl.LeftOut},
 		"absent":           {nil, ""},
 		"unauthorized":     {sitetest.Status(401), ""},
 		"forbidden":        {sitetest.Status(403), ""},
 		"moving in a ring": {sitetest.Redirect("/robots.txt"), ""},
-		"unavailable":      {sitetest.Status(503, "Retry-After", "86400"), capture.Failed},
+		"unavailable":      {sitetest.Status(503, "Retry-After", "86400"), crawl.Failed},
 	} {
 		site := sitetest.Serve(t, sitetest.Files{"/robots.txt": c.answer, "/rules.txt": rules})
-		client, req := newRig(t, site.URL, Options{}), capture.Request{URL: site.URL + "/page"}
-		if got := cmp.Or(client.Allows(t.Context(), req), &capture.Failure{}); got.Outcome != c.want {
+		client, req := newRig(t, site.URL, Options{}), crawl.Request{URL: site.URL + "/page"}
+		if got := cmp.Or(client.Allows(t.Context(), req), &crawl.Failure{}); got.Outcome != c.want {
 			t.Errorf("%s: got %+v, want %q", name, got, c.want)
 		}
 		asked := len(site.Requests())

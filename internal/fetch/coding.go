@@ -14,8 +14,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // maxCodings bounds a stack such as "gzip, gzip", each layer of which takes memory.
@@ -38,7 +37,7 @@ func (s *stack) Close() (err error) {
 func decoder(codings string, wire io.Reader) (io.ReadCloser, error) {
 	names := strings.FieldsFunc(codings, func(r rune) bool { return r == ',' || r == ' ' })
 	if len(names) > maxCodings {
-		return nil, newFault(capture.Failed, capture.RuleLimit, 1, "it is compressed more than %d times over", maxCodings)
+		return nil, newFault(crawl.Failed, crawl.RuleLimit, 1, "it is compressed more than %d times over", maxCodings)
 	}
 	s := &stack{Reader: wire}
 	for i, coding := range slices.Backward(names) {

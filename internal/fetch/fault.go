@@ -13,12 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // A fault is a failed attempt, with what it means for the next one.
 type fault struct {
-	capture.Failure
+	crawl.Failure
 	status       int
 	tries        int // how many a request that fails in this way is worth
 	busy         bool
@@ -26,8 +26,8 @@ type fault struct {
 	retryAfter   time.Duration
 }
 
-func newFault(outcome capture.Outcome, rule string, tries int, format string, args ...any) *fault {
-	return &fault{Failure: capture.Failure{Outcome: outcome, Rule: rule, Reason: fmt.Sprintf(format, args...)}, tries: tries}
+func newFault(outcome crawl.Outcome, rule string, tries int, format string, args ...any) *fault {
+	return &fault{Failure: crawl.Failure{Outcome: outcome, Rule: rule, Reason: fmt.Sprintf(format, args...)}, tries: tries}
 }
 
 // localError is a failure on our side, such as a full disk. It ends the run.
@@ -37,7 +37,7 @@ func classify(err error) *fault {
 	if f, ok := errors.AsType[*fault](err); ok {
 		return f
 	}
-	final := func(format string) *fault { return newFault(capture.Failed, "", 1, format, err) }
+	final := func(format string) *fault { return newFault(crawl.Failed, "", 1, format, err) }
 	if _, ok := errors.AsType[x509.HostnameError](err); ok && !strings.Contains(err.Error(), "Common Name") {
 		return final("%v (use a name that it is valid for, or skip the check with --insecure)")
 	}
@@ -51,7 +51,7 @@ func classify(err error) *fault {
 		return final("%v (for an old server, try --old-tls)")
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		f := newFault(capture.Failed, "", maxTries, "cannot connect: %v", op.Err)
+		f := newFault(crawl.Failed, "", maxTries, "cannot connect: %v", op.Err)
 		if refused, ok := errors.AsType[*os.SyscallError](err); ok {
 			f.Reason = "cannot connect: " + refused.Err.Error()
 		}
@@ -62,30 +62,30 @@ func classify(err error) *fault {
 		return f
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return newFault(capture.Failed, "", maxTries, "the answer was cut short")
+		return newFault(crawl.Failed, "", maxTries, "the answer was cut short")
 	}
-	return newFault(capture.Failed, "", maxTries, "%v", err)
+	return newFault(crawl.Failed, "", maxTries, "%v", err)
 }
 
 // statusFault judges an answer that is neither good nor a redirect.
 func statusFault(status int, header http.Header) *fault {
-	f := newFault(capture.Dead, "", 1, "%d %s", status, http.StatusText(status))
+	f := newFault(crawl.Dead, "", 1, "%d %s", status, http.StatusText(status))
 	f.status = status
 	switch status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		f.busy, f.retryAfter = true, retryAfter(header.Get("Retry-After"))
-		f.Outcome, f.tries = capture.Failed, maxTries
+		f.Outcome, f.tries = crawl.Failed, maxTries
 		if f.retryAfter > maxRetryAfter {
 			f.tries, f.ComeBack = 1, time.Now().Add(f.retryAfter).UTC().Truncate(time.Second)
 			f.Reason += fmt.Sprintf("; the server asks us to come back in %s", f.retryAfter.Round(time.Second))
 		}
 	case http.StatusUnauthorized, http.StatusProxyAuthRequired:
-		f.Outcome = capture.Failed
+		f.Outcome = crawl.Failed
 		f.Reason += " (see --user, --header and --cookies)"
 	case http.StatusNotImplemented:
 	default:
 		if status >= 500 || status == http.StatusRequestTimeout {
-			f.Outcome, f.tries = capture.Failed, maxTries
+			f.Outcome, f.tries = crawl.Failed, maxTries
 		}
 	}
 	return f

@@ -16,7 +16,7 @@ import (
 
 	"github.com/jlaffaye/ftp"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -26,7 +26,7 @@ func (c *Client) overFTP(ctx context.Context, t transfer) error {
 	address := weburl.Split(t.req.URL)
 	name := weburl.Unescape(address.Path)
 	if strings.ContainsAny(name, "\r\n\x00") {
-		return newFault(capture.Dead, "", 1, "an FTP path cannot hold a line break")
+		return newFault(crawl.Dead, "", 1, "an FTP path cannot hold a line break")
 	}
 	h := c.host(address)
 	session, err := c.sessionFTP(ctx, h, address)
@@ -86,7 +86,7 @@ func (c *Client) sessionFTP(ctx context.Context, h *host, address weburl.Parts) 
 	session, err := c.loginFTP(ctx, address)
 	// The code for a wrong password also says "too many clients".
 	if reply, ok := errors.AsType[*textproto.Error](err); ok && (hasAnswered || reply.Code < 500 || saysFull.MatchString(reply.Msg)) {
-		full := newFault(capture.Failed, "", maxTries, "FTP %d %s (try a lower --parallel)", reply.Code, reply.Msg)
+		full := newFault(crawl.Failed, "", maxTries, "FTP %d %s (try a lower --parallel)", reply.Code, reply.Msg)
 		full.busy = true
 		return nil, full
 	}
@@ -191,7 +191,7 @@ func ftpFault(err error) error {
 	case !ok || reply.Code < 500:
 		return err
 	case reply.Code == ftp.StatusNotLoggedIn:
-		return newFault(capture.Failed, "", 1, "FTP %d %s (see --user)", reply.Code, reply.Msg)
+		return newFault(crawl.Failed, "", 1, "FTP %d %s (see --user)", reply.Code, reply.Msg)
 	}
-	return newFault(capture.Dead, "", 1, "FTP %d %s", reply.Code, reply.Msg)
+	return newFault(crawl.Dead, "", 1, "FTP %d %s", reply.Code, reply.Msg)
 }

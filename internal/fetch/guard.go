@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -96,12 +96,12 @@ func newGuard(options Options) *guard {
 type askerKey struct{}
 
 // onBehalfOf tells dial, which the transport calls with nothing but a context, whose request it serves.
-func (g *guard) onBehalfOf(ctx context.Context, req capture.Request) context.Context {
+func (g *guard) onBehalfOf(ctx context.Context, req crawl.Request) context.Context {
 	return context.WithValue(ctx, askerKey{}, weburl.Split(req.From).Hostname())
 }
 
 // permit checks a request to a host that has been reached before, which may need no new connection.
-func (g *guard) permit(req capture.Request) error {
+func (g *guard) permit(req crawl.Request) error {
 	name := weburl.Split(req.URL).Hostname()
 	g.mu.Lock()
 	known, ok := g.zones[name]
@@ -123,7 +123,7 @@ func (g *guard) check(asker, name string, z zone) error {
 	case g.granted[z] || g.starts[name] && !met:
 		return nil
 	}
-	return newFault(capture.LeftOut, capture.RulePrivate, 1, "%s is a %s address (--allow-private lifts this rule)", name, z)
+	return newFault(crawl.LeftOut, crawl.RulePrivate, 1, "%s is a %s address (--allow-private lifts this rule)", name, z)
 }
 
 func (g *guard) reached(name string, z zone) {
@@ -224,14 +224,14 @@ func (g *guard) proxy(request *http.Request) (*url.URL, error) {
 	asker, _ := ctx.Value(askerKey{}).(string)
 	proxy, err := g.proxyFor(request.URL)
 	if err != nil {
-		return nil, newFault(capture.Failed, "", 1, "the proxy in the environment is not a valid address")
+		return nil, newFault(crawl.Failed, "", 1, "the proxy in the environment is not a valid address")
 	}
 	if proxy == nil {
 		g.mu.Lock()
 		isProxy := g.proxies[request.URL.Host]
 		g.mu.Unlock()
 		if isProxy && !g.off { // dial would let it through unchecked
-			return nil, newFault(capture.LeftOut, capture.RulePrivate, 1, "it is the proxy's own address (--allow-private lifts this rule)")
+			return nil, newFault(crawl.LeftOut, crawl.RulePrivate, 1, "it is the proxy's own address (--allow-private lifts this rule)")
 		}
 		return nil, nil
 	}

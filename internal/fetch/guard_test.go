@@ -18,6 +18,7 @@ import (
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/fallback"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 )
 
@@ -75,15 +76,15 @@ func TestAddressGuard(t *testing.T) {
 	} {
 		network, from := newFakeNetwork(t), ""
 		client := newRig(t, "http://"+c.start+"/", Options{Dialer: network, AllowPrivate: c.allowPrivate})
-		client.get(capture.Request{URL: "http://" + c.start + "/"})
+		client.get(crawl.Request{URL: "http://" + c.start + "/"})
 		if c.from != "" {
 			from = "http://" + c.from + "/"
-			client.get(capture.Request{URL: from})
+			client.get(crawl.Request{URL: from})
 		}
-		for want, hosts := range map[string]string{"reached": c.allowed, string(capture.LeftOut): c.refused} {
+		for want, hosts := range map[string]string{"reached": c.allowed, string(crawl.LeftOut): c.refused} {
 			for host := range strings.FieldsSeq(hosts) {
 				before := len(network.dialed)
-				got := client.get(capture.Request{URL: "http://" + host + "/", From: from})
+				got := client.get(crawl.Request{URL: "http://" + host + "/", From: from})
 				if connected := len(network.dialed) > before; got != want || connected != (want == "reached") {
 					t.Errorf("starting at %s, %s from %q: got %q, want %q; connected: %v", c.start, host, c.from, got, want, connected)
 				}
@@ -95,11 +96,11 @@ func TestAddressGuard(t *testing.T) {
 func TestNamesCannotLeadPastTheGuard(t *testing.T) {
 	network, start := newFakeNetwork(t), "http://site.test/"
 	client := newRig(t, start, Options{Dialer: network})
-	client.get(capture.Request{URL: start})
-	client.get(capture.Request{URL: "http://mixed.test/", From: start})
+	client.get(crawl.Request{URL: start})
+	client.get(crawl.Request{URL: "http://mixed.test/", From: start})
 	network.names["site.test"] = "127.0.0.1"
 	for _, address := range []string{start, "ftp://office.test/"} {
-		if got := client.get(capture.Request{URL: address}); got != string(capture.LeftOut) {
+		if got := client.get(crawl.Request{URL: address}); got != string(crawl.LeftOut) {
 			t.Errorf("%s: got %q", address, got)
 		}
 	}
@@ -125,12 +126,12 @@ func TestPublicPageCannotLeadInwards(t *testing.T) {
 	client, chrome := newRig(t, start, Options{Dialer: network}), browser.New(browser.Options{})
 	defer chrome.Close()
 	crawler := &capture.Crawler{Network: client, Ledger: client.bodies, Bodies: client.bodies, Static: fallback.Loader{}, Browser: chrome}
-	crawler.Scope.Reach, crawler.Epoch = "any", capture.Epoch{Run: 1, Pass: 1}
+	crawler.Scope.Reach, crawler.Epoch = "any", crawl.Epoch{Run: 1, Pass: 1}
 	_, err := crawler.Start(t.Context(), start)
 	refused := map[string]bool{}
 	seeds := crawler.Seeds(t.Context(), []string{start})
 	err = cmp.Or(err, crawler.Run(t.Context(), seeds, capture.Schedule{Ended: func(r capture.Result, _ int) {
-		refused[r.Visit.URL] = refused[r.Visit.URL] || r.Visit.Rule == capture.RulePrivate
+		refused[r.Visit.URL] = refused[r.Visit.URL] || r.Visit.Rule == crawl.RulePrivate
 	}}))
 	for _, address := range []string{"http://office.test/link", "http://office.test/script", "http://self.test/redirect", local.URL + "/"} {
 		if !refused[address] {
@@ -160,7 +161,7 @@ func TestBusyServerSlowsUsDown(t *testing.T) {
 	gate := &intervalGate{}
 	client := newRig(t, site.URL, Options{Gate: gate})
 	for range 2 {
-		client.get(capture.Request{URL: site.URL + "/"})
+		client.get(crawl.Request{URL: site.URL + "/"})
 	}
 	if got := fmt.Sprint(gate.intervals); got != "[0s 50ms 100ms 50ms]" {
 		t.Errorf("the intervals are %s", got)
@@ -174,7 +175,7 @@ func TestBroadcastEnds(t *testing.T) {
 		}
 	}})
 	client := newRig(t, site.URL, Options{Timeout: 50 * time.Millisecond})
-	response, err := client.Do(t.Context(), capture.Request{URL: site.URL + "/"}, nil, &headSpool{})
+	response, err := client.Do(t.Context(), crawl.Request{URL: site.URL + "/"}, nil, &headSpool{})
 	if err != nil || response.Failure == nil || !strings.Contains(response.Failure.Reason, "--timeout") {
 		t.Errorf("got %+v and %v", response, err)
 	}

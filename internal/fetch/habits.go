@@ -7,7 +7,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -23,7 +23,7 @@ type habits struct {
 const maxLessons = 4
 
 // roundTrip makes a request, and makes it again if the server turns out to have a habit that we can allow for.
-func (c *Client) roundTrip(request *http.Request, req capture.Request) (*http.Response, error) {
+func (c *Client) roundTrip(request *http.Request, req crawl.Request) (*http.Response, error) {
 	address := weburl.Split(req.URL)
 	h, user := c.host(address), c.userFor(address)
 	form, isAnswer := noPassword, false // isAnswer says that this very request has been challenged

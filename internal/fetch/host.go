@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -85,7 +85,7 @@ func (h *host) closed() error {
 	if time.Now().After(h.closedUntil) {
 		return nil
 	}
-	f := newFault(capture.Failed, "", 1, "not asked for, since the server has told us to come back later")
+	f := newFault(crawl.Failed, "", 1, "not asked for, since the server has told us to come back later")
 	f.ComeBack = h.closedUntil
 	return f
 }

@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -34,7 +34,7 @@ var (
 func (c *Client) overHTTP(ctx context.Context, t transfer) error {
 	request, err := c.newRequest(ctx, t)
 	if err != nil {
-		return newFault(capture.Dead, "", 1, "%v", err)
+		return newFault(crawl.Dead, "", 1, "%v", err)
 	}
 	answer, err := c.roundTrip(request, t.req)
 	if err != nil {
@@ -75,19 +75,19 @@ func (c *Client) take(t transfer, answer *http.Response, askedForRange bool) (er
 	case r.Status/100 == 3 && location != "":
 		var ok bool
 		if r.Location, ok = weburl.Resolve(t.req.URL, location); !ok {
-			err = newFault(capture.Dead, "", 1, "it redirects to %q, which is not a web address", location)
+			err = newFault(crawl.Dead, "", 1, "it redirects to %q, which is not a web address", location)
 		} else {
 			r.Header.Set("Location", r.Location) // without any password
 		}
 	case r.Status == http.StatusRequestedRangeNotSatisfiable && askedForRange:
 		return cmp.Or(t.restart(""), io.ErrUnexpectedEOF)
 	case r.Status/100 != 2:
-		if err = statusFault(r.Status, answer.Header); t.req.Role.Has(capture.Data) {
+		if err = statusFault(r.Status, answer.Header); t.req.Role.Has(crawl.Data) {
 			r.Type, _ = mediatype.Parse(answer.Header.Get("Content-Type"))
 			r.ErrorBody = errorBody(answer)
 		}
 	case zope != "":
-		err = newFault(capture.Dead, "", 1, "Zope reports %s", zope)
+		err = newFault(crawl.Dead, "", 1, "Zope reports %s", zope)
 	default:
 		return t.receiveHTTP(answer)
 	}
@@ -132,7 +132,7 @@ func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, err
 	for _, name := range ownHeaders {
 		header.Del(name)
 	}
-	if accept := header.Get("Accept"); strings.Contains(accept, "image/") && !t.req.Role.Has(capture.Data) {
+	if accept := header.Get("Accept"); strings.Contains(accept, "image/") && !t.req.Role.Has(crawl.Data) {
 		header.Set("Accept", newerFormats.ReplaceAllString(accept, ""))
 	}
 	header.Set("User-Agent", c.options.UserAgent)
@@ -168,7 +168,7 @@ func (c *Client) addUsersHeaders(request *http.Request) {
 	}
 }
 
-func (c *Client) headersOfABrowser(req capture.Request, u *url.URL) http.Header {
+func (c *Client) headersOfABrowser(req crawl.Request, u *url.URL) http.Header {
 	header := http.Header{"Accept": {"*/*"}, "Accept-Language": {cmp.Or(c.options.Language, "en-US,en;q=0.9")}}
 	if req.Role.IsPage() {
 		header.Set("Accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8")
@@ -176,7 +176,7 @@ func (c *Client) headersOfABrowser(req capture.Request, u *url.URL) http.Header 
 	copyHeader(header, "Cookie", strings.Trim(c.options.Jar.header(u)+"; "+strings.Join(req.Cookies, "; "), "; "))
 	// The default referrer policy: the whole address to its own origin, the origin to others, nothing from https to http.
 	switch from, to := weburl.Split(req.From), weburl.Split(req.URL); {
-	case req.From == "" || req.Role.Has(capture.Start) || from.Scheme == "ftp" || from.Scheme == "https" && to.Scheme != "https":
+	case req.From == "" || req.Role.Has(crawl.Start) || from.Scheme == "ftp" || from.Scheme == "https" && to.Scheme != "https":
 	case from.Origin() == to.Origin():
 		header.Set("Referer", weburl.WithoutFragment(req.From))
 	default:
@@ -195,11 +195,11 @@ func copyHeader(header http.Header, name, value string) {
 func (t transfer) receiveHTTP(answer *http.Response) error {
 	declared, _ := mediatype.Parse(answer.Header.Get("Content-Type"))
 	isRadio := answer.ContentLength < 0 && answer.Header.Get("Icy-Name") != ""
-	if declared == "text/event-stream" && t.req.Role.Has(capture.Data) {
+	if declared == "text/event-stream" && t.req.Role.Has(crawl.Data) {
 		return t.receiveEvents(answer)
 	}
 	if declared == "text/event-stream" || declared == "multipart/x-mixed-replace" || isRadio {
-		return newFault(capture.LeftOut, capture.RuleTrap, 1, "it is a live stream, which has no end")
+		return newFault(crawl.LeftOut, crawl.RuleTrap, 1, "it is a live stream, which has no end")
 	}
 	coding := codingsOf(answer)
 	if ext := weburl.Split(t.req.URL).Ext(); (ext == ".gz" || ext == ".tgz") && !mediatype.IsText(declared) {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -67,10 +67,10 @@ const maxPreference = 12
 
 // isPreference reports whether a Set-Cookie line comes from following a link such as /lang/de, and would change the pages
 // that follow: its short value is named in the link, or replaces another. A value such as "1" only says that we have been there.
-func (j *Jar) isPreference(req capture.Request, line string) bool {
+func (j *Jar) isPreference(req crawl.Request, line string) bool {
 	cookie, err := parseCookie(line)
 	u, urlErr := url.Parse(req.URL)
-	if err != nil || urlErr != nil || !req.Role.Has(capture.Linked|capture.Guess) || len(cookie.Value) > maxPreference {
+	if err != nil || urlErr != nil || !req.Role.Has(crawl.Linked|crawl.Guess) || len(cookie.Value) > maxPreference {
 		return false
 	}
 	if _, err := strconv.ParseBool(cookie.Value); err == nil {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 )
 
@@ -57,7 +57,7 @@ func TestPasswordGoesOnlyInAFormThatWasAskedFor(t *testing.T) {
 		site := sitetest.Serve(t, files)
 		r := newRig(t, site.URL, Options{User: url.UserPassword("keeper", "right")})
 		for path := range strings.FieldsSeq(c.paths) {
-			r.get(capture.Request{URL: site.URL + path})
+			r.get(crawl.Request{URL: site.URL + path})
 		}
 		if sent := strings.Join(got, " "); sent != c.want || r.HasUnusedPassword() == strings.ContainsAny(sent, "BD") {
 			t.Errorf("%s: sent %q, want %q; unused: %v", name, sent, c.want, r.HasUnusedPassword())
@@ -79,7 +79,7 @@ func TestPasswordIsNotForOthersWhoAsk(t *testing.T) {
 	other := sitetest.Serve(t, sitetest.Files{"/": asking(http.StatusUnauthorized, "WWW-Authenticate")})
 	r := newRig(t, site.URL, Options{User: url.UserPassword("keeper", "right")})
 	for who, address := range map[string]string{"a proxy": site.URL, "the target of a redirect": other.URL} {
-		if got := r.get(capture.Request{URL: address + "/", From: site.URL + "/"}); got != "failed" {
+		if got := r.get(crawl.Request{URL: address + "/", From: site.URL + "/"}); got != "failed" {
 			t.Errorf("%s: %s", who, got)
 		}
 	}

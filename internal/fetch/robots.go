@@ -5,7 +5,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/robots"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -19,18 +19,18 @@ type robotsFile struct {
 	mu      sync.Mutex
 	loaded  bool
 	file    robots.File
-	failure *capture.Failure // why nothing may be fetched
+	failure *crawl.Failure // why nothing may be fetched
 }
 
-// Allows implements [capture.Network].
-func (c *Client) Allows(ctx context.Context, req capture.Request) *capture.Failure {
+// Allows implements [crawl.Network].
+func (c *Client) Allows(ctx context.Context, req crawl.Request) *crawl.Failure {
 	if c.options.Archive != nil { // robots.txt is for those who ask the site
 		return nil
 	}
 	return c.allowsLive(ctx, req)
 }
 
-func (c *Client) allowsLive(ctx context.Context, req capture.Request) *capture.Failure {
+func (c *Client) allowsLive(ctx context.Context, req crawl.Request) *crawl.Failure {
 	address := weburl.Split(req.URL)
 	if address.Scheme == "ftp" {
 		return nil
@@ -40,14 +40,14 @@ func (c *Client) allowsLive(ctx context.Context, req capture.Request) *capture.F
 	}
 	file, failure := c.robots(ctx, address, req.From)
 	if failure == nil && !file.Allows(address.Path+address.Query) {
-		return &capture.Failure{
-			Outcome: capture.LeftOut, Rule: capture.RuleRobots, Reason: "robots.txt disallows it (--no-robots ignores that file)",
+		return &crawl.Failure{
+			Outcome: crawl.LeftOut, Rule: crawl.RuleRobots, Reason: "robots.txt disallows it (--no-robots ignores that file)",
 		}
 	}
 	return failure
 }
 
-// Sitemaps implements [capture.Network].
+// Sitemaps implements [crawl.Network].
 func (c *Client) Sitemaps(ctx context.Context, origin string) []string {
 	if c.options.Archive != nil {
 		return nil
@@ -62,15 +62,15 @@ func (c *Client) Sitemaps(ctx context.Context, origin string) []string {
 	return addresses
 }
 
-func (c *Client) robots(ctx context.Context, address weburl.Parts, from string) (robots.File, *capture.Failure) {
+func (c *Client) robots(ctx context.Context, address weburl.Parts, from string) (robots.File, *crawl.Failure) {
 	h := c.host(address)
 	r := &h.robots
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.loaded {
-		r.file, r.failure = c.fetchRobots(ctx, capture.Request{URL: address.Origin() + "/robots.txt", From: from, Role: capture.Start})
+		r.file, r.failure = c.fetchRobots(ctx, crawl.Request{URL: address.Origin() + "/robots.txt", From: from, Role: crawl.Start})
 		// A refusal by the guard is about who asked, and another may yet be allowed.
-		r.loaded = ctx.Err() == nil && (r.failure == nil || r.failure.Rule != capture.RulePrivate)
+		r.loaded = ctx.Err() == nil && (r.failure == nil || r.failure.Rule != crawl.RulePrivate)
 		h.mu.Lock()
 		h.crawlDelay = r.file.Delay
 		h.mu.Unlock()
@@ -80,19 +80,19 @@ func (c *Client) robots(ctx context.Context, address weburl.Parts, from string) 
 }
 
 // fetchRobots follows RFC 9309: a missing file allows everything, and one that cannot be had allows nothing.
-func (c *Client) fetchRobots(ctx context.Context, req capture.Request) (robots.File, *capture.Failure) {
+func (c *Client) fetchRobots(ctx context.Context, req crawl.Request) (robots.File, *crawl.Failure) {
 	for range maxRobotsRedirects + 1 {
 		var body headSpool
 		response, err := c.fromNetwork(ctx, req, nil, &body)
 		switch {
 		case err != nil:
-			return robots.File{}, &capture.Failure{Outcome: capture.Failed, Reason: err.Error()}
+			return robots.File{}, &crawl.Failure{Outcome: crawl.Failed, Reason: err.Error()}
 		case response.Location != "":
 			req.From, req.URL = req.URL, response.Location
-		case response.Failure == nil || response.Failure.Rule == capture.RuleLimit:
+		case response.Failure == nil || response.Failure.Rule == crawl.RuleLimit:
 			return robots.Parse(body.String(), productToken), nil
 		case response.Status >= 500:
-			return robots.File{}, &capture.Failure{Outcome: capture.Failed, Reason: "robots.txt answers " + response.Failure.Reason +
+			return robots.File{}, &crawl.Failure{Outcome: crawl.Failed, Reason: "robots.txt answers " + response.Failure.Reason +
 				", which forbids crawling (--no-robots ignores that file)"}
 		case response.Status == 0:
 			return robots.File{}, response.Failure

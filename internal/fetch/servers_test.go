@@ -29,7 +29,7 @@ import (
 
 	"github.com/icholy/digest"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 )
 
@@ -72,7 +72,7 @@ func TestSloppyAnswers(t *testing.T) {
 			for _, start := range []func(http.Handler) *httptest.Server{httptest.NewServer, httptest.NewTLSServer} {
 				server := start(rawAnswer(c.answer))
 				defer server.Close()
-				req := capture.Request{URL: server.URL + "/", Method: http.MethodPost} // which is not tried again
+				req := crawl.Request{URL: server.URL + "/", Method: http.MethodPost} // which is not tried again
 				if got := newRig(t, server.URL, Options{Insecure: true}).get(req); got != cmp.Or(c.want, "tide") {
 					t.Errorf("%s gives %.40q", server.URL, got)
 				}
@@ -88,8 +88,8 @@ func TestCookiesThatBrowsersKeep(t *testing.T) {
 			_, _ = io.WriteString(w, r.Header.Get("Cookie"))
 		}})
 		r := newRig(t, site.URL, Options{})
-		r.get(capture.Request{URL: site.URL + "/"})
-		if got := r.get(capture.Request{URL: site.URL + "/"}); got != pair {
+		r.get(crawl.Request{URL: site.URL + "/"})
+		if got := r.get(crawl.Request{URL: site.URL + "/"}); got != pair {
 			t.Errorf("%q came back as %q", pair, got)
 		}
 	}
@@ -98,7 +98,7 @@ func TestCookiesThatBrowsersKeep(t *testing.T) {
 func TestPicturesAreAskedForInCommonFormats(t *testing.T) {
 	echo := func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Header.Get("Accept")) }
 	site := sitetest.Serve(t, sitetest.Files{"/": echo})
-	req := capture.Request{URL: site.URL + "/", Role: capture.Resource, Header: http.Header{"Accept": {"image/jxl,image/avif,image/*"}}}
+	req := crawl.Request{URL: site.URL + "/", Role: crawl.Resource, Header: http.Header{"Accept": {"image/jxl,image/avif,image/*"}}}
 	if got := newRig(t, site.URL, Options{}).get(req); got != "image/*" {
 		t.Errorf("the server was offered %q", got)
 	}
@@ -121,7 +121,7 @@ func TestDigest(t *testing.T) {
 	}})
 	for password, want := range map[string]string{"right": "tide tide", "wrong": "failed failed"} {
 		r := newRig(t, site.URL, Options{User: url.UserPassword("keeper", password)})
-		if got := r.get(capture.Request{URL: site.URL + "/a?1"}) + " " + r.get(capture.Request{URL: site.URL + "/a?2"}); got != want {
+		if got := r.get(crawl.Request{URL: site.URL + "/a?1"}) + " " + r.get(crawl.Request{URL: site.URL + "/a?2"}); got != want {
 			t.Errorf("the %s password gives %q", password, got)
 		}
 	}
@@ -172,7 +172,7 @@ func TestCertificates(t *testing.T) {
 		server.TLS, server.Config.ErrorLog = &tls.Config{Certificates: []tls.Certificate{*c.certificate}}, log.New(io.Discard, "", 0)
 		server.StartTLS()
 		r := newRig(t, server.URL, Options{RootCAs: roots, Insecure: c.certificate == negative})
-		if got := r.get(capture.Request{URL: server.URL + "/"}); got != c.want {
+		if got := r.get(crawl.Request{URL: server.URL + "/"}); got != c.want {
 			t.Errorf("%s gives %q, want %q", name, got, c.want)
 		}
 		server.Close()
@@ -182,7 +182,7 @@ func TestCertificates(t *testing.T) {
 func TestAnIssuerIsNotFetchedFromAPrivateAddress(t *testing.T) {
 	network := newFakeNetwork(t)
 	r := newRig(t, "http://site.test/", Options{Dialer: network})
-	r.get(capture.Request{URL: "http://site.test/"})
+	r.get(crawl.Request{URL: "http://site.test/"})
 	issuers := []string{"http://office.test/", "http://other.test/"}
 	r.issuerOf(t.Context(), "https://site.test/", &x509.Certificate{IssuingCertificateURL: issuers})
 	if got := fmt.Sprint(network.dialed); got != "[203.0.113.1:80 203.0.113.2:80]" {
@@ -205,7 +205,7 @@ func TestDeadIPv6IsPassedOver(t *testing.T) {
 	network := newFakeNetwork(t)
 	network.names["site.test"] = strings.Repeat("2001:db8::1 ", 200) + "203.0.113.1"
 	r := newRig(t, "http://site.test/", Options{Dialer: deadSix{network}})
-	if got := r.get(capture.Request{URL: "http://site.test/"}); got != "reached" {
+	if got := r.get(crawl.Request{URL: "http://site.test/"}); got != "reached" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -241,7 +241,7 @@ func TestFTPWaitsForRoomAndSignsInOnce(t *testing.T) {
 	}()
 	r, got := newRig(t, address, Options{Dialer: dialer}), ""
 	for _, path := range []string{"/a", "/d/b", "/a"} {
-		got += r.get(capture.Request{URL: address + path})
+		got += r.get(crawl.Request{URL: address + path})
 	}
 	if got != "121" || dialer.logins.Load() != 2 {
 		t.Errorf("got %q in %d connections", got, dialer.logins.Load())

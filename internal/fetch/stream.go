@@ -10,7 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 )
 
@@ -83,7 +83,7 @@ type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
-// overWebSocket makes a request of [capture.MethodSocket]: it sends what the page has sent, and stores what the server says at once.
+// overWebSocket makes a request of [crawl.MethodSocket]: it sends what the page has sent, and stores what the server says at once.
 func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 	var talk struct {
 		Protocols string
@@ -91,7 +91,7 @@ func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 	}
 	request, err := c.newRequest(ctx, t)
 	if err != nil || json.Unmarshal(t.req.Body, &talk) != nil {
-		return newFault(capture.LeftOut, capture.RuleStream, 1, "it is no request for a socket")
+		return newFault(crawl.LeftOut, crawl.RuleStream, 1, "it is no request for a socket")
 	}
 	request.Header.Del("Content-Type")
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -102,7 +102,7 @@ func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 		Subprotocols: strings.FieldsFunc(talk.Protocols, func(r rune) bool { return r == ',' }),
 	})
 	if err != nil {
-		return newFault(capture.LeftOut, capture.RuleStream, 1, "the socket would not open: %v", err)
+		return newFault(crawl.LeftOut, crawl.RuleStream, 1, "the socket would not open: %v", err)
 	}
 	defer socket.CloseNow() //nolint:errcheck // all that is wanted has been read
 	socket.SetReadLimit(maxStreamSize)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -28,10 +28,10 @@ const (
 
 // A transfer is one attempt at a request.
 type transfer struct {
-	req      capture.Request
-	previous *capture.Response
-	response *capture.Response
-	spool    capture.Spool
+	req      crawl.Request
+	previous *crawl.Response
+	response *crawl.Response
+	spool    crawl.Spool
 	watch    *watch
 	readers  *sync.Pool // of *bufio.Reader
 	maxSize  int64      // 0 for the defaults
@@ -61,7 +61,7 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 		limit = defaultMaxUnannounced
 	}
 	tooLarge := func(what string) error {
-		return cmp.Or[error](t.restart(""), newFault(capture.Failed, capture.RuleLimit, 1, "%s (--max-size raises the limit)", what))
+		return cmp.Or[error](t.restart(""), newFault(crawl.Failed, crawl.RuleLimit, 1, "%s (--max-size raises the limit)", what))
 	}
 	if held+length > limit {
 		return tooLarge("it is larger than " + humanize.IBytes(uint64(limit)))
@@ -84,7 +84,7 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 		case size > limit:
 			return 0, tooLarge("it had not ended after " + humanize.IBytes(uint64(limit)))
 		case length < 0 && time.Since(began) > patience:
-			return 0, newFault(capture.Failed, capture.RuleLimit, 1,
+			return 0, newFault(crawl.Failed, crawl.RuleLimit, 1,
 				"it has no length, and had not ended after %s (--timeout raises the limit)", patience)
 		case t.maxSize == 0 && size-held > max(bombSize, bombRatio*t.packedSize()):
 			return 0, tooLarge("it looks like a compression bomb")
@@ -117,7 +117,7 @@ type watch struct {
 func startWatch(ctx context.Context, timeout time.Duration) (context.Context, *watch) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	return ctx, &watch{timeout: timeout, cancel: cancel, timer: time.AfterFunc(timeout, func() {
-		cancel(newFault(capture.Failed, "", 2, "the server sent next to nothing for %s (--timeout raises the limit)", timeout))
+		cancel(newFault(crawl.Failed, "", 2, "the server sent next to nothing for %s (--timeout raises the limit)", timeout))
 	})}
 }
 

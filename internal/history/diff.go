@@ -8,7 +8,7 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/plaintext"
@@ -24,8 +24,8 @@ type Diff struct {
 
 // Difference is one address that is new, changed or gone.
 type Difference struct {
-	URL    string         `json:"url"`
-	Change capture.Change `json:"change"`
+	URL    string       `json:"url"`
+	Change crawl.Change `json:"change"`
 	// Lines are the text that a changed page has lost, each after "- ", and gained, each after "+ ".
 	Lines []string `json:"lines,omitempty"`
 }
@@ -88,9 +88,9 @@ func chooseVersions(s *store.Store, from, to int) (int, int, error) {
 func differenceOf(ctx context.Context, s *store.Store, pair store.Pair) (Difference, error) {
 	before, now := pair.Before.Kept(), pair.Now.Kept()
 	switch change := pair.Change(); {
-	case change == capture.New:
+	case change == crawl.New:
 		return Difference{URL: now.URL, Change: change}, nil
-	case change == capture.Gone:
+	case change == crawl.Gone:
 		return Difference{URL: before.URL, Change: change}, nil
 	case now == nil || change == "" && pair.Before.Shown() == pair.Now.Shown():
 		return Difference{}, nil
@@ -108,18 +108,18 @@ func differenceOf(ctx context.Context, s *store.Store, pair store.Pair) (Differe
 		return d, err
 	}
 	if d.Lines = changedLines(was, is); d.Lines != nil { // also where only the data that its script shows has changed
-		d.Change = capture.Changed
+		d.Change = crawl.Changed
 	}
 	return d, nil
 }
 
 // textOf returns the text of a page as the browser showed it, or else of its source.
-func textOf(ctx context.Context, s *store.Store, entry capture.Entry) (string, error) {
+func textOf(ctx context.Context, s *store.Store, entry crawl.Entry) (string, error) {
 	digest, contentType := entry.Kept().Digest, entry.Kept().ContentType()
 	if dom := entry.Shown(); dom != "" {
 		digest, contentType = dom, mediatype.HTML+"; charset=utf-8"
 	}
-	body, err := capture.ReadBodyStart(ctx, s, digest, maxCompared)
+	body, err := crawl.ReadBodyStart(ctx, s, digest, maxCompared)
 	if err != nil {
 		return "", fmt.Errorf("reading %s: %w", entry.Key, err)
 	}

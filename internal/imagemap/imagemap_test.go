@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -37,7 +38,7 @@ func TestMapFiles(t *testing.T) {
 			options := mirror.Options{Browser: copytest.NoBrowser, MapsDir: t.TempDir()}
 			copytest.Must(t, os.WriteFile(filepath.Join(options.MapsDir, "NAV.MAP"), []byte(text), 0o600))
 			r := copytest.Of(t, site.URL, options)
-			copytest.WantVerdict(t, r, mirror.Complete)
+			copytest.WantVerdict(t, r, report.Complete)
 			copytest.WantText(t, "the page", wantFiles(t, r.Output, "left.html", "right.html", "else.html"),
 				"usemap=",
 				`"rect" coords="0,0,20,4" href="left.html"`,
@@ -49,14 +50,14 @@ func TestMapFiles(t *testing.T) {
 func TestUnconvertedMapIsReportedAndNotAsked(t *testing.T) {
 	site := sitetest.ServeImageMap(t)
 	r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	copytest.WantText(t, "the report", copytest.Troubles(r), "/cgi/nav.map", "--probe-maps")
 	copytest.WantCounts(t, site, 0, "/cgi/nav.map")
 }
 
 func TestProbedMapWithABrowser(t *testing.T) {
 	r := copytest.Of(t, sitetest.ServeImageMap(t).URL, mirror.Options{Browser: mirror.Browser{Mode: "always"}, ProbeMaps: true})
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	if troubles := copytest.Troubles(r); strings.Contains(troubles, "nav.map") {
 		t.Errorf("a converted map was reported: %s", troubles)
 	}

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -25,7 +25,7 @@ const maxProbes = 400
 
 // Loader adds to another the links of the server-side image maps that it can convert.
 type Loader struct {
-	capture.Loader
+	crawl.Loader
 	// Files are map files, as ReadDir returns them.
 	Files map[string][]Area
 	// Probe allows asking the server about a map that has no file.
@@ -43,20 +43,20 @@ func (l *Loader) Converted() map[string][]Area {
 	return maps.Clone(l.converted)
 }
 
-// Load implements [capture.Loader].
-func (l *Loader) Load(ctx context.Context, doc capture.Document, fetcher capture.Fetcher) (*capture.Page, error) {
+// Load implements [crawl.Loader].
+func (l *Loader) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fetcher) (*crawl.Page, error) {
 	page, err := l.Loader.Load(ctx, doc, fetcher)
 	if err != nil {
 		return nil, err
 	}
-	var targets []capture.Link
-	page.Links = slices.DeleteFunc(page.Links, func(link capture.Link) bool {
-		if !link.Role.Has(capture.ImageMap) {
+	var targets []crawl.Link
+	page.Links = slices.DeleteFunc(page.Links, func(link crawl.Link) bool {
+		if !link.Role.Has(crawl.ImageMap) {
 			return false
 		}
 		areas := l.areas(ctx, link, doc.URL, fetcher)
 		for _, area := range areas {
-			targets = append(targets, capture.Link{URL: area.URL, Role: capture.Linked})
+			targets = append(targets, crawl.Link{URL: area.URL, Role: crawl.Linked})
 		}
 		return areas != nil
 	})
@@ -64,7 +64,7 @@ func (l *Loader) Load(ctx context.Context, doc capture.Document, fetcher capture
 	return page, nil
 }
 
-func (l *Loader) areas(ctx context.Context, link capture.Link, from string, fetcher capture.Fetcher) []Area {
+func (l *Loader) areas(ctx context.Context, link crawl.Link, from string, fetcher crawl.Fetcher) []Area {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	key := weburl.Key(link.URL)
@@ -100,7 +100,7 @@ func (l *Loader) areas(ctx context.Context, link capture.Link, from string, fetc
 }
 
 // probe asks where the middle of each cell of a grid leads, and joins the cells that agree into rectangles.
-func probe(ctx context.Context, link capture.Link, from string, fetcher capture.Fetcher) []Area {
+func probe(ctx context.Context, link crawl.Link, from string, fetcher crawl.Fetcher) []Area {
 	size := sizeOf(ctx, link.Picture, from, fetcher)
 	if size.Width == 0 || size.Height == 0 {
 		return nil
@@ -111,14 +111,14 @@ func probe(ctx context.Context, link capture.Link, from string, fetcher capture.
 		cell += 1 + cell/16
 	}
 	columns := count(size.Width)
-	asked, answers := make([]string, columns*count(size.Height)), make([]*capture.Response, columns*count(size.Height))
+	asked, answers := make([]string, columns*count(size.Height)), make([]*crawl.Response, columns*count(size.Height))
 	var probes errgroup.Group
 	probes.SetLimit(6)
 	for i := range asked {
 		x, y := min(i%columns*cell+cell/2, size.Width-1), min(i/columns*cell+cell/2, size.Height-1)
 		asked[i] = fmt.Sprintf("%s?%d,%d", weburl.WithoutFragment(link.URL), x, y)
 		probes.Go(func() error {
-			answers[i], _ = fetcher.Fetch(ctx, capture.Request{URL: asked[i], Role: capture.Data, From: from})
+			answers[i], _ = fetcher.Fetch(ctx, crawl.Request{URL: asked[i], Role: crawl.Data, From: from})
 			return nil
 		})
 	}
@@ -143,8 +143,8 @@ func probe(ctx context.Context, link capture.Link, from string, fetcher capture.
 	return areas
 }
 
-func sizeOf(ctx context.Context, picture, from string, fetcher capture.Fetcher) image.Config {
-	response, err := fetcher.Fetch(ctx, capture.Request{URL: picture, Role: capture.Resource, From: from})
+func sizeOf(ctx context.Context, picture, from string, fetcher crawl.Fetcher) image.Config {
+	response, err := fetcher.Fetch(ctx, crawl.Request{URL: picture, Role: crawl.Resource, From: from})
 	if err != nil || response.Digest == "" {
 		return image.Config{}
 	}

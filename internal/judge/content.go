@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/terms"
@@ -43,7 +43,7 @@ type line struct {
 }
 
 // readContent reads an entry as the browser showed it, or else its source. A body that is lost shows nothing.
-func readContent(ctx context.Context, s *store.Store, entry capture.Entry) (content, error) {
+func readContent(ctx context.Context, s *store.Store, entry crawl.Entry) (content, error) {
 	good := entry.Response.Good()
 	source := good.Source(nil)
 	digest := good.Digest
@@ -62,7 +62,7 @@ func readContent(ctx context.Context, s *store.Store, entry capture.Entry) (cont
 }
 
 func readBody(ctx context.Context, s *store.Store, digest string) ([]byte, error) {
-	body, err := capture.ReadBodyStart(ctx, s, digest, maxRead)
+	body, err := crawl.ReadBodyStart(ctx, s, digest, maxRead)
 	if errors.Is(err, store.ErrDamaged) {
 		return nil, nil
 	}

@@ -11,13 +11,13 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 )
 
 // A file is an answer that is not read as a page.
 type file struct {
-	*capture.Response
+	*crawl.Response
 	// start is its body, or the first [maxRead] bytes.
 	start []byte
 }

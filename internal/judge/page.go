@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/plaintext"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -27,13 +27,13 @@ type page struct {
 type wordSet map[string]bool
 
 // readPage reads an entry as the browser showed it, or else its source. One that cannot be read shows nothing.
-func readPage(s *store.Store, entry capture.Entry) page {
+func readPage(s *store.Store, entry crawl.Entry) page {
 	good := entry.Response.Good()
 	digest, contentType := good.Digest, good.ContentType()
 	if r := entry.Rendering; r != nil && r.Source == good.Digest && r.DOM != "" {
 		digest, contentType = r.DOM, mediatype.HTML+"; charset=utf-8"
 	}
-	body, _ := capture.ReadBodyStart(context.Background(), s, digest, maxPageSize)
+	body, _ := crawl.ReadBodyStart(context.Background(), s, digest, maxPageSize)
 	p := page{words: wordSet{}, asksPassword: passwordField.Match(body)}
 	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(strings.ToLower(plaintext.Of(body, contentType)), isGap) {
@@ -74,16 +74,17 @@ func commonWords(pages []page) wordSet {
 	return common
 }
 
-func isSavedPage(entry capture.Entry) bool {
+func isSavedPage(entry crawl.Entry) bool {
 	v, good := entry.Visit, entry.Response.Good()
-	return v != nil && v.Outcome == capture.Saved && good != nil && mediatype.IsPage(good.Type) && v.Roles.IsPage()
+	return v != nil && v.Outcome == crawl.Saved && good != nil && mediatype.IsPage(good.Type) && v.Roles.IsPage()
 }
 
 // follow returns the entry at the end of another's redirects.
-func follow(ctx context.Context, s *store.Store, entry capture.Entry) (capture.Entry, error) {
+func follow(ctx context.Context, s *store.Store, entry crawl.Entry) (crawl.Entry, error) {
 	var err error
-	redirects := func(v *capture.Visit) bool { // a recorded page counts as saved, whatever the site now says
-		return v != nil && (v.Outcome == capture.Redirected || v.Recorded && entry.Response != nil && entry.Response.Location != "")
+	redirects := func(v *crawl.Visit) bool { // a recorded page counts as saved, whatever the site now says
+		hasTarget := entry.Response != nil && entry.Response.Location != "" // a twin has none
+		return v != nil && hasTarget && (v.Outcome == crawl.Redirected || v.Recorded)
 	}
 	for hops := 0; hops < maxRedirects && err == nil && redirects(entry.Visit); hops++ {
 		entry, err = s.Entry(ctx, weburl.Key(entry.Response.Location))
@@ -91,7 +92,7 @@ func follow(ctx context.Context, s *store.Store, entry capture.Entry) (capture.E
 	return entry, err
 }
 
-func isKeptPage(entry capture.Entry) bool {
+func isKeptPage(entry crawl.Entry) bool {
 	good := entry.Kept()
 	return good != nil && entry.Visit.Roles.ShowsAsPage(good.Type)
 }

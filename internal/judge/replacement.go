@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -27,9 +27,9 @@ const (
 
 // A replacement is a good answer, and the other one that its address now gives.
 type replacement struct {
-	before capture.Entry
+	before crawl.Entry
 	// now is the entry at the end of any redirects.
-	now capture.Entry
+	now crawl.Entry
 	// neighbours are pages near it in the order of the keys, as they were. What most of them have is the template.
 	neighbours []*neighbour
 }
@@ -40,7 +40,7 @@ type neighbour struct {
 	content func() (content, error)
 }
 
-func newNeighbour(ctx context.Context, s *store.Store, entry capture.Entry) *neighbour {
+func newNeighbour(ctx context.Context, s *store.Store, entry crawl.Entry) *neighbour {
 	return &neighbour{entry.Key, sync.OnceValues(func() (content, error) { return readContent(ctx, s, entry) })}
 }
 
@@ -67,7 +67,7 @@ func (r replacement) judge(ctx context.Context, s *store.Store) (judgement, erro
 		return r.judgePage(ctx, s)
 	}
 	var files [2]file
-	for i, response := range []*capture.Response{before, now} {
+	for i, response := range []*crawl.Response{before, now} {
 		start, err := readBody(ctx, s, response.Digest)
 		if err != nil {
 			return judgement{}, err
@@ -111,7 +111,7 @@ func (r replacement) judgePage(ctx context.Context, s *store.Store) (judgement, 
 	}
 	c := comparePages(before, now, neighbours)
 	// A page that was taken down may well redirect to a list or to the home page. It has gone, and is not replaced.
-	if r.now.Key != r.before.Key && r.now.Response.Change != capture.New && !now.asksPassword {
+	if r.now.Key != r.before.Key && r.now.Response.Change != crawl.New && !now.asksPassword {
 		return judgement{}, nil
 	}
 	return judgement{

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
@@ -27,13 +27,13 @@ func (s Shrinkage) IsCollapse() bool {
 
 // Shrink compares the pages that an update has met with those of a version.
 // Unless the update would have met every page that is still linked, one that it did not meet has not gone.
-func Shrink(ctx context.Context, s *store.Store, version int, update capture.Epoch, meetsAll bool) (Shrinkage, error) {
+func Shrink(ctx context.Context, s *store.Store, version int, update crawl.Epoch, meetsAll bool) (Shrinkage, error) {
 	var shrinkage Shrinkage
 	for pair, err := range s.Pairs(version, store.Live) {
 		if err != nil {
 			return shrinkage, err
 		}
-		if pair.Change() == capture.New && isKeptPage(pair.Now) {
+		if pair.Change() == crawl.New && isKeptPage(pair.Now) {
 			shrinkage.New++
 		}
 		if !isKeptPage(pair.Before) || hadGoneBefore(pair.Before.Visit, update) {
@@ -42,7 +42,7 @@ func Shrink(ctx context.Context, s *store.Store, version int, update capture.Epo
 		shrinkage.Pages++
 		now := pair.Now.Visit
 		isMet := now != nil && now.Pass == update.Pass
-		if isMet && (now.Outcome == capture.Dead || now.Outcome == capture.Redirected) || !isMet && meetsAll {
+		if isMet && (now.Outcome == crawl.Dead || now.Outcome == crawl.Redirected) || !isMet && meetsAll {
 			shrinkage.Gone++
 			shrinkage.Example = cmp.Or(shrinkage.Example, pair.Before.Visit.URL)
 		}
@@ -52,6 +52,6 @@ func Shrink(ctx context.Context, s *store.Store, version int, update capture.Epo
 
 // hadGoneBefore reports whether the run before an update had lost a page already. It stays in the copy until it is
 // pruned, and must not count against every later update.
-func hadGoneBefore(v *capture.Visit, update capture.Epoch) bool {
-	return v.Run < update.Run-1 || v.Run < update.Run && v.Outcome != capture.Saved && v.Outcome != capture.Failed
+func hadGoneBefore(v *crawl.Visit, update crawl.Epoch) bool {
+	return v.Run < update.Run-1 || v.Run < update.Run && v.Outcome != crawl.Saved && v.Outcome != crawl.Failed
 }

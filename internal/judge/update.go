@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -19,7 +19,7 @@ const neighbourhood = 7
 // A Harmed file is a good one whose address now gives a bad answer.
 type Harmed struct {
 	// Before is its entry as it was.
-	Before capture.Entry
+	Before crawl.Entry
 	Harm   Harm
 	// Said and Says are the start of its text as it was, and of what the site now gives.
 	Said, Says string
@@ -53,7 +53,7 @@ func withTheirData(s *store.Store, version int, harmed []Harmed) ([]Harmed, erro
 	for _, h := range harmed {
 		if r := h.Before.Rendering; r != nil && h.hasSameSource {
 			for _, link := range r.Links {
-				if link.Role.Has(capture.Data) {
+				if link.Role.Has(crawl.Data) {
 					needed[link.Key] = h
 				}
 			}
@@ -69,7 +69,7 @@ func withTheirData(s *store.Store, version int, harmed []Harmed) ([]Harmed, erro
 		if err != nil {
 			return nil, err
 		}
-		if page, isNeeded := needed[pair.Before.Key]; isNeeded && pair.Change() == capture.Changed {
+		if page, isNeeded := needed[pair.Before.Key]; isNeeded && pair.Change() == crawl.Changed {
 			harmed = append(harmed, Harmed{Before: pair.Before, Harm: EmptiesPage, Said: page.Said, Says: page.Says})
 		}
 	}
@@ -92,7 +92,7 @@ func replacements(ctx context.Context, s *store.Store, version int) iter.Seq2[re
 			return true
 		}
 		for pair, err := range s.Pairs(version, store.Live) {
-			var now capture.Entry
+			var now crawl.Entry
 			if err == nil {
 				now, err = follow(ctx, s, pair.Now)
 			}
@@ -116,7 +116,7 @@ func replacements(ctx context.Context, s *store.Store, version int) iter.Seq2[re
 
 // isReplaced reports whether a good answer has given way to another, or to a refusal. After any other failure, such
 // as a 404 or a 503, the good file stays in the copy by itself.
-func isReplaced(before, now capture.Entry) bool {
+func isReplaced(before, now crawl.Entry) bool {
 	good, answer := before.Kept(), now.Response
 	switch {
 	case good == nil || answer == nil || now.Visit == nil || now.Visit.Pass <= before.Visit.Pass:
@@ -137,7 +137,7 @@ type findings struct {
 }
 
 type suspect struct {
-	before        capture.Entry
+	before        crawl.Entry
 	hasSameSource bool
 	judgement
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
@@ -35,22 +35,22 @@ const (
 // Evidence gathers, from the entries of one pass, what shows a wall. The zero Evidence is ready for use.
 type Evidence struct {
 	pages, files struct{ saved, refused int }
-	starts       []capture.Entry
+	starts       []crawl.Entry
 }
 
 // Add takes an entry that the pass visited on one of the site's own hosts.
-func (e *Evidence) Add(entry capture.Entry) {
+func (e *Evidence) Add(entry crawl.Entry) {
 	v, counts := entry.Visit, &e.files
 	if v.Roles.IsPage() {
 		counts = &e.pages
 	}
 	switch {
-	case v.Outcome == capture.Saved:
+	case v.Outcome == crawl.Saved:
 		counts.saved++
-	case v.Outcome == capture.Dead && entry.Response.IsRefusal() && !v.Role.Has(capture.Data): // a script may well be told "signed out"
+	case v.Outcome == crawl.Dead && entry.Response.IsRefusal() && !v.Role.Has(crawl.Data): // a script may well be told "signed out"
 		counts.refused++
 	}
-	if v.Roles.Has(capture.Start) && isSavedPage(entry) {
+	if v.Roles.Has(crawl.Start) && isSavedPage(entry) {
 		e.starts = append(e.starts, entry)
 	}
 }
@@ -94,9 +94,9 @@ func (e *Evidence) Wall(s *store.Store, pass int) (Wall, error) {
 }
 
 // linkedPages returns what the start page's links to different paths lead to.
-func linkedPages(s *store.Store, start capture.Entry, pass int) (pages []page, err error) {
+func linkedPages(s *store.Store, start crawl.Entry, pass int) (pages []page, err error) {
 	good := start.Response.Good()
-	body, _ := capture.ReadBodyStart(context.Background(), s, good.Digest, maxPageSize)
+	body, _ := crawl.ReadBodyStart(context.Background(), s, good.Digest, maxPageSize)
 	seen := map[string]bool{weburl.ParseRequestKey(start.Key).Place(): true}
 	for _, ref := range rewrite.Parse(body, good.Source(nil)).Refs {
 		key := weburl.NewRequestKey("", ref.URL, nil)

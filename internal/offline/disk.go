@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -100,7 +100,7 @@ func (d *disk) put(key, name string, content []byte, modified int64) error {
 
 // share makes a path hold a body that is a file in the store. It is a hard link only if the user asked for those.
 // Even then a small body is linked only once, or editing one icon would change every other that is the same.
-func (d *disk) share(key, name, bodyFile string, response *capture.Response, modified int64) error {
+func (d *disk) share(key, name, bodyFile string, response *crawl.Response, modified int64) error {
 	row := store.File{Path: name, Key: key, Digest: response.Digest, Size: response.Size, Modified: modified}
 	links := false
 	if d.usesLinks {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -24,15 +25,15 @@ func TestWithHardLinksAnEditSpoilsNoOtherIconAndIsReportedUntilItIsFetchedAgain(
 		t.Error("the edit changed another picture")
 	}
 	overwriting := mirror.Options{Output: dir, Copy: mirror.Copy{Overwrite: true}}
-	report, err := mirror.Rebuild(t.Context(), dir, overwriting)
+	result, err := mirror.Rebuild(t.Context(), dir, overwriting)
 	copytest.Must(t, err)
-	if report.Verdict != mirror.Incomplete || !slices.Equal(report.Lost, []string{"a.png"}) {
-		t.Errorf("the rebuild is %s, and lost %q", report.Verdict, report.Lost)
+	if result.Verdict != report.Incomplete || !slices.Equal(result.Lost, []string{"a.png"}) {
+		t.Errorf("the rebuild is %s, and lost %q", result.Verdict, result.Lost)
 	}
 	overwriting.URLs = []string{site.URL}
-	report, err = mirror.Run(t.Context(), overwriting)
+	result, err = mirror.Run(t.Context(), overwriting)
 	copytest.Must(t, err)
-	copytest.WantVerdict(t, report, mirror.Complete)
+	copytest.WantVerdict(t, result, report.Complete)
 	if sitetest.Tree(t, dir)["a.png"] != picture {
 		t.Error("the update did not restore the picture")
 	}

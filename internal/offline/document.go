@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/replay"
@@ -25,7 +25,7 @@ const maxInlineSize = 1 << 20
 type document struct {
 	*writer
 	record   *record
-	response *capture.Response
+	response *crawl.Response
 	parsed   *rewrite.Document
 	runs     bool // whether it gets the runtime
 
@@ -37,7 +37,7 @@ type document struct {
 	usesLive bool
 }
 
-func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, body []byte) ([]byte, error) {
+func (w *writer) rewrite(ctx context.Context, r *record, entry crawl.Entry, body []byte) ([]byte, error) {
 	response, options := entry.Response.Good(), w.site.options
 	source := response.Source(options.Rules)
 	rendering := entry.Rendering
@@ -47,7 +47,7 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry capture.Entry, bo
 	isFrozen := w.site.isFrozen(r)
 	if isFrozen && rendering != nil && rendering.DOM != "" {
 		var err error
-		if body, err = capture.ReadBody(ctx, w.site.store, rendering.DOM); err != nil {
+		if body, err = crawl.ReadBody(ctx, w.site.store, rendering.DOM); err != nil {
 			return nil, err
 		}
 		source.ContentType = r.Type + "; charset=utf-8"
@@ -173,7 +173,7 @@ func (s *site) bodyOf(r *record, limit int64) ([]byte, bool) {
 	if err != nil || entry.Response.Good().Size > limit {
 		return nil, false
 	}
-	body, err := capture.ReadBody(ctx, s.store, entry.Response.Good().Digest)
+	body, err := crawl.ReadBody(ctx, s.store, entry.Response.Good().Digest)
 	return body, err == nil
 }
 

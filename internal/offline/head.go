@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/replay"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -12,7 +12,7 @@ import (
 )
 
 // runtimeTags returns the elements that load the runtime, and the answers that must be there before the page's own scripts run.
-func (d *document) runtimeTags(rendering *capture.Rendering) string {
+func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 	d.runtimeUsed.Store(true)
 	page := replay.Page{
 		URL: d.response.URL, Was: d.was, Table: replay.Table{}, ImportMaps: d.parsed.ImportMaps, Cookies: d.response.Cookies,
@@ -34,7 +34,7 @@ func (d *document) runtimeTags(rendering *capture.Rendering) string {
 	}
 	// A cycle of modules needs an import map. Firefox takes only the first, so a cycle that the page loads later is linked at the start.
 	for _, link := range linksOf(rendering) {
-		if link.Role.Has(capture.Module) && d.isInCycle(weburl.Key(link.URL)) {
+		if link.Role.Has(crawl.Module) && d.isInCycle(weburl.Key(link.URL)) {
 			d.modules = append(d.modules, weburl.WithoutFragment(link.URL))
 		}
 	}
@@ -46,12 +46,12 @@ func (d *document) runtimeTags(rendering *capture.Rendering) string {
 	}
 	for _, link := range linksOf(rendering) {
 		switch key := cmp.Or(link.Key, weburl.Key(link.URL)); {
-		case link.Role.Has(capture.Worker):
+		case link.Role.Has(crawl.Worker):
 			need(key, &page.ForWorkers)
 		// Only an import map can resolve a bare name, and Firefox takes just one, so there every module comes early.
-		case link.Role.Has(capture.Blocking), link.Role.Has(capture.Module) && len(page.ImportMaps) > 0:
+		case link.Role.Has(crawl.Blocking), link.Role.Has(crawl.Module) && len(page.ImportMaps) > 0:
 			need(key, &page.Early)
-		case !link.Explored || !link.Role.Has(capture.Linked):
+		case !link.Explored || !link.Role.Has(crawl.Linked):
 			need(key, nil)
 		}
 	}
@@ -62,7 +62,7 @@ func (d *document) runtimeTags(rendering *capture.Rendering) string {
 	return page.Tags(d.relative)
 }
 
-func linksOf(rendering *capture.Rendering) []capture.Link {
+func linksOf(rendering *crawl.Rendering) []crawl.Link {
 	if rendering == nil {
 		return nil
 	}

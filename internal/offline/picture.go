@@ -16,7 +16,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
@@ -44,7 +44,7 @@ func (s *site) choosePictures(ctx context.Context) (map[string]string, error) {
 		}
 		response, obstacle := entry.Response.Good(), "it is too large"
 		if response.Size <= s.options.MaxParseSize {
-			body, err := capture.ReadBody(ctx, s.store, response.Digest)
+			body, err := crawl.ReadBody(ctx, s.store, response.Digest)
 			if errors.Is(err, store.ErrDamaged) {
 				continue // writing it will say so
 			} else if err != nil {

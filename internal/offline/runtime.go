@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/listing"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
@@ -29,7 +29,7 @@ func (s *site) answerID(r *record) string {
 	case r.hasErrorBody:
 	case !r.hasBody:
 		return ""
-	case r.roles.Has(capture.Data | capture.Blocking | capture.Module | capture.Worker | capture.Guess):
+	case r.roles.Has(crawl.Data | crawl.Blocking | crawl.Module | crawl.Worker | crawl.Guess):
 	case isPage && s.fetchesPages, !isPage && mediatype.IsText(r.Type):
 	default:
 		return ""
@@ -37,7 +37,7 @@ func (s *site) answerID(r *record) string {
 	return replay.AnswerID(r.Key)
 }
 
-func (w *writer) writeAnswer(r *record, response *capture.Response, body []byte) error {
+func (w *writer) writeAnswer(r *record, response *crawl.Response, body []byte) error {
 	id := w.site.answerID(r)
 	if id == "" {
 		return nil
@@ -56,7 +56,7 @@ func (w *writer) writeErrorAnswer(ctx context.Context, r *record) error {
 }
 
 // addEvidence keeps what tells a request from others with its path.
-func (s *site) addEvidence(r *record, response *capture.Response) {
+func (s *site) addEvidence(r *record, response *crawl.Response) {
 	key := weburl.ParseRequestKey(r.Key)
 	if response == nil || r.Key == key.Place() {
 		return
@@ -64,8 +64,8 @@ func (s *site) addEvidence(r *record, response *capture.Response) {
 	var body []byte
 	if r.hasBody {
 		response = response.Good()
-		if (r.roles.Has(capture.Data) || r.Type == mediatype.Script) && response.Size <= maxEchoSize {
-			body, _ = capture.ReadBody(context.Background(), s.store, response.Digest) // writing reports one that is damaged
+		if (r.roles.Has(crawl.Data) || r.Type == mediatype.Script) && response.Size <= maxEchoSize {
+			body, _ = crawl.ReadBody(context.Background(), s.store, response.Digest) // writing reports one that is damaged
 		}
 	}
 	r.evidence = replay.EvidenceOf(key, response, body)
@@ -94,7 +94,7 @@ const maxSelectors = 2000
 
 // isListed is false for a wrong guess, which is of no use to a page. Which ones were made may also differ from run to run.
 func (r *record) isListed() bool {
-	return r.hasBody || r.location != "" || r.roles.Has(capture.Resource|capture.Data|capture.Frame)
+	return r.hasBody || r.location != "" || r.roles.Has(crawl.Resource|crawl.Data|crawl.Frame)
 }
 
 func (s *site) entryOf(key string) replay.Entry {
@@ -117,9 +117,9 @@ func (s *site) newIndex() *replay.Index {
 	var rows []replay.Row
 	for _, r := range s.records {
 		row := replay.Row{Key: r.Key, Weight: int(r.wanted)}
-		if r.runsAsPage() && !r.roles.Has(capture.Frame) {
+		if r.runsAsPage() && !r.roles.Has(crawl.Frame) {
 			row.Weight = 0
-		} else if r.roles.Has(capture.Guess) {
+		} else if r.roles.Has(crawl.Guess) {
 			row.Weight = max(row.Weight, 2)
 		}
 		if r.isListed() {
@@ -135,8 +135,8 @@ func (w *writer) writeRuntime(ctx context.Context) error {
 		return nil
 	}
 	about := replay.Site{Captured: w.site.captured, Talks: w.site.talks, Cookies: map[string][]string{}, Searches: w.searches}
-	var session capture.Session
-	if err := w.site.store.Setting(capture.SessionSetting, &session); err != nil {
+	var session crawl.Session
+	if err := w.site.store.Setting(crawl.SessionSetting, &session); err != nil {
 		return err
 	}
 	about.Storage = session.Storage

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/parallel"
@@ -114,7 +114,7 @@ func (s *site) parseShown(ctx context.Context, r *record) *rewrite.Document {
 		source.ContentType, digest = r.Type+"; charset=utf-8", entry.Rendering.DOM
 	}
 	source.WantsLines = true
-	body, _ := capture.ReadBody(ctx, s.store, digest)
+	body, _ := crawl.ReadBody(ctx, s.store, digest)
 	return rewrite.Parse(body, source)
 }
 
@@ -123,7 +123,7 @@ const pagesAtOnce = 100
 
 func (w *writer) writeIndex(ctx context.Context) (*Search, error) {
 	pages := slices.DeleteFunc(slices.Clone(w.site.records), func(r *record) bool {
-		return !r.hasBody || r.shared || !r.runsAsPage() || !w.site.isHome(r.Key) && !r.roles.Has(capture.Linked)
+		return !r.hasBody || r.shared || !r.runsAsPage() || !w.site.isHome(r.Key) && !r.roles.Has(crawl.Linked)
 	})
 	slices.SortStableFunc(pages, func(a, b *record) int { return a.searchRank() - b.searchRank() })
 	usual, err := w.site.usualOf(ctx, pages)

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unique"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/replay"
@@ -25,7 +25,7 @@ type record struct {
 	convertedFrom string           // the type of a picture that is written as another
 	evidence      *replay.Evidence // nil for a plain GET without a query
 	label         string           // of the link that named it
-	roles         capture.Role
+	roles         crawl.Role
 	status        int16  // of an answer that is not good
 	wanted        uint16 // how many pages' scripts ask for it, up to a few
 	hasBody       bool
@@ -93,15 +93,15 @@ func newSite(s *store.Store, options Options) (*site, error) {
 			st.captured = good.Time
 		}
 		isPage := mediatype.IsPage(r.Type)
-		hasWindows = hasWindows || isPage && r.roles.Has(capture.Frame|capture.Popup) && !r.written
+		hasWindows = hasWindows || isPage && r.roles.Has(crawl.Frame|crawl.Popup) && !r.written
 		st.hasScripts = st.hasScripts || r.scripted && r.Type != mediatype.Script
-		if isPage && r.roles.Has(capture.Data) {
+		if isPage && r.roles.Has(crawl.Data) {
 			fetched = append(fetched, weburl.ParseRequestKey(r.Key).Address)
 		}
-		if entry.Visit.Fetches && (!isPage || r.roles.Has(capture.Action)) {
+		if entry.Visit.Fetches && (!isPage || r.roles.Has(crawl.Action)) {
 			fetching[r.Key] = true
 		}
-		if isPage && r.roles.Has(capture.Action) {
+		if isPage && r.roles.Has(crawl.Action) {
 			ofForms = append(ofForms, r.Key)
 		}
 		if entry.Rendering == nil {
@@ -113,37 +113,37 @@ func newSite(s *store.Store, options Options) (*site, error) {
 				wanted[key] = max(wanted[key], 2)
 			}
 			switch {
-			case link.Explored && link.Role.Has(capture.Blocking):
+			case link.Explored && link.Role.Has(crawl.Blocking):
 				st.blocking = append(st.blocking, key)
-			case link.Role.Has(capture.Worker) && link.Explored:
+			case link.Role.Has(crawl.Worker) && link.Explored:
 				st.workers = append(st.workers, key)
-			case r.roles.Has(capture.Action):
+			case r.roles.Has(crawl.Action):
 				ofForms = append(ofForms, key)
 			}
 		}
 	}
 	isLinked := func(key string) bool {
-		return st.byKey[key] != nil && st.byKey[key].roles.Has(capture.Start|capture.Linked)
+		return st.byKey[key] != nil && st.byKey[key].roles.Has(crawl.Start|crawl.Linked)
 	}
 	st.fetchesPages = slices.ContainsFunc(fetched, isLinked) || slices.ContainsFunc(ofForms, func(key string) bool { return fetching[key] })
 	st.blocking, st.workers = sortedSet(st.blocking), sortedSet(st.workers)
 	for _, r := range st.records {
 		r.wanted = wanted[r.Key]
 		if target, _ := st.find(r.Key); target != nil && target != r {
-			target.roles |= r.roles &^ capture.Start
+			target.roles |= r.roles &^ crawl.Start
 		}
 	}
 	st.readSheetsAndScripts(hasWindows)
 	return st, nil
 }
 
-func newRecord(entry capture.Entry) *record {
+func newRecord(entry crawl.Entry) *record {
 	visit, response := entry.Visit, entry.Response
 	if visit == nil {
 		return nil
 	}
 	r := &record{Item: layout.Item{Key: entry.Key}, roles: visit.Roles, scripted: visit.Scripted}
-	leftOutByUser := visit.Outcome == capture.LeftOut && visit.Rule != capture.RuleTrap && visit.Rule != capture.RulePrivate
+	leftOutByUser := visit.Outcome == crawl.LeftOut && visit.Rule != crawl.RuleTrap && visit.Rule != crawl.RuleChain && visit.Rule != crawl.RulePrivate
 	switch good := response.Good(); {
 	case visit.Kept && good != nil:
 		r.hasBody, r.Type, r.Content = true, unique.Make(good.Type).Value(), strings.Clone(good.Digest[:min(20, len(good.Digest))])
@@ -157,17 +157,17 @@ func newRecord(entry capture.Entry) *record {
 		if _, params, err := mime.ParseMediaType(good.Header.Get("Content-Disposition")); err == nil {
 			r.Offered = params["filename"]
 		}
-	case visit.Rule == capture.RuleTwin:
+	case visit.Rule == crawl.RuleTwin:
 		r.location, r.isTwin = visit.Twin, true
-	case response != nil && response.Location != "" && (visit.Outcome != capture.Dead || response.Failure != nil):
+	case response != nil && response.Location != "" && (visit.Outcome != crawl.Dead || response.Failure != nil):
 		r.location = response.Location
-	case visit.Rule == capture.RuleDry:
+	case visit.Rule == crawl.RuleDry:
 		r.isCut, r.broken = true, true
-	case leftOutByUser && !visit.Roles.Has(capture.Resource|capture.Data):
+	case leftOutByUser && !visit.Roles.Has(crawl.Resource|crawl.Data):
 		return nil
 	default:
 		// What the user left out, or has yet to fetch, stays on the live site.
-		r.broken = visit.Outcome != capture.Pending && !leftOutByUser
+		r.broken = visit.Outcome != crawl.Pending && !leftOutByUser
 		if response != nil && response.Status >= 400 {
 			r.status, r.hasErrorBody = int16(response.Status), len(response.ErrorBody) > 0
 		}
@@ -202,7 +202,7 @@ func (s *site) name(pin bool) error {
 		// A page that redirects still opens at its own path, through a file that forwards.
 		target, _ := s.find(r.Key)
 		leadsToFile := r.location != "" && target != nil && target.hasBody
-		if leadsToFile && !r.isTwin && r.roles.Has(capture.Start|capture.Linked) && !s.options.Verbatim {
+		if leadsToFile && !r.isTwin && r.roles.Has(crawl.Start|crawl.Linked) && !s.options.Verbatim {
 			r.Type, r.Yields = mediatype.HTML, true
 		}
 		if r.hasBody || r.Yields {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/replay"
@@ -75,7 +75,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	if file != "" && (w.site.answerID(r) == "" || response.Size > w.site.options.MaxParseSize) {
 		return nil
 	}
-	body, err := capture.ReadBody(ctx, w.site.store, response.Digest)
+	body, err := crawl.ReadBody(ctx, w.site.store, response.Digest)
 	if err != nil {
 		return w.survive(r, response, err)
 	}
@@ -105,7 +105,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 }
 
 // modifiedAt returns the server's date for an answer in nanoseconds, or 0.
-func modifiedAt(response *capture.Response) int64 {
+func modifiedAt(response *crawl.Response) int64 {
 	when, err := http.ParseTime(response.Header.Get("Last-Modified"))
 	if err != nil {
 		return 0
@@ -114,7 +114,7 @@ func modifiedAt(response *capture.Response) int64 {
 }
 
 // survive lets writing go on past a body that is damaged, or was edited through a hard link.
-func (w *writer) survive(r *record, response *capture.Response, err error) error {
+func (w *writer) survive(r *record, response *crawl.Response, err error) error {
 	if !errors.Is(err, store.ErrDamaged) {
 		return err
 	}
@@ -123,7 +123,7 @@ func (w *writer) survive(r *record, response *capture.Response, err error) error
 	return nil
 }
 
-func (w *writer) rewrites(r *record, response *capture.Response) bool {
+func (w *writer) rewrites(r *record, response *crawl.Response) bool {
 	options := w.site.options
 	if options.Verbatim || response.Size > options.MaxParseSize {
 		return false
@@ -133,14 +133,14 @@ func (w *writer) rewrites(r *record, response *capture.Response) bool {
 
 // Rewrites reports whether a file's references are rewritten. Those of markup that only a
 // script loads are not, since they are relative to the page that it goes into.
-func Rewrites(mediaType string, roles capture.Role) bool {
+func Rewrites(mediaType string, roles crawl.Role) bool {
 	switch {
 	case mediatype.IsPage(mediaType):
-		return roles.IsPage() || roles.Has(capture.Guess)
+		return roles.IsPage() || roles.Has(crawl.Guess)
 	case mediaType == mediatype.Script: // one that is only linked to is somebody's download
-		return roles.Has(capture.Resource | capture.Guess)
+		return roles.Has(crawl.Resource | crawl.Guess)
 	}
-	return rewrite.Parses(mediaType) && roles&^(capture.Data|capture.Blocking) != 0
+	return rewrite.Parses(mediaType) && roles&^(crawl.Data|crawl.Blocking) != 0
 }
 
 // writeEntry makes index.html open the start page, and returns its name.

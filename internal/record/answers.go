@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -23,8 +23,8 @@ const (
 
 // An answer is a request with what the site said to it, secrets and all.
 type answer struct {
-	request  capture.Request
-	response capture.Response
+	request  crawl.Request
+	response crawl.Response
 	// text is the body, unless there is none or it is in the store already.
 	text    []byte
 	hasText bool
@@ -98,7 +98,7 @@ func (r *Recorder) store(ctx context.Context, a *answer) error {
 	if err != nil {
 		return err
 	}
-	if !req.Role.Has(capture.Data) {
+	if !req.Role.Has(crawl.Data) {
 		response.ErrorBody = nil
 	}
 	isGood := a.hasText || response.Digest != "" || a.isRenewed && response.Location != ""
@@ -106,7 +106,7 @@ func (r *Recorder) store(ctx context.Context, a *answer) error {
 		if a.hasText {
 			text := r.Secrets.Hide(a.text)
 			response.Size = int64(len(text))
-			if response.Digest, err = capture.PutBody(ctx, r.Bodies, text); err != nil {
+			if response.Digest, err = crawl.PutBody(ctx, r.Bodies, text); err != nil {
 				return err
 			}
 		}
@@ -114,6 +114,6 @@ func (r *Recorder) store(ctx context.Context, a *answer) error {
 			return err
 		}
 	}
-	r.addTask(capture.Task{Key: key, URL: weburl.WithoutFragment(req.URL), Role: req.Role, Via: req.From})
+	r.addTask(crawl.Task{Key: key, URL: weburl.WithoutFragment(req.URL), Role: req.Role, Via: req.From})
 	return nil
 }

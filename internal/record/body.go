@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/secret"
 )
 
@@ -16,7 +16,7 @@ const maxHeld = 32 << 20
 type heldBody struct {
 	secrets  *secret.Set
 	memory   []byte
-	overflow capture.Spool // nil for a body that is not to be stored
+	overflow crawl.Spool // nil for a body that is not to be stored
 	spilled  int64
 }
 

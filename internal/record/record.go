@@ -1,5 +1,5 @@
 // Package record stands between a person's browser and the network. It passes every request on, and stores
-// what they load and do as a [capture.Recording], except while they pause. The browser gets the site's
+// what they load and do as a [crawl.Recording], except while they pause. The browser gets the site's
 // secrets, and the store gets their stand-ins.
 package record
 
@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/secret"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -30,15 +30,15 @@ type Jar interface {
 
 // Recorder implements [browser.Recorder]. Set its exported fields before the first call. It is safe for concurrent use.
 type Recorder struct {
-	Network capture.Network
-	Ledger  capture.Ledger
-	Bodies  capture.Bodies
-	Epoch   capture.Epoch
+	Network crawl.Network
+	Ledger  crawl.Ledger
+	Bodies  crawl.Bodies
+	Epoch   crawl.Epoch
 	Secrets *secret.Set
 	// Jar is that of Network.
 	Jar Jar
 	// OnSaved, if not nil, is told of each answer that is to be stored, from one goroutine at a time.
-	OnSaved func(capture.Task, *capture.Response)
+	OnSaved func(crawl.Task, *crawl.Response)
 
 	mu           sync.Mutex
 	paused       bool
@@ -52,7 +52,7 @@ type Recorder struct {
 	storage   storage
 	waiting   []*answer
 	savedUpTo time.Time
-	tasks     []capture.Task
+	tasks     []crawl.Task
 	met       map[string]bool // the identities of tasks
 	told      map[string]bool // the identities of those that OnSaved has had
 	paths     []*path
@@ -63,7 +63,7 @@ type Recorder struct {
 }
 
 type path struct {
-	capture.Path
+	crawl.Path
 	address string
 	changed time.Time
 	// isCut says that something was done which is not recorded, so that later steps could not be repeated.
@@ -72,17 +72,17 @@ type path struct {
 	isResumed bool
 }
 
-// Fetch implements [capture.Fetcher].
-func (r *Recorder) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
+// Fetch implements [crawl.Fetcher].
+func (r *Recorder) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	r.mu.Lock()
 	a := r.resources[req.Key()]
-	r.hasSignedOut = r.hasSignedOut || !req.Role.Has(capture.Resource) && acts.OfRequest(req.URL) == acts.SignOut
+	r.hasSignedOut = r.hasSignedOut || !req.Role.Has(crawl.Resource) && acts.OfRequest(req.URL) == acts.SignOut
 	if req.Role.IsPage() {
 		r.start = cmp.Or(r.start, weburl.Key(req.URL))
 		r.mayBeLink = r.Secrets.AddLink(req.URL) || r.mayBeLink
 	}
 	r.mu.Unlock()
-	if a == nil || !req.Role.Has(capture.Resource) {
+	if a == nil || !req.Role.Has(crawl.Resource) {
 		var err error
 		if a, err = r.fetch(ctx, req, false); err != nil {
 			return nil, err
@@ -96,7 +96,7 @@ func (r *Recorder) Fetch(ctx context.Context, req capture.Request) (*capture.Res
 }
 
 // fetch asks the site, learns the secrets of both sides, and puts the answer in line to be stored.
-func (r *Recorder) fetch(ctx context.Context, req capture.Request, isRenewed bool) (*answer, error) {
+func (r *Recorder) fetch(ctx context.Context, req crawl.Request, isRenewed bool) (*answer, error) {
 	r.mu.Lock()
 	stores, whileTyping := !r.paused && req.Method != http.MethodOptions, len(r.isTyping) > 0
 	if req.Method != "" || !whileTyping || weburl.Split(req.URL).Query != "" {
@@ -110,7 +110,7 @@ func (r *Recorder) fetch(ctx context.Context, req capture.Request, isRenewed boo
 	}
 	sent := req
 	if req.Role.IsPage() { // as for a script, so that every cookie is taken, and an error comes with its page
-		sent.Role = capture.Data
+		sent.Role = crawl.Data
 	}
 	r.Secrets.Visit(req.URL)
 	response, err := r.Network.Do(ctx, sent, nil, body)
@@ -123,7 +123,7 @@ func (r *Recorder) fetch(ctx context.Context, req capture.Request, isRenewed boo
 		Body: body.memory,
 	})
 	response.Cookies, response.Epoch = nil, r.Epoch // any of them may be a session's
-	response.SignedIn = r.Secrets.SignedIn() && !req.Role.Has(capture.Resource)
+	response.SignedIn = r.Secrets.SignedIn() && !req.Role.Has(crawl.Resource)
 	a := &answer{request: req, response: *response, at: time.Now(), isRenewed: isRenewed}
 	switch {
 	case response.Failure != nil || response.Location != "":
@@ -154,12 +154,12 @@ func (r *Recorder) hold(a *answer, whileTyping bool) {
 	}
 	r.noteAnswer(a, whileTyping)
 	r.waiting = append(r.waiting, a)
-	if req.Role.Has(capture.Resource) && hasBody && !mediatype.IsPage(a.response.Type) {
+	if req.Role.Has(crawl.Resource) && hasBody && !mediatype.IsPage(a.response.Type) {
 		put(&r.resources, req.Key(), a)
 	}
 	// The query is left out, since it may hold a secret that is not known yet.
 	shown := r.Secrets.HideAddress(weburl.NewRequestKey("", req.URL, nil).Place())
-	task := capture.Task{Key: req.Key(), URL: shown, Role: req.Role}
+	task := crawl.Task{Key: req.Key(), URL: shown, Role: req.Role}
 	if r.OnSaved != nil && hasBody && !r.told[task.Identity()] {
 		put(&r.told, task.Identity(), true)
 		r.OnSaved(task, &a.response)
@@ -167,7 +167,7 @@ func (r *Recorder) hold(a *answer, whileTyping bool) {
 }
 
 // passOn holds a body that is not in the store as it is, until the browser has opened it.
-func (r *Recorder) passOn(response *capture.Response, body []byte) {
+func (r *Recorder) passOn(response *crawl.Response, body []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lastID++
@@ -175,7 +175,7 @@ func (r *Recorder) passOn(response *capture.Response, body []byte) {
 	put(&r.unstored, response.Digest, body)
 }
 
-// Open implements [capture.Fetcher].
+// Open implements [crawl.Fetcher].
 func (r *Recorder) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
 	r.mu.Lock()
 	body, isUnstored := r.unstored[digest]
@@ -188,7 +188,7 @@ func (r *Recorder) Open(ctx context.Context, digest string) (io.ReadCloser, erro
 }
 
 // addTask needs the lock.
-func (r *Recorder) addTask(t capture.Task) {
+func (r *Recorder) addTask(t crawl.Task) {
 	t.Recorded = true
 	if !r.met[t.Identity()] {
 		put(&r.met, t.Identity(), true)
@@ -210,9 +210,9 @@ func (r *Recorder) Arrive(window, address, opener string) {
 	if key := weburl.Key(address); r.form != "" && r.landing == "" && key != r.form {
 		r.landing = key
 	}
-	p := &path{address: address, changed: time.Now(), Path: capture.Path{Opener: opener}}
+	p := &path{address: address, changed: time.Now(), Path: crawl.Path{Opener: opener}}
 	if fragment := weburl.Split(address).Fragment; fragment != "" {
-		p.Steps = []capture.Control{{Gesture: capture.GestureRoute, Kind: "route", Value: fragment}}
+		p.Steps = []crawl.Control{{Gesture: crawl.GestureRoute, Kind: "route", Value: fragment}}
 	}
 	put(&r.current, window, p)
 	r.paths = append(r.paths, p)
@@ -229,14 +229,14 @@ func (r *Recorder) Resume(window, address, opener string) {
 }
 
 // Step adds to a window's path. Typing on in one field replaces the step before.
-func (r *Recorder) Step(window string, step capture.Control) {
+func (r *Recorder) Step(window string, step crawl.Control) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := r.current[window]
 	if p == nil || p.isCut || r.paused {
 		return
 	}
-	if n := len(p.Steps) - 1; n >= 0 && step.Gesture == capture.GestureType && p.Steps[n].Gesture == step.Gesture &&
+	if n := len(p.Steps) - 1; n >= 0 && step.Gesture == crawl.GestureType && p.Steps[n].Gesture == step.Gesture &&
 		p.Steps[n].Locator == step.Locator {
 		p.Steps = p.Steps[:n]
 	}
@@ -251,30 +251,30 @@ func (r *Recorder) Pause(paused bool) {
 }
 
 // AddTo returns an earlier recording with what has been stored so far.
-func (r *Recorder) AddTo(earlier capture.Recording) capture.Recording {
+func (r *Recorder) AddTo(earlier crawl.Recording) crawl.Recording {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	all := capture.Recording{Paths: maps.Clone(earlier.Paths), SignedIn: earlier.SignedIn || r.Secrets.SignedIn()}
+	all := crawl.Recording{Paths: maps.Clone(earlier.Paths), SignedIn: earlier.SignedIn || r.Secrets.SignedIn()}
 	all.GotIn = earlier.GotIn || r.gotIn
 	for _, p := range r.paths {
 		if p.changed.After(r.savedUpTo) {
 			continue
 		}
 		address := r.Secrets.HideAddress(weburl.WithoutFragment(p.address))
-		key, hidden := weburl.Key(address), capture.Path{Opener: r.Secrets.HideAddress(p.Opener)}
+		key, hidden := weburl.Key(address), crawl.Path{Opener: r.Secrets.HideAddress(p.Opener)}
 		if p.isResumed {
-			r.addTask(capture.Task{Key: key, URL: address, Role: capture.Linked})
+			r.addTask(crawl.Task{Key: key, URL: address, Role: crawl.Linked})
 		}
 		for _, step := range p.Steps {
 			step.Value, step.Label = r.Secrets.HideText(step.Value), r.Secrets.HideText(step.Label)
 			hidden.Steps = append(hidden.Steps, step)
 		}
-		isSame := func(other capture.Path) bool { return slices.Equal(other.Steps, hidden.Steps) }
+		isSame := func(other crawl.Path) bool { return slices.Equal(other.Steps, hidden.Steps) }
 		if len(hidden.Steps) > 0 && !slices.ContainsFunc(all.Paths[key], isSame) {
 			put(&all.Paths, key, append(slices.Clip(all.Paths[key]), hidden))
 		}
 	}
-	all.Tasks = slices.DeleteFunc(slices.Clone(earlier.Tasks), func(t capture.Task) bool { return r.met[t.Identity()] })
+	all.Tasks = slices.DeleteFunc(slices.Clone(earlier.Tasks), func(t crawl.Task) bool { return r.met[t.Identity()] })
 	all.Tasks = append(all.Tasks, r.tasks...)
 	return all
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/fetch"
 	"github.com/sitekeep/sitekeep/internal/secret"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
@@ -25,12 +25,12 @@ func newRecorder(t *testing.T, site string) (*Recorder, *store.Store) {
 	return &Recorder{Network: client, Jar: jar, Secrets: secret.NewSet(""), Ledger: s, Bodies: s}, s
 }
 
-func finish(t *testing.T, r *Recorder) capture.Recording {
+func finish(t *testing.T, r *Recorder) crawl.Recording {
 	t.Helper()
 	if err := r.Finish(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	return r.AddTo(capture.Recording{})
+	return r.AddTo(crawl.Recording{})
 }
 
 func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
@@ -38,15 +38,15 @@ func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
 	const echo = `{"was": "open \"sesame\""}`
 	site := sitetest.Serve(t, sitetest.Files{"/api": "granted", "/echo": echo})
 	for name, c := range map[string]struct {
-		req           capture.Request
+		req           crawl.Request
 		fieldIsFilled bool
 	}{
-		"hashed, in a body":  {capture.Request{Method: "POST", URL: "/api", Body: []byte(hashed)}, true},
-		"hashed, in a query": {capture.Request{URL: "/api?h=" + hashed}, true},
-		"later, in a form": {capture.Request{Method: "POST", URL: "/api", Body: []byte("x=open+%22sesame%22")},
+		"hashed, in a body":  {crawl.Request{Method: "POST", URL: "/api", Body: []byte(hashed)}, true},
+		"hashed, in a query": {crawl.Request{URL: "/api?h=" + hashed}, true},
+		"later, in a form": {crawl.Request{Method: "POST", URL: "/api", Body: []byte("x=open+%22sesame%22")},
 			false},
-		"later, in a query": {capture.Request{URL: "/api?x=open%20%22sesame%22"}, false},
-		"in the answer":     {capture.Request{URL: "/echo"}, false},
+		"later, in a query": {crawl.Request{URL: "/api?x=open%20%22sesame%22"}, false},
+		"in the answer":     {crawl.Request{URL: "/echo"}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, s := newRecorder(t, site.URL)
@@ -54,12 +54,12 @@ func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
 			if !c.fieldIsFilled {
 				r.Secret("window", "", "")
 			}
-			c.req.URL, c.req.Role = site.URL+c.req.URL, capture.Data
+			c.req.URL, c.req.Role = site.URL+c.req.URL, crawl.Data
 			response, err := r.Fetch(t.Context(), c.req)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, err := capture.ReadBody(t.Context(), r, response.Digest); string(got) != "granted" &&
+			if got, err := crawl.ReadBody(t.Context(), r, response.Digest); string(got) != "granted" &&
 				string(got) != echo {
 				t.Errorf("the browser got %q, %v", got, err)
 			}
@@ -68,7 +68,7 @@ func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			body, err := capture.ReadBody(t.Context(), s, entry.Response.Digest)
+			body, err := crawl.ReadBody(t.Context(), s, entry.Response.Digest)
 			stored := fmt.Sprintf("%+v %+v %s %s", recording, entry.Response, entry.Response.RequestBody, body)
 			if err != nil || strings.Contains(stored, "sesame") || strings.Contains(stored, hashed) ||
 				!strings.Contains(stored, "standin") {
@@ -81,10 +81,10 @@ func TestARequestWithAPasswordIsStoredWithoutIt(t *testing.T) {
 func TestAPathEndsBeforeSigningIn(t *testing.T) {
 	r, _ := newRecorder(t, "http://site.test/")
 	r.Arrive("window", "http://site.test/", "")
-	r.Step("window", capture.Control{Gesture: capture.GestureClick, Label: "Members"})
-	r.Step("window", capture.Control{Gesture: capture.GestureType, Value: "skipper"})
+	r.Step("window", crawl.Control{Gesture: crawl.GestureClick, Label: "Members"})
+	r.Step("window", crawl.Control{Gesture: crawl.GestureType, Value: "skipper"})
 	r.Secret("window", "field", "x")
-	r.Step("window", capture.Control{Gesture: capture.GestureClick, Label: "Sign in"})
+	r.Step("window", crawl.Control{Gesture: crawl.GestureClick, Label: "Sign in"})
 	if got := fmt.Sprint(finish(t, r).Paths); got != "map[http://site.test/:[{ [{click   Members }]}]]" {
 		t.Errorf("the paths are %s", got)
 	}
@@ -94,7 +94,7 @@ func TestSigningOutReplacesNothing(t *testing.T) {
 	site := sitetest.ServeLive(t, sitetest.Files{"/me": "Ann", "/logout": "Bye"})
 	r, s := newRecorder(t, site.URL)
 	for _, path := range []string{"/me", "/logout", "/me"} {
-		if _, err := r.Fetch(t.Context(), capture.Request{URL: site.URL + path, Role: capture.Linked}); err != nil {
+		if _, err := r.Fetch(t.Context(), crawl.Request{URL: site.URL + path, Role: crawl.Linked}); err != nil {
 			t.Fatal(err)
 		}
 		site.Change(sitetest.Files{"/me": "Nobody"})

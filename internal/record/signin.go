@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -29,7 +29,7 @@ type signIn struct {
 	// formIsApp says that the page with the form loads its own data for whoever is signed in.
 	formIsApp bool
 	// earlier has the GETs from before, by their addresses, unless they have been made again since.
-	earlier map[string]capture.Request
+	earlier map[string]crawl.Request
 	// authorization is the last such header that a script sent, by origin.
 	authorization map[string]string
 }
@@ -56,7 +56,7 @@ func (r *Recorder) Secret(window, field, value string) {
 	if r.form == "" {
 		r.form = weburl.Key(p.address)
 	}
-	isTyping := func(step capture.Control) bool { return step.Gesture == capture.GestureType }
+	isTyping := func(step crawl.Control) bool { return step.Gesture == crawl.GestureType }
 	for _, step := range p.Steps {
 		if isTyping(step) && step.Value != "" {
 			r.typed = append(r.typed, step.Value)
@@ -78,7 +78,7 @@ func (r *Recorder) learnTyped() {
 }
 
 // carriesSecret reports whether a request has a secret in its address or its body.
-func (r *Recorder) carriesSecret(req capture.Request) bool {
+func (r *Recorder) carriesSecret(req crawl.Request) bool {
 	hidden := r.Secrets.HideRequest(req)
 	return hidden.URL != req.URL || !bytes.Equal(hidden.Body, req.Body)
 }
@@ -87,7 +87,7 @@ func (r *Recorder) carriesSecret(req capture.Request) bool {
 func (r *Recorder) noteAnswer(a *answer, whileTyping bool) {
 	req, response := a.request, a.response
 	key := weburl.Key(req.URL)
-	if req.Role.Has(capture.Data) && weburl.Key(req.From) == r.start && !a.isRenewed && r.landing == "" {
+	if req.Role.Has(crawl.Data) && weburl.Key(req.From) == r.start && !a.isRenewed && r.landing == "" {
 		r.formIsApp = r.formIsApp || a.isRefusal() || r.gotIn && req.Method == ""
 	}
 	if whileTyping && response.Failure == nil && (response.SetsCookie || response.GaveToken) && r.carriesSecret(req) {
@@ -100,10 +100,10 @@ func (r *Recorder) noteAnswer(a *answer, whileTyping bool) {
 		put(&r.authorization, weburl.Split(key).Origin(), value)
 	}
 	switch {
-	case req.Method != "" || req.Role.Has(capture.Resource):
+	case req.Method != "" || req.Role.Has(crawl.Resource):
 	case response.SignedIn && !whileTyping: // while the password is in its field, it has not been accepted yet
 		delete(r.earlier, key)
-	case req.Role.Has(capture.Data) || key == r.start:
+	case req.Role.Has(crawl.Data) || key == r.start:
 		put(&r.earlier, key, req)
 	}
 }
@@ -112,7 +112,7 @@ func (r *Recorder) noteAnswer(a *answer, whileTyping bool) {
 // An app asks who is there only as it starts, and the answer from before the sign-in says "nobody".
 func (r *Recorder) renew(ctx context.Context) {
 	r.mu.Lock()
-	var requests []capture.Request
+	var requests []crawl.Request
 	for _, key := range slices.Sorted(maps.Keys(r.earlier)) {
 		req := r.earlier[key]
 		if from := weburl.Key(req.From); key == r.start || from == r.form || from == r.start ||
@@ -131,7 +131,7 @@ func (r *Recorder) renew(ctx context.Context) {
 		req.Header = req.Header.Clone()
 		if req.Header != nil {
 			req.Header.Set("Cookie", r.Jar.HeaderFor(req.URL))
-			if value := r.authorization[weburl.Split(req.URL).Origin()]; value != "" && req.Role.Has(capture.Data) {
+			if value := r.authorization[weburl.Split(req.URL).Origin()]; value != "" && req.Role.Has(crawl.Data) {
 				req.Header.Set("Authorization", value)
 			}
 		}
@@ -142,7 +142,7 @@ func (r *Recorder) renew(ctx context.Context) {
 }
 
 // AddToSession gives a session what signing in has left: the items in storage, and the page to open on.
-func (r *Recorder) AddToSession(session *capture.Session) {
+func (r *Recorder) AddToSession(session *crawl.Session) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.Secrets.SignedIn() {

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/secret"
 )
 
@@ -63,7 +63,7 @@ func (s storage) learn(secrets *secret.Set) {
 
 // addTo gives a session the items that a signed-in person's pages kept. Of an item with a secret it takes the
 // first, even if signing out removed it: the requests that were recorded began with that one.
-func (s storage) addTo(session *capture.Session, secrets *secret.Set) {
+func (s storage) addTo(session *crawl.Session, secrets *secret.Set) {
 	for id, known := range s {
 		hasSecret := func(value string) bool { return secrets.HideField(id.key, value) != value }
 		chosen := slices.IndexFunc(known.values, hasSecret)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 )
@@ -40,17 +40,17 @@ var momentaryHeaders = []string{"Date", "Age", "Expires"}
 
 // Answer returns the script that carries a response. The roles say how pages asked for it at capture. One that
 // none of them read is compressed, which it cannot be if a page may need it with no chance to wait.
-func Answer(id string, response *capture.Response, body []byte, roles capture.Role) []byte {
+func Answer(id string, response *crawl.Response, body []byte, roles crawl.Role) []byte {
 	a := answer{URL: response.URL, Status: response.Status, Headers: map[string]string{}, Cookies: response.Cookies}
 	for name, values := range response.Header {
-		if roles.Has(capture.Data) && !slices.Contains(momentaryHeaders, name) {
+		if roles.Has(crawl.Data) && !slices.Contains(momentaryHeaders, name) {
 			a.Headers[strings.ToLower(name)] = strings.Map(onlyASCII, strings.Join(values, ", "))
 		}
 	}
 	a.Headers["content-type"] = response.ContentType()
 	_, charset := mediatype.Parse(response.ContentType())
 	switch {
-	case !roles.Has(capture.Data|capture.Blocking|capture.Module|capture.Worker) && len(body) >= 1024:
+	case !roles.Has(crawl.Data|crawl.Blocking|crawl.Module|crawl.Worker) && len(body) >= 1024:
 		var packed bytes.Buffer
 		zipper := gzip.NewWriter(&packed)
 		_, _ = zipper.Write(body)

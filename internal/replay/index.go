@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -41,7 +41,7 @@ type Evidence struct {
 
 // EvidenceOf describes a stored request. The body of its answer is nil if it cannot be one that repeats the request.
 // A request's own body may hold what a user gave, so only digests of its values go into the copy.
-func EvidenceOf(key weburl.RequestKey, response *capture.Response, body []byte) *Evidence {
+func EvidenceOf(key weburl.RequestKey, response *crawl.Response, body []byte) *Evidence {
 	fields := match.FieldsOf(key, response.RequestBody)
 	e := &Evidence{Content: response.ContentID(), Fields: match.Fields{}, Nonces: fields.Nonces(response.Time)}
 	if body != nil {
@@ -127,7 +127,7 @@ type Site struct {
 	Talks bool
 	// Cookies are those that the start page set for scripts to read, by origin.
 	Cookies map[string][]string
-	// Storage is that of a [capture.Session].
+	// Storage is that of a [crawl.Session].
 	Storage map[string]map[string]map[string]string
 	// Searches has the fields that hold a query, by where a search box was sent. The copy's own search answers them.
 	Searches map[string][]string

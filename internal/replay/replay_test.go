@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -180,7 +181,7 @@ func TestScriptsRunOffline(t *testing.T) {
 	})
 	r := copytest.Of(t, site.URL+"/app/main/", mirror.Options{Copy: mirror.Copy{Save: "live"}})
 	site.Close()
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	if plain := sitetest.Tree(t, r.Output)["app/main/plain.html"]; plain == "" || strings.Contains(plain, "<script") {
 		t.Errorf("a page without scripts is %q", plain)
 	}
@@ -208,7 +209,7 @@ func TestLargeSiteIsIndexedInShards(t *testing.T) {
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none"})
 	site.Close()
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	for name, content := range sitetest.Tree(t, r.Output) {
 		if n := strings.Count(content, site.URL+"/pics/"); n >= 2000 {
 			t.Errorf("%s lists %d pictures", name, n)

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/search"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
@@ -28,24 +29,24 @@ func blog(form string) sitetest.Files {
 
 func TestTheSitesOwnBoxSearchesTheCopy(t *testing.T) {
 	site := sitetest.Serve(t, blog(`<form id=box action=/ target=f><input type=hidden name=in value=all><input name=was></form>`))
-	report := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
-	if report.Search == nil || report.Search.Pages != 5 {
-		t.Fatalf("the search is %+v", report.Search)
+	result := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
+	if result.Search == nil || result.Search.Pages != 5 {
+		t.Fatalf("the search is %+v", result.Search)
 	}
-	copytest.WantListed(t, "what needs the server", report.NeedsServer, site.URL+"/say")
+	copytest.WantListed(t, "what needs the server", result.Of(report.LiveOnly), site.URL+"/say")
 	reader := sitetest.NewReader(t)
 	const titles = `[...document.querySelectorAll('li a')].map((a) => a.textContent)`
 	for query, want := range map[string]string{
 		"lock": "Locks,Weirs", "ECLUSE locks": "Weirs", "京都": "運河", "門": "運河", "京水": "", "вода": "Шлюзы", "everywhere": "", "(*": "",
 	} {
-		reader.Check(t, sitetest.FromDisk, report.Output, search.ResultsPath+"?q="+url.QueryEscape(query),
+		reader.Check(t, sitetest.FromDisk, result.Output, search.ResultsPath+"?q="+url.QueryEscape(query),
 			sitetest.Check{Name: "results", Get: titles, Want: want})
 	}
-	reader.Check(t, sitetest.FromDisk, report.Output, search.ResultsPath+"?q=boats", sitetest.Check{
+	reader.Check(t, sitetest.FromDisk, result.Output, search.ResultsPath+"?q=boats", sitetest.Check{
 		Name: "snippet", Get: `document.querySelector('li p').innerHTML`,
 		Want: "They lift <mark>boats</mark> &lt;img src=x onerror=alert(1)&gt;.",
 	})
-	reader.Check(t, sitetest.FromHost, report.Output, "index.html",
+	reader.Check(t, sitetest.FromHost, result.Output, "index.html",
 		sitetest.Check{Name: "box", Do: `box.was.value = 'lift'; box.submit()`,
 			Get: `f.document.querySelector('li a').textContent`, Want: "Locks"},
 		sitetest.Check{Name: "other form", Do: `comment.submit()`,
@@ -72,9 +73,9 @@ func TestWhichCopiesGetASearch(t *testing.T) {
 			fmt.Fprint(w, "<script>document.write(location.search)</script>")
 		}
 		options := mirror.Options{Browser: copytest.NoBrowser, Copy: mirror.Copy{Search: c.flag}}
-		report := copytest.Of(t, sitetest.Serve(t, files).URL, options)
-		if (report.Search != nil) != c.want {
-			t.Errorf("with %s and --search %q, the search is %+v", c.form, c.flag, report.Search)
+		result := copytest.Of(t, sitetest.Serve(t, files).URL, options)
+		if (result.Search != nil) != c.want {
+			t.Errorf("with %s and --search %q, the search is %+v", c.form, c.flag, result.Search)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Hide returns a text with a stand-in for each secret. It never changes the bytes of text.
@@ -71,7 +71,7 @@ func (s *Set) HideBody(body []byte) []byte {
 func IsText(body []byte) bool { return strings.HasPrefix(http.DetectContentType(body), "text/") }
 
 // HideRequest returns a request as it may be stored.
-func (s *Set) HideRequest(req capture.Request) capture.Request {
+func (s *Set) HideRequest(req crawl.Request) crawl.Request {
 	req.URL, req.From, req.Body = s.HideAddress(req.URL), s.HideAddress(req.From), s.hideSent(req.Body)
 	req.Header = changeHeader(req.Header, s.HideText)
 	return req
@@ -97,7 +97,7 @@ func (s *Set) hideSent(body []byte) []byte {
 }
 
 // HideResponse replaces the secrets in all of an answer but its body.
-func (s *Set) HideResponse(r *capture.Response) {
+func (s *Set) HideResponse(r *crawl.Response) {
 	r.URL, r.Location = s.HideAddress(r.URL), s.HideAddress(r.Location)
 	r.RequestBody, r.ErrorBody = s.hideSent(r.RequestBody), s.HideBody(r.ErrorBody)
 	r.Header = changeHeader(r.Header, s.HideAddress)
@@ -138,7 +138,7 @@ func (s *Set) reveal(text string, may func(kind) bool, spell func(string) string
 }
 
 // revealRequest returns a request as the site expects it.
-func (s *Set) revealRequest(req capture.Request, may func(kind) bool) capture.Request {
+func (s *Set) revealRequest(req crawl.Request, may func(kind) bool) crawl.Request {
 	inHeader := func(text string) string { return s.reveal(text, may, asItIs) }
 	inBody := asItIs
 	if json.Valid(req.Body) {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -23,7 +23,7 @@ const MaxRead = 1 << 20
 
 // An Exchange is a request with its answer.
 type Exchange struct {
-	Request capture.Request
+	Request crawl.Request
 	// WhileTyping says that a password field held something. The page may have hashed it before it sent it.
 	WhileTyping bool
 
@@ -99,7 +99,7 @@ func (s *Set) learnFromRequest(e Exchange, sent []field) {
 		}
 	}
 	for _, f := range sent {
-		if accessName.MatchString(f.name) && s.signedIn && !e.Request.Role.Has(capture.Linked|capture.Resource) {
+		if accessName.MatchString(f.name) && s.signedIn && !e.Request.Role.Has(crawl.Linked|crawl.Resource) {
 			s.addTokens(token, f.name, f.value)
 		}
 	}
@@ -108,13 +108,13 @@ func (s *Set) learnFromRequest(e Exchange, sent []field) {
 	for _, f := range sent {
 		// A link to ?pass=day is about a ticket. Only what a form or a script sends is taken for a password by its
 		// name.
-		isSent := e.Request.Method != "" || e.WhileTyping || e.Request.Role.Has(capture.Data)
+		isSent := e.Request.Method != "" || e.WhileTyping || e.Request.Role.Has(crawl.Data)
 		switch {
 		case s.passwordFields[strings.ToLower(f.name)] && (isSent || !isWord(f.value)),
 			isSent && passwordName.MatchString(f.name) && !isFlag(f.value):
 			s.addPassword(f.name, f.value)
 		case e.WhileTyping && s.known[f.value] == nil && !isData(f.name) && !harmlessName.MatchString(f.name) &&
-			!e.Request.Role.Has(capture.Resource):
+			!e.Request.Role.Has(crawl.Resource):
 			s.addTokens(password, f.name, f.value)
 		case isSent:
 			s.learnField(f)
@@ -144,7 +144,7 @@ func (s *Set) fieldsOfAnswer(e Exchange) []field {
 	}
 	text := bytes.TrimSpace(e.Body)
 	switch {
-	case e.Request.Role.Has(capture.Resource):
+	case e.Request.Role.Has(crawl.Resource):
 	case json.Valid(text), !bytes.ContainsAny(text, " <\n"):
 		fields = append(fields, fieldsOf("", text)...)
 	case s.signedIn:
@@ -176,7 +176,7 @@ func (s *Set) learnFromLink(e Exchange, sent, answered []field) {
 	givesAccess := slices.ContainsFunc(answered, func(f field) bool {
 		return accessName.MatchString(f.name) && !f.isListed && !isFlag(f.value)
 	})
-	if e.Request.Method != "" || e.Request.Role.Has(capture.Data) { // a page's script may hand the token in
+	if e.Request.Method != "" || e.Request.Role.Has(crawl.Data) { // a page's script may hand the token in
 		for _, f := range sent {
 			for _, found := range tokensIn(f.value) {
 				isOffered := givesAccess && e.Request.Method != "" && !harmlessName.MatchString(f.name)
@@ -188,7 +188,7 @@ func (s *Set) learnFromLink(e Exchange, sent, answered []field) {
 		}
 		return
 	}
-	if !e.Request.Role.IsPage() || s.signedIn && !e.Request.Role.Has(capture.Start) && !e.SetsCookie {
+	if !e.Request.Role.IsPage() || s.signedIn && !e.Request.Role.Has(crawl.Start) && !e.SetsCookie {
 		return
 	}
 	location := e.Header.Get("Location")

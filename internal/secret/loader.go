@@ -5,18 +5,18 @@ import (
 	"context"
 	"io"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Loader is a browser whose pages may have been given a token that nothing marked as one, until a script sent it as
 // such. It then loads the page again with the stand-in, so that the token is in no key and no rendering.
 type Loader struct {
-	capture.Loader
+	crawl.Loader
 	Secrets *Set
 }
 
-// Load implements [capture.Loader].
-func (l Loader) Load(ctx context.Context, doc capture.Document, fetcher capture.Fetcher) (*capture.Page, error) {
+// Load implements [crawl.Loader].
+func (l Loader) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fetcher) (*crawl.Page, error) {
 	if !l.Secrets.SignedIn() {
 		return l.Loader.Load(ctx, doc, fetcher)
 	}
@@ -30,11 +30,11 @@ func (l Loader) Load(ctx context.Context, doc capture.Document, fetcher capture.
 }
 
 type watchingFetcher struct {
-	capture.Fetcher
+	crawl.Fetcher
 	secrets *Set
 }
 
-func (f watchingFetcher) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
+func (f watchingFetcher) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	f.secrets.Learn(Exchange{Request: req})
 	return f.Fetcher.Fetch(ctx, f.secrets.HideRequest(req))
 }

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // Network lies between the crawl and the client. The crawl and its browser see only stand-ins, and the site only
 // secrets.
 type Network struct {
-	capture.Network
+	crawl.Network
 	Secrets *Set
 	Jar     Jar
 	// Starts are the addresses that the user gave. What the user gave with them goes to their sites only.
@@ -29,7 +29,7 @@ type Network struct {
 
 // A triedLink is the answer to a link that may work only once.
 type triedLink struct {
-	response *capture.Response
+	response *crawl.Response
 	body     []byte
 }
 
@@ -37,7 +37,7 @@ type triedLink struct {
 // answer can tell, it asks, and keeps that answer for the crawl.
 func (n *Network) TryLink(ctx context.Context, address string, mayAsk func() bool) string {
 	if n.Secrets.AddLink(address) && mayAsk() {
-		req, spool := capture.Request{URL: address, Role: capture.Start}, &memorySpool{}
+		req, spool := crawl.Request{URL: address, Role: crawl.Start}, &memorySpool{}
 		response, err := n.Network.Do(ctx, req, nil, spool)
 		if err == nil && response.Failure == nil { // or else the crawl asks again, and reports it
 			n.Secrets.Learn(Exchange{Request: req, Header: response.Header, SetsCookie: response.SetsCookie,
@@ -55,10 +55,10 @@ func (n *Network) learnCookies() {
 	}
 }
 
-// Do implements [capture.Network].
+// Do implements [crawl.Network].
 func (n *Network) Do(
-	ctx context.Context, req capture.Request, previous *capture.Response, spool capture.Spool,
-) (*capture.Response, error) {
+	ctx context.Context, req crawl.Request, previous *crawl.Response, spool crawl.Spool,
+) (*crawl.Response, error) {
 	if kept, wasTried := n.tried.LoadAndDelete(weburl.WithoutFragment(req.URL)); wasTried {
 		link := kept.(triedLink)
 		n.Secrets.HideResponse(link.response)
@@ -91,7 +91,7 @@ func (n *Network) Do(
 
 // maySend keeps a page that has got hold of a stand-in from having the secret sent to another site. A script could read
 // a cookie or a token on the live site too, and may need to send it to a service elsewhere.
-func (n *Network) maySend(req capture.Request) func(kind) bool {
+func (n *Network) maySend(req crawl.Request) func(kind) bool {
 	site := weburl.Split(req.URL).Domain()
 	isHome := slices.ContainsFunc(n.Starts, func(start string) bool { return weburl.Split(start).Domain() == site })
 	return func(k kind) bool {
@@ -102,10 +102,10 @@ func (n *Network) maySend(req capture.Request) func(kind) bool {
 // Set takes a cookie that a script has set. With Changes, it makes n the jar of a browser that is to see only
 // stand-ins.
 func (n *Network) Set(address, line string) {
-	n.Jar.Set(address, n.Secrets.reveal(line, n.maySend(capture.Request{URL: address}), asItIs))
+	n.Jar.Set(address, n.Secrets.reveal(line, n.maySend(crawl.Request{URL: address}), asItIs))
 }
 
-// SetCookie implements [capture.CookieJar].
+// SetCookie implements [crawl.CookieJar].
 func (n *Network) SetCookie(address, line string) { n.Set(address, line) }
 
 // Changes implements [Jar].
@@ -132,7 +132,7 @@ const maxHeld = 32 << 20
 
 // A hidingSpool holds a text back until the secrets that it brings are known. Any other body goes straight on.
 type hidingSpool struct {
-	capture.Spool
+	crawl.Spool
 	secrets *Set
 	learn   func()
 	held    []byte
@@ -143,7 +143,7 @@ type hidingSpool struct {
 // sniffSize is how much of a body tells whether it is text.
 const sniffSize = 512
 
-func newHidingSpool(secrets *Set, spool capture.Spool) *hidingSpool {
+func newHidingSpool(secrets *Set, spool crawl.Spool) *hidingSpool {
 	size, _ := spool.Partial() // no text is ever left to be resumed
 	return &hidingSpool{Spool: spool, secrets: secrets, isPassing: size > 0, hasBegun: size > 0}
 }
@@ -197,7 +197,7 @@ func (h *hidingSpool) Restart(validator string) error {
 
 // A memorySpool takes a small body, and stores nothing.
 type memorySpool struct {
-	capture.Spool
+	crawl.Spool
 	bytes.Buffer
 }
 

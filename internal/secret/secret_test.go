@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // marked returns a text with X for each stand-in.
@@ -85,7 +85,7 @@ func TestWhatIsExchangedForASecretIsOne(t *testing.T) {
 	s := NewSet("")
 	s.LearnForms([]byte(`<input NAME="kennwort" type='password'>`))
 	post := func(body, answer string) {
-		s.Learn(Exchange{Request: capture.Request{Method: "POST", URL: "http://a.test/", Body: []byte(body)},
+		s.Learn(Exchange{Request: crawl.Request{Method: "POST", URL: "http://a.test/", Body: []byte(body)},
 			Body: []byte(answer)})
 	}
 	post("name=ann&kennwort=two+w0rds",
@@ -103,7 +103,7 @@ func TestOnlyTheSiteGetsAPasswordBack(t *testing.T) {
 	s.AddPassword("pass", "s4lt & rope")
 	n := &Network{Secrets: s, Starts: []string{"https://www.example.com/"}}
 	for host, isHome := range map[string]bool{"api.example.com": true, "example.net": false} {
-		sent := capture.Request{
+		sent := crawl.Request{
 			URL: "https://" + host + "/?p=s4lt%20%26%20rope", Body: []byte(`{"p":"s4lt \u0026 rope"}`),
 			Header: http.Header{"Authorization": {"Basic " +
 				base64.StdEncoding.EncodeToString([]byte("ann:s4lt & rope"))}},

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/serve"
 )
@@ -88,23 +88,23 @@ func (r Reader) Check(t testing.TB, way Way, dir, page string, checks ...Check) 
 	}
 }
 
-// host is a [capture.Fetcher] that answers from a copy. A body is its own digest, after a mark that keeps an empty one apart from none.
+// host is a [crawl.Fetcher] that answers from a copy. A body is its own digest, after a mark that keeps an empty one apart from none.
 type host struct {
 	t       testing.TB
 	handler http.Handler
 }
 
-func (h host) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
+func (h host) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	if !strings.HasPrefix(req.URL, hostOrigin+hostFolder+"/") {
 		if req.URL != hostOrigin+"/favicon.ico" {
 			h.t.Errorf("the copy asked the network for %s", req.URL)
 		}
-		return nil, &capture.Failure{Outcome: capture.Failed, Reason: "outside the copy"}
+		return nil, &crawl.Failure{Outcome: crawl.Failed, Reason: "outside the copy"}
 	}
 	answer := httptest.NewRecorder()
 	h.handler.ServeHTTP(answer, httptest.NewRequestWithContext(ctx, req.Method, req.URL, nil))
 	declared, _ := mediatype.Parse(answer.Header().Get("Content-Type"))
-	return &capture.Response{URL: req.URL, Status: answer.Code, Type: declared, Digest: "=" + answer.Body.String()}, nil
+	return &crawl.Response{URL: req.URL, Status: answer.Code, Type: declared, Digest: "=" + answer.Body.String()}, nil
 }
 
 func (host) Open(_ context.Context, digest string) (io.ReadCloser, error) {

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 )
 
@@ -166,15 +166,15 @@ func (s *stateSearch) expand(ctx context.Context, from state, atFirst []browser.
 }
 
 func (s *stateSearch) choose(from state, offers, atFirst []browser.Offer) (chosen []state) {
-	known, kinds := map[capture.Control]bool{}, map[string]int{}
+	known, kinds := map[crawl.Control]bool{}, map[string]int{}
 	for _, offer := range atFirst {
 		offer.Kind = "" // it goes by classes, which say what is open
 		known[offer.Control] = true
 	}
 	for _, offer := range offers {
 		next, plain := state{path: append(slices.Clip(from.path), offer)}, offer.Control
-		isPassive := offer.Gesture == capture.GestureHover || offer.Gesture == capture.GestureFocus
-		mayUse := isPassive || s.Explore == capture.ExploreFully && acts.OfButton(offer.Label) == ""
+		isPassive := offer.Gesture == crawl.GestureHover || offer.Gesture == crawl.GestureFocus
+		mayUse := isPassive || s.Explore == crawl.ExploreFully && acts.OfButton(offer.Label) == ""
 		if plain.Kind = ""; known[plain] || !mayUse || s.isShared(next) {
 			continue
 		}

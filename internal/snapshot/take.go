@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -35,13 +35,13 @@ type Photographer struct {
 	Browser *browser.Browser
 	World   browser.World
 	// Live, if not nil, gives the Fetcher for a page. Otherwise only the store answers.
-	Live      func(address string) capture.Fetcher
+	Live      func(address string) crawl.Fetcher
 	Screens   []browser.Screen
 	Pose      browser.Pose
 	Scenarios []Scenario
 	// FindsStates also photographs what each page's controls open. Explore says which of them may be used.
 	FindsStates bool
-	Explore     capture.Exploration
+	Explore     crawl.Exploration
 	// Incomplete says that the store may lack pages that the site has.
 	Incomplete bool
 	// Progress is told of each picture, from one goroutine at a time.
@@ -146,12 +146,12 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 }
 
 func isFatal(ctx context.Context, err error) bool {
-	return ctx.Err() != nil || errors.Is(err, capture.ErrNoBrowser) || errors.Is(err, browser.ErrSelector)
+	return ctx.Err() != nil || errors.Is(err, crawl.ErrNoBrowser) || errors.Is(err, browser.ErrSelector)
 }
 
 func (p *Photographer) jobFor(page store.Page, screen browser.Screen) job {
 	picture := Picture{
-		File: fileName(page.Key, p.Homes, screen), URL: page.URL, Popup: page.Roles.Has(capture.Popup),
+		File: fileName(page.Key, p.Homes, screen), URL: page.URL, Popup: page.Roles.Has(crawl.Popup),
 		Viewport: fmt.Sprintf("%dx%d", screen.Width, screen.Height), Scale: screen.Scale, Dark: screen.Dark, Touch: screen.Touch,
 	}
 	if path, isHome := strings.CutPrefix(page.URL, weburl.Split(p.Start).Origin()+"/"); isHome && p.Origin != "" {
@@ -186,9 +186,9 @@ func (p *Photographer) keep(dir string, j job, shot browser.Picture, moving []Bo
 		p.fail(j, "nothing matched --wait-for "+p.Pose.WaitFor)
 	}
 	for _, caveat := range shot.Caveats {
-		if caveat.Kind == capture.ScriptFailed {
+		if caveat.Kind == crawl.ScriptFailed {
 			p.fail(j, caveat.String())
-		} else if caveat.Kind == capture.Withheld && j.pose.Steps != nil {
+		} else if caveat.Kind == crawl.Withheld && j.pose.Steps != nil {
 			p.result.Notes = append(p.result.Notes, Remark{j.picture.URL, caveat.String() + " (see --allow-post)"})
 		}
 	}

@@ -59,7 +59,7 @@ func bodyPath(digest string) string {
 	return path.Join(bodiesFolder, digest[:min(2, len(digest))], digest)
 }
 
-// Open implements [capture.Bodies]. It refuses a body that has been changed through the copy.
+// Open implements [crawl.Bodies]. It refuses a body that has been changed through the copy.
 func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
 	if content, ok := s.recent.get(digest); ok {
 		return inlineBody{bytes.NewBuffer(content)}, nil
@@ -92,7 +92,7 @@ func (s *Store) forgetBody(digest string) error {
 	return s.write("DELETE FROM bodies WHERE digest = ?", digest)
 }
 
-// An inlineBody lets [capture.ReadBody] have its bytes without a copy.
+// An inlineBody lets [crawl.ReadBody] have its bytes without a copy.
 type inlineBody struct{ *bytes.Buffer }
 
 func (inlineBody) Close() error { return nil }
@@ -100,7 +100,7 @@ func (inlineBody) Close() error { return nil }
 // ErrDamaged is what Open wraps for a body that is not as it was stored.
 var ErrDamaged = errors.New("the stored body is missing or damaged, or was edited through the file that shares it")
 
-// Intact implements [capture.Bodies]. It hashes a large body once for each time that the store is opened.
+// Intact implements [crawl.Bodies]. It hashes a large body once for each time that the store is opened.
 func (s *Store) Intact(ctx context.Context, digest string) bool {
 	if known, ok := s.checked.Load(digest); ok {
 		return known.(bool)

@@ -10,8 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 func must(t *testing.T, err error) {
@@ -31,7 +30,7 @@ func noise(size int) []byte {
 func storeWith(t *testing.T, content []byte) (s *Store, digest string) {
 	s, err := Create(t.TempDir())
 	must(t, err)
-	digest, err = capture.PutBody(t.Context(), s, content)
+	digest, err = crawl.PutBody(t.Context(), s, content)
 	must(t, errors.Join(err, s.Close()))
 	s, err = Open(s.Dir())
 	must(t, err)
@@ -52,7 +51,7 @@ func TestABodyTakesItsRoomOnce(t *testing.T) {
 		"too much text": {bytes.Repeat([]byte("tide"), maxInlineSize/4+1), true, 0},
 	} {
 		s, digest := storeWith(t, c.content)
-		got, err := capture.ReadBody(t.Context(), s, digest)
+		got, err := crawl.ReadBody(t.Context(), s, digest)
 		var inLedger int
 		must(t, errors.Join(err, s.db.QueryRow("SELECT coalesce(sum(length(content)), 0) FROM bodies").Scan(&inLedger)))
 		file := s.BodyFile(digest, int64(len(c.content)))
@@ -83,10 +82,10 @@ func TestABodyThatWasSpoiltIsRefusedUntilItComesAgain(t *testing.T) {
 		if _, err := s.Open(t.Context(), digest); !errors.Is(err, ErrDamaged) || s.Intact(t.Context(), digest) {
 			t.Errorf("%s: opening it gave %v, or it counts as intact", name, err)
 		}
-		_, err := capture.PutBody(t.Context(), s, c.content)
+		_, err := crawl.PutBody(t.Context(), s, c.content)
 		must(t, err)
 		s.recent.forget()
-		if got, err := capture.ReadBody(t.Context(), s, digest); !bytes.Equal(got, c.content) {
+		if got, err := crawl.ReadBody(t.Context(), s, digest); !bytes.Equal(got, c.content) {
 			t.Errorf("%s: it was not stored again: %v", name, err)
 		}
 	}
@@ -123,7 +122,7 @@ func TestTheFirstReleasesBodiesSurviveMigration(t *testing.T) {
 			return err
 		}))
 		for digest := range found {
-			content, err := capture.ReadBody(t.Context(), s, digest)
+			content, err := crawl.ReadBody(t.Context(), s, digest)
 			if must(t, err); Digest(content) != digest {
 				t.Errorf("the body %s has changed", digest)
 			}

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"iter"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Live stands, in place of a version's number, for the ledger as it is now.
@@ -20,12 +20,12 @@ func (s *Store) isLive(number int) (bool, error) {
 }
 
 // EntriesAt is [Store.Entries] for a version.
-func (s *Store) EntriesAt(number int) iter.Seq2[capture.Entry, error] {
-	return func(yield func(capture.Entry, error) bool) {
+func (s *Store) EntriesAt(number int) iter.Seq2[crawl.Entry, error] {
+	return func(yield func(crawl.Entry, error) bool) {
 		isLive, err := s.isLive(number)
 		switch {
 		case err != nil:
-			yield(capture.Entry{}, err)
+			yield(crawl.Entry{}, err)
 		case isLive:
 			s.Entries()(yield)
 		default:
@@ -34,7 +34,7 @@ func (s *Store) EntriesAt(number int) iter.Seq2[capture.Entry, error] {
 	}
 }
 
-func (s *Store) frozenEntries(number int) iter.Seq2[capture.Entry, error] {
+func (s *Store) frozenEntries(number int) iter.Seq2[crawl.Entry, error] {
 	return decodeRows(func(yield func([]Row, error) bool) {
 		for block, err := range s.frozenRows(number, "entries") {
 			rows := make([]Row, len(block))
@@ -69,20 +69,20 @@ func (s *Store) SettingAt(number int, name string, value any) error {
 }
 
 // A Pair is what two versions have under one key. An entry that one of them lacks has only the key.
-type Pair struct{ Before, Now capture.Entry }
+type Pair struct{ Before, Now crawl.Entry }
 
 // Change says how the copy's file for the key differs between the two, or is "" if it does not.
-func (p Pair) Change() capture.Change {
+func (p Pair) Change() crawl.Change {
 	before, now := p.Before.Kept(), p.Now.Kept()
 	switch {
 	case before == nil && now == nil:
 		return ""
 	case before == nil:
-		return capture.New
+		return crawl.New
 	case now == nil:
-		return capture.Gone
+		return crawl.Gone
 	case before.Digest != now.Digest:
-		return capture.Changed
+		return crawl.Changed
 	}
 	return ""
 }
@@ -106,7 +106,7 @@ func (s *Store) Pairs(from, to int) iter.Seq2[Pair, error] {
 			if !hasNow || hasBefore && before.Key < now.Key {
 				key = before.Key
 			}
-			pair := Pair{Before: capture.Entry{Key: key}, Now: capture.Entry{Key: key}}
+			pair := Pair{Before: crawl.Entry{Key: key}, Now: crawl.Entry{Key: key}}
 			if hasBefore && before.Key == key {
 				pair.Before = before
 				before, beforeErr, hasBefore = nextBefore()
@@ -132,11 +132,11 @@ func (s *Store) countChanges(from, to int) (v Version, err error) {
 			return v, err
 		}
 		switch pair.Change() {
-		case capture.New:
+		case crawl.New:
 			v.New++
-		case capture.Changed:
+		case crawl.Changed:
 			v.Changed++
-		case capture.Gone:
+		case crawl.Gone:
 			v.Gone++
 		}
 	}
@@ -162,7 +162,7 @@ func (s *Store) keepBodiesOf(number int) error {
 }
 
 // bodiesOf returns the digests that an entry refers to. The query liveBodies gives the same for the whole ledger.
-func bodiesOf(entry capture.Entry) (digests []string) {
+func bodiesOf(entry crawl.Entry) (digests []string) {
 	if good := entry.Response.Good(); good != nil {
 		digests = append(digests, good.Digest)
 	}

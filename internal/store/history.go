@@ -116,6 +116,20 @@ func (s *Store) BeginChange(cause Cause) error {
 	})
 }
 
+// Abandon puts the ledger back as it was when a change began, and ends that change. No file may have been written.
+func (s *Store) Abandon() error {
+	return s.atomically(func() error {
+		head, err := s.Head()
+		if err != nil {
+			return err
+		}
+		if err := s.Load(head.Number); err != nil {
+			return err
+		}
+		return s.settleAt(head.Number)
+	})
+}
+
 // EndChange makes the ledger a new version, unless the copy is just as it was when the change began.
 func (s *Store) EndChange(cause Cause) error {
 	return s.atomically(func() error {

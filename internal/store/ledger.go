@@ -10,7 +10,7 @@ import (
 	"iter"
 	"runtime"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 )
 
@@ -25,8 +25,8 @@ type Row struct {
 }
 
 // Decode returns the entry.
-func (r Row) Decode() (capture.Entry, error) {
-	entry := capture.Entry{Key: r.Key}
+func (r Row) Decode() (crawl.Entry, error) {
+	entry := crawl.Entry{Key: r.Key}
 	err := errors.Join(decode(r.Response, &entry.Response), decode(r.Visit, &entry.Visit), decode(r.Rendering, &entry.Rendering))
 	if err != nil {
 		return entry, fmt.Errorf("the ledger's record of %s is damaged: %w", r.Key, err)
@@ -47,32 +47,32 @@ func Encode(part any) string {
 	return string(text)
 }
 
-// Entry implements [capture.Ledger].
-func (s *Store) Entry(_ context.Context, key string) (capture.Entry, error) {
+// Entry implements [crawl.Ledger].
+func (s *Store) Entry(_ context.Context, key string) (crawl.Entry, error) {
 	row := Row{Key: key}
 	err := s.read("SELECT response, visit, rendering FROM entries WHERE key = ?", []any{key}, func(rows *sql.Rows) error {
 		return rows.Scan(&row.Response, &row.Visit, &row.Rendering)
 	})
 	if err != nil {
-		return capture.Entry{}, err
+		return crawl.Entry{}, err
 	}
 	return row.Decode()
 }
 
-// PutResponse implements [capture.Ledger].
-func (s *Store) PutResponse(_ context.Context, key string, response *capture.Response) error {
+// PutResponse implements [crawl.Ledger].
+func (s *Store) PutResponse(_ context.Context, key string, response *crawl.Response) error {
 	const upsert = "INSERT INTO entries (key, response) VALUES (?, ?) ON CONFLICT DO UPDATE SET response = excluded.response"
 	return s.write(upsert, key, Encode(response))
 }
 
-// PutRendering implements [capture.Ledger].
-func (s *Store) PutRendering(_ context.Context, key string, rendering *capture.Rendering) error {
+// PutRendering implements [crawl.Ledger].
+func (s *Store) PutRendering(_ context.Context, key string, rendering *crawl.Rendering) error {
 	const upsert = "INSERT INTO entries (key, rendering) VALUES (?, ?) ON CONFLICT DO UPDATE SET rendering = excluded.rendering"
 	return s.write(upsert, key, Encode(rendering))
 }
 
-// Record implements [capture.Ledger].
-func (s *Store) Record(_ context.Context, visit *capture.Visit, found []capture.Task) ([]capture.Task, error) {
+// Record implements [crawl.Ledger].
+func (s *Store) Record(_ context.Context, visit *crawl.Visit, found []crawl.Task) ([]crawl.Task, error) {
 	ids := make([][12]byte, len(found))
 	for i, task := range found {
 		sum := sha256.Sum256([]byte(task.Identity()))
@@ -85,7 +85,7 @@ func (s *Store) Record(_ context.Context, visit *capture.Visit, found []capture.
 			return nil, err
 		}
 	}
-	var fresh []capture.Task
+	var fresh []crawl.Task
 	for i, task := range found {
 		if depth, met := s.met[ids[i]]; !met || int32(task.Depth) < depth {
 			s.met[ids[i]] = int32(task.Depth)
@@ -95,9 +95,9 @@ func (s *Store) Record(_ context.Context, visit *capture.Visit, found []capture.
 	return fresh, nil
 }
 
-func (s *Store) merge(visit *capture.Visit) error {
+func (s *Store) merge(visit *crawl.Visit) error {
 	var text []byte
-	var before *capture.Visit
+	var before *crawl.Visit
 	err := s.scan("SELECT visit FROM entries WHERE key = ?", []any{visit.Key}, func(rows *sql.Rows) error { return rows.Scan(&text) })
 	if err := errors.Join(err, decode(text, &before)); err != nil {
 		return err
@@ -114,20 +114,20 @@ func (s *Store) BeginPass() {
 }
 
 // PutEntry replaces all that is known about a key.
-func (s *Store) PutEntry(entry capture.Entry) error {
+func (s *Store) PutEntry(entry crawl.Entry) error {
 	const replace = "INSERT OR REPLACE INTO entries VALUES (?, nullif(?, 'null'), nullif(?, 'null'), nullif(?, 'null'))"
 	return s.write(replace, entry.Key, Encode(entry.Response), Encode(entry.Visit), Encode(entry.Rendering))
 }
 
 // Entries yields every entry in the order of its key. The store may be used, and changed, meanwhile.
-func (s *Store) Entries() iter.Seq2[capture.Entry, error] { return s.entriesWhere("TRUE") }
+func (s *Store) Entries() iter.Seq2[crawl.Entry, error] { return s.entriesWhere("TRUE") }
 
 // RenderedEntries is [Store.Entries] for only those that have a rendering.
-func (s *Store) RenderedEntries() iter.Seq2[capture.Entry, error] {
+func (s *Store) RenderedEntries() iter.Seq2[crawl.Entry, error] {
 	return s.entriesWhere("rendering IS NOT NULL")
 }
 
-func (s *Store) entriesWhere(condition string) iter.Seq2[capture.Entry, error] {
+func (s *Store) entriesWhere(condition string) iter.Seq2[crawl.Entry, error] {
 	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? AND " + condition + " ORDER BY key LIMIT 256"
 	scan := func(rows *sql.Rows) (r Row, err error) {
 		err = rows.Scan(&r.Key, &r.Response, &r.Visit, &r.Rendering)
@@ -137,10 +137,10 @@ func (s *Store) entriesWhere(condition string) iter.Seq2[capture.Entry, error] {
 }
 
 // decodeRows decodes each batch on every core, since that is most of the work of reading a ledger.
-func decodeRows(batches iter.Seq2[[]Row, error]) iter.Seq2[capture.Entry, error] {
-	return oneByOne(func(yield func([]capture.Entry, error) bool) {
+func decodeRows(batches iter.Seq2[[]Row, error]) iter.Seq2[crawl.Entry, error] {
+	return oneByOne(func(yield func([]crawl.Entry, error) bool) {
 		for rows, err := range batches {
-			entries := make([]capture.Entry, len(rows))
+			entries := make([]crawl.Entry, len(rows))
 			decodeRow := func(_ context.Context, i int) (err error) {
 				entries[i], err = rows[i].Decode()
 				return err
@@ -165,7 +165,7 @@ func (s *Store) Prune(ctx context.Context, key string, pass int) error {
 	if entry.Visit == nil || entry.Visit.Pass != pass || entry.Response == nil {
 		return s.write("DELETE FROM entries WHERE key = ?", key)
 	}
-	entry.Visit.Kept, entry.Response.Former = entry.Visit.Outcome == capture.Redirected, nil
+	entry.Visit.Kept, entry.Response.Former = entry.Visit.Outcome == crawl.Redirected, nil
 	if entry.Response.Failure != nil {
 		entry.Response.Location = ""
 	}

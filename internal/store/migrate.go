@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// This file alone knows the formats of earlier releases.
+// The files named migrate*.go alone know the formats of earlier releases.
 
 // Format is the format that this program writes.
 const Format = 3
@@ -96,6 +96,9 @@ func (s *Store) versionOfTables(prefix string, parent int) (number int, err erro
 		if err != nil {
 			return 0, err
 		}
+	}
+	if err := s.upgradeSettings(prefix + "settings"); err != nil {
+		return 0, err
 	}
 	if err := s.freeze(parent+1, prefix); err != nil {
 		return 0, err

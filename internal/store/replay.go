@@ -5,13 +5,13 @@ import (
 	"database/sql"
 	"net/http"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// Fetch implements [capture.Fetcher] with the stored answers, so that a browser can show the site as it was captured.
-func (s *Store) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
+// Fetch implements [crawl.Fetcher] with the stored answers, so that a browser can show the site as it was captured.
+func (s *Store) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	key, err := s.Nearest(req)
 	if err != nil {
 		return nil, err
@@ -21,11 +21,11 @@ func (s *Store) Fetch(ctx context.Context, req capture.Request) (*capture.Respon
 	case err != nil:
 		return nil, err
 	case entry.Response == nil:
-		return nil, &capture.Failure{Outcome: capture.LeftOut, Reason: "it was not captured"}
+		return nil, &crawl.Failure{Outcome: crawl.LeftOut, Reason: "it was not captured"}
 	case entry.Response.Good() != nil:
 		return entry.Response.Good(), nil
 	case entry.Response.Location != "" && entry.Response.Failure != nil: // it redirected before it failed
-		return &capture.Response{URL: entry.Response.URL, Status: http.StatusFound, Location: entry.Response.Location}, nil
+		return &crawl.Response{URL: entry.Response.URL, Status: http.StatusFound, Location: entry.Response.Location}, nil
 	}
 	return entry.Response, nil
 }
@@ -34,7 +34,7 @@ func (s *Store) Fetch(ctx context.Context, req capture.Request) (*capture.Respon
 const maxCandidates = 5000
 
 // Nearest returns the key of the stored request that may answer a request, by the policy of package match, or else its own key.
-func (s *Store) Nearest(req capture.Request) (string, error) {
+func (s *Store) Nearest(req crawl.Request) (string, error) {
 	text := req.Key()
 	if entry, err := s.Entry(context.Background(), text); err != nil || entry.Response != nil {
 		return text, err

@@ -11,7 +11,7 @@ import (
 	"os"
 	"path"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // A spool holds a body in memory until it outgrows maxInlineSize, and then in a
@@ -26,8 +26,8 @@ type spool struct {
 	size      int64
 }
 
-// Spool implements [capture.Bodies].
-func (s *Store) Spool(key string) capture.Spool {
+// Spool implements [crawl.Bodies].
+func (s *Store) Spool(key string) crawl.Spool {
 	if key == "" {
 		return &spool{store: s, name: path.Join(Scratch, rand.Text()), sum: sha256.New()}
 	}

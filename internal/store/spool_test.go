@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // A kill or a full disk can leave a partial file that is smaller than any body which is a file.
@@ -28,7 +28,7 @@ func TestShortPartialFileResumes(t *testing.T) {
 		err = errors.Join(err, writeErr)
 	}
 	digest, _, commitErr := spool.Commit(t.Context())
-	body, readErr := capture.ReadBody(t.Context(), s, digest)
+	body, readErr := crawl.ReadBody(t.Context(), s, digest)
 	if err := errors.Join(err, commitErr, readErr); err != nil || string(body) != "12"+rest {
 		t.Errorf("got %.5q and %v", body, err)
 	}

@@ -131,9 +131,6 @@ func open(dir string, write bool) (_ *Store, err error) {
 // Dir returns the folder of the copy.
 func (s *Store) Dir() string { return s.dir }
 
-// IsWritable reports whether the store was opened for writing.
-func (s *Store) IsWritable() bool { return s.lock != nil }
-
 func (s *Store) emptyScratch() error {
 	return errors.Join(s.root.RemoveAll(Scratch), s.root.MkdirAll(Scratch, 0o777))
 }

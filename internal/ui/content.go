@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/serve"
-	"github.com/sitekeep/sitekeep/mirror"
 )
 
 // contentRoutes serves the open copy and previews. Each lies below a secret of its
@@ -13,7 +13,7 @@ import (
 func (s *Server) contentRoutes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /copy/{secret}/", func(w http.ResponseWriter, r *http.Request) {
-		current := s.session.snapshot()
+		current := s.desk.snapshot()
 		root, err := os.OpenRoot(current.options.Output)
 		if err != nil {
 			http.NotFound(w, r)
@@ -23,15 +23,15 @@ func (s *Server) contentRoutes() http.Handler {
 		http.StripPrefix("/copy/"+current.copySecret, serve.Handler(root)).ServeHTTP(w, r)
 	})
 	mux.HandleFunc("GET /report/{secret}", func(w http.ResponseWriter, r *http.Request) {
-		if current := s.session.snapshot(); r.PathValue("secret") == current.copySecret && current.report != nil {
+		if current := s.desk.snapshot(); r.PathValue("secret") == current.copySecret && current.report != nil {
 			w.Header().Set("Cache-Control", "no-store")
-			http.ServeFile(w, r, mirror.ReportFile(current.options.Output))
+			http.ServeFile(w, r, report.PageIn(current.options.Output))
 		} else {
 			http.NotFound(w, r)
 		}
 	})
 	mux.HandleFunc("GET /preview/{secret}", func(w http.ResponseWriter, r *http.Request) {
-		current := s.session.snapshot()
+		current := s.desk.snapshot()
 		if r.PathValue("secret") != current.previewSecret || current.previewer == nil {
 			http.NotFound(w, r)
 			return

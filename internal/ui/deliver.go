@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/sitekeep/sitekeep/internal/deliver"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -31,7 +32,7 @@ func (o *outcome) tell(sentences []string) {
 const unfinished = "The copy is unfinished, so pages may be missing."
 
 // hold returns the folder of the open copy, and keeps runs from changing it until release is called.
-func (s *session) hold() (dir string, release func(), err error) {
+func (s *desk) hold() (dir string, release func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -59,7 +60,7 @@ type exportForm struct {
 }
 
 // export and send go on if the tab closes, as a run does.
-func (s *session) export(_ context.Context, request exportForm) (any, error) {
+func (s *desk) export(_ context.Context, request exportForm) (any, error) {
 	dir, release, err := s.hold()
 	if err != nil {
 		return nil, err
@@ -103,13 +104,13 @@ func (f sendForm) secret(variable, what string) (string, error) {
 	return "", fmt.Errorf("type %s into the %s field", what, field)
 }
 
-func (s *session) send(_ context.Context, f sendForm) (any, error) {
+func (s *desk) send(_ context.Context, f sendForm) (any, error) {
 	dir, release, err := s.hold()
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	report, err := mirror.Send(s.lifetime, dir, mirror.SendOptions{
+	report, err := deliver.Send(s.lifetime, dir, deliver.SendOptions{
 		Targets:   []string{expanded(f.Target)},
 		SMTP:      strings.TrimSpace(f.SMTP),
 		Secret:    f.secret,

@@ -10,8 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/shell"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -31,7 +33,7 @@ func (f form) options(settings Settings) (mirror.Options, error) {
 	if address == "" {
 		return mirror.Options{}, errors.New("type the address of the site to copy")
 	}
-	folder, err := mirror.FolderFor(address)
+	folder, err := config.FolderFor(address)
 	if err != nil {
 		return mirror.Options{}, err
 	}
@@ -40,8 +42,8 @@ func (f form) options(settings Settings) (mirror.Options, error) {
 	}
 	o := mirror.Options{
 		URLs: []string{address}, Output: pathOf(cmp.Or(strings.TrimSpace(f.Folder), folder)),
-		Scope: capture.Scope{
-			Reach:   capture.Reach(f.Scope),
+		Scope: crawl.Scope{
+			Reach:   crawl.Reach(f.Scope),
 			Keyword: strings.TrimSpace(f.Keyword),
 			Accept:  listOf(f.Accept),
 			Reject:  listOf(f.Reject),
@@ -53,7 +55,7 @@ func (f form) options(settings Settings) (mirror.Options, error) {
 			return o, errors.New("the depth must be a whole number of links, or empty for no limit")
 		}
 		if o.Scope.MaxDepth == 0 {
-			o.Scope.Reach = capture.ReachPage
+			o.Scope.Reach = crawl.ReachPage
 		}
 	}
 	o = settings.applyTo(o)
@@ -121,7 +123,7 @@ func (f form) describe(settings Settings) description {
 	if strings.HasPrefix(address, "-") {
 		words = append(words, "--")
 	}
-	updates := mirror.IsCopy(o.Output) && otherSiteIn(o.Output, address) == ""
+	updates := store.Exists(o.Output) && otherSiteIn(o.Output, address) == ""
 	return description{strings.Join(append(words, shell.Quote(address)), " "), o.Output, updates}
 }
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
-	"github.com/sitekeep/sitekeep/mirror"
+	"github.com/sitekeep/sitekeep/internal/store"
 )
 
 const maxHistory = 20
@@ -28,7 +28,7 @@ func (h history) list() []earlierCopy {
 	if text, err := os.ReadFile(h.file); err == nil {
 		_ = json.Unmarshal(text, &copies)
 	}
-	return slices.DeleteFunc(copies, func(c earlierCopy) bool { return !mirror.IsCopy(c.Folder) })
+	return slices.DeleteFunc(copies, func(c earlierCopy) bool { return !store.Exists(c.Folder) })
 }
 
 func (h history) add(folder string, addresses []string) {

@@ -6,25 +6,25 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/weburl"
-	"github.com/sitekeep/sitekeep/mirror"
 )
 
-// markChanges are as in [mirror.Steering].
+// markChanges are as in [session.Steering].
 type markChanges struct {
-	Marks   []capture.Mark `json:"marks"`
-	Unmarks []capture.Mark `json:"unmarks"`
+	Marks   []crawl.Mark `json:"marks"`
+	Unmarks []crawl.Mark `json:"unmarks"`
 }
 
 // holdMarks keeps the changes that have not been applied, so that they outlast a reload, and a run that fails.
-func (s *session) holdMarks(_ context.Context, changes markChanges) (any, error) {
+func (s *desk) holdMarks(_ context.Context, changes markChanges) (any, error) {
 	s.edit(func() { s.pending = changes })
 	return nil, nil
 }
 
-func (s *session) ask(ctx context.Context, q mirror.Question) (capture.Mark, error) {
-	answers := make(chan capture.Mark, 1)
+func (s *desk) ask(ctx context.Context, q session.Question) (crawl.Mark, error) {
+	answers := make(chan crawl.Mark, 1)
 	s.edit(func() { s.question, s.answers = &q, answers })
 	select {
 	case mark := <-answers:
@@ -35,7 +35,7 @@ func (s *session) ask(ctx context.Context, q mirror.Question) (capture.Mark, err
 		case mark := <-answers: // given just before the stop
 			return mark, nil
 		default:
-			return capture.Mark{}, ctx.Err()
+			return crawl.Mark{}, ctx.Err()
 		}
 	}
 }
@@ -46,7 +46,7 @@ type decision struct {
 	Copy      bool
 }
 
-func (s *session) answer(_ context.Context, d decision) (any, error) {
+func (s *desk) answer(_ context.Context, d decision) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.question == nil || s.question.URL != d.URL { // another tab, or a second click, has answered
@@ -57,7 +57,7 @@ func (s *session) answer(_ context.Context, d decision) (any, error) {
 	if !ok {
 		return nil, fmt.Errorf("same is %q, and must be folder, host or empty", d.Same)
 	}
-	s.answers <- capture.Mark{URL: address, Branch: d.Same != "", Copy: d.Copy}
+	s.answers <- crawl.Mark{URL: address, Branch: d.Same != "", Copy: d.Copy}
 	s.question = nil
 	return nil, nil
 }

@@ -12,7 +12,9 @@ import (
 	"sync"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/progress"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -26,9 +28,9 @@ const (
 )
 
 // signingIn is the phase in which the person signs in.
-const signingIn mirror.Phase = "signing-in"
+const signingIn progress.Phase = "signing-in"
 
-func (s *session) start(_ context.Context, f form) (any, error) {
+func (s *desk) start(_ context.Context, f form) (any, error) {
 	options, err := f.options(s.settings)
 	if err != nil {
 		return nil, err
@@ -79,7 +81,7 @@ type againRequest struct {
 }
 
 // again resumes or updates the open copy, or with marks amends it.
-func (s *session) again(_ context.Context, request againRequest) (any, error) {
+func (s *desk) again(_ context.Context, request againRequest) (any, error) {
 	return s.change(func() error {
 		options := s.options
 		if options.Output == "" {
@@ -109,9 +111,9 @@ func appendUnlessEmpty(list []string, item string) []string {
 }
 
 // run needs the lock.
-func (s *session) run(request againRequest) {
-	steering := mirror.Steering{Marks: request.Marks, Unmarks: request.Unmarks}
-	steering.OnPreviewer = func(previewer mirror.Previewer) {
+func (s *desk) run(request againRequest) {
+	steering := session.Steering{Marks: request.Marks, Unmarks: request.Unmarks}
+	steering.OnPreviewer = func(previewer session.Previewer) {
 		s.edit(func() {
 			if s.previewer = previewer; len(request.Marks)+len(request.Unmarks) > 0 {
 				s.pending = markChanges{} // the copy has them now
@@ -141,14 +143,14 @@ func (s *session) run(request againRequest) {
 	s.finish = sync.OnceFunc(func() { close(done) })
 }
 
-func (s *session) record(ctx context.Context, options mirror.Options, done <-chan struct{}) (*mirror.Report, error) {
+func (s *desk) record(ctx context.Context, options mirror.Options, done <-chan struct{}) (*mirror.Report, error) {
 	report, err := mirror.RunRecorded(ctx, options, done)
 	s.adoptStoredScope()
 	return report, err
 }
 
 // adoptStoredScope has the next run go by what the copy says of itself, after a run that has changed that.
-func (s *session) adoptStoredScope() {
+func (s *desk) adoptStoredScope() {
 	if copied, err := mirror.Reopen(s.snapshot().options.Output); err == nil {
 		s.edit(func() {
 			o := &s.options
@@ -158,14 +160,14 @@ func (s *session) adoptStoredScope() {
 }
 
 // finishBrowsing does what closing the visible browser does.
-func (s *session) finishBrowsing(context.Context, struct{}) (any, error) {
+func (s *desk) finishBrowsing(context.Context, struct{}) (any, error) {
 	if finish := s.snapshot().finish; finish != nil {
 		finish()
 	}
 	return nil, nil
 }
 
-func (s *session) undo(context.Context, struct{}) (any, error) {
+func (s *desk) undo(context.Context, struct{}) (any, error) {
 	return s.change(func() error {
 		if s.options.Output == "" {
 			return errNoCopy
@@ -194,15 +196,15 @@ func otherSiteIn(folder, typed string) string {
 
 // causeOf returns the kind of an error that ended a run, by which the page chooses its advice.
 func causeOf(err error) string {
-	failure, isFailure := errors.AsType[*capture.Failure](err)
+	failure, isFailure := errors.AsType[*crawl.Failure](err)
 	switch {
 	case errors.Is(err, mirror.ErrUsage):
 		return "usage"
-	case errors.Is(err, mirror.ErrRefused):
+	case errors.Is(err, session.ErrRefused):
 		return "refused"
-	case isFailure && failure.Outcome == capture.Dead:
+	case isFailure && failure.Outcome == crawl.Dead:
 		return "not-there"
-	case isFailure && failure.Outcome == capture.Failed:
+	case isFailure && failure.Outcome == crawl.Failed:
 		return "no-answer"
 	}
 	if _, isLocal := errors.AsType[*os.PathError](err); isLocal {

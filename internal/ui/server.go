@@ -31,7 +31,7 @@ var pageFiles embed.FS
 type Server struct {
 	token        string
 	own, content net.Listener
-	session      *session
+	desk         *desk
 	history      history
 }
 
@@ -69,7 +69,7 @@ func Listen(address string, settings Settings) (*Server, error) {
 		return nil, errors.Join(err, own.Close())
 	}
 	s := &Server{token: rand.Text(), own: own, content: content, history: history{settings.HistoryFile}}
-	s.session = &session{history: s.history, settings: settings}
+	s.desk = &desk{history: s.history, settings: settings}
 	return s, nil
 }
 
@@ -78,14 +78,14 @@ func (s *Server) URL() string { return fmt.Sprintf("http://%s/?token=%s", s.own.
 
 // Serve answers until ctx ends. It then stops any run, export or send, and waits for it to tidy up.
 func (s *Server) Serve(ctx context.Context) error {
-	s.session.edit(func() { s.session.lifetime = ctx })
+	s.desk.edit(func() { s.desk.lifetime = ctx })
 	servers, serving := errgroup.WithContext(ctx)
 	servers.Go(func() error { return serve.Run(serving, s.own, withoutReferrer(s.guarded(s.routes()))) })
 	servers.Go(func() error { return serve.Run(serving, s.content, withoutReferrer(s.contentRoutes())) })
 	if err := servers.Wait(); err != nil {
 		return err
 	}
-	s.session.wait()
+	s.desk.wait()
 	return nil
 }
 
@@ -124,22 +124,22 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /app.js",
 		s.asset("text/javascript", "base.js", "start.js", "watch.js", "review.js", "advice.js", "finish.js", "deliver.js", "main.js"))
 	mux.Handle("GET /api/state", route(func(context.Context, struct{}) (any, error) {
-		return s.session.view(s.content.Addr().String()), nil
+		return s.desk.view(s.content.Addr().String()), nil
 	}))
 	mux.Handle("GET /api/history", route(func(context.Context, struct{}) (any, error) { return s.history.list(), nil }))
-	mux.Handle("POST /api/command", route(func(_ context.Context, f form) (any, error) { return f.describe(s.session.settings), nil }))
-	mux.Handle("POST /api/start", route(s.session.start))
-	mux.Handle("POST /api/stop", route(s.session.stop))
-	mux.Handle("POST /api/again", route(s.session.again))
-	mux.Handle("POST /api/undo", route(s.session.undo))
-	mux.Handle("POST /api/finish", route(s.session.finishBrowsing))
-	mux.Handle("POST /api/marks", route(s.session.holdMarks))
-	mux.Handle("POST /api/answer", route(s.session.answer))
-	mux.Handle("POST /api/open", route(s.session.open))
-	mux.Handle("POST /api/close", route(s.session.close))
-	mux.Handle("POST /api/tree", route(s.session.tree))
-	mux.Handle("POST /api/export", route(s.session.export))
-	mux.Handle("POST /api/send", route(s.session.send))
+	mux.Handle("POST /api/command", route(func(_ context.Context, f form) (any, error) { return f.describe(s.desk.settings), nil }))
+	mux.Handle("POST /api/start", route(s.desk.start))
+	mux.Handle("POST /api/stop", route(s.desk.stop))
+	mux.Handle("POST /api/again", route(s.desk.again))
+	mux.Handle("POST /api/undo", route(s.desk.undo))
+	mux.Handle("POST /api/finish", route(s.desk.finishBrowsing))
+	mux.Handle("POST /api/marks", route(s.desk.holdMarks))
+	mux.Handle("POST /api/answer", route(s.desk.answer))
+	mux.Handle("POST /api/open", route(s.desk.open))
+	mux.Handle("POST /api/close", route(s.desk.close))
+	mux.Handle("POST /api/tree", route(s.desk.tree))
+	mux.Handle("POST /api/export", route(s.desk.export))
+	mux.Handle("POST /api/send", route(s.desk.send))
 	return mux
 }
 

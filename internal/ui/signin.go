@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -24,7 +25,7 @@ var errSignedOut = errors.New("this copy was made with a sign-in, a password, a 
 // which may be sent to others. A copy names its file among its stored options, so the copy can be moved.
 type cookieFolder string
 
-func (s *session) cookies() cookieFolder {
+func (s *desk) cookies() cookieFolder {
 	return cookieFolder(filepath.Join(filepath.Dir(s.history.file), "sessions"))
 }
 
@@ -88,13 +89,13 @@ func keepSignedIn(options *mirror.Options, copied *mirror.Reopened, w way) error
 }
 
 // signIn lets a person sign in, and makes that the open copy's session.
-func (s *session) signIn(ctx context.Context, options *mirror.Options, done <-chan struct{}) error {
+func (s *desk) signIn(ctx context.Context, options *mirror.Options, done <-chan struct{}) error {
 	s.note(mirror.Event{Phase: signingIn})
 	file, err := s.cookies().newFile(options.Output)
 	if err != nil {
 		return err
 	}
-	if _, err := mirror.Login(ctx, options.URLs[0], file, options.Browser.Path, done); err != nil {
+	if _, err := session.Login(ctx, options.URLs[0], file, options.Browser.Path, done); err != nil {
 		return err
 	}
 	options.Network.CookieFile = file

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -21,7 +21,7 @@ const rowsPerPage = 200
 type recordCache struct {
 	mu      sync.Mutex
 	records []mirror.Record
-	marks   capture.Marks
+	marks   crawl.Marks
 	read    time.Time
 	took    time.Duration
 }
@@ -33,7 +33,7 @@ func (c *recordCache) forget() {
 }
 
 // get reads the records again during a run, but spends at most a tenth of the time on that.
-func (c *recordCache) get(dir string, running bool) ([]mirror.Record, capture.Marks, error) {
+func (c *recordCache) get(dir string, running bool) ([]mirror.Record, crawl.Marks, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.read.IsZero() && (!running || time.Since(c.read) < 10*c.took) {
@@ -42,21 +42,21 @@ func (c *recordCache) get(dir string, running bool) ([]mirror.Record, capture.Ma
 	began := time.Now()
 	copied, err := mirror.Reopen(dir)
 	if errors.Is(err, mirror.ErrNotACopy) {
-		return nil, capture.Marks{}, nil
+		return nil, crawl.Marks{}, nil
 	} else if err != nil {
-		return nil, capture.Marks{}, err
+		return nil, crawl.Marks{}, err
 	}
 	var records []mirror.Record
 	for record, err := range mirror.Records(dir) {
 		if err != nil {
-			return nil, capture.Marks{}, err
+			return nil, crawl.Marks{}, err
 		}
-		if record.Status != capture.Missed { // our own wrong guesses are not the site's addresses
+		if record.Status != crawl.Missed { // our own wrong guesses are not the site's addresses
 			records = append(records, record)
 		}
 	}
 	slices.SortFunc(records, func(a, b mirror.Record) int { return strings.Compare(a.URL, b.URL) })
-	c.records, c.marks, c.read, c.took = records, capture.NewMarks(copied.Marks), time.Now(), time.Since(began)
+	c.records, c.marks, c.read, c.took = records, crawl.NewMarks(copied.Marks), time.Now(), time.Since(began)
 	return c.records, c.marks, nil
 }
 
@@ -80,7 +80,7 @@ type row struct {
 	Gone int `json:"gone,omitempty"`
 }
 
-func (s *session) tree(_ context.Context, q treeQuery) (any, error) {
+func (s *desk) tree(_ context.Context, q treeQuery) (any, error) {
 	st := s.snapshot()
 	records, marks, err := s.records.get(st.options.Output, st.cancel != nil)
 	if err != nil {
@@ -88,29 +88,29 @@ func (s *session) tree(_ context.Context, q treeQuery) (any, error) {
 	}
 	rows, total := q.rows(records)
 	for i, r := range rows {
-		role := capture.Linked
-		if strings.Contains(r.Role, capture.Resource.String()) {
-			role = capture.Resource
+		role := crawl.Linked
+		if strings.Contains(r.Role, crawl.Resource.String()) {
+			role = crawl.Resource
 		}
 		if wanted, marked := marks.For(weburl.Key(r.URL), role); marked {
-			rows[i].Mark, rows[i].IsOwnMark = &wanted, marks.Has(capture.Mark{URL: r.URL, Branch: r.Count > 0})
+			rows[i].Mark, rows[i].IsOwnMark = &wanted, marks.Has(crawl.Mark{URL: r.URL, Branch: r.Count > 0})
 		}
 	}
 	return map[string]any{"rows": rows, "more": max(0, total-q.Skip-len(rows))}, nil
 }
 
-func groupOf(status capture.Outcome) string {
+func groupOf(status crawl.Outcome) string {
 	switch status {
-	case capture.Saved, capture.Redirected:
+	case crawl.Saved, crawl.Redirected:
 		return "saved"
-	case capture.LeftOut, capture.Pending:
+	case crawl.LeftOut, crawl.Pending:
 		return "left-out"
 	}
 	return "failed"
 }
 
 func goneIn(r mirror.Record) int {
-	if r.File != "" && r.Status == capture.Dead {
+	if r.File != "" && r.Status == crawl.Dead {
 		return 1
 	}
 	return 0

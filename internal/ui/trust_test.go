@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -28,7 +29,7 @@ func wantContent(t *testing.T, name, part string) {
 func TestNothingIsOverwrittenOrMergedUnasked(t *testing.T) {
 	t.Chdir(t.TempDir())
 	site := sitetest.Serve(t, sitetest.Files{"/docs/": "Docs", "/blog/": "Blog"})
-	first, _ := mirror.FolderFor(site.URL)
+	first, _ := config.FolderFor(site.URL)
 	write(t, "public/docs/index.html", "Mine")
 	write(t, first+".zip", "Mine")
 	write(t, first+"/index.html", "Mine")

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -42,7 +42,7 @@ func startServerWith(t *testing.T, settings Settings) *Server {
 // relay passes Chrome's requests on to loopback as they are, and remembers each answer's status.
 type relay struct{ statuses sync.Map }
 
-func (r *relay) Fetch(ctx context.Context, req capture.Request) (*capture.Response, error) {
+func (r *relay) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, req.Method, req.URL, strings.NewReader(string(req.Body)))
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (r *relay) Fetch(ctx context.Context, req capture.Request) (*capture.Respon
 	body, err := io.ReadAll(answer.Body)
 	r.statuses.Store(request.URL.Path, answer.StatusCode)
 	mediaType, _, _ := strings.Cut(answer.Header.Get("Content-Type"), ";")
-	return &capture.Response{
+	return &crawl.Response{
 		URL: req.URL, Status: answer.StatusCode, Header: answer.Header, Type: mediaType, Digest: "body:" + string(body),
 	}, err
 }
@@ -307,7 +307,7 @@ func manyRecords() []mirror.Record {
 		records[i] = mirror.Record{
 			URL:    fmt.Sprintf("http://h/%d/%06d.html", i/50_000, i),
 			Title:  fmt.Sprint("Page ", i),
-			Status: capture.Saved,
+			Status: crawl.Saved,
 		}
 	}
 	return records

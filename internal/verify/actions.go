@@ -11,29 +11,29 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // A Trial is something that a reader does on a page, with what it brought at capture.
 type Trial struct {
 	// Steps are the controls to use, from the page as it loads.
-	Steps []capture.Control
+	Steps []crawl.Control
 	// Reloads says that the page is then loaded again, at the address that the steps gave it.
 	Reloads bool
-	edge    capture.Edge
+	edge    crawl.Edge
 }
 
 // An observation is a page after a trial.
 type observation struct {
-	capture.Look
+	crawl.Look
 	browser.Outcome
 	pictures []string
 }
 
 // attempt makes a trial in a window, leaving out the first steps if they are the last that were taken there.
 // A control that is not there yet is given the waits.
-func attempt(w *browser.Window, trial Trial, taken []capture.Control, waits []time.Duration) (seen observation, err error) {
+func attempt(w *browser.Window, trial Trial, taken []crawl.Control, waits []time.Duration) (seen observation, err error) {
 	before, err := w.Look()
 	steps := trial.Steps
 	if n := len(steps) - 1; n > 0 && slices.Equal(steps[:n], taken) {
@@ -63,7 +63,7 @@ func attempt(w *browser.Window, trial Trial, taken []capture.Control, waits []ti
 	return seen, err
 }
 
-func use(w *browser.Window, control capture.Control, waits []time.Duration) (browser.Outcome, error) {
+func use(w *browser.Window, control crawl.Control, waits []time.Duration) (browser.Outcome, error) {
 	for n := 0; ; n++ {
 		outcome, err := w.Use(control)
 		if err != nil || outcome.Found || n == len(waits) {
@@ -76,7 +76,7 @@ func use(w *browser.Window, control capture.Control, waits []time.Duration) (bro
 }
 
 // observe looks at the window, and keeps only the errors and failures that are new.
-func (o *observation) observe(w *browser.Window, before capture.Look) (err error) {
+func (o *observation) observe(w *browser.Window, before crawl.Look) (err error) {
 	if o.Look, err = w.Look(); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (o *observation) observe(w *browser.Window, before capture.Look) (err error
 // fault says how a trial fell short of what it brought at capture, or returns "".
 // original, if not nil, is the same trial on the site as it was stored: what fails there too is no fault of the copy's.
 func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observation, original *observation) string {
-	words, pictures, expected := trial.edge.Words, trial.edge.Pictures, capture.Look{}
+	words, pictures, expected := trial.edge.Words, trial.edge.Pictures, crawl.Look{}
 	if original != nil {
 		words = without(words, without(words, wordsAndNumbers(original.Text)))
 		pictures, expected = without(pictures, without(pictures, original.pictures)), original.Look
@@ -155,8 +155,8 @@ func (c *Checker) linkTrials(ctx context.Context, page Page, w *browser.Window) 
 	links = slices.DeleteFunc(links, func(address string) bool { return weburl.Key(address) == page.Key || !c.isKept(ctx, address) })
 	for i, address := range links {
 		if i == 0 || i == len(links)-1 {
-			step := capture.Control{Gesture: capture.GestureFollow, Value: address}
-			trials = append(trials, Trial{Steps: []capture.Control{step}, edge: capture.Edge{Control: step, To: address}})
+			step := crawl.Control{Gesture: crawl.GestureFollow, Value: address}
+			trials = append(trials, Trial{Steps: []crawl.Control{step}, edge: crawl.Edge{Control: step, To: address}})
 		}
 	}
 	return trials, err

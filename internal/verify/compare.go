@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/replay"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -25,7 +25,7 @@ var (
 )
 
 // compare returns the ways in which a page does worse in the copy than it did at capture, and whether it lacks most of its words.
-func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.Look) (problems []Problem, isBlank bool) {
+func (c *Checker) compare(ctx context.Context, page Page, expected, got crawl.Look) (problems []Problem, isBlank bool) {
 	add := func(kind, detail string) {
 		problems = append(problems, Problem{Kind: kind, Page: page.Path, Detail: detail})
 	}
@@ -61,7 +61,7 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got capture.
 }
 
 // failure returns what a failed request was for, and whether it is a fault of the copy's.
-func (c *Checker) failure(ctx context.Context, page Page, address string, expected capture.Look) (what string, isFault bool) {
+func (c *Checker) failure(ctx context.Context, page Page, address string, expected crawl.Look) (what string, isFault bool) {
 	if _, live, isNamed := strings.Cut(address, replay.Missing+"?"); isNamed { // from a style, and so known only now to be needed
 		address = weburl.Unescape(live)
 	}
@@ -70,7 +70,7 @@ func (c *Checker) failure(ctx context.Context, page Page, address string, expect
 
 // isExcused reports whether a failed request is no fault of the copy: the site itself
 // failed it, the user left it out, or it is a call to another site that was different at capture.
-func (c *Checker) isExcused(ctx context.Context, page Page, address string, expected capture.Look) bool {
+func (c *Checker) isExcused(ctx context.Context, page Page, address string, expected crawl.Look) bool {
 	switch {
 	case strings.Contains(address, replay.Missing), strings.HasPrefix(address, "blob:"):
 		return true // the runtime reports these by their live addresses
@@ -82,13 +82,13 @@ func (c *Checker) isExcused(ctx context.Context, page Page, address string, expe
 	if slices.ContainsFunc(expected.Failed, func(other string) bool { return placeOf(other) == placeOf(key) }) {
 		return true
 	}
-	isLongPoll := func(caveat capture.Caveat) bool {
-		return caveat.Kind == capture.SlowAnswer && caveat.Subject == placeOf(key)
+	isLongPoll := func(caveat crawl.Caveat) bool {
+		return caveat.Kind == crawl.SlowAnswer && caveat.Subject == placeOf(key)
 	}
 	if own, _ := c.Store.Entry(ctx, page.Key); own.Visit != nil && slices.ContainsFunc(own.Visit.Caveats, isLongPoll) {
 		return true // the site never answered it either
 	}
-	key, _ = c.Store.Nearest(capture.Request{URL: key})
+	key, _ = c.Store.Nearest(crawl.Request{URL: key})
 	if entry, _ := c.Store.Entry(ctx, key); entry.Visit != nil {
 		return !entry.Visit.Kept
 	}

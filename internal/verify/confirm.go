@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // sweep makes trials one after another in one load, which is quick, and returns those that seemed to fail.
@@ -16,7 +16,7 @@ func (c *Checker) sweep(ctx context.Context, page Page, w *browser.Window, trial
 	if err := w.Scroll(); err != nil {
 		return nil, err
 	}
-	var taken []capture.Control
+	var taken []crawl.Control
 	for _, trial := range trials {
 		seen, err := attempt(w, trial, taken, nil)
 		if err != nil {
@@ -37,7 +37,7 @@ const restBeforeTrial = time.Second
 
 // awaitWorkers gives the workers that have said nothing yet some time, until wanted of them have. A viewer whose worker
 // is still being compiled looks idle, and ignores its buttons.
-func awaitWorkers(w *browser.Window, wanted int) (got capture.Look, err error) {
+func awaitWorkers(w *browser.Window, wanted int) (got crawl.Look, err error) {
 	for n := 0; ; n++ {
 		got, err = w.Look()
 		if err != nil || got.WorkersHeard >= wanted || got.WorkersSilent == 0 || n == len(patience) {
@@ -89,7 +89,7 @@ func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial Tri
 }
 
 // confirm returns a suspect's fault in a view of the copy, or "" if it has none. workers is how many answered at capture.
-func (c *Checker) confirm(ctx context.Context, page Page, entry capture.Entry, view browser.View,
+func (c *Checker) confirm(ctx context.Context, page Page, entry crawl.Entry, view browser.View,
 	trial Trial, workers int,
 ) (string, error) {
 	got, err := c.tryAlone(ctx, view, trial, workers)

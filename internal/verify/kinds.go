@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -18,13 +18,13 @@ type siteScripts struct {
 
 // scriptsOf returns hashes of the names of the scripts that a page loaded, and adds those scripts to known.
 // One that only holds data, such as a page's branch of a tree of contents, is left out.
-func (c *Checker) scriptsOf(ctx context.Context, r *capture.Rendering, known *siteScripts) (scripts []uint32) {
+func (c *Checker) scriptsOf(ctx context.Context, r *crawl.Rendering, known *siteScripts) (scripts []uint32) {
 	for _, link := range r.Links {
 		if link.Explored || link.Digest == "" {
 			continue
 		}
 		if _, isKnown := known.isCode[link.Digest]; !isKnown {
-			script := capture.ReadScript(ctx, c.Store, c.Store, link)
+			script := crawl.ReadScript(ctx, c.Store, c.Store, link)
 			known.isCode[link.Digest] = !template.IsData(script)
 			known.words.Add(string(script))
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 )
 
@@ -49,7 +49,7 @@ func (c *Checker) open(ctx context.Context, pages []Page, result *Result) error 
 		}
 		return nil
 	})
-	if errors.Is(err, capture.ErrNoBrowser) {
+	if errors.Is(err, crawl.ErrNoBrowser) {
 		result.NoBrowser, err = err, nil
 	}
 	return err
@@ -61,8 +61,8 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 	if err != nil {
 		return found, err
 	}
-	var expected capture.Look
-	encoded, err := capture.ReadBody(ctx, c.Store, entry.Rendering.Look)
+	var expected crawl.Look
+	encoded, err := crawl.ReadBody(ctx, c.Store, entry.Rendering.Look)
 	if err := errors.Join(err, json.Unmarshal(encoded, &expected)); err != nil {
 		return found, fmt.Errorf("reading how %s looked at capture: %w", page.Path, err)
 	}
@@ -88,7 +88,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 		}
 		return nil
 	})
-	if ctx.Err() != nil || errors.Is(err, capture.ErrNoBrowser) {
+	if ctx.Err() != nil || errors.Is(err, crawl.ErrNoBrowser) {
 		return found, errors.Join(err, ctx.Err())
 	}
 	if !loads {
@@ -119,8 +119,8 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 
 // expectedAlone returns what a page must show by itself in the reader's window. At capture it had another
 // size, and a frame or popup had its parent, so the stored site is asked what difference that makes.
-func (c *Checker) expectedAlone(ctx context.Context, entry capture.Entry, captured capture.Look) capture.Look {
-	var alone capture.Look
+func (c *Checker) expectedAlone(ctx context.Context, entry crawl.Entry, captured crawl.Look) crawl.Look {
+	var alone crawl.Look
 	view := c.captured(entry)
 	view.Screen.Unseen = true
 	err := c.Browser.Show(ctx, view, func(w *browser.Window) (err error) {
@@ -151,7 +151,7 @@ func waitsFor(problems []Problem) []time.Duration {
 }
 
 // examineLoad returns the ways in which a page loads worse than expected, even when it is given time.
-func (c *Checker) examineLoad(ctx context.Context, page Page, view browser.View, expected capture.Look) (problems []Problem, isBlank bool) {
+func (c *Checker) examineLoad(ctx context.Context, page Page, view browser.View, expected crawl.Look) (problems []Problem, isBlank bool) {
 	view.Screen.Unseen = true
 	look := func(w *browser.Window) error {
 		for n := 0; ; n++ {

@@ -3,7 +3,7 @@ package verify
 import (
 	"context"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Page is a page that was rendered at capture.
@@ -31,7 +31,7 @@ func (c *Checker) scriptedPages(ctx context.Context, scripts *siteScripts, resul
 			continue
 		}
 		// A frame is checked in its page, and alone only if a link leads to it.
-		if r.Within.Has(capture.Frame) && !visit.Roles.Has(capture.Start|capture.Linked|capture.Popup) {
+		if r.Within.Has(crawl.Frame) && !visit.Roles.Has(crawl.Start|crawl.Linked|crawl.Popup) {
 			continue
 		}
 		name, err := c.Store.NameOf(entry.Key)

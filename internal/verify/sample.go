@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/template"
@@ -105,7 +105,7 @@ func (c *Checker) constructsOf(ctx context.Context, page Page, words template.Wo
 	if err != nil {
 		return nil, err
 	}
-	source, _ := capture.ReadBody(ctx, c.Store, entry.Rendering.Source) // a body that is damaged is named by other checks
+	source, _ := crawl.ReadBody(ctx, c.Store, entry.Rendering.Source) // a body that is damaged is named by other checks
 	constructs := template.ConstructsOf(source, words)
 	for _, script := range page.scripts {
 		constructs = append(constructs, uint64(script))

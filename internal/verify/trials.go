@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 const (
@@ -19,24 +19,24 @@ const (
 )
 
 // trialsOf returns a trial for each edge of a page's graph that brought anything to compare, and one more for each route's reload.
-func (c *Checker) trialsOf(r *capture.Rendering) (trials []Trial, err error) {
-	var graph capture.Graph
-	encoded, err := capture.ReadBody(context.Background(), c.Store, r.Graph)
+func (c *Checker) trialsOf(r *crawl.Rendering) (trials []Trial, err error) {
+	var graph crawl.Graph
+	encoded, err := crawl.ReadBody(context.Background(), c.Store, r.Graph)
 	if err := cmp.Or(err, json.Unmarshal(encoded, &graph)); err != nil {
 		return nil, err
 	}
-	leaves := map[capture.Control]bool{}
+	leaves := map[crawl.Control]bool{}
 	for _, edge := range graph.Edges {
 		leaves[edge.Control] = edge.To != "" && !edge.Route
 	}
 	for i, edge := range graph.Edges {
 		// Exploring stays on its page after a link. A reader does not, so a link is no step on the way to anything.
 		steps := graph.Path(i)
-		steps = append(slices.DeleteFunc(steps[:len(steps)-1], func(c capture.Control) bool { return leaves[c] }), edge.Control)
+		steps = append(slices.DeleteFunc(steps[:len(steps)-1], func(c crawl.Control) bool { return leaves[c] }), edge.Control)
 		if len(edge.Requests)+len(edge.Words)+len(edge.Pictures) > 0 || edge.To != "" || edge.Recorded {
 			trials = append(trials, Trial{Steps: steps, edge: edge})
 		}
-		if isRoute := edge.Route || edge.Control.Gesture == capture.GestureRoute; isRoute && len(edge.Words) > 0 {
+		if isRoute := edge.Route || edge.Control.Gesture == crawl.GestureRoute; isRoute && len(edge.Words) > 0 {
 			trials = append(trials, Trial{Steps: steps, edge: edge, Reloads: true})
 		}
 	}

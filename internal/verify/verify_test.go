@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -28,9 +29,9 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 		"/hosted.html": pageThatNeeds(`!here.includes('file:')`),
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
-	copytest.WantVerdict(t, r, mirror.Incomplete)
+	copytest.WantVerdict(t, r, report.Incomplete)
 	copytest.WantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot), "do nothing on 1 page", "1 page will not work from disk")
-	copytest.WantListed(t, "Frozen", r.Frozen, site.URL+"/bound.html")
+	copytest.WantListed(t, "Frozen", r.Of(report.Frozen), site.URL+"/bound.html")
 	if got := r.Verification.NeedServe; !slices.Equal(got, []string{"hosted.html"}) {
 		t.Errorf("%q need a server, want hosted.html", got)
 	}
@@ -41,7 +42,7 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 	copytest.WantText(t, "a page that works", tree["index.html"], "<script")
 
 	r = copytest.Of(t, site.URL+"/bound.html", mirror.Options{Copy: mirror.Copy{Save: "live"}})
-	copytest.WantVerdict(t, r, mirror.Broken)
+	copytest.WantVerdict(t, r, report.Broken)
 	page, err := os.ReadFile(r.ReportFile)
 	if err != nil {
 		t.Fatal(err)
@@ -76,12 +77,12 @@ func TestVerifyNamesAFailedAction(t *testing.T) {
 		ferries.onclick = () => { first.textContent = 'Boats leave hourly' };
 		tides.onclick = () => { if (new Error().stack.includes('127.0.0.1')) second.textContent = 'High water at noon' }</script>`})
 	r := copytest.Of(t, site.URL, mirror.Options{})
-	copytest.WantVerdict(t, r, mirror.Broken)
+	copytest.WantVerdict(t, r, report.Broken)
 	if want := []string{"Clicking “Tides” does not work on 1 page."}; !slices.Equal(r.Cannot, want) {
 		t.Errorf("it says %q, want %q", r.Cannot, want)
 	}
-	if v := r.Verification; v.Tried < 2 || v.Tried != v.Actions || r.Frozen.Count > 0 {
-		t.Errorf("verification gave %+v, and froze %v", v, r.Frozen.Items)
+	if v := r.Verification; v.Tried < 2 || v.Tried != v.Actions || r.Of(report.Frozen).Count > 0 {
+		t.Errorf("verification gave %+v, and froze %v", v, r.Of(report.Frozen).Items)
 	}
 	page, err := os.ReadFile(r.ReportFile)
 	copytest.Must(t, err)
@@ -104,7 +105,7 @@ func TestVerifyNamesAWorkerThatFallsSilent(t *testing.T) {
 		"/quiet.js":   `onmessage = () => {}`,
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
-	copytest.WantVerdict(t, r, mirror.Broken)
+	copytest.WantVerdict(t, r, report.Broken)
 	if found := r.Verification.Problems; len(found) != 1 || found[0].Kind != "silent-worker" || found[0].Page != "bound.html" {
 		t.Errorf("verification found %+v, want a silent worker in bound.html", found)
 	}
@@ -116,7 +117,7 @@ func TestAFileOnTheAuthorsDiskIsNoFault(t *testing.T) {
 		"/": copytest.Head + `<h1>Harbour</h1><script src="file:///home/author/menu.js"></script>
 			<img src="file:///C:/My Documents/boat.gif">`,
 	})
-	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{}), mirror.Complete)
+	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{}), report.Complete)
 }
 
 func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
@@ -129,7 +130,7 @@ func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
 		"/reader.js": `setTimeout(() => postMessage('ready'), new Error().stack.includes('blob:') ? 1000 : 0)`,
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
-	if copytest.WantVerdict(t, r, mirror.Complete); r.Verification.Tried == 0 {
+	if copytest.WantVerdict(t, r, report.Complete); r.Verification.Tried == 0 {
 		t.Error("the button was not tried")
 	}
 }
@@ -143,7 +144,7 @@ func TestAControlThatIsThereOnlyWhileAPageLoadsIsNoFault(t *testing.T) {
 		"/slow.js": `setTimeout(() => postMessage('ready'), 1500)`,
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 }
 
 func TestAControlMayReplaceItsOwnFrame(t *testing.T) {
@@ -155,7 +156,7 @@ func TestAControlMayReplaceItsOwnFrame(t *testing.T) {
 		"/gear.html": `<p>Ropes and anchors`,
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
-	copytest.WantVerdict(t, r, mirror.Complete)
+	copytest.WantVerdict(t, r, report.Complete)
 	if r.Verification.Tried == 0 {
 		t.Error("the link was not tried")
 	}
@@ -171,7 +172,7 @@ func TestVerifyNamesWhatWasDeleted(t *testing.T) {
 	})
 	dir := copytest.Of(t, site.URL, mirror.Options{Verify: "none"}).Output
 	site.Close()
-	verify := func(want mirror.Verdict) string {
+	verify := func(want report.Verdict) string {
 		r, err := mirror.Verify(t.Context(), dir, mirror.Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -179,12 +180,12 @@ func TestVerifyNamesWhatWasDeleted(t *testing.T) {
 		copytest.WantVerdict(t, r, want)
 		return fmt.Sprint(r.Verification.Problems)
 	}
-	verify(mirror.Complete)
+	verify(report.Complete)
 	for _, name := range []string{copytest.Picture(1), copytest.Picture(2), "tides.json"} {
 		if err := os.Remove(filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	copytest.WantText(t, "the problems", verify(mirror.Broken),
+	copytest.WantText(t, "the problems", verify(report.Broken),
 		copytest.Picture(1)+" (asked for by still.html)", copytest.Picture(2), "tides.json")
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -20,7 +20,7 @@ import (
 const subPath = "/some/folder/"
 
 // readersView has none of the capture's aids: its window has another size, and its random numbers are its own.
-func readersView(address string, fetcher capture.Fetcher) browser.View {
+func readersView(address string, fetcher crawl.Fetcher) browser.View {
 	return browser.View{URL: address, Fetcher: fetcher, Screen: browser.Screen{Width: 1360, Height: 768}, OwnRandom: true}
 }
 
@@ -37,7 +37,7 @@ func (c *Checker) fromServer(page Page) browser.View {
 	return readersView(origin+subPath+weburl.EscapePath(page.Path), folder{c.Store.Dir()})
 }
 
-func (c *Checker) captured(entry capture.Entry) browser.View {
+func (c *Checker) captured(entry crawl.Entry) browser.View {
 	view := readersView(entry.Response.Good().URL, c.Store)
 	view.OwnRandom = false // the store has only what those numbers asked for
 	return view
@@ -46,7 +46,7 @@ func (c *Checker) captured(entry capture.Entry) browser.View {
 // folder answers for origin as a static host would, with a file's path for its digest. The zero folder answers nothing.
 type folder struct{ dir string }
 
-func (f folder) Fetch(_ context.Context, req capture.Request) (*capture.Response, error) {
+func (f folder) Fetch(_ context.Context, req crawl.Request) (*crawl.Response, error) {
 	p := weburl.Split(req.URL)
 	name, isBelow := strings.CutPrefix(path.Clean(weburl.Unescape(p.Path)), subPath)
 	if f.dir != "" && isBelow && p.Origin() == origin && !strings.Contains(strings.ToLower(name), ".sitekeep") {
@@ -54,11 +54,11 @@ func (f folder) Fetch(_ context.Context, req capture.Request) (*capture.Response
 			defer file.Close()
 			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 				mediaType := mediatype.ByExtension(p.Ext())
-				return &capture.Response{URL: req.URL, Status: http.StatusOK, Type: mediaType, Digest: name, Size: info.Size()}, nil
+				return &crawl.Response{URL: req.URL, Status: http.StatusOK, Type: mediaType, Digest: name, Size: info.Size()}, nil
 			}
 		}
 	}
-	return nil, &capture.Failure{Outcome: capture.Failed, Reason: "not in the copy"}
+	return nil, &crawl.Failure{Outcome: crawl.Failed, Reason: "not in the copy"}
 }
 
 func (f folder) Open(_ context.Context, name string) (io.ReadCloser, error) {

@@ -14,7 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitekeep/sitekeep/capture"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -139,14 +140,14 @@ func serve(t *testing.T, handler http.Handler) *sitetest.Live {
 	return site
 }
 
-func copyOf(t *testing.T, address string, options mirror.Options) (report *mirror.Report, tree map[string]string, kept int) {
+func copyOf(t *testing.T, address string, options mirror.Options) (result *mirror.Report, tree map[string]string, kept int) {
 	options.Browser = copytest.NoBrowser
-	report = copytest.Of(t, address, options)
-	tree = sitetest.Tree(t, report.Output)
+	result = copytest.Of(t, address, options)
+	tree = sitetest.Tree(t, result.Output)
 	for _, content := range tree {
 		kept += min(1, strings.Count(content, "Kept"))
 	}
-	return report, tree, kept
+	return result, tree, kept
 }
 
 func TestContentIsWholeAndJunkIsCut(t *testing.T) {
@@ -166,14 +167,14 @@ func TestContentIsWholeAndJunkIsCut(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			report, _, kept := copyOf(t, serve(t, made(c.page)).URL, mirror.Options{MaxPages: 2000})
-			copytest.WantVerdict(t, report, mirror.Complete)
-			if kept != c.kept || report.Pages > c.mostPages {
-				t.Errorf("kept %d in %d pages, want %d in at most %d", kept, report.Pages, c.kept, c.mostPages)
+			result, _, kept := copyOf(t, serve(t, made(c.page)).URL, mirror.Options{MaxPages: 2000})
+			copytest.WantVerdict(t, result, report.Complete)
+			if kept != c.kept || result.Pages > c.mostPages {
+				t.Errorf("kept %d in %d pages, want %d in at most %d", kept, result.Pages, c.kept, c.mostPages)
 			}
-			isNamed := slices.ContainsFunc(report.Cut.Items, func(item mirror.Item) bool { return item.URL == c.cut })
-			if isNamed != (c.cut != "") || c.cut == "" && report.Cut.Count > 0 {
-				t.Errorf("cut %v, want %q", report.Cut.Items, c.cut)
+			isNamed := slices.ContainsFunc(result.Of(report.Cut).Items, func(item report.Item) bool { return item.URL == c.cut })
+			if isNamed != (c.cut != "") || c.cut == "" && result.Of(report.Cut).Count > 0 {
+				t.Errorf("cut %v, want %q", result.Of(report.Cut).Items, c.cut)
 			}
 		})
 	}
@@ -185,30 +186,30 @@ func TestTheTreeDoesNotDependOnTimingOrStops(t *testing.T) {
 		made(wiki)(w, r)
 	}))
 	_, want, _ := copyOf(t, site.URL, mirror.Options{Network: mirror.Network{Parallel: 1}})
-	report, _, kept := copyOf(t, site.URL, mirror.Options{MaxPages: 40})
+	result, _, kept := copyOf(t, site.URL, mirror.Options{MaxPages: 40})
 	if kept < 30 {
 		t.Errorf("a run of 40 pages has only %d articles", kept)
 	}
-	for report.Stopped != "" {
+	for result.Stopped != "" {
 		var err error
-		again := mirror.Options{URLs: report.URLs, Output: report.Output, Browser: copytest.NoBrowser, MaxPages: 25}
-		report, err = mirror.Run(t.Context(), again)
+		again := mirror.Options{URLs: result.URLs, Output: result.Output, Browser: copytest.NoBrowser, MaxPages: 25}
+		result, err = mirror.Run(t.Context(), again)
 		copytest.Must(t, err)
 	}
-	if got := sitetest.Tree(t, report.Output); !maps.Equal(got, want) {
+	if got := sitetest.Tree(t, result.Output); !maps.Equal(got, want) {
 		t.Errorf("the resumed copy has %q, want %q", slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
 	}
 }
 
 func TestACutIsExplainedAndCanBeTakenBack(t *testing.T) {
 	site := serve(t, made(wiki))
-	report, tree, _ := copyOf(t, site.URL, mirror.Options{})
+	result, tree, _ := copyOf(t, site.URL, mirror.Options{})
 	copytest.WantText(t, "an article", tree["index@do=show&id=59.html"], "_offline/absent.htm#page=http")
-	chain, err := mirror.Why(report.Output, site.URL+"/?do=edit&id=59")
+	chain, err := mirror.Why(result.Output, site.URL+"/?do=edit&id=59")
 	copytest.Must(t, err)
 	copytest.WantText(t, "why", chain[0].Reason, "--keep-shape '/?do&id'")
 
-	_, tree, _ = copyOf(t, site.URL, mirror.Options{Scope: capture.Scope{KeepShapes: []string{"/?do&id"}}})
+	_, tree, _ = copyOf(t, site.URL, mirror.Options{Scope: crawl.Scope{KeepShapes: []string{"/?do&id"}}})
 	if tree["index@do=edit&id=59.html"] == "" || tree["index@do=diff&id=59&rev=8.html"] != "" {
 		t.Error("--keep-shape did not take back just its own shape")
 	}
@@ -216,11 +217,11 @@ func TestACutIsExplainedAndCanBeTakenBack(t *testing.T) {
 
 func TestAnUpdatePrunesNothingForBeingJunk(t *testing.T) {
 	site := serve(t, made(wiki))
-	whole, want, _ := copyOf(t, site.URL, mirror.Options{Scope: capture.Scope{NoCut: true}})
-	report, err := mirror.Run(t.Context(), mirror.Options{URLs: whole.URLs, Output: whole.Output, Browser: copytest.NoBrowser, Prune: true})
+	whole, want, _ := copyOf(t, site.URL, mirror.Options{Scope: crawl.Scope{NoCut: true}})
+	result, err := mirror.Run(t.Context(), mirror.Options{URLs: whole.URLs, Output: whole.Output, Browser: copytest.NoBrowser, Prune: true})
 	copytest.Must(t, err)
-	if got := sitetest.Tree(t, report.Output); whole.Pages != 781 || !maps.Equal(got, want) {
-		t.Errorf("%d pages became %d", whole.Pages, report.Pages)
+	if got := sitetest.Tree(t, result.Output); whole.Pages != 781 || !maps.Equal(got, want) {
+		t.Errorf("%d pages became %d", whole.Pages, result.Pages)
 	}
 }
 

@@ -26,6 +26,7 @@ const STANDINGS = {
   },
   'sign-in': { next: 'Sign in to copy all that is behind it, or record the pages that you need.', steps: [STEPS.signIn, STEPS.record] },
   'shut-out': { next: 'Ask more slowly, sign in, or browse the site yourself.', steps: [STEPS.slowly, STEPS.signIn, STEPS.record] },
+  down: { next: 'Try again when the site is well. If that page is all there is, accept it.', steps: [STEPS.again, STEPS.accept] },
   damaged: { next: 'Get the file again, if you can, and try again.', steps: [STEPS.again] },
   busy: { next: 'Give it some time, and then try again.', steps: [STEPS.again] },
   blocked: {
@@ -67,15 +68,22 @@ const ADVICE = {
 };
 
 /**
- * @param {string} kind of section
+ * @param {string} kind
+ * @param {string} subject of a finding
+ * @returns {Step | undefined} a button that takes the finding back
+ */
+function stepForSubject(kind, subject) {
+  if (kind === 'cut') return { label: 'Copy these', request: { keepShape: subject } };
+  if (kind === 'left-alone') return { label: 'Allow these', request: { flags: `--allow-act ${subject}` } };
+  return undefined;
+}
+
+/**
  * @param {Item} item
  * @returns {{reason?: string, step?: Step}} what to say about it, and offer
  */
-function adviceOn(kind, { url, reason, allow }) {
-  if (kind === 'cut') return { reason, step: { label: 'Copy these', request: { keepShape: url } } };
-  if (allow) {
-    const step = { label: 'It only reads: allow it', request: { allowPost: allow } };
-    return { reason: 'not sent, since it could change something', step };
-  }
-  return { reason };
+function adviceOn({ reason, allow }) {
+  if (!allow) return { reason };
+  const step = { label: 'It only reads: allow it', request: { allowPost: allow } };
+  return { reason: 'not sent, since it could change something', step };
 }

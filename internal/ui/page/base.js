@@ -2,8 +2,10 @@
 'use strict';
 
 /**
- * @typedef {{url: string, reason?: string, from?: string, allow?: string}} Item
- * @typedef {{kind: string, title: string, serious?: boolean, count: number, items?: Item[]}} Section
+ * @typedef {{url?: string, reason?: string, from?: string, allow?: string}} Item
+ * @typedef {{kind: string, subject?: string, count: number, items?: Item[]}} Finding
+ * @typedef {{kind: string, sentence: string, advice?: string, serious?: boolean, findings: Finding[]}} Section
+ * @typedef {{kind: string, title: string, advice?: string, count: number, items?: Item[]}} List
  *
  * @typedef {object} State what the server says about the open copy
  * @property {string} folder empty if none is open
@@ -23,13 +25,14 @@
  * @property {string} [error] why the last run could not go on
  * @property {string} [cause] its kind
  * @property {{verdict: string, stopped?: string, entry?: string, pages: number, files: number, bytes: number,
- *   cannot?: string[], givenUp?: string[], notices?: string[],
+ *   cannot?: string[], next?: string, notices?: string[],
  *   verification?: {references: number, opened: number, notOpened: number, tried: number, problems?: {url?: string}[]}}} [report]
  * @property {string} [gap] the page at which recording may help
  * @property {string} [reportPage] the address at which the report is served
  * @property {string} [standing] the kind of headline
  * @property {string} [headline]
  * @property {Section[]} [sections]
+ * @property {List[]} [lists]
  * @property {string} [copy] the address at which the copy is served
  */
 

@@ -1,5 +1,7 @@
 // The screen of a run that has ended.
 
+const PASSED = ['complete', 'sampled'];
+
 /**
  * @param {Step} step
  * @param {string} className
@@ -11,20 +13,43 @@ function makeStep({ label, request }, className, at) {
 }
 
 /**
- * @param {Section} section
+ * @param {Item[]} items
+ * @param {number} count
  * @returns {HTMLElement}
  */
-function makeSection({ kind, title, serious, count, items = [] }) {
-  const rows = items.map((item) => {
-    const { reason, step } = adviceOn(kind, item);
+function makeItems(items, count) {
+  const rows = items.filter((item) => item.url || item.reason).map((item) => {
+    const { reason, step } = adviceOn(item);
     const about = make('small', {}, `${reason ? ` ${reason}` : ''}${item.from ? ` (from ${item.from})` : ''}`);
-    return make('li', {}, item.url, about, ...step ? [makeStep(step, 'small')] : []);
+    return make('li', {}, item.url ?? '', about, ...step ? [makeStep(step, 'small')] : []);
   });
-  if (count > items.length) rows.push(make('li', { className: 'soft' }, `And ${number(count - items.length)} more, under Addresses.`));
-  const { text = '', step } = ADVICE[kind] ?? {};
+  if (count > items.length) rows.push(make('li', { className: 'soft' }, `And ${number(count - items.length)} more.`));
+  return make('ul', {}, ...rows);
+}
+
+/**
+ * @param {Finding} finding
+ * @returns {HTMLElement}
+ */
+function makeFinding({ kind, subject, count, items = [] }) {
+  if (!subject) return makeItems(items, count);
+  const step = stepForSubject(kind, subject);
+  const summary = make('summary', {}, `${subject} (${number(count)}) `, ...step ? [makeStep(step, 'small')] : []);
+  return make('details', {}, summary, makeItems(items, count));
+}
+
+/**
+ * A kind that this page has no words of its own for gets the report's advice.
+ * @param {{kind: string, advice?: string, serious?: boolean}} about
+ * @param {string} title
+ * @param {HTMLElement[]} content
+ * @returns {HTMLElement}
+ */
+function makeCard({ kind, advice, serious }, title, content) {
+  const { text = STANDINGS[kind]?.next ?? advice ?? '', step } = ADVICE[kind] ?? {};
   return make('details', { className: 'card', open: Boolean(serious) },
-    make('summary', { className: serious ? 'bad' : '' }, `${title} (${number(count)})`),
-    make('p', { className: 'soft' }, text, ...step ? [makeStep(step, 'small')] : []), make('ul', {}, ...rows));
+    make('summary', { className: serious ? 'bad' : '' }, title),
+    make('p', { className: 'soft' }, text, ...step ? [makeStep(step, 'small')] : []), ...content);
 }
 
 /**
@@ -34,7 +59,7 @@ function makeSection({ kind, title, serious, count, items = [] }) {
  */
 function showNext({ report, standing, error, cause, gap }) {
   const isUnfinished = !report && !error;
-  const { next = '', steps = [] } = (error ? CAUSES[cause ?? ''] : STANDINGS[isUnfinished ? 'unfinished' : standing ?? '']) ?? {};
+  const { next = error ? '' : report?.next ?? '', steps = [] } = (error ? CAUSES[cause ?? ''] : STANDINGS[isUnfinished ? 'unfinished' : standing ?? '']) ?? {};
   const facts = error ? [sentence(error)] : report?.cannot ?? [];
   $('next').hidden = !next && !facts.length;
   $('next').replaceChildren(
@@ -58,12 +83,12 @@ function showTotals({ pages, files, bytes, verification: v }) {
 
 /** @param {State} state */
 function enterFinish(state) {
-  const { report, standing, headline, sections, error } = state;
+  const { report, standing, headline, sections, lists, error } = state;
   const isStopped = Boolean(report?.stopped) || (!report && !error);
   $('verdict').textContent = error
     ? `The ${report ? 'copy could not be updated' : 'site could not be copied'}.`
     : STANDINGS[standing ?? '']?.headline ?? headline ?? 'This copy was never finished.';
-  $('verdict').className = error ? 'bad' : report?.verdict === 'complete' ? 'good' : isStopped || standing === 'held' ? 'warn' : 'bad';
+  $('verdict').className = error ? 'bad' : PASSED.includes(report?.verdict ?? '') ? 'good' : isStopped || standing === 'held' ? 'warn' : 'bad';
   const offered = showNext(state);
   Object.assign($('open'), { hidden: !report?.entry, href: state.copy ?? '' });
   $('open').classList.toggle('primary', !offered.length);
@@ -78,8 +103,9 @@ function enterFinish(state) {
   const pictures = { className: 'card', title: 'Each fault beside the live page', sandbox: '', src: `${state.reportPage}#faults` };
   $('sections').replaceChildren(
     ...hasPictures ? [make('iframe', pictures)] : [],
-    ...(sections ?? []).map(makeSection),
-    ...[...report?.givenUp ?? [], ...report?.notices ?? []].map((notice) => make('p', { className: 'card soft' }, notice)),
+    ...(sections ?? []).map((section) => makeCard(section, section.sentence, section.findings.map(makeFinding))),
+    ...(lists ?? []).map((list) => makeCard(list, `${list.title} (${number(list.count)})`, [makeItems(list.items ?? [], list.count)])),
+    ...(report?.notices ?? []).map((notice) => make('p', { className: 'card soft' }, notice)),
   );
   resetDelivery(state.folder);
   $('verdict').focus();

@@ -1,0 +1,227 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/report"
+	"github.com/sitekeep/sitekeep/internal/store"
+)
+
+// Options say what to export, and where.
+type Options struct {
+	// Format is "zip", "warc", "wacz", "html", "pdf" or "text".
+	Format string
+	// Output is a file. A warc is compressed if its name ends in .gz.
+	// For html, pdf and text without a Page, it is a folder that is new or empty.
+	Output string
+	// Overwrite replaces a file at Output that is not an earlier export of this copy, as it was written.
+	Overwrite bool
+	// Page is the address of the one page to export as html, pdf or text.
+	Page string
+	// Browser prints a pdf, and renders pages that the crawl did not. Only its Mode, Path and PageTimeout count.
+	Browser config.Browser
+}
+
+// Report says how an export went.
+type Report struct {
+	Format string `json:"format"`
+	Output string `json:"output"`
+	// Count is the number of files in a zip, of answers in a warc or wacz, and otherwise of pages.
+	Count int `json:"count"`
+	// Failed are the pages that gave no file.
+	Failed report.List `json:"failed"`
+	// Omitted is what could not be embedded in a page.
+	Omitted report.List `json:"omitted"`
+	// LeftOut is, for a zip, what lies in the copy's folder and was not written by sitekeep.
+	LeftOut []string `json:"leftOut,omitempty"`
+	// Unfinished says that the run which makes the copy has not ended, so that pages may be missing.
+	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// Summary says in a sentence what was written.
+func (r *Report) Summary() string {
+	return fmt.Sprintf("Exported %s to %s", english.Plural(r.Count, formats[r.Format].unit, ""), r.Output)
+}
+
+// Omissions says in a sentence what of the copy's folder was left out, if anything was.
+func (r *Report) Omissions() []string {
+	if len(r.LeftOut) == 0 {
+		return nil
+	}
+	return []string{LeftOutSentence(r.LeftOut)}
+}
+
+var formats = map[string]struct {
+	write   func(*Exporter, context.Context, string) error
+	unit    string // what a report counts
+	perPage bool
+}{
+	"zip":  {write: (*Exporter).Zip, unit: "file"},
+	"warc": {write: (*Exporter).WARC, unit: "answer"},
+	"wacz": {write: (*Exporter).WACZ, unit: "answer"},
+	"html": {write: (*Exporter).HTML, unit: "page", perPage: true},
+	"pdf":  {write: (*Exporter).PDF, unit: "page", perPage: true},
+	"text": {write: (*Exporter).Text, unit: "page", perPage: true},
+}
+
+// Run writes the copy in dir in another form, with no network. The output
+// appears whole or not at all, and never replaces a file of the copy or of its store.
+func Run(ctx context.Context, dir string, options Options) (*Report, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	s, err := store.Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	isUnfinished, err := s.IsUnfinished()
+	if err != nil {
+		return nil, err
+	}
+	state, err := s.State()
+	if err != nil {
+		return nil, err
+	}
+	output := atomicfile.Resolve(options.Output)
+	if err := checkOutsideCopy(s, output); err != nil {
+		return nil, err
+	}
+	if err := options.checkReplaceable(s); err != nil {
+		return nil, err
+	}
+	var leftOut []string
+	if options.Format == "zip" {
+		if leftOut, err = s.OtherFiles(); err != nil {
+			return nil, err
+		}
+	}
+	e := &Exporter{Store: s, Page: options.Page, Home: state.Home()}
+	if formats[options.Format].perPage {
+		e.Browser = options.Browser.ForReading()
+		defer e.Browser.Close()
+	}
+	if err := formats[options.Format].write(e, ctx, output); errors.Is(err, ErrNoSuchPage) {
+		return nil, config.Usagef("%w", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s was not written: %w", options.Output, err)
+	}
+	result := &Report{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: isUnfinished}
+	result.LeftOut = leftOut
+	if !formats[options.Format].perPage || options.Page != "" {
+		_ = s.NoteExport(output) // on a read-only disk that fails, and the next export there needs Overwrite
+	}
+	for _, problem := range e.Failed {
+		result.Failed.Add(report.Item{URL: problem.URL, Reason: problem.Reason, From: problem.From})
+	}
+	for _, problem := range e.Omitted {
+		result.Omitted.Add(report.Item{URL: problem.URL, Reason: problem.Reason, From: problem.From})
+	}
+	return result, nil
+}
+
+// Validate finds what is wrong with the options whatever the copy, so that it can be said before a long run. Its error wraps [config.ErrUsage].
+func (o Options) Validate() error {
+	format, known := formats[o.Format]
+	switch {
+	case !known:
+		return config.Usagef("an export needs --format, one of: zip, warc, wacz, html, pdf, text")
+	case o.Output == "" || o.Output == "-":
+		return config.Usagef("an export needs --output, the file or folder to make")
+	case o.Page != "" && !format.perPage:
+		return config.Usagef("--page is for html, pdf and text: a %s holds the whole copy", o.Format)
+	case o.Format == "pdf" && o.Browser.Mode == "never":
+		return config.Usagef("a pdf needs a browser, and --browser is never")
+	case o.Format == "pdf":
+		if err := o.Browser.Validate(); err != nil {
+			return err
+		}
+	}
+	output := atomicfile.Resolve(o.Output)
+	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(output)), "/"), store.Folder) {
+		return config.Usagef("%s lies in a copy's store: export to another place", o.Output)
+	}
+	info, err := os.Stat(output)
+	switch wantsFolder := format.perPage && o.Page == ""; {
+	case err != nil:
+	case !wantsFolder && !info.Mode().IsRegular():
+		return config.Usagef("%s is there, and is not a regular file: name the file to make", o.Output)
+	case wantsFolder:
+		if entries, err := os.ReadDir(output); err != nil || len(entries) > 0 {
+			return config.Usagef("%s is there already: each page gets a file, so name a new or empty folder, or choose one page with --page",
+				o.Output)
+		}
+	}
+	return nil
+}
+
+// Check is [Options.Validate], and also finds a file in the way of an export of the copy in dir.
+// The copy need not exist yet.
+func (o Options) Check(dir string) error {
+	if err := o.Validate(); err != nil {
+		return err
+	}
+	if !store.Exists(dir) {
+		return o.checkReplaceable(nil)
+	}
+	s, err := store.Read(dir)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return o.checkReplaceable(s)
+}
+
+// checkReplaceable refuses an output that holds something which the copy did not put there. The store may be nil.
+func (o Options) checkReplaceable(s *store.Store) error {
+	output := atomicfile.Resolve(o.Output)
+	info, err := os.Stat(output)
+	if o.Overwrite || err != nil || info.IsDir() || info.Size() == 0 { // mktemp makes an empty file
+		return nil
+	}
+	if s != nil {
+		if isOwn, err := s.IsOwnExport(output); isOwn || err != nil {
+			return err
+		}
+	}
+	return config.Usagef("%s is there already, and is not as an export of this copy left it: "+
+		"move it, name another file, or replace it with `sitekeep export --overwrite`", o.Output)
+}
+
+// checkOutsideCopy refuses an output that is a file of the copy. It ignores letter case, as some disks do.
+func checkOutsideCopy(s *store.Store, output string) error {
+	dir := atomicfile.Resolve(s.Dir())
+	for file, err := range s.Files() {
+		if err != nil {
+			return err
+		}
+		if strings.EqualFold(filepath.Join(dir, file.Path), output) {
+			return config.Usagef("%s is a file of the copy: export to another place", output)
+		}
+	}
+	return nil
+}
+
+// LeftOutSentence names the files in a copy's folder that are not the copy's.
+func LeftOutSentence(names []string) string {
+	return "Left out, since they are no part of the copy: " + SomeOf(names) + "."
+}
+
+// SomeOf lists as many names as a reader takes in. The report has them all.
+func SomeOf(names []string) string {
+	const most = 10
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
