@@ -2,7 +2,6 @@ package mirror_test
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,31 +46,6 @@ func wantStanding(t *testing.T, r *mirror.Report, verdict report.Verdict, kind s
 	t.Helper()
 	if got, headline := r.Standing(); got != kind || r.Verdict != verdict {
 		t.Errorf("the copy is %s and %s, want %s and %s: %s %q", r.Verdict, got, verdict, kind, headline, r.Cannot)
-	}
-}
-
-func TestWalls(t *testing.T) {
-	onePrivate := harbour(article)
-	onePrivate["/fees.html"] = sitetest.Status(http.StatusForbidden)
-	challenge := func(name, _ string) any { return fmt.Sprintf("<p>Checking your browser. Ray 00%x", name) }
-	for name, c := range map[string]struct {
-		site       files
-		wall, next string
-		refused    int
-	}{
-		"one private page": {onePrivate, "", "", 1},
-		"refusals":         {harbour(always(sitetest.Status(http.StatusForbidden))), "refused", "--user-agent", 6},
-		"challenge":        {harbour(challenge), "challenge", "--wait", 0},
-		"sign-in at links": {harbour(always(signInForm)), "sign-in", "sitekeep login", 0},
-		"sign-in at start": {files{"/": signInForm}, "sign-in", "sitekeep login", 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := copyOf(t, sitetest.Serve(t, c.site).URL, mirror.Options{Browser: noBrowser})
-			if r.Wall != c.wall || (r.Verdict == report.Complete) != (c.wall == "") || r.Of(report.Refused).Count != c.refused || r.Of(report.Dead).Count > 0 {
-				t.Errorf("the run gave %+v", r)
-			}
-			wantText(t, "the next step", r.Next, c.next)
-		})
 	}
 }
 

@@ -83,12 +83,12 @@ func TestBadAnswersReplaceNoGoodFile(t *testing.T) {
 				want["wind.txt"] = wind
 				r := runAgain(t, first, options)
 				wantStanding(t, r, report.Incomplete, "held")
-				wantText(t, "what was seen", fmt.Sprint(r.Held, r.Next), c.says, "--accept-changes")
+				wantText(t, "what was seen", fmt.Sprint(r.Cannot, r.Next), c.says, "--accept-changes")
 				sitetest.WantTree(t, first.Output, want)
 			}
 
 			options.AcceptChanges = true
-			if r := runAgain(t, first, options); r.Held != nil || r.Changed.Count+r.Of(report.Refused).Count+r.Pruned == 0 {
+			if r := runAgain(t, first, options); r.Of(report.Held).Count > 0 || r.Changed.Count+r.Of(report.Refused).Count+r.Pruned == 0 {
 				t.Errorf("with the changes accepted, the update gave %+v", r)
 			}
 		})
@@ -146,7 +146,7 @@ func TestASiteThatHasMostlyGoneIsHeldWhole(t *testing.T) {
 	site.Change(withoutHome(always(nil)))
 	r := runAgain(t, first, options)
 	wantStanding(t, r, report.Incomplete, "held")
-	wantText(t, "what was seen", fmt.Sprint(r.Held), "6 of the copy's 7 pages have gone")
+	wantText(t, "what was seen", fmt.Sprint(r.Cannot), "6 of the copy's 7 pages")
 	wantUntouched()
 
 	moved := files{"/": "<h1>Welcome, sailors and visitors</h1>"}

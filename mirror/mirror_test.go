@@ -84,12 +84,12 @@ func TestDeadLinksAreKeptApartFromFailures(t *testing.T) {
 	})
 	good := copyOf(t, site.URL+"/good/", mirror.Options{Browser: noBrowser})
 	wantVerdict(t, good, report.Complete)
-	wantListed(t, "Dead", good.Dead, site.URL+"/good/gone", site.URL+"/good/zope")
-	wantListed(t, "Unreachable", good.Unreachable, down.URL+"/logo.png")
+	wantListed(t, "Dead", good.Of(report.Dead), site.URL+"/good/gone", site.URL+"/good/zope")
+	wantListed(t, "Unreachable", good.Of(report.Unreachable), down.URL+"/logo.png")
 	bad := copyOf(t, site.URL+"/bad/", mirror.Options{Browser: noBrowser})
 	wantVerdict(t, bad, report.Incomplete)
-	wantListed(t, "Dead", bad.Dead, site.URL+"/bad/absent")
-	wantListed(t, "Failed", bad.Failed, site.URL+"/bad/busy")
+	wantListed(t, "Dead", bad.Of(report.Dead), site.URL+"/bad/absent")
+	wantListed(t, "Failed", bad.Of(report.Failed), site.URL+"/bad/busy")
 	for _, r := range []*mirror.Report{good, bad} {
 		for name, content := range sitetest.Tree(t, r.Output) {
 			if strings.Contains(content, sitetest.ErrorPage) {

@@ -17,7 +17,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -117,7 +116,8 @@ func wantReleasedFiles(t *testing.T, dir string, want map[string]string) {
 // wantReleasedNotes checks for the notes that the release stored.
 func wantReleasedNotes(t *testing.T, r *mirror.Report) {
 	t.Helper()
-	wantText(t, "the notes", fmt.Sprint(r.Notes.Items), "POST "+releaseOrigin+"/api/vote", "/stuck.html "+crawl.NoteFallback)
+	wantListed(t, "what needs the server", r.Of(report.LiveOnly), releaseOrigin+"/api/vote")
+	wantListed(t, "Unrendered", r.Of(report.Unrendered), releaseOrigin+"/stuck.html")
 }
 
 func TestReleasedStoreOpens(t *testing.T) {
@@ -143,7 +143,7 @@ func TestReleasedStoreOpens(t *testing.T) {
 	}
 	wantVerdict(t, copied.Report, report.Complete)
 	wantListed(t, "Dead", copied.Report.Of(report.Dead), releaseOrigin+"/absent.html")
-	wantReleasedNotes(t, copied.Report)
+	wantText(t, "the notes", fmt.Sprint(copied.Report.Notes.Items), "POST "+releaseOrigin+"/api/vote", "/stuck.html")
 }
 
 func TestReleasedStoreRebuildsAndVerifies(t *testing.T) {
@@ -160,7 +160,7 @@ func TestReleasedStoreRebuildsAndVerifies(t *testing.T) {
 		wantListed(t, "Unrendered", r.Of(report.Unrendered), releaseOrigin+"/stuck.html")
 		wantReleasedNotes(t, r)
 		wantText(t, "the notices", fmt.Sprint(r.Notices), "no record of actions")
-		if v := r.Verification; v.Opened == 0 || len(v.Problems)+len(v.Edited)+len(v.NeedServe) > 0 {
+		if v := r.Verification; v.Opened == 0 || len(v.Problems)+r.Of(report.Edited).Count+r.Of(report.NeedServe).Count > 0 {
 			t.Errorf("verification gave %+v", v)
 		}
 	}
@@ -189,10 +189,10 @@ func TestReleasedCopyUpdates(t *testing.T) {
 	mustDo(t, err)
 	wantVerdict(t, r, report.Complete)
 	wantListed(t, "Changed", r.Changed, releaseOrigin+"/about.html")
-	wantListed(t, "New", r.New)
-	wantListed(t, "Gone", r.Gone)
+	wantListed(t, "New", r.New, releaseOrigin+"/api/wind") // its key now depends on the script's headers
+	wantListed(t, "Gone", r.Gone, releaseOrigin+"/api/wind")
 	wantListed(t, "Frozen", r.Of(report.Frozen))
-	if asked := site.Counts(); !r.Updated || len(r.Conflicts) > 0 || asked["/api/vote"] > 0 {
+	if asked := site.Counts(); !r.Updated || r.Of(report.Edited).Count > 0 || asked["/api/vote"] > 0 {
 		t.Errorf("after asking for %q, the update gave %+v", slices.Sorted(maps.Keys(asked)), r)
 	}
 	wantReleasedFiles(t, dir, want)

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -45,7 +46,7 @@ func TestStoppedRunsOpenAndResume(t *testing.T) {
 			options.URLs, options.Output, options.Browser = []string{site.URL}, t.TempDir(), noBrowser
 			first, err := mirror.Run(ctx, options)
 			mustDo(t, err)
-			if first.Stopped != stopped || first.Verdict == report.Complete || first.Pending == 0 || first.Entry == "" {
+			if first.Stopped != stopped || first.Verdict == report.Complete || !hasPending(t, first.Output) || first.Entry == "" {
 				t.Errorf("the stopped run gave %+v", first)
 			}
 			checked, err := mirror.Verify(t.Context(), first.Output, whole)
@@ -92,7 +93,7 @@ func TestLargeFileResumesByRangeInALaterRun(t *testing.T) {
 			}})
 			options := mirror.Options{Browser: noBrowser}
 			first := copyOf(t, site.URL, options)
-			wantListed(t, "Failed", runAgain(t, first, options).Failed, site.URL+"/all.zip")
+			wantListed(t, "Failed", runAgain(t, first, options).Of(report.Failed), site.URL+"/all.zip")
 			if _, ok := sitetest.Tree(t, first.Output)["all.zip"]; ok {
 				t.Error("half a file is in the copy")
 			}
@@ -214,4 +215,13 @@ func TestNewerStoreIsRefusedUntouched(t *testing.T) {
 	}
 	sitetest.WantTree(t, folder, want)
 	sitetest.WantTree(t, dir, nil)
+}
+
+func hasPending(t *testing.T, dir string) bool {
+	for record, err := range mirror.Records(dir) {
+		if mustDo(t, err); record.Status == crawl.Pending {
+			return true
+		}
+	}
+	return false
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -36,7 +37,7 @@ func TestNothingIsWrittenOutsideTheCopy(t *testing.T) {
 		mustDo(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
 	r := runAgain(t, &mirror.Report{URLs: []string{site.URL}, Output: dir}, mirror.Options{Browser: noBrowser, Verify: "none"})
-	wantText(t, "the conflicts", fmt.Sprint(r.Conflicts), "linked/", "nowhere/")
+	wantText(t, "the conflicts", fmt.Sprint(r.Of(report.Edited).Items), "linked/", "nowhere/")
 	_, err := mirror.Why(dir, "/offer")
 	mustDo(t, err)
 	mustDo(t, os.RemoveAll(dir))

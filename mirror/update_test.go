@@ -1,6 +1,7 @@
 package mirror_test
 
 import (
+	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
@@ -195,8 +196,8 @@ func TestFilesOfTheUserAreNotOverwritten(t *testing.T) {
 	_, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Browser: noBrowser})
 	mustDo(t, err)
 	site.Change(files{"/": `<a href=a.html>a</a> <a href=b.html>b</a> <a href=all.zip>all</a>`, "/a.html": "newer", "/b.html": "new"})
-	if r := runAgain(t, first, options); !slices.Equal(r.Conflicts, []string{"a.html", "all.zip", "b.html"}) {
-		t.Errorf("the conflicts are %q", r.Conflicts)
+	if r := runAgain(t, first, options); fmt.Sprint(r.Of(report.Edited).Items) != "[a.html all.zip b.html]" {
+		t.Errorf("the conflicts are %q", r.Of(report.Edited).Items)
 	}
 	tree := sitetest.Tree(t, dir)
 	for name, content := range mine {

@@ -28,7 +28,7 @@ func TestLongRetryAfterEndsTheAsking(t *testing.T) {
 		t.Errorf("it made %d requests, and lacks %d pages", asked, r.Of(report.Failed).Count)
 	}
 	comeBack, err := time.Parse(time.RFC3339, r.ComeBack)
-	if err != nil || comeBack.Before(began.Add(2*time.Hour).Truncate(time.Second)) || !strings.Contains(r.Next, r.ComeBack) {
+	if err != nil || comeBack.Before(began.Add(2*time.Hour).Truncate(time.Second)) || !strings.Contains(r.Cannot[0], r.ComeBack) {
 		t.Errorf("it would come back at %q, and advises %q", r.ComeBack, r.Next)
 	}
 }
@@ -49,6 +49,6 @@ func TestPermanentErrorIsADeadLinkOnlyAmongGoodPages(t *testing.T) {
 		t.Parallel()
 		r := copyOf(t, sitetest.Serve(t, harbour(always(erring))).URL, mirror.Options{Browser: noBrowser})
 		wantStanding(t, r, report.Incomplete, "failed")
-		wantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot), "6 addresses are missing")
+		wantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot), "Could not be fetched: 6 addresses")
 	})
 }

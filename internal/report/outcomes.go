@@ -99,7 +99,8 @@ func describeHeld(held *crawl.Held) string {
 func (t *Tally) addFailed(entry crawl.Entry, item Item) {
 	response := cmp.Or(entry.Response, &crawl.Response{})
 	if f := response.Failure; f != nil && !f.ComeBack.IsZero() && !t.Findings.Has(Busy) {
-		t.Findings.Add(Busy, "", Item{Reason: "Come back after " + f.ComeBack.Local().Format(time.RFC3339) + "."})
+		t.Report.ComeBack = f.ComeBack.Local().Format(time.RFC3339)
+		t.Findings.Add(Busy, "", Item{Reason: "Come back after " + t.Report.ComeBack + "."})
 	}
 	if response.Status == http.StatusInternalServerError && entry.Visit.Role == crawl.Linked && response.Former == nil {
 		t.erring = append(t.erring, item)

@@ -22,6 +22,8 @@ type Report struct {
 	// about the gravest.
 	Cannot []string `json:"cannot,omitempty"`
 	Next   string   `json:"next,omitempty"`
+	// ComeBack is the time, in RFC 3339, before which the site has asked not to be visited again.
+	ComeBack string `json:"comeBack,omitempty"`
 	// Findings are all that the copy lacks, in the order of what a reader loses.
 	Findings []Finding `json:"findings"`
 

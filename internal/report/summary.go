@@ -29,12 +29,7 @@ func (r *Report) Summary(inFull bool) []string {
 
 // findingLines has a line for each kind, and as many examples as there is room for.
 func (r *Report) findingLines(room int) (lines []string) {
-	var sections []Section
-	for _, s := range r.Sections() {
-		if s.Kind != Outside { // nearly every site links to others
-			sections = append(sections, s)
-		}
-	}
+	sections := r.Sections()
 	examples := make([][]string, len(sections))
 	room -= len(sections)
 	for turn := range mostExamples { // each kind gets its first example before any gets a second
