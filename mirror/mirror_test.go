@@ -1,6 +1,7 @@
 package mirror_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -76,11 +77,12 @@ func TestRobots(t *testing.T) {
 func TestDeadLinksAreKeptApartFromFailures(t *testing.T) {
 	down := sitetest.Serve(t, files{"/logo.png": sitetest.Status(http.StatusServiceUnavailable, "Retry-After", "86400")})
 	site := sitetest.Serve(t, files{
-		"/good/":     `<a href=gone>1</a> <a href=zope>2</a> <img src="` + down.URL + `/logo.png">`,
-		"/good/gone": sitetest.Status(http.StatusGone),
-		"/good/zope": sitetest.Status(http.StatusOK, "Bobo-Exception-Type", "NotFound"),
-		"/bad/":      `<a href=busy>1</a> <a href=absent>2</a>`,
-		"/bad/busy":  sitetest.Status(http.StatusServiceUnavailable, "Retry-After", "86400"),
+		"/good/":          `<a href=gone>1</a> <a href=zope>2</a> <img src="` + down.URL + `/logo.png">`,
+		"/good/gone":      sitetest.Status(http.StatusGone),
+		"/good/zope":      sitetest.Status(http.StatusOK, "Bobo-Exception-Type", "NotFound"),
+		"/bad/":           `<a href=first.html>1</a> <a href=absent>2</a>`,
+		"/bad/first.html": `<a href=busy>after the dead link, since the site is then asked no more</a>`,
+		"/bad/busy":       sitetest.Status(http.StatusServiceUnavailable, "Retry-After", "86400"),
 	})
 	good := copyOf(t, site.URL+"/good/", mirror.Options{Browser: noBrowser})
 	wantVerdict(t, good, report.Complete)
@@ -107,9 +109,9 @@ func TestGoesOnWithoutABrowser(t *testing.T) {
 	r := copyOf(t, site.URL, mirror.Options{Browser: mirror.Browser{Path: "go"}}) // a program, but no browser
 	wantStanding(t, r, report.Incomplete, "unrendered")
 	wantListed(t, "Unrendered", r.Of(report.Unrendered), site.URL+"/", site.URL+"/next.html")
-	wantText(t, "the notices", strings.Join(r.Notices, "\n"), "without a browser")
-	if sections := r.Sections(); len(sections) != 1 || r.Notes.Count != 2 {
-		t.Errorf("the notes %v are shown as %v, want them once", r.Notes, sections)
+	wantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot), "without the browser", "starting go")
+	if len(r.Findings) != 1 || r.Notes.Count != 0 {
+		t.Errorf("it has the findings %v and the notes %v, want it said once", r.Findings, r.Notes)
 	}
 	wantCounts(t, site, 1, "/pics/7.png", "/next.html")
 }
