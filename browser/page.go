@@ -46,7 +46,7 @@ func (x *explorer) complete(page *crawl.Page, address string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	page.URL, page.Others, page.Links, page.Wall = address, x.others, x.finalLinks(), x.wall
-	page.Caveats, page.Notes = x.caveats, crawl.Sentences(x.caveats)
+	page.Caveats = x.caveats
 	for _, other := range page.Others {
 		other.Links = needs(page.Links, other.URL)
 	}

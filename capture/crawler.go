@@ -257,5 +257,5 @@ func (c *Crawler) fail(v *crawl.Visit, failure *crawl.Failure) {
 // isOtherService reports whether a failure only shows that a site on plain HTTP has no HTTPS, though it links there.
 func (c *Crawler) isOtherService(address string, failure *crawl.Failure) bool {
 	isSecure := func(address string) bool { return strings.HasPrefix(address, "https:") }
-	return isSecure(address) && !slices.ContainsFunc(c.policy.Roots, isSecure) && strings.HasPrefix(failure.Reason, "cannot connect")
+	return isSecure(address) && !slices.ContainsFunc(c.policy.Roots, isSecure) && failure.NotListening
 }

@@ -80,7 +80,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 			if err != nil {
 				return err
 			} else if behind != nil {
-				result.passedWall, result.Response, v.Caveats, v.Notes = true, behind, nil, nil
+				result.passedWall, result.Response, v.Caveats = true, behind, nil
 				return c.read(ctx, result, behind, mayRender)
 			}
 		}

@@ -70,14 +70,14 @@ func (c *Crawler) takePaths(ctx context.Context, v *crawl.Visit, doc crawl.Docum
 			}
 		}
 		addEdges(&graph, page.Graph)
-		r.Caveats = crawl.SortedCaveats(append(crawl.CaveatsOf(r.Caveats, r.Notes), page.Caveats...))
+		r.Caveats = crawl.SortedCaveats(append(r.Caveats, page.Caveats...))
 	}
 	encoded, _ := json.Marshal(graph)
 	digest, err := crawl.PutBody(ctx, c.parts.Bodies, encoded)
 	if err != nil {
 		return err
 	}
-	r.Graph, r.Paths, r.Notes = digest, len(paths), crawl.Sentences(r.Caveats)
+	r.Graph, r.Paths = digest, len(paths)
 	return c.parts.Ledger.PutRendering(ctx, v.Key, r)
 }
 

@@ -43,7 +43,7 @@ func (c *Crawler) render(ctx context.Context, v *crawl.Visit, doc crawl.Document
 		}
 	}
 	v.Title = cmp.Or(rendering.Title, v.Title)
-	v.AddCaveats(crawl.CaveatsOf(rendering.Caveats, rendering.Notes)...)
+	v.AddCaveats(rendering.Caveats...)
 	domType := doc.Type
 	if rendering.Transformed {
 		domType = mediatype.HTML
@@ -117,11 +117,11 @@ func (c *Crawler) store(ctx context.Context, key string, doc crawl.Document, pag
 		return nil, err
 	}
 	look, _ := json.Marshal(page.Look)
-	caveats := crawl.SortedCaveats(crawl.CaveatsOf(page.Caveats, page.Notes))
+	caveats := crawl.SortedCaveats(page.Caveats)
 	rendering := &crawl.Rendering{
 		Source: doc.Digest, Explore: doc.Explore, Recipe: c.policy.Recipe, Within: page.Role, Title: page.Title,
 		Transformed: doc.Type == mediatype.XML, Language: page.Language, Seeds: page.Seeds,
-		Links: page.Links, Caveats: caveats, Notes: crawl.Sentences(caveats), Epoch: c.policy.Epoch,
+		Links: page.Links, Caveats: caveats, Epoch: c.policy.Epoch,
 	}
 	var err error
 	if rendering.DOM, err = crawl.PutBody(ctx, c.parts.Bodies, page.DOM); err != nil {

@@ -21,8 +21,6 @@ import (
 type Loader struct {
 	// Rules name script functions whose arguments are addresses, besides the default ones.
 	Rules []rewrite.Rule
-	// Parsed, if not nil, is given each document with what was found in it. It is called concurrently.
-	Parsed func(crawl.Document, *rewrite.Document)
 }
 
 // roles says what each kind of reference is wanted for. The other kinds are not fetched.
@@ -54,9 +52,6 @@ func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*c
 	source := doc.Source(l.Rules)
 	source.WantsLines = true
 	parsed := rewrite.Parse(doc.Content, source)
-	if l.Parsed != nil {
-		l.Parsed(doc, parsed)
-	}
 	page := &crawl.Page{
 		URL: doc.URL, Title: parsed.Title, Scripted: parsed.Scripted, Fetches: parsed.Scripted && fetches(doc.Content),
 		Transformed: parsed.Transformed, Links: make([]crawl.Link, 0, len(parsed.Refs)),

@@ -9,7 +9,7 @@ import (
 // A Caveat says that something on a page was withheld or cut short. Programs decide by its Kind, and only String makes words of it.
 type Caveat struct {
 	Kind CaveatKind `json:"kind"`
-	// Subject is what it is about, such as a control's label or "POST https://example.com/vote".
+	// Subject is what it is about, such as a control's label or the address of a request that was withheld.
 	Subject string `json:"subject,omitempty"`
 	// Detail is the limit that was reached or the error that came, such as "500" or "the page stopped responding".
 	Detail string `json:"detail,omitempty"`
@@ -25,7 +25,7 @@ const (
 	TooLarge       CaveatKind = "too-large"
 	NeverIdle      CaveatKind = "never-idle"
 	ScriptFailed   CaveatKind = "script-failed"
-	Withheld       CaveatKind = "withheld"
+	Withheld       CaveatKind = "withheld" // its Detail is the method
 	NotUsed        CaveatKind = "not-used"
 	LeftAlone      CaveatKind = "left-alone" // its Detail is the kind of act
 	OutOfActions   CaveatKind = "out-of-actions"
@@ -40,7 +40,7 @@ const (
 	TooManyTiles   CaveatKind = "too-many-tiles"
 	OnlyLoaded     CaveatKind = "only-loaded"
 	NotRepeated    CaveatKind = "not-repeated"
-	// Other is a note that a [Loader] gave only in words, which are its Detail.
+	// Other is a remark that shows no loss. Its Detail is the whole sentence.
 	Other CaveatKind = "other"
 )
 
@@ -75,59 +75,13 @@ func (c Caveat) String() string {
 	return strings.NewReplacer("{subject}", c.Subject, "{detail}", c.Detail).Replace(cmp.Or(sentences[c.Kind], "{detail}"))
 }
 
-// Sentences returns caveats in words, as the Notes fields hold them.
-func Sentences(caveats []Caveat) []string {
-	var notes []string
-	for _, c := range caveats {
-		notes = append(notes, c.String())
-	}
-	return notes
-}
-
-// CaveatsOf returns the caveats of a record. One that has only notes, as in a store
-// of the first release, has them read back by the fixed words of each sentence.
-func CaveatsOf(caveats []Caveat, notes []string) []Caveat {
-	if caveats != nil {
-		return caveats
-	}
-	for _, note := range notes {
-		caveats = append(caveats, readNote(note))
-	}
-	return caveats
-}
-
-func readNote(note string) Caveat {
-	for kind, sentence := range sentences {
-		c := Caveat{Kind: kind}
-		before, after, hasDetail := strings.Cut(sentence, "{detail}")
-		opening, between, hasSubject := strings.Cut(before, "{subject}")
-		parts := strings.TrimSuffix(strings.TrimPrefix(note, opening), after)
-		switch {
-		case hasSubject && hasDetail:
-			c.Subject, c.Detail, _ = strings.Cut(parts, between)
-		case hasSubject:
-			c.Subject = parts
-		case hasDetail:
-			c.Detail = parts
-		}
-		if c.String() == note {
-			return c
-		}
-	}
-	return Caveat{Kind: Other, Detail: note}
-}
-
-// AllCaveats returns the visit's caveats, whether it was stored with them or only with Notes.
-func (v Visit) AllCaveats() []Caveat { return CaveatsOf(v.Caveats, v.Notes) }
-
 // IsUnrendered reports whether the page needed a browser, and the browser failed on it.
 func (v Visit) IsUnrendered() bool {
-	return slices.ContainsFunc(v.AllCaveats(), func(c Caveat) bool { return c.Kind == NotRendered })
+	return slices.ContainsFunc(v.Caveats, func(c Caveat) bool { return c.Kind == NotRendered })
 }
 
 func (v *Visit) AddCaveats(caveats ...Caveat) {
 	v.Caveats = append(v.Caveats, caveats...)
-	v.Notes = Sentences(v.Caveats)
 }
 
 func SortedCaveats(caveats []Caveat) []Caveat {

@@ -61,9 +61,8 @@ type Page struct {
 	DOM []byte
 	// Look is its visible text, script errors and failed requests once it had loaded.
 	Look Look
-	// Caveats say what was withheld or cut short, and Notes say the same in words. A Loader may give either.
+	// Caveats say what was withheld or cut short.
 	Caveats []Caveat
-	Notes   []string
 	// Language is the browser's, such as "en-US". Seeds is how many sequences of random
 	// numbers the page was loaded with, or 0 if they did not decide what it asked for.
 	Language string
@@ -141,13 +140,12 @@ type Rendering struct {
 	Like string `json:"like,omitempty"`
 	// Paths counts the recorded paths of the page that Links and Graph take in.
 	Paths int `json:"paths,omitempty"`
-	// DOM, Look and Graph are the digests of the DOM, and of the others as JSON. A rendering of the first release has no Graph.
+	// DOM, Look and Graph are the digests of the DOM, and of the others as JSON. Graph is empty if none was recorded.
 	DOM     string   `json:"dom"`
 	Look    string   `json:"look"`
 	Graph   string   `json:"graph,omitempty"`
 	Links   []Link   `json:"links,omitempty"`
 	Caveats []Caveat `json:"caveats,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
 	Epoch
 }
 

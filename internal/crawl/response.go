@@ -82,6 +82,8 @@ type Failure struct {
 	// Rule names the rule or limit that applied, if one did.
 	Rule   string `json:"rule,omitempty"`
 	Reason string `json:"reason"`
+	// NotListening says that nothing at the address speaks its protocol, as when a site has no HTTPS.
+	NotListening bool `json:"notListening,omitempty"`
 	// ComeBack is when a server that has had enough of us wants to be asked again.
 	ComeBack time.Time `json:"comeBack,omitzero"`
 }

@@ -107,9 +107,8 @@ type Visit struct {
 	Fetches   bool   `json:"fetches,omitempty"`
 	// Spared is [SparedExploring] or [SparedRendering] if other pages of its template had shown that to bring nothing.
 	Spared string `json:"spared,omitempty"`
-	// Caveats say what was withheld or cut short, and Notes say the same in words. See [Visit.AllCaveats].
+	// Caveats say what was withheld or cut short.
 	Caveats []Caveat `json:"caveats,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
 	Epoch
 }
 

@@ -45,7 +45,9 @@ func classify(err error) *fault {
 		return final("%v (trust its issuer with --ca-cert, or skip the check with --insecure)")
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		return final("cannot connect: the server does not speak TLS (%v)")
+		f := final("cannot connect: the server does not speak TLS (%v)")
+		f.NotListening = true
+		return f
 	}
 	if text := err.Error(); strings.Contains(text, "protocol version") || strings.Contains(text, "handshake failure") {
 		return final("%v (for an old server, try --old-tls)")
@@ -58,7 +60,7 @@ func classify(err error) *fault {
 		if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 			f.Reason = "cannot connect: found no address for " + lookup.Name
 		}
-		f.noConnection = true
+		f.noConnection, f.NotListening = true, true
 		return f
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {

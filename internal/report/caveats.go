@@ -41,7 +41,7 @@ var kindOfCaveat = map[crawl.CaveatKind]Kind{
 
 func (t *Tally) addCaveats(entry crawl.Entry) {
 	v := entry.Visit
-	for _, caveat := range v.AllCaveats() {
+	for _, caveat := range v.Caveats {
 		item := Item{URL: v.URL, Reason: caveat.String()}
 		switch kind := cmp.Or(kindOfCaveat[caveat.Kind], AtLimit); kind {
 		case remark:

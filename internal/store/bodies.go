@@ -12,6 +12,8 @@ import (
 	"io"
 	"io/fs"
 	"path"
+
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // Scratch is the folder, relative to the copy, for files that are not finished. A writer empties it when it opens or closes the store.
@@ -24,6 +26,7 @@ const (
 	// which the copy can share. So is one of at least minFileSize that does not compress, such as a picture.
 	minFileSize, maxInlineSize = 1 << 10, 256 << 10
 	maxFileSyncs               = 32
+	recentBodies               = 32
 )
 
 // Digest returns the name of a body.
@@ -50,8 +53,15 @@ func (s *Store) BodyFile(digest string, size int64) string {
 // IsLarge reports whether a body of some size is too large for the ledger.
 func IsLarge(size int64) bool { return size > maxInlineSize }
 
+// isInline reports whether a body is in the ledger. If that cannot be read, every later use of the store fails with
+// the same error, so that nobody takes the body for lost.
 func (s *Store) isInline(digest string) bool {
-	found, _ := s.hasRow("SELECT 1 FROM bodies WHERE digest = ?", digest)
+	found, err := s.hasRow("SELECT 1 FROM bodies WHERE digest = ?", digest)
+	if err != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.broken = cmp.Or(s.broken, err)
+	}
 	return found
 }
 
@@ -61,7 +71,7 @@ func bodyPath(digest string) string {
 
 // Open implements [crawl.Bodies]. It refuses a body that has been changed through the copy.
 func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) {
-	if content, ok := s.recent.get(digest); ok {
+	if content, ok := s.recent.Get(digest); ok {
 		return inlineBody{bytes.NewBuffer(content)}, nil
 	}
 	var content []byte
@@ -70,7 +80,7 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 		found = true
 		return rows.Scan(&content, &isPacked)
 	})
-	if isPacked {
+	if err == nil && isPacked {
 		if content, err = unpack(content); err != nil {
 			return nil, errors.Join(fmt.Errorf("%w: %w", ErrDamaged, err), s.forgetBody(digest))
 		}
@@ -82,6 +92,16 @@ func (s *Store) Open(ctx context.Context, digest string) (io.ReadCloser, error) 
 		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w: run the mirror again to fetch it anew", ErrDamaged))
 	}
 	return s.root.Open(bodyPath(digest))
+}
+
+// ReadUnlessDamaged returns a whole body, or nil for one that is damaged. It is for work that can do without the body:
+// writing the body's own file names the damage.
+func (s *Store) ReadUnlessDamaged(ctx context.Context, digest string) ([]byte, error) {
+	body, err := crawl.ReadBody(ctx, s, digest)
+	if errors.Is(err, ErrDamaged) {
+		return nil, nil
+	}
+	return body, err
 }
 
 // forgetBody removes a body from the ledger, if that can be written, so that the next pass fetches it again.
@@ -105,7 +125,7 @@ func (s *Store) Intact(ctx context.Context, digest string) bool {
 	if known, ok := s.checked.Load(digest); ok {
 		return known.(bool)
 	}
-	if _, ok := s.recent.get(digest); ok || s.isInline(digest) {
+	if s.recent.Contains(digest) || s.isInline(digest) {
 		return true
 	}
 	file, err := s.root.Open(bodyPath(digest))
@@ -137,7 +157,7 @@ func (s *Store) Sweep() error {
 		return err
 	}
 	const used = liveBodies + " UNION ALL SELECT digest FROM kept_bodies"
-	s.recent.forget()
+	s.recent.Purge()
 	if err := s.write("DELETE FROM bodies WHERE digest NOT IN (" + used + ")"); err != nil {
 		return err
 	}

@@ -84,7 +84,7 @@ func TestABodyThatWasSpoiltIsRefusedUntilItComesAgain(t *testing.T) {
 		}
 		_, err := crawl.PutBody(t.Context(), s, c.content)
 		must(t, err)
-		s.recent.forget()
+		s.recent.Purge()
 		if got, err := crawl.ReadBody(t.Context(), s, digest); !bytes.Equal(got, c.content) {
 			t.Errorf("%s: it was not stored again: %v", name, err)
 		}

@@ -63,18 +63,23 @@ func addHistory(s *Store) error {
 		if err == nil && exists {
 			exists, err = s.hasRow("SELECT 1 FROM " + prefix + "entries LIMIT 1")
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case !exists:
-		case head.UnderWay != "": // the ledger belongs to the update that has not finished
-		default:
-			if head.Number, err = s.versionOfTables(prefix, head.Number); err != nil {
-				return err
-			}
-			if prefix == "before_" {
-				head.UnderWay = ByUpdate
-			}
+		}
+		if !exists {
+			continue
+		}
+		if err := s.upgradeTables(prefix); err != nil {
+			return err
+		}
+		if head.UnderWay != "" { // the ledger belongs to the update that has not finished
+			continue
+		}
+		if head.Number, err = s.versionOfTables(prefix, head.Number); err != nil {
+			return err
+		}
+		if prefix == "before_" {
+			head.UnderWay = ByUpdate
 		}
 	}
 	for table := range versioned {
@@ -88,18 +93,23 @@ func addHistory(s *Store) error {
 	return s.settleAt(head.Number)
 }
 
-// versionOfTables adds a frozen version with the rows of the tables whose names have a prefix.
-func (s *Store) versionOfTables(prefix string, parent int) (number int, err error) {
+// upgradeTables rewrites the rows of the ledger, or of the checkpoint whose tables' names have a prefix.
+func (s *Store) upgradeTables(prefix string) error {
 	if prefix != "" { // a checkpoint has no keys
 		err := s.write(fmt.Sprintf(`CREATE INDEX %[1]sentries_key ON %[1]sentries (key);
 			CREATE INDEX %[1]snames_key ON %[1]snames (key)`, prefix))
 		if err != nil {
-			return 0, err
+			return err
 		}
 	}
 	if err := s.upgradeSettings(prefix + "settings"); err != nil {
-		return 0, err
+		return err
 	}
+	return s.upgradeCaveats(prefix + "entries")
+}
+
+// versionOfTables adds a frozen version with the rows of the tables whose names have a prefix.
+func (s *Store) versionOfTables(prefix string, parent int) (number int, err error) {
 	if err := s.freeze(parent+1, prefix); err != nil {
 		return 0, err
 	}

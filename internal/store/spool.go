@@ -113,7 +113,7 @@ func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
 func (s *Store) putSmall(ctx context.Context, digest string, content []byte) error {
 	stored, isPacked := pack(content)
 	if isPacked || len(content) < minFileSize {
-		s.recent.put(digest, content)
+		s.recent.Add(digest, content)
 		return s.write("INSERT OR IGNORE INTO bodies VALUES (?, coalesce(?, x''), ?)", digest, stored, isPacked)
 	}
 	if s.Intact(ctx, digest) {
@@ -127,7 +127,7 @@ func (s *Store) putSmall(ctx context.Context, digest string, content []byte) err
 		return err
 	}
 	s.checked.Delete(digest)
-	s.recent.put(digest, content)
+	s.recent.Add(digest, content)
 	s.fileSyncs.Go(func() error {
 		file, err := s.root.OpenFile(bodyPath(digest), os.O_WRONLY, 0)
 		if err != nil {

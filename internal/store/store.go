@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -51,9 +52,9 @@ type Store struct {
 	met        metTasks
 	syncer     *syncer // nil if read-only
 
-	checked     sync.Map // whether a large body is intact, by digest
-	recent      recentBodies
-	hasPartials atomic.Bool // whether it is worth looking for what an interrupted transfer left
+	checked     sync.Map                   // whether a large body is intact, by digest
+	recent      *lru.Cache[string, []byte] // small bodies that were just stored, since nearly each is read at once
+	hasPartials atomic.Bool                // whether it is worth looking for what an interrupted transfer left
 }
 
 // Create opens the store of a copy for writing, and makes it if there is none.
@@ -90,6 +91,9 @@ func openExisting(dir string, write bool) (*Store, error) {
 
 func open(dir string, write bool) (_ *Store, err error) {
 	s := &Store{dir: dir, statements: map[string]*sql.Stmt{}, met: metTasks{}}
+	if s.recent, err = lru.New[string, []byte](recentBodies); err != nil {
+		return nil, err
+	}
 	defer func() {
 		if err != nil {
 			_ = s.Close()
