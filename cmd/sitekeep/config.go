@@ -111,12 +111,33 @@ func typedFlags(command *cobra.Command) (flags []*pflag.Flag) {
 	return flags
 }
 
+// valueOf returns a flag's value as it was defined.
+func valueOf(flag *pflag.Flag) pflag.Value {
+	if given, ok := flag.Value.(*remembered); ok {
+		return given.Value
+	}
+	return flag.Value
+}
+
+func takesSeveral(flag *pflag.Flag) bool {
+	switch value := valueOf(flag).(type) {
+	case repeatable:
+		return true
+	case parsed:
+		return value.kind != "TIME" && value.kind != "SIZE" && value.kind != "DATE"
+	}
+	return false
+}
+
 func setFromConfig(flag *pflag.Flag, setting any) error {
 	values, isList := setting.([]any)
 	if !isList {
 		values = []any{setting}
-	} else if p, ok := flag.Value.(parsed); len(values) > 1 && (!ok || p.kind == "TIME" || p.kind == "SIZE") {
+	} else if len(values) > 1 && !takesSeveral(flag) {
 		return errors.New("it takes one value, not a list")
+	}
+	if list, ok := valueOf(flag).(repeatable); ok && list.takesEmpty && len(values) == 0 {
+		values = []any{""}
 	}
 	for _, value := range values {
 		if table, isTable := value.(map[string]any); isTable && flag.Value.Type() == "TABLE" {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,14 +16,18 @@ import (
 
 // copyFlags say how the copy is written.
 type copyFlags struct {
-	copy      mirror.Copy
+	copy      *mirror.Copy
 	cutDirs   int
 	hardLinks bool
 }
 
 const copyGroup = "How the copy is written"
 
-func (c *copyFlags) define(command *cobra.Command) {
+func (c *copyFlags) define(command *cobra.Command, bound *mirror.Copy) {
+	c.copy = bound
+	// A copy keeps its redirects if the list is nil, so an empty list is what ends them.
+	redirects := repeatable{parsed: parsed{"SRC:DST", c.addRedirect}}
+	redirects.clear = func() { bound.Redirects = []config.Redirect{} }
 	group(command, copyGroup, func(f *pflag.FlagSet) {
 		choiceVar(f, &c.copy.Save, "save", "auto|live|frozen",
 			"live keeps scripts; frozen is the page as shown, without them; auto (the default) freezes only pages that show nothing live")
@@ -30,9 +35,9 @@ func (c *copyFlags) define(command *cobra.Command) {
 		choiceVar(f, &c.copy.Search, "search", "auto|always|never",
 			"give the copy a search of its own; auto (the default) does where the site's box needs its server")
 		f.IntVarP(&c.cutDirs, "cut-dirs", "c", 0, "drop the first `N` folders of each path")
-		f.VarP(parsed{"SRC:DST", c.addRedirect}, "redirect", "R",
+		f.VarP(clearable(redirects), "redirect", "R",
 			"put the file or folder at path SRC in DST, which is not under --dest; none undoes it (repeatable)")
-		f.Var(repeated("FROM:TO", &c.copy.ConvertImages), "convert-images",
+		f.Var(clearable(repeated("FROM:TO", &c.copy.ConvertImages)), "convert-images",
 			"write still pictures in another of gif, png and jpeg, as in gif:jpeg; none undoes it (repeatable)")
 		f.BoolVar(&c.copy.Annotate, "annotate", false, "record in each page its address and the date")
 		f.BoolVar(&c.hardLinks, "hard-links", false,
@@ -61,16 +66,26 @@ func (c *copyFlags) addRedirect(text string) error {
 	return nil
 }
 
-// resolve sets the options. With a dest, the places of redirects start at the current directory, and not in the copy.
-func (c *copyFlags) resolve(command *cobra.Command, options *mirror.Options, dest string) error {
-	c.copy.Verbatim, c.copy.Originals = options.Copy.Verbatim, options.Copy.Originals
-	if command.Flags().Changed("cut-dirs") {
+// resolve completes the options that the flags are bound to.
+func (c *copyFlags) resolve(command *cobra.Command) {
+	given := command.Flags().Changed
+	if given("cut-dirs") {
 		c.copy.CutDirs = &c.cutDirs
 	}
-	if command.Flags().Changed("hard-links") {
+	if given("hard-links") {
 		c.copy.HardLinks = &c.hardLinks
 	}
-	options.Copy = c.copy
+	if given("convert-images") && len(c.copy.ConvertImages) == 0 {
+		c.copy.ConvertImages = []string{"none"}
+	}
+	convertsImages := given("convert-images") && !slices.Equal(c.copy.ConvertImages, []string{"none"})
+	if given("save") || given("annotate") && c.copy.Annotate || convertsImages { // each needs converted pages
+		c.copy.Verbatim = false
+	}
+}
+
+// applyDest is for --dest, with which the places of redirects start at the current directory, and not in the copy.
+func applyDest(command *cobra.Command, options *mirror.Options, dest string) error {
 	if dest == "" {
 		return nil
 	}
@@ -81,7 +96,10 @@ func (c *copyFlags) resolve(command *cobra.Command, options *mirror.Options, des
 		return config.Usagef("--dest must lie below the current directory; --output takes any folder")
 	}
 	options.Output = dest
-	for i, r := range c.copy.Redirects {
+	if !command.Flags().Changed("redirect") { // stored ones already start in the copy
+		return nil
+	}
+	for i, r := range options.Copy.Redirects {
 		options.Copy.Redirects[i].To, _ = filepath.Rel(dest, r.To) // both are local
 	}
 	return nil

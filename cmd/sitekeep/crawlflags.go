@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -48,18 +49,22 @@ func (c *crawlFlags) define(command *cobra.Command) {
 	o := &c.options
 	group(command, scopeGroup, func(f *pflag.FlagSet) {
 		f.StringVar(&c.inputFile, "input-file", "", "a `FILE` of start addresses, one to a line")
-		f.Var(repeated("GLOB", &o.Scope.Include), "include", "follow only links that match, such as '/docs/*' (repeatable)")
-		f.Var(repeated("GLOB", &o.Scope.Exclude), "exclude", "fetch nothing that matches, such as '*?sort=*' (repeatable)")
-		f.Var(list("LIST", &o.Scope.Accept), "accept",
+		f.Var(clearable(repeated("GLOB", &o.Scope.Include)), "include",
+			"follow only links that match, such as '/docs/*' (repeatable)")
+		f.Var(clearable(repeated("GLOB", &o.Scope.Exclude)), "exclude",
+			"fetch nothing that matches, such as '*?sort=*' (repeatable)")
+		f.Var(clearable(list("LIST", &o.Scope.Accept)), "accept",
 			"keep only these file names or types, such as '*.pdf,image/*'; pages are still read for links")
-		f.Var(list("LIST", &o.Scope.Reject), "reject", "keep none of these file names or types")
-		f.Var(list("LIST", &o.Scope.Domains), "domains", "besides the start hosts, ask only these domains, and follow links to them")
+		f.Var(clearable(list("LIST", &o.Scope.Reject)), "reject",
+			"keep none of these file names or types")
+		f.Var(clearable(list("LIST", &o.Scope.Domains)), "domains",
+			"besides the start hosts, ask only these domains, and follow links to them")
 		f.StringVar(&o.Scope.Keyword, "keyword", "", "keep and follow only pages whose visible text has `TEXT`")
 		f.BoolVar(&o.Scope.NoSitemap, "no-sitemap", false, "do not take sitemaps as further start points")
 		f.BoolVar(&o.Scope.NoCut, "no-cut", false, "follow every link, even where others of its shape have brought nothing new")
-		f.Var(repeated("SHAPE", &o.Scope.KeepShapes), "keep-shape",
+		f.Var(clearable(repeated("SHAPE", &o.Scope.KeepShapes)), "keep-shape",
 			"never cut this shape, as the summary names it, or this address glob (repeatable)")
-		f.Var(repeated("KIND|GLOB", &o.Scope.AllowActs), "allow-act",
+		f.Var(clearable(repeated("KIND|GLOB", &o.Scope.AllowActs)), "allow-act",
 			"request what is left alone since it seems to act: a kind, as the summary names it, or an address glob (repeatable)")
 		f.IntVar(&o.MaxPages, "max-pages", 0, "stop after `N` pages; the same command goes on from there")
 		f.Var(duration(&o.MaxTime), "max-time", "stop after this long; the same command goes on from there")
@@ -71,23 +76,17 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		f.BoolVar(&c.explore, "explore", true,
 			"scroll, hover, click and type to find what only a reader would load; with credentials, clicks only if given")
 		f.IntVar(&o.Browser.MaxActions, "max-actions", 0, "explore one page with at most `N` actions (default 500)")
-		f.Var(repeated("GLOB", &o.AllowPost), "allow-post", "let exploring send POSTs to what matches, such as '/api/list*' (repeatable)")
+		f.Var(clearable(repeated("GLOB", &o.AllowPost)), "allow-post",
+			"let exploring send POSTs to what matches, such as '/api/list*' (repeatable)")
 		f.StringVar(&c.scriptFile, "script", "", "run the JavaScript in `FILE` on each page once it has loaded")
-		f.VarP(parsed{"NAME:ARG:FETCH", func(text string) error {
-			rule, err := rewrite.ParseRule(text)
-			o.Rules = append(o.Rules, rule)
-			return err
-		}}, "parse-js", "S", "treat argument ARG (0 for all) of the script function NAME as an address, fetched if FETCH is 1 (repeatable)")
+		f.VarP(clearable(several("NAME:ARG:FETCH", &o.Rules, c.addRule)), "parse-js", "S",
+			"treat argument ARG (0 for all) of the script function NAME as an address, fetched if FETCH is 1 (repeatable)")
 	})
 	group(command, archiveGroup, func(f *pflag.FlagSet) {
-		f.Var(repeated("ARCHIVE", &o.From), "from", "copy from a WARC, WACZ or HAR file, a folder of them, or a web archive (repeatable)")
-		f.Var(parsed{"DATE", func(text string) (err error) {
-			var ok bool
-			if o.At, ok = archive.ParseDate(text); !ok {
-				return errors.New("give a date such as 2009, 2009-06-15 or 20090615123000")
-			}
-			return nil
-		}}, "at", "take the capture of each address that is nearest to `DATE` (default: the latest good one)")
+		f.Var(clearable(repeated("ARCHIVE", &o.From)), "from",
+			"copy from a WARC, WACZ or HAR file, a folder of them, or a web archive (repeatable)")
+		f.Var(parsed{"DATE", c.setDate}, "at",
+			"take the capture of each address that is nearest to `DATE` (default: the latest good one)")
 		f.BoolVar(&o.FillGaps, "fill-gaps", false, "ask the live site for what the archives lack")
 	})
 	n := &o.Network
@@ -117,7 +116,8 @@ func (c *crawlFlags) define(command *cobra.Command) {
 
 func (c *crawlFlags) defineCredentials(f *pflag.FlagSet) {
 	n := &c.options.Network
-	f.Var(parsed{"'NAME: VALUE'", c.addHeader}, "header", "send a header to the start hosts (repeatable)")
+	headers := repeatable{parsed: parsed{"'NAME: VALUE'", c.addHeader}, clear: func() { n.Header = nil }}
+	f.Var(clearable(headers), "header", "send a header to the start hosts (repeatable)")
 	f.StringVar(&n.User, "user", "", "sign in as `NAME` by HTTP Basic, Digest or FTP, with SITEKEEP_PASSWORD or a prompt")
 	f.StringVar(&n.CookieFile, "cookies", "", "a `FILE` of cookies in Netscape's format or as JSON from a browser")
 	f.StringVar(&n.CACertFile, "ca-cert", "", "also trust the certificates in a PEM `FILE`")
@@ -142,6 +142,31 @@ func defineNoSandbox(f *pflag.FlagSet) {
 	f.BoolFunc("no-sandbox", usage, func(value string) error { return os.Setenv(browser.NoSandboxVariable, value) })
 }
 
+func (c *crawlFlags) addRule(text string) error {
+	rule, err := rewrite.ParseRule(text)
+	c.options.Rules = append(c.options.Rules, rule)
+	return err
+}
+
+func (c *crawlFlags) setDate(text string) error {
+	if text == "" {
+		c.options.At = time.Time{}
+		return nil
+	}
+	date, ok := archive.ParseDate(text)
+	if !ok {
+		return errors.New("give a date such as 2009, 2009-06-15 or 20090615123000")
+	}
+	c.options.At = date
+	return nil
+}
+
+// hasCredentials reports whether the flags give any way to sign in.
+func (c *crawlFlags) hasCredentials() bool {
+	n := c.options.Network
+	return n.User != "" || len(n.Header) > 0 || n.CookieFile != "" || c.scriptFile != ""
+}
+
 func (c *crawlFlags) addHeader(text string) error {
 	name, value, found := strings.Cut(text, ":")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
@@ -159,7 +184,12 @@ func (c *crawlFlags) addHeader(text string) error {
 func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Options, err error) {
 	o = c.options
 	given := command.Flags().Changed
-	o.URLs, o.Scope.Reach = args, crawl.Reach(c.reach)
+	o.URLs = slices.Concat(o.URLs, args)
+	if given("scope") {
+		o.Scope.Reach = crawl.Reach(c.reach)
+	} else if given("max-depth") && o.Scope.Reach == crawl.ReachPage { // a stored --max-depth 0 has this form
+		o.Scope.Reach = ""
+	}
 	if given("explore") {
 		o.Browser.Explore = &c.explore
 	}
@@ -203,7 +233,8 @@ func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Op
 	if strings.Contains(o.Network.User, ":") {
 		return o, config.Usagef("--user takes only the name; the password comes from SITEKEEP_PASSWORD or a prompt")
 	}
-	if o.Network.User != "" {
+	dropOverruled(given, &o)
+	if given("user") && o.Network.User != "" {
 		o.Network.Password, err = secret(command, "SITEKEEP_PASSWORD", "the password of "+o.Network.User)
 	}
 	return o, err

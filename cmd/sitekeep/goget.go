@@ -43,6 +43,7 @@ func (g *gogetFlags) define(command *cobra.Command, o *mirror.Options) {
 
 func (g *gogetFlags) apply(flags *pflag.FlagSet, o *mirror.Options) error {
 	given := flags.Changed
+	hasDepth := given("max-depth") && o.Scope.MaxDepth > 0
 	switch {
 	case g.infinite && given("max-depth"):
 		return config.Usagef("--infinite-depth and --max-depth contradict each other")
@@ -50,9 +51,9 @@ func (g *gogetFlags) apply(flags *pflag.FlagSet, o *mirror.Options) error {
 		return config.Usagef("--page-requisites and --no-mirror-assets contradict each other")
 	case g.span && given("scope") && o.Scope.Reach != crawl.ReachAny:
 		return config.Usagef("--span-hosts and --scope %s contradict each other", o.Scope.Reach)
-	case o.Scope.Reach == crawl.ReachPage && given("scope") && (g.mirror || g.recursive || g.infinite || o.Scope.MaxDepth > 0):
+	case o.Scope.Reach == crawl.ReachPage && given("scope") && (g.mirror || g.recursive || g.infinite || hasDepth):
 		return config.Usagef("--scope page follows no link, which contradicts --mirror, --recursive and any depth")
-	case o.Scope.NoParent && o.Scope.Reach == crawl.ReachHost:
+	case o.Scope.NoParent && given("scope") && o.Scope.Reach == crawl.ReachHost:
 		return config.Usagef("--no-parent and --scope host contradict each other")
 	case given("recursive-parallel") && given("parallel") && g.parallel != o.Network.Parallel:
 		return config.Usagef("--recursive-parallel and --parallel are the same setting, and differ")
@@ -60,30 +61,50 @@ func (g *gogetFlags) apply(flags *pflag.FlagSet, o *mirror.Options) error {
 		return config.Usagef("--recursive-parallel cannot be negative")
 	}
 	isSingle := len(g.urls) > 0 && len(o.URLs) == 0 && !g.mirror && !g.recursive && !given("scope")
-	if isSingle && (g.span || g.infinite || o.Scope.MaxDepth > 0) {
+	if isSingle && (g.span || g.infinite || hasDepth) {
 		return config.Usagef("--url alone fetches one address: add --recursive or --mirror to follow its links")
 	}
 	o.URLs = append(o.URLs, g.urls...)
-	switch {
-	case o.Scope.Reach != "":
-	case isSingle:
-		o.Scope.Reach = crawl.ReachPage
-	case g.span:
-		o.Scope.Reach = crawl.ReachAny
-	case g.mirror || g.recursive:
-		o.Scope.Reach = crawl.ReachHost
+	if !given("scope") && (hasDepth || !given("max-depth")) {
+		o.Scope.Reach = g.reach(given, o.Scope.Reach, isSingle)
 	}
 	isBare := isSingle || g.recursive && !g.mirror
-	if g.recursive && isBare && !g.infinite && !given("max-depth") {
+	if g.infinite {
+		o.Scope.MaxDepth = 0
+	} else if g.recursive && isBare && !given("max-depth") {
 		o.Scope.MaxDepth = recursiveDepth
 	}
-	o.Scope.NoResources = g.noMirrorAssets || !g.requisites && (isBare || given("page-requisites"))
-	o.Copy.Verbatim = !g.convertLinks && (isBare || given("convert-links"))
+	if isBare || given("page-requisites") {
+		o.Scope.NoResources = g.noMirrorAssets || !g.requisites
+	} else if given("no-mirror-assets") {
+		o.Scope.NoResources = g.noMirrorAssets
+	}
+	if isBare || given("convert-links") {
+		o.Copy.Verbatim = !g.convertLinks
+	}
 	if isSingle && o.Scope.NoResources && o.Browser.Mode == "" && o.Browser.Script == "" {
 		o.Browser.Mode = "never"
 	}
 	if given("recursive-parallel") {
 		o.Network.Parallel = max(1, g.parallel)
 	}
+	dropOverruled(given, o)
 	return nil
+}
+
+// reach returns how far the presets have links followed. If they say nothing of it, that is as far as before.
+func (g *gogetFlags) reach(given func(flag string) bool, before crawl.Reach, isSingle bool) crawl.Reach {
+	switch {
+	case isSingle:
+		return crawl.ReachPage
+	case g.span:
+		return crawl.ReachAny
+	case g.mirror || g.recursive:
+		return crawl.ReachHost
+	case before == crawl.ReachAny && (given("span-hosts") || given("follow-external")),
+		before == crawl.ReachHost && (given("mirror") || given("recursive")),
+		before == crawl.ReachPage && g.infinite:
+		return ""
+	}
+	return before
 }

@@ -25,6 +25,7 @@ func group(command *cobra.Command, title string, define func(*pflag.FlagSet)) {
 		if choice, ok := f.Value.(*choice); ok {
 			_ = command.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(choice.allowed, cobra.ShellCompDirectiveNoFileComp))
 		}
+		f.Value = &remembered{Value: f.Value}
 	})
 }
 

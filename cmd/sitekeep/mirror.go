@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/mirror"
@@ -44,18 +45,22 @@ func newMirrorCommand() *cobra.Command {
 			if err := refuseMistypedCommand(command, args); err != nil {
 				return err
 			}
+			hasAddress := len(args) > 0 || len(goget.urls) > 0 || crawling.inputFile != ""
+			if dir := cmp.Or(o.Output, dest); !hasAddress && dir != "" && store.Exists(dir) {
+				if err := startFromCopy(command, &crawling, dir); err != nil {
+					return err
+				}
+			}
+			placing.resolve(command)
 			options, err := crawling.resolve(command, args)
 			if err != nil {
 				return err
 			}
-			if err := cmp.Or(goget.apply(command.Flags(), &options), placing.resolve(command, &options, dest)); err != nil {
+			if err := cmp.Or(goget.apply(command.Flags(), &options), applyDest(command, &options, dest)); err != nil {
 				return err
 			}
-			options.Network.Unconditional = !timestamping
-			if len(options.URLs) == 0 && options.Output != "" && store.Exists(options.Output) {
-				if options, err = withStored(options); err != nil {
-					return err
-				}
+			if command.Flags().Changed("timestamping") {
+				options.Network.Unconditional = !timestamping
 			}
 			if store.IsOnNetworkDrive(options.Output) && !options.DryRun {
 				fmt.Fprintln(command.ErrOrStderr(), networkDriveWarning)
@@ -89,7 +94,7 @@ func newMirrorCommand() *cobra.Command {
 		output.define(f)
 	})
 	crawling.define(command)
-	placing.define(command)
+	placing.define(command, &o.Copy)
 	group(command, copyGroup, func(f *pflag.FlagSet) {
 		f.StringVarP(&dest, "dest", "d", "", "like --output, but the places of --redirect start at the current directory, outside `DIR`")
 		f.StringVar(&o.MapsDir, "maps", "", "convert server-side image maps with the NCSA or CERN map files in `DIR`")
@@ -107,6 +112,20 @@ func newMirrorCommand() *cobra.Command {
 	group(command, "Several machines", func(f *pflag.FlagSet) { defineCluster(f, &o.Cluster) })
 	goget.define(command, o)
 	return command
+}
+
+// startFromCopy has the flags change the options that a copy was made with.
+func startFromCopy(command *cobra.Command, crawling *crawlFlags, dir string) error {
+	stored, err := config.LoadFolder(dir)
+	if err != nil {
+		return err
+	}
+	if stored.NeedsSecrets && !crawling.hasCredentials() {
+		return config.Usagef("%s was made with --user, --header, --script or a sign-in that is not stored: "+
+			"give them again, or give --cookies", dir)
+	}
+	stored.Output = "" // --output or --dest names it
+	return parseOver(command, &crawling.options, stored.Config)
 }
 
 const (

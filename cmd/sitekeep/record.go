@@ -1,9 +1,13 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -21,13 +25,12 @@ func newRecordCommand() *cobra.Command {
 			"  sitekeep record -o manual example.com/faq   add to a copy what exploring missed",
 		Args: takes("an address"),
 		RunE: func(command *cobra.Command, args []string) error {
+			if err := reachAsBefore(command, o, args[0]); err != nil {
+				return err
+			}
 			options, err := crawling.resolve(command, args)
 			if err != nil {
 				return err
-			}
-			if copied, err := mirror.Reopen(options.Output); options.Output != "" && err == nil {
-				amend(&copied.Options.Network, options.Network)
-				options.Network = copied.Options.Network
 			}
 			done := untilEnter(command, "Recording. Browse, then close the window or press Enter here.")
 			return output.run(command, func(onEvent func(mirror.Event)) (*mirror.Report, error) {
@@ -48,4 +51,21 @@ func newRecordCommand() *cobra.Command {
 		crawling.defineTrust(f)
 	})
 	return command
+}
+
+// reachAsBefore has the flags change how a copy that exists has reached its site, as with its cookies.
+func reachAsBefore(command *cobra.Command, bound *mirror.Options, address string) error {
+	folder, err := config.FolderFor(address)
+	if err != nil {
+		return err
+	}
+	folder = cmp.Or(bound.Output, folder)
+	if !store.Exists(folder) {
+		return nil
+	}
+	stored, err := config.LoadFolder(folder)
+	if err != nil {
+		return err
+	}
+	return parseOver(command, bound, mirror.Options{Network: stored.Network})
 }

@@ -1,40 +1,75 @@
 package main
 
 import (
-	"reflect"
+	"errors"
+	"time"
 
-	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-// withStored returns the options that the copy in given.Output was made with, as amended by those that were given.
-func withStored(given mirror.Options) (mirror.Options, error) {
-	copied, err := mirror.Reopen(given.Output)
-	if err != nil {
-		return given, err
-	}
-	n := given.Network
-	if copied.NeedsCredentials && n.User == "" && len(n.Header) == 0 && n.CookieFile == "" && given.Browser.Script == "" {
-		return given, config.Usagef("%s was made with --user, --header, --script or a sign-in that is not stored: "+
-			"give them again, or give --cookies", given.Output)
-	}
-	amend(&copied.Options, given)
-	return copied.Options, nil
+// A remembered flag keeps the texts that it was given, on the command line or in the file of --config.
+// The flags say which copy is meant, so they must be parsed once before its stored options can be loaded.
+type remembered struct {
+	pflag.Value
+	texts []string
 }
 
-// amend sets each field that is not zero in another struct of the same type.
-func amend[Options any](options *Options, given Options) {
-	amendFields(reflect.ValueOf(options).Elem(), reflect.ValueOf(given))
+func (r *remembered) Set(text string) error {
+	r.texts = append(r.texts, text)
+	return r.Value.Set(text)
 }
 
-func amendFields(options, given reflect.Value) {
-	for i := range options.NumField() {
-		switch field, value := options.Field(i), given.Field(i); {
-		case !field.CanSet() || value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 && field.Len() > 0:
-		case field.Kind() == reflect.Struct:
-			amendFields(field, value)
-		default:
-			field.Set(value)
+// parseOver puts stored options in the place that a command's flags are bound to, and parses the given flags again.
+// So a flag that was not given changes nothing, and --insecure=false turns off what was on.
+func parseOver(command *cobra.Command, bound *mirror.Options, stored mirror.Options) (err error) {
+	*bound = stored
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		given, ok := flag.Value.(*remembered)
+		if !ok || len(given.texts) == 0 {
+			return
+		}
+		if list, ok := given.Value.(repeatable); ok {
+			list.clear()
+		}
+		for _, text := range given.texts {
+			err = errors.Join(err, given.Value.Set(text))
+		}
+	})
+	return err
+}
+
+// dropOverruled ends the stored options that cannot stand beside a given flag, such as --no-robots beside
+// --strict-robots. If both were given, both stay, and the run is refused.
+func dropOverruled(given func(flag string) bool, o *mirror.Options) {
+	n, c := &o.Network, &o.Copy
+	noBrowser, noArchive := o.Browser.Mode == "never", len(o.From) == 0
+	isVerbatim := c.Verbatim && (given("convert-links") || given("recursive"))
+	for _, rule := range []struct {
+		applies bool
+		flag    string
+		drop    func()
+	}{
+		{given("strict-robots") && n.StrictRobots, "no-robots", func() { n.NoRobots = false }},
+		{given("no-robots") && n.NoRobots, "strict-robots", func() { n.StrictRobots = false }},
+		{given("ca-cert") && n.CACertFile != "", "insecure", func() { n.Insecure = false }},
+		{given("insecure") && n.Insecure, "ca-cert", func() { n.CACertFile = "" }},
+		{given("wait") && n.Wait == 0, "random-wait", func() { n.RandomWait = false }},
+		{given("scope") && o.Scope.Reach == crawl.ReachHost, "no-parent", func() { o.Scope.NoParent = false }},
+		{given("from") && noArchive, "at", func() { o.At = time.Time{} }},
+		{given("from") && noArchive, "fill-gaps", func() { o.FillGaps = false }},
+		{given("browser") && noBrowser, "explore", func() { o.Browser.Explore = nil }},
+		{given("browser") && noBrowser && c.Save == "frozen", "save", func() { c.Save = "auto" }},
+		{isVerbatim && c.Save == "frozen", "save", func() { c.Save = "auto" }},
+		{isVerbatim, "annotate", func() { c.Annotate = false }},
+		{isVerbatim, "backup-converted", func() { c.Originals = false }},
+		{isVerbatim && len(c.ConvertImages) > 0, "convert-images", func() { c.ConvertImages = []string{"none"} }},
+	} {
+		if rule.applies && !given(rule.flag) {
+			rule.drop()
 		}
 	}
 }

@@ -78,9 +78,12 @@ func amendByFlags(options *mirror.Options, flags []string) error {
 	} else if command.Flags().NArg() > 0 {
 		return fmt.Errorf("%q is no option: each begins with --, as in --wait 2s", command.Flags().Arg(0))
 	}
-	given, err := crawling.resolve(command, nil)
+	if err := parseOver(command, &crawling.options, *options); err != nil {
+		return err
+	}
+	amended, err := crawling.resolve(command, nil)
 	if err == nil {
-		amend(options, given)
+		*options = amended
 	}
 	return err
 }

@@ -70,9 +70,38 @@ func size(value *int64) parsed {
 	}}
 }
 
+// A repeatable flag adds each of its values to a list. Together they replace the list that a copy has stored.
+type repeatable struct {
+	parsed
+	clear      func()
+	takesEmpty bool
+}
+
+func (r repeatable) Set(text string) error {
+	switch {
+	case strings.TrimSpace(text) != "":
+		return r.parsed.Set(text)
+	case !r.takesEmpty:
+		return errors.New("it is empty")
+	}
+	r.clear()
+	return nil
+}
+
+// clearable lets an empty value clear the list. It is for the lists that a copy stores.
+func clearable(r repeatable) repeatable {
+	r.takesEmpty = true
+	return r
+}
+
+// several returns a repeatable flag whose add appends to values.
+func several[Item any](kind string, values *[]Item, add func(text string) error) repeatable {
+	return repeatable{parsed: parsed{kind, add}, clear: func() { *values = nil }}
+}
+
 // list takes values separated by commas, and may be repeated.
-func list(kind string, values *[]string) parsed {
-	return parsed{kind, func(text string) error {
+func list(kind string, values *[]string) repeatable {
+	return several(kind, values, func(text string) error {
 		before := len(*values)
 		for item := range strings.SplitSeq(text, ",") {
 			if item = strings.TrimSpace(item); item != "" {
@@ -83,18 +112,15 @@ func list(kind string, values *[]string) parsed {
 			return errors.New("it is empty")
 		}
 		return nil
-	}}
+	})
 }
 
 // repeated takes one value each time, commas and all.
-func repeated(kind string, values *[]string) parsed {
-	return parsed{kind, func(text string) error {
-		if text == "" {
-			return errors.New("it is empty")
-		}
+func repeated(kind string, values *[]string) repeatable {
+	return several(kind, values, func(text string) error {
 		*values = append(*values, text)
 		return nil
-	}}
+	})
 }
 
 // checkReplaceable refuses a name that a new file cannot be renamed onto, or should not: a folder, a device or a link.

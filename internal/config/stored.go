@@ -33,6 +33,16 @@ func Load(s *store.Store) (Stored, error) {
 	return stored, err
 }
 
+// LoadFolder is Load for a copy whose store is not open.
+func LoadFolder(dir string) (Stored, error) {
+	s, err := store.Read(dir)
+	if err != nil {
+		return Stored{}, err
+	}
+	defer s.Close()
+	return Load(s)
+}
+
 // LoadAt is Load for a version of the copy.
 func LoadAt(s *store.Store, version int) (Stored, error) {
 	var stored Stored
