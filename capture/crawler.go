@@ -15,29 +15,14 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/internal/worth"
 )
 
-// Parts are what a crawl works with.
-type Parts struct {
-	Network crawl.Network
-	Ledger  crawl.Ledger
-	Bodies  crawl.Bodies
-	// Static reads every document. Browser, if not nil, also renders the pages that can run something.
-	Static, Browser crawl.Loader
-	// Tabs is how many pages Browser loads at a time.
-	Tabs int
-	// Ask, if not nil, decides about each link that is new and has no mark, while the link waits.
-	Ask func(ctx context.Context, link crawl.Task) (crawl.Mark, error)
-	// Recording is what people have shown the crawl. [Crawler.Run] keeps it if it is given its Tasks.
-	Recording crawl.Recording
-	Meter     *crawl.Meter
-}
-
 // New returns a crawler. Its policy and its parts never change.
-func New(policy crawl.Policy, parts Parts) *Crawler {
+func New(policy crawl.Policy, parts crawl.Parts) *Crawler {
 	return &Crawler{
 		policy:   policy,
 		parts:    parts,
@@ -53,7 +38,7 @@ func (c *Crawler) Policy() crawl.Policy { return c.policy }
 // Crawler visits addresses.
 type Crawler struct {
 	policy crawl.Policy
-	parts  Parts
+	parts  crawl.Parts
 
 	boundary           boundary
 	marking            sync.RWMutex
@@ -63,6 +48,7 @@ type Crawler struct {
 	confirmed          sync.Map // see markActs
 	guesses            guesses
 	templates          template.Evidence[crawl.Task]
+	lateReads          parallel.Failures   // of the scripts that templates reads when it needs them
 	models             sync.Map            // a rendering of each kind of page
 	tabs               *semaphore.Weighted // see awaitTab
 	planner            *worth.Planner[crawl.Task]
@@ -70,13 +56,25 @@ type Crawler struct {
 }
 
 // admit returns why a task is not to be fetched, or nil.
-func (c *Crawler) admit(ctx context.Context, t crawl.Task) *crawl.Failure {
-	if t.Recorded && c.wasAnswered(ctx, t.Key) {
-		if wanted, marked := c.markOf(t); marked && !wanted {
-			return crawl.KeptRemote()
-		}
-		return nil
+func (c *Crawler) admit(ctx context.Context, t crawl.Task) (*crawl.Failure, error) {
+	if !t.Recorded {
+		return c.applyRules(ctx, t), nil
 	}
+	entry, err := c.parts.Ledger.Entry(ctx, t.Key)
+	if err != nil {
+		return nil, err
+	}
+	if entry.Response == nil {
+		return c.applyRules(ctx, t), nil
+	}
+	if wanted, marked := c.markOf(t); marked && !wanted {
+		return crawl.KeptRemote(), nil
+	}
+	return nil, nil
+}
+
+// applyRules is admit for a task that no recording has answered.
+func (c *Crawler) applyRules(ctx context.Context, t crawl.Task) *crawl.Failure {
 	if !t.Role.Has(crawl.Start) {
 		if refusal := c.inScope(t); refusal != nil {
 			return refusal
@@ -99,7 +97,11 @@ func (c *Crawler) admit(ctx context.Context, t crawl.Task) *crawl.Failure {
 func (c *Crawler) follow(ctx context.Context, t crawl.Task, onward func(crawl.Task)) (crawl.Task, *crawl.Response, error) {
 	met := map[string]int{}
 	for {
-		if refusal := c.admit(ctx, t); refusal != nil {
+		refusal, err := c.admit(ctx, t)
+		if err != nil {
+			return t, nil, err
+		}
+		if refusal != nil {
 			return t, &crawl.Response{URL: t.URL, Failure: refusal}, ctx.Err()
 		}
 		response, err := c.answer(ctx, t)
@@ -152,7 +154,10 @@ func (c *Crawler) Visit(ctx context.Context, t crawl.Task) (Result, error) {
 	}
 	defer unlock()
 	result, err := c.visit(ctx, t)
-	c.holdBack(ctx, &result)
+	if err != nil {
+		return result, err
+	}
+	err = c.holdBack(ctx, &result)
 	for _, spared := range result.recalled {
 		spared.Recalled, spared.Number = true, 0
 		result.Found = append(result.Found, spared)
@@ -162,13 +167,8 @@ func (c *Crawler) Visit(ctx context.Context, t crawl.Task) (Result, error) {
 
 func (c *Crawler) visit(ctx context.Context, t crawl.Task) (Result, error) {
 	result := Result{Visit: crawl.Visit{Task: t, Epoch: c.policy.Epoch}}
-	if c.skipCutOrTwin(ctx, &result.Visit) {
-		return result, nil
-	}
-	if c.guesses.areHopeless(t) && !c.wasKept(ctx, t.Key) {
-		result.Visit.Outcome, result.Visit.Rule = crawl.Missed, crawl.RuleUnguessed
-		result.Visit.Reason = "not tried, since so many guesses beside it missed"
-		return result, nil
+	if isSkipped, err := c.skip(ctx, &result.Visit); isSkipped || err != nil {
+		return result, err
 	}
 	defer func() { c.guesses.note(t, result.Visit.Outcome) }()
 	var next crawl.Task
@@ -219,9 +219,9 @@ func (c *Crawler) formerTasks(ctx context.Context, v crawl.Visit) ([]crawl.Task,
 }
 
 // wasKept reports whether an earlier visit put a key in the copy.
-func (c *Crawler) wasKept(ctx context.Context, key string) bool {
+func (c *Crawler) wasKept(ctx context.Context, key string) (bool, error) {
 	entry, err := c.parts.Ledger.Entry(ctx, key)
-	return err == nil && entry.Visit != nil && entry.Visit.Kept
+	return entry.Visit != nil && entry.Visit.Kept, err
 }
 
 // Result is what a visit gave.

@@ -150,7 +150,11 @@ func (f pageFetcher) Fetch(ctx context.Context, req crawl.Request) (*crawl.Respo
 		if refusal := f.crawler.refuseAct(task); refusal != nil && req.Role.Has(crawl.Start) { // where a previewed page redirects
 			return nil, refusal
 		}
-		if refusal := f.crawler.admit(ctx, task); refusal != nil {
+		refusal, err := f.crawler.admit(ctx, task)
+		if err != nil {
+			return nil, err
+		}
+		if refusal != nil {
 			return nil, refusal
 		}
 	}

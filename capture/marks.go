@@ -67,9 +67,13 @@ func (c *Crawler) hold(ctx context.Context, t crawl.Task) (*crawl.Failure, error
 		return nil, err
 	}
 	defer unlock()
+	wasKept, err := c.wasKept(ctx, t.Key)
+	if err != nil {
+		return nil, err
+	}
 	inScope := c.boundary.admit(t) == nil
 	switch _, marked := c.markOf(t); {
-	case marked, !c.policy.OnlyAccepted && c.wasKept(ctx, t.Key), c.parts.Ask == nil && !inScope:
+	case marked, !c.policy.OnlyAccepted && wasKept, c.parts.Ask == nil && !inScope:
 		return nil, nil
 	case !c.policy.NoRobots && inScope && c.parts.Network.Allows(ctx, crawl.Request{URL: t.URL, From: t.Via}) != nil:
 		return nil, nil // no answer could change that

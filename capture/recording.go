@@ -16,11 +16,6 @@ func belongsToRecording(t crawl.Task, link crawl.Link) bool {
 	return link.Key != "" || t.Role.Has(crawl.Popup) || !t.Role.IsLinkTo(weburl.Split(t.Key)) && !t.Role.Has(crawl.Action)
 }
 
-func (c *Crawler) wasAnswered(ctx context.Context, key string) bool {
-	entry, err := c.parts.Ledger.Entry(ctx, key)
-	return err == nil && entry.Response != nil
-}
-
 // recordedAnswer returns the answer that is held for a script's request, or for the nearest one, or nil.
 func (c *Crawler) recordedAnswer(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	matcher, ok := c.parts.Ledger.(interface {
@@ -50,8 +45,8 @@ func (c *Crawler) takePaths(ctx context.Context, v *crawl.Visit, doc crawl.Docum
 		return nil
 	}
 	var graph crawl.Graph
-	if encoded, err := crawl.ReadBody(ctx, c.parts.Bodies, r.Graph); err == nil {
-		_ = json.Unmarshal(encoded, &graph) // one that is lost begins anew
+	if err := c.readJSON(ctx, r.Graph, &graph); err != nil {
+		return err
 	}
 	for _, path := range paths[r.Paths:] {
 		doc.Path, doc.Explore, doc.WrittenPopups = &path, crawl.ExploreNothing, writtenPopups(r.Links)
@@ -79,6 +74,18 @@ func (c *Crawler) takePaths(ctx context.Context, v *crawl.Visit, doc crawl.Docum
 	}
 	r.Graph, r.Paths = digest, len(paths)
 	return c.parts.Ledger.PutRendering(ctx, v.Key, r)
+}
+
+// readJSON decodes a body of ours. One that is lost leaves the value empty, and the work begins anew.
+func (c *Crawler) readJSON(ctx context.Context, digest string, value any) error {
+	if !c.parts.Bodies.Intact(ctx, digest) {
+		return context.Cause(ctx)
+	}
+	encoded, err := crawl.ReadBody(ctx, c.parts.Bodies, digest)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(encoded, value)
 }
 
 func writtenPopups(links []crawl.Link) int {

@@ -40,12 +40,24 @@ func (c *Crawler) NextRound(findings []Finding) []crawl.Task {
 // Round returns the number of the round that NextRound last gave.
 func (c *Crawler) Round() int { return c.round }
 
-// skipCutOrTwin settles a task that needs no request, and reports whether it is one. What an earlier run kept is never given up so.
-func (c *Crawler) skipCutOrTwin(ctx context.Context, v *crawl.Visit) bool {
-	switch {
-	case !v.IsCut && v.Twin == "", c.isKeptShape(v.Task), c.wasKept(ctx, v.Key):
+// skip settles a task that needs no request, and reports whether it is one: a cut page, a twin or a hopeless guess.
+// What an earlier run kept is never given up so.
+func (c *Crawler) skip(ctx context.Context, v *crawl.Visit) (bool, error) {
+	isCutOrTwin := (v.IsCut || v.Twin != "") && !c.isKeptShape(v.Task)
+	if !isCutOrTwin {
 		v.Twin = ""
-		return false
+	}
+	if !isCutOrTwin && !c.guesses.areHopeless(v.Task) {
+		return false, nil
+	}
+	wasKept, err := c.wasKept(ctx, v.Key)
+	switch {
+	case wasKept || err != nil:
+		v.Twin = ""
+		return false, err
+	case !isCutOrTwin:
+		v.Outcome, v.Rule = crawl.Missed, crawl.RuleUnguessed
+		v.Reason = "not tried, since so many guesses beside it missed"
 	case v.Twin != "":
 		v.BecomeTwin(v.Twin)
 	case v.Role == crawl.Guess && v.ForTool:
@@ -56,7 +68,7 @@ func (c *Crawler) skipCutOrTwin(ctx context.Context, v *crawl.Visit) bool {
 		v.Outcome, v.Rule = crawl.LeftOut, crawl.RuleDry
 		v.Reason = "other pages of the shape " + v.Shape + " brought nothing new; --keep-shape '" + v.Shape + "' copies them all"
 	}
-	return true
+	return true, nil
 }
 
 func (c *Crawler) isKeptShape(t crawl.Task) bool {
@@ -73,7 +85,7 @@ func (c *Crawler) isTool(t crawl.Task, page *crawl.Page) bool {
 }
 
 // holdBack moves a visit's links from Found to a Finding, for a later round.
-func (c *Crawler) holdBack(ctx context.Context, result *Result) {
+func (c *Crawler) holdBack(ctx context.Context, result *Result) error {
 	v := &result.Visit
 	for i, t := range result.Found {
 		choice := crawl.Choice{Round: v.Round, ForTool: (result.isTool || v.ForTool) && t.Role.Has(crawl.Resource|crawl.Guess) && !t.Role.Has(crawl.Chosen)}
@@ -84,11 +96,13 @@ func (c *Crawler) holdBack(ctx context.Context, result *Result) {
 		result.Found[i].Choice = choice
 	}
 	if !c.policy.Rounds || c.parts.Ask != nil || c.policy.OnlyAccepted || v.Recorded {
-		return
+		return nil
 	}
 	f := &Finding{Number: v.Number, Key: v.Key}
 	if result.page != nil || v.Number > 0 {
-		c.describe(ctx, f, result)
+		if err := c.describe(ctx, f, result); err != nil {
+			return err
+		}
 	}
 	result.Found = slices.DeleteFunc(result.Found, func(t crawl.Task) bool {
 		p := weburl.Split(t.Key)
@@ -106,10 +120,11 @@ func (c *Crawler) holdBack(ctx context.Context, result *Result) {
 	if f.Links != nil || v.Number > 0 || result.page != nil && v.Role.IsPage() {
 		result.Finding = f
 	}
+	return nil
 }
 
 // describe says in a finding what its visit brought.
-func (c *Crawler) describe(ctx context.Context, f *Finding, result *Result) {
+func (c *Crawler) describe(ctx context.Context, f *Finding, result *Result) error {
 	v, response, page := &result.Visit, result.Response, result.page
 	hint := func(hint worth.Hints, holds bool) {
 		if holds {
@@ -135,11 +150,15 @@ func (c *Crawler) describe(ctx context.Context, f *Finding, result *Result) {
 		hint(worth.AsksForText, page.AsksForText)
 		hint(worth.IsFile, !strings.Contains(v.Key, "?") && response.Header.Get("Last-Modified")+response.Header.Get("ETag") != "")
 	case response.Type == mediatype.Text && response.Size < maxReadText: // it may be a page's source, or a patch
-		text, _ := crawl.ReadBody(ctx, c.parts.Bodies, response.Digest)
+		text, err := crawl.ReadBody(ctx, c.parts.Bodies, response.Digest)
+		if err != nil {
+			return err
+		}
 		f.Text = worth.TextOf(v.Key, strings.Split(string(text), "\n"), nil)
 	case response.Type != mediatype.JSON && !strings.HasSuffix(response.Type, "xml") || response.IsAttachment(): // not a feed of the pages
 		f.Text.Words = []uint32{weburl.Hash(response.Digest)}
 	}
+	return nil
 }
 
 const maxReadText = 1 << 20
@@ -150,9 +169,14 @@ func isPicture(p weburl.Parts) bool { return mediatype.IsImage(mediatype.ByExten
 func (c *Crawler) twinOf(ctx context.Context, v *crawl.Visit, page *crawl.Page) (string, error) {
 	canonical := crawl.Task{Key: weburl.Key(page.Canonical), URL: page.Canonical, Role: crawl.Linked, Via: v.URL}
 	canonical.Act = actOf(canonical, false)
-	if v.Number == 0 || v.IsNamed || page.Canonical == "" || canonical.Key == v.Key || !strings.Contains(v.Key, "?") ||
-		c.admit(ctx, canonical) != nil || c.wasKept(ctx, v.Key) {
+	if v.Number == 0 || v.IsNamed || page.Canonical == "" || canonical.Key == v.Key || !strings.Contains(v.Key, "?") {
 		return "", nil
+	}
+	if refusal, err := c.admit(ctx, canonical); refusal != nil || err != nil {
+		return "", err
+	}
+	if wasKept, err := c.wasKept(ctx, v.Key); wasKept || err != nil {
+		return "", err
 	}
 	response, err := c.answer(ctx, canonical)
 	if err != nil || response.Digest == "" || !mediatype.IsPage(response.Type) || response.Size > c.policy.Limits.WithDefaults().MaxParseSize {

@@ -27,8 +27,13 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc crawl.Document, 
 		return c.render(ctx, v, doc, mayRender)
 	}
 	// A page that a link and a script both name is visited twice. The second visit is treated as the first was, and is no new evidence.
-	if entry, _ := c.parts.Ledger.Entry(ctx, v.Key); entry.Visit != nil && entry.Visit.Epoch == c.policy.Epoch && entry.Visit.Roles.Has(crawl.Linked|crawl.Guess) &&
-		entry.Rendering != nil && !entry.Visit.IsUnrendered() {
+	entry, err := c.parts.Ledger.Entry(ctx, v.Key)
+	if err != nil {
+		return nil, err
+	}
+	first := entry.Visit
+	wasVisited := first != nil && first.Epoch == c.policy.Epoch && first.Roles.Has(crawl.Linked|crawl.Guess)
+	if wasVisited && entry.Rendering != nil && !first.IsUnrendered() {
 		if v.Spared = entry.Visit.Spared; v.Spared == crawl.SparedRendering {
 			return &crawl.Page{Links: entry.Rendering.Links}, nil
 		}
@@ -48,6 +53,9 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc crawl.Document, 
 		defer release()
 		need = c.templates.NeedOf(traits) // the pages that were ahead of it may have settled that
 	}
+	if err := c.lateReads.Err(); err != nil { // no page is spared on the evidence of a script that was not read
+		return nil, err
+	}
 	isSample := weburl.Hash(p.Path+p.Query)%recheckRate == 0
 	if need < template.Exploring && !isSample && c.templates.Spare(traits, v.Task) {
 		v.Spared, doc.Explore = crawl.SparedExploring, crawl.ExploreNothing
@@ -62,7 +70,11 @@ func (c *Crawler) show(ctx context.Context, result *Result, doc crawl.Document, 
 	if c.policy.Explore == crawl.ExploreNothing {
 		v.Spared = ""
 	}
-	byLoading, byExploring := c.learn(ctx, v, traits, static, shown)
+	named := keysNamedBy(v.Key, static)
+	byLoading, byExploring := c.learn(ctx, v, traits, named, shown)
+	if err := c.keepAsModel(ctx, v.Key, traits, named); err != nil {
+		return nil, err
+	}
 	if isSample && (need < template.Exploring && byExploring || need == template.Nothing && byLoading) {
 		result.recalled = c.templates.Refute(traits)
 	}
@@ -81,13 +93,19 @@ func (c *Crawler) awaitTab(ctx context.Context) (release func(), err error) {
 	return func() { c.tabs.Release(1) }, nil
 }
 
-// learn notes what a page brought beyond its markup, and reports whether that was new.
-// It keeps the latest rendering of each kind as its model.
-func (c *Crawler) learn(ctx context.Context, v *crawl.Visit, traits template.Traits, static, shown *crawl.Page) (byLoading, byExploring bool) {
-	named := map[string]bool{v.Key: true}
+// keysNamedBy returns a page's own key, and those that its markup names.
+func keysNamedBy(key string, static *crawl.Page) map[string]bool {
+	named := map[string]bool{key: true}
 	for _, link := range static.Links {
 		named[weburl.Key(link.URL)] = named[weburl.Key(link.URL)] || !link.PerPage
 	}
+	return named
+}
+
+// learn notes what a page brought beyond its markup, and reports whether that was new.
+func (c *Crawler) learn(
+	ctx context.Context, v *crawl.Visit, traits template.Traits, named map[string]bool, shown *crawl.Page,
+) (byLoading, byExploring bool) {
 	var loaded, explored []string
 	for _, link := range shown.Links {
 		switch key := cmp.Or(link.Key, weburl.Key(link.URL)); {
@@ -100,7 +118,11 @@ func (c *Crawler) learn(ctx context.Context, v *crawl.Visit, traits template.Tra
 	}
 	for _, link := range shown.Links {
 		if link.Digest != "" {
-			c.templates.LearnScript(traits, link.Key, func() []byte { return c.readScriptOrData(context.WithoutCancel(ctx), link) })
+			c.templates.LearnScript(traits, link.Key, func() []byte {
+				script, err := c.readScriptOrData(context.WithoutCancel(ctx), link)
+				c.lateReads.Add(err)
+				return script
+			})
 		}
 	}
 	if v.Spared == "" {
@@ -111,35 +133,42 @@ func (c *Crawler) learn(ctx context.Context, v *crawl.Visit, traits template.Tra
 		byExploring = c.templates.Learn(traits, template.Exploring, explored)
 	}
 	byLoading = c.templates.Learn(traits, template.Loading, loaded)
-	entry, _ := c.parts.Ledger.Entry(ctx, v.Key)
-	if entry.Rendering == nil {
-		return byLoading, byExploring
+	return byLoading, byExploring
+}
+
+// keepAsModel keeps the latest rendering of a kind of page, for those of that kind that are not rendered.
+func (c *Crawler) keepAsModel(ctx context.Context, key string, traits template.Traits, named map[string]bool) error {
+	entry, err := c.parts.Ledger.Entry(ctx, key)
+	if err != nil || entry.Rendering == nil {
+		return err
 	}
 	model := *entry.Rendering
-	model.Like, model.Links = v.Key, nil
+	model.Like, model.Links = key, nil
 	for _, link := range entry.Rendering.Links {
 		if !link.Explored && link.Key != "" && (!named[link.Key] || link.Role != crawl.Resource) {
 			model.Links = append(model.Links, link)
 		}
 	}
 	c.models.Store(traits.Kind(), &model)
-	return byLoading, byExploring
+	return nil
 }
 
-// readScriptOrData is [ReadScript] that also returns what a script fetched as its page loaded, such as a list of the pages with a map.
-func (c *Crawler) readScriptOrData(ctx context.Context, link crawl.Link) []byte {
+// readScriptOrData is [crawl.ReadScript] that also returns what a script fetched as its page loaded,
+// such as a list of the pages with a map.
+func (c *Crawler) readScriptOrData(ctx context.Context, link crawl.Link) ([]byte, error) {
 	if !link.Role.Has(crawl.Data) || link.Explored {
 		return crawl.ReadScript(ctx, c.parts.Ledger, c.parts.Bodies, link)
 	}
 	entry, err := c.parts.Ledger.Entry(ctx, link.Key)
-	if good := entry.Response.Good(); err != nil || good != nil && good.Size > crawl.MaxBrowserBody { // the page never got it
-		return nil
-	}
-	data, err := crawl.ReadBodyStart(ctx, c.parts.Bodies, link.Digest, crawl.MaxBrowserBody)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	return data
+	good := entry.Response.Good()
+	neverCame := good != nil && good.Size > crawl.MaxBrowserBody
+	if neverCame || !c.parts.Bodies.Intact(ctx, link.Digest) {
+		return nil, nil
+	}
+	return crawl.ReadBodyStart(ctx, c.parts.Bodies, link.Digest, crawl.MaxBrowserBody)
 }
 
 // borrow gives a page a rendering without a DOM, which has what its model's scripts asked for. One of its own that still holds is kept.
@@ -151,8 +180,8 @@ func (c *Crawler) borrow(ctx context.Context, v *crawl.Visit, doc crawl.Document
 		return c.render(ctx, v, doc, false)
 	}
 	var look crawl.Look
-	if encoded, err := crawl.ReadBody(ctx, c.parts.Bodies, model.Look); err == nil {
-		_ = json.Unmarshal(encoded, &look) // without it, verification expects no fault at all
+	if err := c.readJSON(ctx, model.Look, &look); err != nil {
+		return nil, err
 	}
 	encoded, _ := json.Marshal(crawl.Look{Errors: look.Errors, Failed: look.Failed, BrokenPictures: look.BrokenPictures})
 	r := crawl.Rendering{Source: doc.Digest, Recipe: c.policy.Recipe, Language: model.Language,

@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
 	"github.com/sitekeep/sitekeep/internal/sitetest/copytest"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -30,6 +32,20 @@ func templateSite(pages int, own map[int]string, more string) sitetest.Files {
 	return files
 }
 
+// unseen counts the pages of a copy that the browser never loaded.
+func unseen(t *testing.T, r *mirror.Report) (count int) {
+	s, err := store.Read(r.Output)
+	copytest.Must(t, err)
+	defer s.Close()
+	for entry, err := range s.Entries() {
+		copytest.Must(t, err)
+		if entry.Visit != nil && entry.Visit.Spared == crawl.SparedRendering {
+			count++
+		}
+	}
+	return count
+}
+
 func TestThePageThatDiffersFromItsTemplateKeepsItsFile(t *testing.T) {
 	site := sitetest.Serve(t, templateSite(500, map[int]string{
 		481: "class=chart", 482: "id=map", 483: "data-more=13", 485: "onload=load(15)", 486: "><script>onload = () => load(16)</script",
@@ -39,8 +55,8 @@ func TestThePageThatDiffersFromItsTemplateKeepsItsFile(t *testing.T) {
 	for n := 11; n <= 17; n++ {
 		copytest.WantCounts(t, site, 1, fmt.Sprintf("/pics/%d.png", n))
 	}
-	if report.Pages != 501 || report.UnseenLikeOthers < 350 || report.Rendered+report.UnseenLikeOthers != 500 {
-		t.Fatalf("%d pages, %d rendered, %d not", report.Pages, report.Rendered, report.UnseenLikeOthers)
+	if report.Pages != 501 || unseen(t, report) < 350 || report.Rendered+unseen(t, report) != 500 {
+		t.Fatalf("%d pages, %d rendered, %d not", report.Pages, report.Rendered, unseen(t, report))
 	}
 	for _, page := range []string{"/page470.html", "/page471.html"} { // of which one at most is a sample
 		output := filepath.Join(t.TempDir(), "page.txt")
@@ -72,18 +88,18 @@ func TestAPageThatAScriptNamesTooIsStillSpared(t *testing.T) {
 	files["/last.html"] = "<a href=contents.html>Contents</a>"
 	files["/contents.html"] = "<script>const contents = [" + names + "]</script>"
 	report := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{Verify: "none"})
-	if report.UnseenLikeOthers < 20 || report.Rendered+report.UnseenLikeOthers != 61 {
-		t.Errorf("%d pages were rendered, and %d not", report.Rendered, report.UnseenLikeOthers)
+	if unseen(t, report) < 20 || report.Rendered+unseen(t, report) != 61 {
+		t.Errorf("%d pages were rendered, and %d not", report.Rendered, unseen(t, report))
 	}
 }
 
 func TestSparedPagesAreRenderedToBeFrozen(t *testing.T) {
 	report := copytest.Of(t, sitetest.Serve(t, templateSite(50, nil, "")).URL, mirror.Options{Verify: "none"})
-	_, err := mirror.Rebuild(t.Context(), report.Output, mirror.Options{Verify: "none", Copy: mirror.Copy{Save: "frozen"}})
-	copytest.Must(t, err)
-	if report.UnseenLikeOthers == 0 {
+	if unseen(t, report) == 0 {
 		t.Error("no page was spared")
 	}
+	_, err := mirror.Rebuild(t.Context(), report.Output, mirror.Options{Verify: "none", Copy: mirror.Copy{Save: "frozen"}})
+	copytest.Must(t, err)
 	tree := sitetest.Tree(t, report.Output)
 	for n := range 50 {
 		copytest.WantText(t, fmt.Sprint("page ", n), tree[fmt.Sprintf("page%d.html", n)], "Added by script")
@@ -115,7 +131,7 @@ func TestAPageThatTellsItsScriptItsNameIsRenderedIfTheScriptsDataHasIt(t *testin
 	site := sitetest.Serve(t, files)
 	report := copytest.Of(t, site.URL, mirror.Options{Verify: "none"})
 	copytest.WantCounts(t, site, 1, "/pics/21.png", "/pics/22.png")
-	if report.UnseenLikeOthers < 30 {
-		t.Errorf("only %d pages were spared", report.UnseenLikeOthers)
+	if unseen(t, report) < 30 {
+		t.Errorf("only %d pages were spared", unseen(t, report))
 	}
 }

@@ -24,7 +24,7 @@ type Resolved struct {
 // Resolve fetches a start address and follows its redirects. If they end with no good answer, the error wraps a
 // [*crawl.Failure]. An address with ranges, such as [0-4], that does not answer as it is stands for the first of its
 // addresses that does.
-func Resolve(ctx context.Context, policy crawl.Policy, parts Parts, address string) (Resolved, error) {
+func Resolve(ctx context.Context, policy crawl.Policy, parts crawl.Parts, address string) (Resolved, error) {
 	c := New(policy, parts)
 	resolved, err := c.resolve(ctx, address)
 	ranged, _ := weburl.Expand(address) // one that is too large has been refused
@@ -49,21 +49,27 @@ func (c *Crawler) resolve(ctx context.Context, address string) (Resolved, error)
 	if response.Failure != nil {
 		return resolved, fmt.Errorf("%s: %w", end.URL, response.Failure)
 	}
-	if folder := c.folderOfPage(ctx, address, end, response); folder != "" {
+	folder, err := c.folderOfPage(ctx, address, end, response)
+	if folder != "" {
 		resolved.Roots = slices.Insert(resolved.Roots, 0, folder)
 	}
-	return resolved, nil
+	return resolved, err
 }
 
 // folderOfPage returns the folder around a start address such as /wiki/Home, if its links show that it is a page and no folder.
 // A page at the top, such as /our-club, may well lie among strangers' pages.
-func (c *Crawler) folderOfPage(ctx context.Context, address string, end crawl.Task, response *crawl.Response) string {
+func (c *Crawler) folderOfPage(
+	ctx context.Context, address string, end crawl.Task, response *crawl.Response,
+) (string, error) {
 	p := weburl.Split(end.Key)
 	if p.Name() == "" || p.Ext() != "" || p.Folder() == "/" || p.Host != weburl.Split(address).Host || !mediatype.IsPage(response.Type) ||
 		response.Size > c.policy.Limits.WithDefaults().MaxParseSize {
-		return ""
+		return "", nil
 	}
-	content, _ := crawl.ReadBody(ctx, c.parts.Bodies, response.Digest)
+	content, err := crawl.ReadBody(ctx, c.parts.Bodies, response.Digest)
+	if err != nil {
+		return "", err
+	}
 	beside, below := map[string]bool{}, map[string]bool{}
 	for _, ref := range rewrite.Parse(content, response.Source(nil)).Refs {
 		switch to := weburl.Split(weburl.Key(ref.URL)); {
@@ -75,9 +81,9 @@ func (c *Crawler) folderOfPage(ctx context.Context, address string, end crawl.Ta
 		}
 	}
 	if len(beside) <= 4*len(below) {
-		return ""
+		return "", nil
 	}
-	return p.Origin() + p.Folder()
+	return p.Origin() + p.Folder(), nil
 }
 
 // Seeds returns the first tasks of a crawl: the start addresses and their sites' sitemaps.

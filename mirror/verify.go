@@ -72,7 +72,10 @@ func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options
 		for _, p := range v.Problems {
 			if p.Page == page.Path && (isFirst || p.Trial != nil) && len(v.pictures) < maxPictured {
 				isFirst = false
-				live, offline := checker.Pictures(ctx, page, p.Trial)
+				live, offline, err := checker.Pictures(ctx, page, p.Trial)
+				if err != nil {
+					return v, err
+				}
 				v.pictures = append(v.pictures, report.Comparison{Problem: report.ProblemOf(p), Live: live, Offline: offline})
 			}
 		}

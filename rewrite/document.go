@@ -23,7 +23,7 @@ type Source struct {
 	ContentType string
 	// Refresh is the value of its Refresh header, if it had one.
 	Refresh string
-	// Rules name functions whose arguments are addresses, besides those of [DefaultRules].
+	// Rules name functions whose arguments are addresses, besides the usual ones, such as fetch.
 	Rules []Rule
 	// WantsLines asks for [Document.Lines].
 	WantsLines bool
@@ -78,7 +78,7 @@ type Plan struct {
 	// import(), import.meta.url and import maps over to that function's members.
 	StandIns bool
 	// Keep reports whether an attribute that is changed or removed is to keep its original value in another beside it,
-	// whose name begins with [OriginalPrefix]. Unless Keep is nil, each [Selector] is made to test that one where it exists.
+	// whose name begins with "sk-". Unless Keep is nil, each [Selector] is made to test that one where it exists.
 	Keep func(attribute, original, now string) bool
 	// ClientMap returns the name of the <map> that a [ServerMap]'s picture is to use instead, or "" to leave it.
 	ClientMap func(ref Ref) string

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// OriginalPrefix begins the name of the attribute that keeps another's original value: href="a.html" sk-href="/a". See [Plan.Keep].
-const OriginalPrefix = "sk-"
+// originalPrefix begins the name of the attribute that keeps another's original value: href="a.html" sk-href="/a". See [Plan.Keep].
+const originalPrefix = "sk-"
 
 // An original is an attribute as the source has it.
 type original struct {
@@ -29,7 +29,7 @@ func (o *original) markup() string {
 			value.WriteRune(r)
 		}
 	}
-	return fmt.Sprintf(o.around, OriginalPrefix+strings.ReplaceAll(o.name, ":", "-")+`="`+value.String()+`"`)
+	return fmt.Sprintf(o.around, originalPrefix+strings.ReplaceAll(o.name, ":", "-")+`="`+value.String()+`"`)
 }
 
 // keeping runs scan, and offers to keep the attribute's value if a reference that it finds is changed.
@@ -48,7 +48,7 @@ func (m *markup) keepLast(t *tag, a attribute, around string) {
 }
 
 // A Selector is a style sheet's test of an attribute that holds an address, such as [href^="/shop"].
-type Selector struct{ Attribute, Operator, Value string }
+type Selector struct{ Attribute, operator, value string }
 
 var addressTest = regexp.MustCompile(
 	`(?i)^\[\s*(href|src|srcset|action|poster|data|background)\s*([~|^$*]?=)\s*(?:"([ -~]*?)"|'([ -~]*?)'|([!-Z\\^-~]*))[\si]*\]`)
@@ -61,14 +61,14 @@ func (s *scanner) selector(r region) {
 	}
 	name := strings.ToLower(found[1])
 	s.selectors = append(s.selectors, Selector{name, found[2], found[3] + found[4] + strings.ReplaceAll(found[5], `\`, "")})
-	s.replace(r, 0, 0, forSelectors, ":is(["+OriginalPrefix+strings.TrimSpace(found[0][1:])+",")
-	s.replace(r, len(found[0]), len(found[0]), forSelectors, ":not(:where(["+OriginalPrefix+name+"])))")
+	s.replace(r, 0, 0, forSelectors, ":is(["+originalPrefix+strings.TrimSpace(found[0][1:])+",")
+	s.replace(r, len(found[0]), len(found[0]), forSelectors, ":not(:where(["+originalPrefix+name+"])))")
 }
 
 // Matches reports whether an attribute's value passes the test, in any letter case.
 func (s Selector) Matches(value string) bool {
-	value, want := strings.ToLower(value), strings.ToLower(s.Value)
-	switch s.Operator {
+	value, want := strings.ToLower(value), strings.ToLower(s.value)
+	switch s.operator {
 	case "^=", "|=":
 		return strings.HasPrefix(value, want)
 	case "$=":

@@ -32,7 +32,7 @@ type Language int
 
 // The languages.
 const (
-	InMarkup Language = iota
+	inMarkup Language = iota
 	InStyle
 	InScript
 )

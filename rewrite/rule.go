@@ -16,8 +16,8 @@ type Rule struct {
 	Fetch bool `json:"fetch"`
 }
 
-// DefaultRules returns the rules that always apply.
-func DefaultRules() []Rule {
+// defaultRules returns the rules that always apply.
+func defaultRules() []Rule {
 	return []Rule{{"preloadImages", 0, true}, {"gotoUrl", 2, true}, {"IsURL", 1, false}}
 }
 

@@ -44,7 +44,7 @@ type found struct {
 func newScanner(t text, source Source) *scanner {
 	expected := min(bytes.Count(t.decoded, []byte("href")), 4096) + 8 // growing these lists would take a tenth of the time
 	return &scanner{
-		source: source, text: t, rules: slices.Concat(DefaultRules(), source.Rules),
+		source: source, text: t, rules: slices.Concat(defaultRules(), source.Rules),
 		found: make([]found, 0, expected), edits: make([]edit, 0, expected),
 	}
 }

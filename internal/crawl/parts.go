@@ -36,6 +36,22 @@ type Request struct {
 	Receipt *Response
 }
 
+// Parts are what a crawl works with.
+type Parts struct {
+	Network Network
+	Ledger  Ledger
+	Bodies  Bodies
+	// Static reads every document. Browser, if not nil, also renders the pages that can run something.
+	Static, Browser Loader
+	// Tabs is how many pages Browser loads at a time.
+	Tabs int
+	// Ask, if not nil, decides about each link that is new and has no mark, while the link waits.
+	Ask func(ctx context.Context, link Task) (Mark, error)
+	// Recording is what people have shown the  The crawl keeps it if it is given its Tasks.
+	Recording Recording
+	Meter     *Meter
+}
+
 // A Fetcher answers a page's requests. It is safe for concurrent use.
 type Fetcher interface {
 	// Fetch returns the answer to a request, which may be a failure. An error means
@@ -144,10 +160,14 @@ type CookieJar interface {
 var ErrNoBrowser = errors.New("no browser")
 
 // ReadScript returns what a page's request got if that was a script that the browser could run, and otherwise nil.
-func ReadScript(ctx context.Context, ledger Ledger, bodies Bodies, link Link) (script []byte) {
-	entry, _ := ledger.Entry(ctx, link.Key)
-	if good := entry.Response.Good(); good != nil && good.Type == mediatype.Script && good.Size <= MaxBrowserBody {
-		script, _ = ReadBodyStart(ctx, bodies, link.Digest, MaxBrowserBody)
+func ReadScript(ctx context.Context, ledger Ledger, bodies Bodies, link Link) ([]byte, error) {
+	entry, err := ledger.Entry(ctx, link.Key)
+	if err != nil {
+		return nil, err
 	}
-	return script
+	good := entry.Response.Good()
+	if good == nil || good.Type != mediatype.Script || good.Size > MaxBrowserBody || !bodies.Intact(ctx, link.Digest) {
+		return nil, nil
+	}
+	return ReadBodyStart(ctx, bodies, link.Digest, MaxBrowserBody)
 }

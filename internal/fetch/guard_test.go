@@ -125,9 +125,14 @@ func TestPublicPageCannotLeadInwards(t *testing.T) {
 	network.server = site.Listener.Addr().String()
 	client, chrome := newRig(t, start, Options{Dialer: network}), browser.New(browser.Options{})
 	defer chrome.Close()
-	crawler := &capture.Crawler{Network: client, Ledger: client.bodies, Bodies: client.bodies, Static: fallback.Loader{}, Browser: chrome}
-	crawler.Scope.Reach, crawler.Epoch = "any", crawl.Epoch{Run: 1, Pass: 1}
-	_, err := crawler.Start(t.Context(), start)
+	parts := crawl.Parts{
+		Network: client, Ledger: client.bodies, Bodies: client.bodies,
+		Static: fallback.Loader{}, Browser: chrome, Meter: &crawl.Meter{},
+	}
+	policy := crawl.Policy{Scope: crawl.Scope{Reach: "any"}, Epoch: crawl.Epoch{Run: 1, Pass: 1}}
+	resolved, err := capture.Resolve(t.Context(), policy, parts, start)
+	policy.Roots = resolved.Roots
+	crawler := capture.New(policy, parts)
 	refused := map[string]bool{}
 	seeds := crawler.Seeds(t.Context(), []string{start})
 	err = cmp.Or(err, crawler.Run(t.Context(), seeds, capture.Schedule{Ended: func(r capture.Result, _ int) {

@@ -3,7 +3,6 @@ package offline_test
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/sitekeep/sitekeep/internal/report"
@@ -27,9 +26,8 @@ func TestWithHardLinksAnEditSpoilsNoOtherIconAndIsReportedUntilItIsFetchedAgain(
 	overwriting := mirror.Options{Output: dir, Copy: mirror.Copy{Overwrite: true}}
 	result, err := mirror.Rebuild(t.Context(), dir, overwriting)
 	copytest.Must(t, err)
-	if result.Verdict != report.Incomplete || !slices.Equal(result.Lost, []string{"a.png"}) {
-		t.Errorf("the rebuild is %s, and lost %q", result.Verdict, result.Lost)
-	}
+	copytest.WantVerdict(t, result, report.Incomplete)
+	copytest.WantListed(t, "lost", result.Of(report.Lost), "a.png")
 	overwriting.URLs = []string{site.URL}
 	result, err = mirror.Run(t.Context(), overwriting)
 	copytest.Must(t, err)

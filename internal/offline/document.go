@@ -169,12 +169,12 @@ func (d *document) folder(ref rewrite.Ref, address weburl.Parts) string {
 
 func (s *site) bodyOf(r *record, limit int64) ([]byte, bool) {
 	ctx := context.Background()
-	entry, err := s.store.Entry(ctx, r.Key)
-	if err != nil || entry.Response.Good().Size > limit {
+	_, good := s.good(ctx, r)
+	if good == nil || good.Size > limit {
 		return nil, false
 	}
-	body, err := crawl.ReadBody(ctx, s.store, entry.Response.Good().Digest)
-	return body, err == nil
+	body := s.read(ctx, good.Digest)
+	return body, body != nil || good.Size == 0
 }
 
 func (d *document) tail() string {

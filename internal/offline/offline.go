@@ -100,7 +100,7 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 	}
 	entry, err := w.writeEntry()
 	ownSearch, searchErr := w.writeOwnPages(ctx)
-	if err := errors.Join(err, searchErr, w.writeRuntime(ctx)); err != nil {
+	if err := errors.Join(err, searchErr, w.writeRuntime(ctx), site.reads.Err()); err != nil {
 		return Result{}, err
 	}
 	if out.hasUnderscore && !options.Verbatim { // or GitHub Pages would leave out _offline/ and _hosts/
@@ -128,7 +128,7 @@ const resultSetting = "written"
 
 // LastResult returns the Entry, Blocked, Lost and Search of the last Write.
 func LastResult(s *store.Store) (Result, error) {
-	result := Result{Entry: layout.Index} // as the first release, which kept neither, would have it
+	result := Result{Entry: layout.Index} // until a write says otherwise
 	err := s.Setting(resultSetting, &result)
 	return result, err
 }

@@ -42,7 +42,11 @@ func (d *disk) presentAt(name string) (present, known store.File, err error) {
 func (d *disk) clearWay(name string) (digest string, err error) {
 	d.unblocking.Lock()
 	defer d.unblocking.Unlock()
-	if blocker, ours := d.ownBlocker(name); ours {
+	blocker, err := d.ownBlocker(name)
+	if err != nil {
+		return "", err
+	}
+	if blocker != "" {
 		return "", d.root.RemoveAll(d.inRoot(blocker))
 	}
 	if _, err := d.root.Lstat(d.inRoot(name)); errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name) { // another writer has done it
@@ -66,12 +70,22 @@ func (d *disk) isBehindDeadLink(name string) bool {
 }
 
 // ownBlocker finds a file of ours where a path now needs a folder, as when a partial copy had not yet met the folder.
-func (d *disk) ownBlocker(name string) (string, bool) {
+// It returns "" if there is none.
+func (d *disk) ownBlocker(name string) (string, error) {
 	for folder := path.Dir(name); folder != "." && path.Base(folder) != ".."; folder = path.Dir(folder) {
-		if known, _ := d.store.File(folder); known.Digest != "" {
-			info, err := d.root.Lstat(d.inRoot(folder))
-			return folder, err == nil && info.Mode().IsRegular() && info.Size() == known.Size && info.ModTime().UnixNano() == known.Modified
+		known, err := d.store.File(folder)
+		if err != nil {
+			return "", err
 		}
+		if known.Digest == "" {
+			continue
+		}
+		info, err := d.root.Lstat(d.inRoot(folder))
+		isFile := err == nil && info.Mode().IsRegular()
+		if isFile && info.Size() == known.Size && info.ModTime().UnixNano() == known.Modified {
+			return folder, nil
+		}
+		break
 	}
-	return "", false
+	return "", nil
 }

@@ -65,7 +65,7 @@ func (s *site) addEvidence(r *record, response *crawl.Response) {
 	if r.hasBody {
 		response = response.Good()
 		if (r.roles.Has(crawl.Data) || r.Type == mediatype.Script) && response.Size <= maxEchoSize {
-			body, _ = crawl.ReadBody(context.Background(), s.store, response.Digest) // writing reports one that is damaged
+			body = s.read(context.Background(), response.Digest)
 		}
 	}
 	r.evidence = replay.EvidenceOf(key, response, body)

@@ -102,10 +102,9 @@ func (s *site) describe(ctx context.Context) search.Site {
 	return about
 }
 
-// parseShown parses a page as the browser showed it, or else its source. One that cannot be read is empty: writing reports it.
+// parseShown parses a page as the browser showed it, or else its source. One that is damaged is empty.
 func (s *site) parseShown(ctx context.Context, r *record) *rewrite.Document {
-	entry, _ := s.store.Entry(ctx, r.Key)
-	good := entry.Response.Good()
+	entry, good := s.good(ctx, r)
 	if good == nil || good.Size > s.options.MaxParseSize {
 		return &rewrite.Document{}
 	}
@@ -114,8 +113,7 @@ func (s *site) parseShown(ctx context.Context, r *record) *rewrite.Document {
 		source.ContentType, digest = r.Type+"; charset=utf-8", entry.Rendering.DOM
 	}
 	source.WantsLines = true
-	body, _ := crawl.ReadBody(ctx, s.store, digest)
-	return rewrite.Parse(body, source)
+	return rewrite.Parse(s.read(ctx, digest), source)
 }
 
 // pagesAtOnce are read side by side. So many are also the sample that shows which lines most pages have.

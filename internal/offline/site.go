@@ -2,6 +2,7 @@ package offline
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"mime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/replay"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -48,6 +50,8 @@ type site struct {
 	byKey   map[string]*record
 	sources map[string]*layout.Item // the XML of each transformed page, which lies beside it
 	top     []string                // see layout.Relative
+
+	reads parallel.Failures // Write returns the first
 
 	captured time.Time // of the latest answer
 	// hasVariants holds the places at which a query, a body or a script's headers led to something that was saved.
@@ -134,7 +138,21 @@ func newSite(s *store.Store, options Options) (*site, error) {
 		}
 	}
 	st.readSheetsAndScripts(hasWindows)
-	return st, nil
+	return st, st.reads.Err()
+}
+
+// good returns the entry of a record that has a body, and its answer. That is nil if the ledger cannot be read.
+func (s *site) good(ctx context.Context, r *record) (crawl.Entry, *crawl.Response) {
+	entry, err := s.store.Entry(ctx, r.Key)
+	s.reads.Add(err)
+	return entry, entry.Response.Good()
+}
+
+// read returns a body, or nil if it is damaged or cannot be read.
+func (s *site) read(ctx context.Context, digest string) []byte {
+	body, err := s.store.ReadUnlessDamaged(ctx, digest)
+	s.reads.Add(err)
+	return body
 }
 
 func newRecord(entry crawl.Entry) *record {

@@ -149,7 +149,7 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 
 // beginPass lets the ledger change, and fetches the start pages. If none answers, it leaves the store as it was, so
 // that a finished copy stays finished.
-func (s *Session) beginPass(ctx context.Context, result Result, policy crawl.Policy, parts capture.Parts) (startPages, error) {
+func (s *Session) beginPass(ctx context.Context, result Result, policy crawl.Policy, parts crawl.Parts) (startPages, error) {
 	written, err := offline.StoredOptions(s.Store)
 	if err != nil {
 		return startPages{}, err

@@ -54,7 +54,7 @@ func (s *Session) adopt(crew Crew, starts []config.Start) (err error) {
 }
 
 // sharedParts returns parts with the ledger and the bodies of the crew.
-func (s *Session) sharedParts() capture.Parts {
+func (s *Session) sharedParts() crawl.Parts {
 	parts := s.parts()
 	parts.Ledger, parts.Bodies, _ = s.crew.Shared()
 	return parts

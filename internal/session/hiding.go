@@ -1,11 +1,10 @@
 package session
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"io"
 
-	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/secret"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -53,13 +52,36 @@ func (h *bodyHider) hide(digest string) string {
 	if !h.store.Intact(h.ctx, digest) { // the next run fetches it again
 		return digest
 	}
-	body, err := crawl.ReadBody(h.ctx, h.store, digest)
-	if hidden := h.secrets.HideBody(body); err == nil && !bytes.Equal(hidden, body) {
-		h.digests[digest], err = crawl.PutBody(h.ctx, h.store, hidden)
-		h.sizes[h.digests[digest]] = int64(len(hidden))
-	}
-	h.err = cmp.Or(h.err, err)
+	h.err = cmp.Or(h.err, h.replace(digest))
 	return h.digests[digest]
+}
+
+// replace stores a body again with stand-ins, if it has a secret. Most have none, so a first reading writes nothing.
+func (h *bodyHider) replace(digest string) error {
+	hasSecret, err := h.copyHidden(io.Discard, digest)
+	if err != nil || !hasSecret {
+		return err
+	}
+	spool := h.store.Spool("")
+	defer spool.Close()
+	if _, err := h.copyHidden(spool, digest); err != nil {
+		return err
+	}
+	hidden, size, err := spool.Commit(h.ctx)
+	if err != nil {
+		return err
+	}
+	h.digests[digest], h.sizes[hidden] = hidden, size
+	return nil
+}
+
+func (h *bodyHider) copyHidden(to io.Writer, digest string) (changed bool, err error) {
+	body, err := h.store.Open(h.ctx, digest)
+	if err != nil {
+		return false, err
+	}
+	defer body.Close()
+	return h.secrets.HideStream(to, body)
 }
 
 func (h *bodyHider) hideEntry(key string) error {

@@ -191,8 +191,8 @@ func (s *Session) policy(epoch crawl.Epoch) crawl.Policy {
 }
 
 // parts returns what a crawl on this machine alone works with.
-func (s *Session) parts() capture.Parts {
-	parts := capture.Parts{Network: s.network, Ledger: s.Store, Bodies: s.Store, Static: s.maps, Meter: &s.Teller.Meter}
+func (s *Session) parts() crawl.Parts {
+	parts := crawl.Parts{Network: s.network, Ledger: s.Store, Bodies: s.Store, Static: s.maps, Meter: &s.Teller.Meter}
 	if s.Browser != nil {
 		parts.Browser = secret.Loader{Loader: s.Browser, Secrets: s.secrets}
 		parts.Tabs = s.Browser.Tabs()

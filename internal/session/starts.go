@@ -33,7 +33,7 @@ type startPages struct {
 }
 
 // resolveStarts fetches the start pages. It fails only if all of them do. homes are the hosts that the copy has had.
-func resolveStarts(ctx context.Context, policy crawl.Policy, parts capture.Parts, addresses, homes []string) (startPages, error) {
+func resolveStarts(ctx context.Context, policy crawl.Policy, parts crawl.Parts, addresses, homes []string) (startPages, error) {
 	found := startPages{homes: slices.Clone(homes)}
 	var failures []error
 	for _, address := range addresses {

@@ -131,10 +131,6 @@ func (sub *subject) capture(ctx context.Context, options config.Config, world br
 // visitUnlinked visits the pages of a folder that the crawl has not met, such as 404.html, and notes those that the scope leaves out.
 func (sub *subject) visitUnlinked(ctx context.Context, s *session.Session, captured session.Result) error {
 	home := captured.State.Home()
-	isMet := func(address string) bool {
-		entry, _ := s.Store.Entry(ctx, weburl.Key(address))
-		return entry.Visit != nil && entry.Visit.Outcome != crawl.Missed
-	}
 	return fs.WalkDir(os.DirFS(sub.folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return fs.SkipDir
@@ -148,8 +144,11 @@ func (sub *subject) visitUnlinked(ctx context.Context, s *session.Session, captu
 		if entry.Name() == layout.Index {
 			plain = strings.TrimSuffix(address, layout.Index)
 		}
-		if isMet(address) || isMet(plain) {
-			return nil
+		for _, spelling := range []string{address, plain} {
+			known, err := s.Store.Entry(ctx, weburl.Key(spelling))
+			if err != nil || known.Visit != nil && known.Visit.Outcome != crawl.Missed {
+				return err
+			}
 		}
 		task := crawl.Task{Key: weburl.Key(plain), URL: plain, Role: crawl.Linked, Via: home, Depth: math.MaxInt16}
 		return captured.Crawler.Run(ctx, []crawl.Task{task},

@@ -44,7 +44,7 @@ func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
 		}
 	}
 	result.sort()
-	return nil
+	return c.reads.Err()
 }
 
 // find notes whether a file is there, as it was written.
@@ -113,39 +113,43 @@ func (f *fileCheck) hasFile(name string) bool {
 
 // isRewritten is false for markup that only a script loads, whose references the runtime maps, and for the XML beside a transformed page.
 func (f *fileCheck) isRewritten(ctx context.Context, name string) bool {
-	file, _ := f.Store.File(name)
-	entry, err := f.Store.Entry(ctx, file.Key)
-	if own, _ := f.Store.NameOf(file.Key); entry.Rendering != nil && entry.Rendering.Transformed && own != name {
+	file, err := f.Store.File(name)
+	f.reads.Add(err)
+	entry := f.entry(ctx, file.Key)
+	if entry.Rendering != nil && entry.Rendering.Transformed && f.nameOf(file.Key) != name {
 		return false
 	}
-	if err != nil || entry.Response.Good() == nil || entry.Visit == nil {
+	if entry.Response.Good() == nil || entry.Visit == nil {
 		return true
 	}
 	return offline.Rewrites(entry.Response.Good().Type, entry.Visit.Roles)
 }
 
+// digestOf returns "" for a file that cannot be read, which is then listed as changed.
 func digestOf(name string) string {
 	file, err := os.Open(name)
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
-	digest, _ := store.DigestOf(file)
+	digest, err := store.DigestOf(file)
+	if err != nil {
+		return ""
+	}
 	return digest
 }
 
 // askerOf returns the path of the page through which the crawl came to a file.
 func (f *fileCheck) askerOf(file store.File) string {
-	entry, _ := f.Store.Entry(context.Background(), file.Key)
+	entry := f.entry(context.Background(), file.Key)
 	if entry.Visit == nil {
 		return ""
 	}
-	asker, _ := f.Store.NameOf(weburl.Key(entry.Visit.Via))
-	return asker
+	return f.nameOf(weburl.Key(entry.Visit.Via))
 }
 
 func (f *fileCheck) describe(file store.File) string {
-	if own, _ := f.Store.NameOf(file.Key); own != "" && strings.HasPrefix(file.Path, layout.Offline+"/") {
+	if own := f.nameOf(file.Key); own != "" && strings.HasPrefix(file.Path, layout.Offline+"/") {
 		return file.Path + ", which carries " + own + " for scripts"
 	}
 	return file.Path

@@ -2,9 +2,11 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -24,7 +26,10 @@ func (c *Checker) scriptsOf(ctx context.Context, r *crawl.Rendering, known *site
 			continue
 		}
 		if _, isKnown := known.isCode[link.Digest]; !isKnown {
-			script := crawl.ReadScript(ctx, c.Store, c.Store, link)
+			script, err := crawl.ReadScript(ctx, c.Store, c.Store, link)
+			if !errors.Is(err, store.ErrDamaged) { // other checks name that
+				c.reads.Add(err)
+			}
 			known.isCode[link.Digest] = !template.IsData(script)
 			known.words.Add(string(script))
 		}

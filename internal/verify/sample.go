@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/template"
@@ -105,7 +104,10 @@ func (c *Checker) constructsOf(ctx context.Context, page Page, words template.Wo
 	if err != nil {
 		return nil, err
 	}
-	source, _ := crawl.ReadBody(ctx, c.Store, entry.Rendering.Source) // a body that is damaged is named by other checks
+	source, err := c.Store.ReadUnlessDamaged(ctx, entry.Rendering.Source)
+	if err != nil {
+		return nil, err
+	}
 	constructs := template.ConstructsOf(source, words)
 	for _, script := range page.scripts {
 		constructs = append(constructs, uint64(script))

@@ -11,7 +11,9 @@ import (
 	"sync"
 
 	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/offline"
+	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/template"
 )
@@ -71,6 +73,21 @@ type Checker struct {
 
 	options offline.Options
 	mu      sync.Mutex
+	reads   parallel.Failures // Run and Retry return the first
+}
+
+// entry is for a check that can give no error. One that it meets ends the whole run.
+func (c *Checker) entry(ctx context.Context, key string) crawl.Entry {
+	entry, err := c.Store.Entry(ctx, key)
+	c.reads.Add(err)
+	return entry
+}
+
+// nameOf is as entry, for the path of a key.
+func (c *Checker) nameOf(key string) string {
+	name, err := c.Store.NameOf(key)
+	c.reads.Add(err)
+	return name
 }
 
 // Run checks the copy.
@@ -108,7 +125,7 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	result.sort()
-	return result, nil
+	return result, c.reads.Err()
 }
 
 // Retry opens some failing pages again, after they have been written frozen, and returns those that now pass.
@@ -129,7 +146,7 @@ func (c *Checker) Retry(ctx context.Context, pages []Page, result *Result) ([]Pa
 	result.Problems = slices.DeleteFunc(result.Problems, func(p Problem) bool { return p.Kind != MissingFile && isAmong(passed, p.Page) })
 	result.NeedServe = append(result.NeedServe, again.NeedServe...)
 	result.sort()
-	return passed, nil
+	return passed, c.reads.Err()
 }
 
 func (r *Result) sort() {

@@ -32,9 +32,7 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 	copytest.WantVerdict(t, r, report.Incomplete)
 	copytest.WantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot), "do nothing on 1 page", "1 page will not work from disk")
 	copytest.WantListed(t, "Frozen", r.Of(report.Frozen), site.URL+"/bound.html")
-	if got := r.Verification.NeedServe; !slices.Equal(got, []string{"hosted.html"}) {
-		t.Errorf("%q need a server, want hosted.html", got)
-	}
+	copytest.WantListed(t, "what needs a server", r.Of(report.NeedServe), "hosted.html")
 	tree := sitetest.Tree(t, r.Output)
 	if page := tree["bound.html"]; strings.Contains(page, "<script") || !strings.Contains(page, "<h1>The tide tables") {
 		t.Errorf("the page is not frozen: %s", page)
@@ -64,9 +62,11 @@ func TestTheSampleHasEveryPageThatDiffers(t *testing.T) {
 			<p>Boat %d<script>show(%[2]d)</script>`, own[n], n)
 	}
 	files["/"] = index
-	v := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{}).Verification
-	if want := []string{"page30.html", "page50.html", "page70.html", "page90.html"}; !slices.Equal(v.NeedServe, want) || v.Opened > 30 {
-		t.Errorf("it opened %d pages and found %q, want %q", v.Opened, v.NeedServe, want)
+	r := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{})
+	want := []string{"page30.html", "page50.html", "page70.html", "page90.html"}
+	copytest.WantListed(t, "what needs a server", r.Of(report.NeedServe), want...)
+	if r.Verification.Opened > 30 {
+		t.Errorf("it opened %d pages", r.Verification.Opened)
 	}
 }
 

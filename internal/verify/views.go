@@ -67,7 +67,7 @@ func (f folder) Open(_ context.Context, name string) (io.ReadCloser, error) {
 
 // Pictures returns JPEGs of a page as it was captured and as the copy shows it, after a trial unless that is nil.
 // Either is nil if it could not be drawn.
-func (c *Checker) Pictures(ctx context.Context, page Page, trial *Trial) (live, offline []byte) {
+func (c *Checker) Pictures(ctx context.Context, page Page, trial *Trial) (live, offline []byte, err error) {
 	picture := func(view browser.View) (jpeg []byte) {
 		_ = c.Browser.Show(ctx, view, func(w *browser.Window) (err error) {
 			if trial != nil && w.Scroll() == nil {
@@ -78,8 +78,9 @@ func (c *Checker) Pictures(ctx context.Context, page Page, trial *Trial) (live, 
 		})
 		return jpeg
 	}
-	if entry, err := c.Store.Entry(ctx, page.Key); err == nil {
-		live = picture(c.captured(entry))
+	entry, err := c.Store.Entry(ctx, page.Key)
+	if err != nil {
+		return nil, nil, err
 	}
-	return live, picture(c.fromDisk(page))
+	return picture(c.captured(entry)), picture(c.fromDisk(page)), nil
 }
