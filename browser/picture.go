@@ -10,13 +10,12 @@ import (
 	"slices"
 
 	"github.com/chromedp/cdproto/page"
-	"github.com/sitekeep/sitekeep/internal/crawl"
+
+	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
 const (
-	// MaxPixels bounds a picture. A page that is larger is cut off at the bottom.
-	MaxPixels = 128 << 20
-	// maxWidth bounds one whose page has something far off to the right, in CSS pixels.
+	// maxWidth bounds a picture whose page has something far off to the right, in CSS pixels.
 	maxWidth = 5000
 	// Chrome draws a page in strips of this many device pixels, since it fails silently on very large pictures.
 	stripHeight = 8192
@@ -24,46 +23,12 @@ const (
 	maxExposures = 4
 )
 
-// Picture is a whole page as a PNG.
-type Picture struct {
-	PNG           []byte
-	Title         string
-	Width, Height int
-	// Unstable says that the page kept changing, and Cut that it was larger than [MaxPixels].
-	Unstable, Cut bool
-	// NotReady says that Pose.WaitFor never matched.
-	NotReady bool
-	// Unrolled says that the window was made taller, to show the whole of an inner scroller.
-	Unrolled bool
-	// Matched are the selectors of Mask and Hide that matched something.
-	Matched []string
-	Blocks  []Block
-	// Caveats say that the user's script failed, or that a request was withheld.
-	Caveats []crawl.Caveat
-}
-
-// A Block is a paragraph, a cell, a picture or the like.
-type Block struct {
-	// Element is a short selector, such as "main > p.lead".
-	Element string `json:"element"`
-	Text    string `json:"text,omitempty"`
-	// Box is its left, top, width and height in the picture.
-	Box [4]int `json:"box"`
-	// OutOfView says that a reader would have to scroll an inner box to see it.
-	OutOfView bool `json:"outOfView,omitempty"`
-}
-
-// Bounds returns Box as a rectangle.
-func (b Block) Bounds() image.Rectangle {
-	return image.Rect(b.Box[0], b.Box[1], b.Box[0]+b.Box[2], b.Box[1]+b.Box[3])
-}
-
 // ErrSelector is what Picture wraps when a selector of the pose is malformed.
 var ErrSelector = errors.New("not a valid CSS selector")
 
 // Picture photographs the whole page. It needs [Options.Still], under which the clock, time zone,
 // locale and random numbers are fixed. It loads what is lazy, and stops all that moves.
-func (w *Window) Picture(pose Pose) (picture Picture, err error) {
+func (w *Window) Picture(pose photo.Pose) (picture photo.Picture, err error) {
 	l := w.load
 	defer w.relax(pose)
 	if picture.NotReady, err = w.Prepare(pose); err != nil {
@@ -88,7 +53,7 @@ func (w *Window) Picture(pose Pose) (picture Picture, err error) {
 		return picture, err
 	}
 	scale := l.tab.screen.withDefaults().Scale
-	if most := int(MaxPixels / (float64(area.Dx()) * scale * scale)); area.Dy() > most {
+	if most := int(photo.MaxPixels / (float64(area.Dx()) * scale * scale)); area.Dy() > most {
 		area.Max.Y, picture.Cut = area.Min.Y+most, true
 	}
 	if picture.Blocks, err = w.blocksIn(area, scale, pose.Element != "" || pose.WindowOnly); err != nil {
@@ -111,7 +76,7 @@ func (w *Window) Picture(pose Pose) (picture Picture, err error) {
 }
 
 // hold stops all that moves, and returns the part of the page to draw, in CSS pixels.
-func (w *Window) hold(pose Pose) (area image.Rectangle, err error) {
+func (w *Window) hold(pose photo.Pose) (area image.Rectangle, err error) {
 	l := w.load
 	err = w.eachFrame(func(f *frame) error {
 		var whole struct{ Width, Height int }
@@ -133,15 +98,15 @@ func (w *Window) hold(pose Pose) (area image.Rectangle, err error) {
 }
 
 // Blocks returns what the page now shows.
-func (w *Window) Blocks() (blocks []Block, err error) {
+func (w *Window) Blocks() (blocks []photo.Block, err error) {
 	err = w.load.tab.ask(w.load.ctx, w.window.top(), &blocks, "blocks")
 	return blocks, err
 }
 
 // blocksIn returns the blocks with their places in a picture of an area.
-func (w *Window) blocksIn(area image.Rectangle, scale float64, isCropped bool) ([]Block, error) {
+func (w *Window) blocksIn(area image.Rectangle, scale float64, isCropped bool) ([]photo.Block, error) {
 	blocks, err := w.Blocks()
-	blocks = slices.DeleteFunc(blocks, func(b Block) bool { return !b.Bounds().Overlaps(area) && (isCropped || !b.OutOfView) })
+	blocks = slices.DeleteFunc(blocks, func(b photo.Block) bool { return !b.Bounds().Overlaps(area) && (isCropped || !b.OutOfView) })
 	for i, b := range blocks {
 		for side, length := range []int{b.Box[0] - area.Min.X, b.Box[1] - area.Min.Y, b.Box[2], b.Box[3]} {
 			blocks[i].Box[side] = int(float64(length) * scale)

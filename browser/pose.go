@@ -8,27 +8,13 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/input"
+
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
-// Pose says how a page is prepared for its picture. Each string is a CSS selector.
-type Pose struct {
-	// WaitFor must match something first.
-	WaitFor string
-	// Mask is painted over, and Hide is made invisible. Both keep their room.
-	Mask, Hide []string
-	// Controls, which [Window.Offers] has given, are then used in turn, and after them Steps are taken.
-	Controls []crawl.Control
-	Steps    []Step
-	// Element crops the picture to the first match, and WindowOnly to the window as it is scrolled.
-	Element    string
-	WindowOnly bool
-	// Once draws the page a single time, for a caller that compares loads. The picture is then never Unstable.
-	Once bool
-}
-
 // Prepare is the part of [Window.Picture] that brings the page into its state. It reports whether Pose.WaitFor never matched.
-func (w *Window) Prepare(pose Pose) (notReady bool, err error) {
+func (w *Window) Prepare(pose photo.Pose) (notReady bool, err error) {
 	l := w.load
 	if notReady, err = w.await(pose); err != nil {
 		return notReady, err
@@ -93,7 +79,7 @@ func (w *Window) unroll() (unrolled bool, err error) {
 }
 
 // relax leaves the tab as the next page expects it.
-func (w *Window) relax(pose Pose) {
+func (w *Window) relax(pose photo.Pose) {
 	if w.isResized {
 		w.load.tab.screen.apply(w.window.session)
 	}
@@ -126,7 +112,7 @@ func (w *Window) has(selector string) (found bool, err error) {
 }
 
 // await checks the selectors, and reports whether the one to wait for never matched.
-func (w *Window) await(pose Pose) (never bool, err error) {
+func (w *Window) await(pose photo.Pose) (never bool, err error) {
 	for _, selector := range slices.Concat(pose.Mask, pose.Hide, []string{cmp.Or(pose.Element, "*")}) {
 		if _, err := w.has(selector); err != nil {
 			return false, err

@@ -9,27 +9,12 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
-// A Step is something that is done to a page with a real mouse or keyboard, so that :hover and :focus apply.
-type Step struct {
-	// Action is one of [StepActions].
-	Action string
-	// Target is a selector, of which the first match that is shown counts. For "press" it is a key, such as "Enter" or "Shift+Tab".
-	Target string
-	// Text is what "type" types.
-	Text string
-}
-
-// StepActions returns the actions of a [Step].
-func StepActions() []string {
-	return []string{"click", "hover", "focus", "type", "press", "scroll", "wait-for"}
-}
-
-func (s Step) String() string { return s.Action + " " + s.Target }
-
 // take waits for a step's element, does the step, and follows the page if it then leads to another.
-func (w *Window) take(s Step) error {
+func (w *Window) take(s photo.Step) error {
 	l, selector := w.load, s.Target
 	if s.Action == "press" {
 		selector = ""

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/internal/photo"
 	"github.com/sitekeep/sitekeep/internal/snapshot"
 )
 
@@ -40,7 +40,7 @@ func parseScenario(table string) (s snapshot.Scenario, err error) {
 		}
 	}
 	for i, fields := range w.Steps {
-		step := browser.Step{Text: fields["text"]}
+		step := photo.Step{Text: fields["text"]}
 		_, hasText := fields["text"]
 		delete(fields, "text")
 		for action := range fields {

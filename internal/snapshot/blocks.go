@@ -11,7 +11,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
 const (
@@ -21,10 +21,10 @@ const (
 	maxBlocksSize            = 64 << 20
 )
 
-func withBlocks(picture []byte, blocks []browser.Block) []byte {
+func withBlocks(picture []byte, blocks []photo.Block) []byte {
 	typed := bytes.NewBufferString(chunkType)
 	packer := zlib.NewWriter(typed)
-	_ = json.NewEncoder(packer).Encode(append([]browser.Block{}, blocks...)) // a buffer takes anything
+	_ = json.NewEncoder(packer).Encode(append([]photo.Block{}, blocks...)) // a buffer takes anything
 	_ = packer.Close()
 	chunk := binary.BigEndian.AppendUint32(nil, uint32(typed.Len()-len(chunkType)))
 	chunk = binary.BigEndian.AppendUint32(append(chunk, typed.Bytes()...), crc32.ChecksumIEEE(typed.Bytes()))
@@ -33,7 +33,7 @@ func withBlocks(picture []byte, blocks []browser.Block) []byte {
 }
 
 // blocksOf returns nil for a picture that has none, such as one of the first release or one that an optimizer has stripped.
-func blocksOf(picture []byte) (blocks []browser.Block) {
+func blocksOf(picture []byte) (blocks []photo.Block) {
 	for rest := picture[min(len(picture), pngSignature):]; len(rest) >= chunkFrame; {
 		size := int(binary.BigEndian.Uint32(rest))
 		if size > len(rest)-chunkFrame {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/orisano/pixelmatch"
 
-	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
 // colourTolerance is how far two pixels may be apart and count as equal, on pixelmatch's scale from 0 to 1.
@@ -22,7 +22,7 @@ func decode(content []byte) (*image.RGBA, error) {
 		return nil, errors.New("it is a Git LFS pointer, not a picture: run `git lfs pull`")
 	}
 	config, err := png.DecodeConfig(bytes.NewReader(content))
-	if err == nil && config.Width*config.Height > 2*browser.MaxPixels {
+	if err == nil && config.Width*config.Height > 2*photo.MaxPixels {
 		err = fmt.Errorf("at %dx%d it is larger than any snapshot", config.Width, config.Height)
 	}
 	if err != nil {
@@ -55,7 +55,7 @@ func countPixels(before, after *image.RGBA) (int, error) {
 func areaOf(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 // movingParts returns where a picture differs from others of the same page, each part widened to the blocks that it touches.
-func movingParts(others [][]byte, shot browser.Picture) (parts []Box, err error) {
+func movingParts(others [][]byte, shot photo.Picture) (parts []Box, err error) {
 	last, err := decode(shot.PNG)
 	if err != nil {
 		return nil, err

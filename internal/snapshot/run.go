@@ -13,6 +13,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/photo"
 	"github.com/sitekeep/sitekeep/internal/progress"
 	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -24,7 +25,7 @@ type Shots struct {
 	Output string
 	// Screens are what each page is shown on; by default one of 1280 by 800.
 	Screens []browser.Screen
-	Pose    browser.Pose
+	Pose    photo.Pose
 	World   browser.World
 	// States also photographs what the pages' controls open: menus, dialogs, tabs.
 	States bool
@@ -143,8 +144,8 @@ func (s *Shots) normalize() error {
 func checkScenarios(scenarios []Scenario) error {
 	names := map[string]bool{}
 	for _, s := range scenarios {
-		isUnknown := func(step browser.Step) bool {
-			return !slices.Contains(browser.StepActions(), step.Action) || step.Target == ""
+		isUnknown := func(step photo.Step) bool {
+			return !slices.Contains(photo.StepActions(), step.Action) || step.Target == ""
 		}
 		switch _, isAddress := weburl.Resolve("https://example.com/", s.Page); {
 		case strings.TrimSpace(s.Name) == "":
@@ -157,7 +158,7 @@ func checkScenarios(scenarios []Scenario) error {
 			return config.Usagef("scenario %q: crop to an element or to the viewport, not both", s.Name)
 		case slices.ContainsFunc(s.Steps, isUnknown):
 			return config.Usagef("scenario %q: step %d must be one of %s, with what it applies to", s.Name,
-				slices.IndexFunc(s.Steps, isUnknown)+1, strings.Join(browser.StepActions(), ", "))
+				slices.IndexFunc(s.Steps, isUnknown)+1, strings.Join(photo.StepActions(), ", "))
 		}
 		names[s.Slug()] = true
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/parallel"
+	"github.com/sitekeep/sitekeep/internal/photo"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -37,7 +38,7 @@ type Photographer struct {
 	// Live, if not nil, gives the Fetcher for a page. Otherwise only the store answers.
 	Live      func(address string) crawl.Fetcher
 	Screens   []browser.Screen
-	Pose      browser.Pose
+	Pose      photo.Pose
 	Scenarios []Scenario
 	// FindsStates also photographs what each page's controls open. Explore says which of them may be used.
 	FindsStates bool
@@ -55,8 +56,8 @@ type Photographer struct {
 type Scenario struct {
 	// Name names its pictures. Page is an address, or a reference from the start address.
 	Name, Page string
-	Steps      []browser.Step
-	// Element and WindowOnly are as in [browser.Pose]. Mask and Hide add to those of every picture.
+	Steps      []photo.Step
+	// Element and WindowOnly are as in [photo.Pose]. Mask and Hide add to those of every picture.
 	Element    string
 	WindowOnly bool
 	Mask, Hide []string
@@ -85,7 +86,7 @@ type Result struct {
 type job struct {
 	page    store.Page
 	screen  browser.Screen
-	pose    browser.Pose
+	pose    photo.Pose
 	picture Picture // as far as it is known beforehand
 }
 
@@ -181,7 +182,7 @@ func (p *Photographer) fail(j job, reason string) {
 	p.result.Failures = append(p.result.Failures, Remark{j.picture.URL, reason})
 }
 
-func (p *Photographer) keep(dir string, j job, shot browser.Picture, moving []Box) error {
+func (p *Photographer) keep(dir string, j job, shot photo.Picture, moving []Box) error {
 	if shot.NotReady {
 		p.fail(j, "nothing matched --wait-for "+p.Pose.WaitFor)
 	}
@@ -232,7 +233,7 @@ func (p *Photographer) show(ctx context.Context, j job, use func(*browser.Window
 }
 
 // steady loads a page until it has given the same picture twice. If it never does, it also returns the parts that moved.
-func (p *Photographer) steady(ctx context.Context, j job) (shot browser.Picture, moving []Box, err error) {
+func (p *Photographer) steady(ctx context.Context, j job) (shot photo.Picture, moving []Box, err error) {
 	var earlier [][]byte
 	for n := range maxLoads {
 		j.pose.Once = n < 2

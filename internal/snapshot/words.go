@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/browser"
+	"github.com/sitekeep/sitekeep/internal/photo"
+	"github.com/sitekeep/sitekeep/internal/terms"
 )
 
 // An Edit is a change to one element. With the same text before and after, only its look has changed.
@@ -49,11 +50,11 @@ func (e Edit) explains(r Region) bool {
 }
 
 // editsOf returns the texts that differ between two pictures' blocks, and then the elements at the regions which those do not explain.
-func editsOf(before, after []browser.Block, regions []Region) (edits []Edit) {
+func editsOf(before, after []photo.Block, regions []Region) (edits []Edit) {
 	if before == nil || after == nil {
 		return nil
 	}
-	hasNoText := func(b browser.Block) bool { return b.Text == "" }
+	hasNoText := func(b photo.Block) bool { return b.Text == "" }
 	was, is := slices.DeleteFunc(slices.Clone(before), hasNoText), slices.DeleteFunc(slices.Clone(after), hasNoText)
 	for _, h := range hunksOf(textsOf(was), textsOf(is)) {
 		edits = append(edits, pairBlocks(was[h.a0:h.a1], is[h.b0:h.b1])...)
@@ -62,14 +63,14 @@ func editsOf(before, after []browser.Block, regions []Region) (edits []Edit) {
 	for _, r := range regions {
 		block, found := blockAt(after, r.After.Bounds())
 		if found && r.Kind == Altered && !slices.ContainsFunc(edits, func(e Edit) bool { return e.explains(r) }) {
-			text := excerpt(strings.Fields(block.Text), 0, 0)
+			text := excerpt(terms.Pieces(block.Text), 0, 0)
 			edits = append(edits, Edit{Kind: Altered, Element: block.Element, Before: text, After: text, is: block.Bounds()})
 		}
 	}
 	return edits
 }
 
-func textsOf(blocks []browser.Block) (texts []string) {
+func textsOf(blocks []photo.Block) (texts []string) {
 	for _, b := range blocks {
 		texts = append(texts, b.Text)
 	}
@@ -77,19 +78,19 @@ func textsOf(blocks []browser.Block) (texts []string) {
 }
 
 // pairBlocks takes blocks for the same if they are the same kind of element, in the same order.
-func pairBlocks(before, after []browser.Block) (edits []Edit) {
+func pairBlocks(before, after []photo.Block) (edits []Edit) {
 	for len(before)+len(after) > 0 {
 		isPair := len(before) > 0 && len(after) > 0 && (len(before) == len(after) || isAlike(before[0], after[0]))
 		switch {
 		case isPair:
 			edits, before, after = append(edits, editOf(before[0], after[0])), before[1:], after[1:]
 		case len(after) > len(before):
-			b, words := after[0], strings.Fields(after[0].Text)
+			b, words := after[0], terms.Pieces(after[0].Text)
 			edits = append(edits, Edit{Kind: Inserted, Element: b.Element,
 				After: excerpt(words, 0, len(words)), OutOfView: b.OutOfView, is: b.Bounds()})
 			after = after[1:]
 		default:
-			b, words := before[0], strings.Fields(before[0].Text)
+			b, words := before[0], terms.Pieces(before[0].Text)
 			edits = append(edits, Edit{Kind: Removed, Element: b.Element,
 				Before: excerpt(words, 0, len(words)), OutOfView: b.OutOfView, was: b.Bounds()})
 			before = before[1:]
@@ -98,15 +99,15 @@ func pairBlocks(before, after []browser.Block) (edits []Edit) {
 	return edits
 }
 
-func isAlike(a, b browser.Block) bool {
-	words, others := strings.Fields(a.Text), strings.Fields(b.Text)
+func isAlike(a, b photo.Block) bool {
+	words, others := slices.Collect(terms.Of(a.Text)), slices.Collect(terms.Of(b.Text))
 	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) })
 	return a.Element == b.Element && 2*len(shared) >= len(words)
 }
 
-func editOf(before, after browser.Block) Edit {
-	was, is := strings.Fields(before.Text), strings.Fields(after.Text)
-	hunks := append(hunksOf(was, is), hunk{})
+func editOf(before, after photo.Block) Edit {
+	was, is := terms.Pieces(before.Text), terms.Pieces(after.Text)
+	hunks := append(hunksOf(trimmed(was), trimmed(is)), hunk{})
 	first, last := hunks[0], hunks[max(0, len(hunks)-2)]
 	return Edit{
 		Kind: Altered, Element: after.Element, Before: excerpt(was, first.a0, last.a1), After: excerpt(is, first.b0, last.b1),
@@ -114,12 +115,20 @@ func editOf(before, after browser.Block) Edit {
 	}
 }
 
+// trimmed takes the spaces off, so that a word is the same at the end of a text as in its middle.
+func trimmed(pieces []string) (words []string) {
+	for _, piece := range pieces {
+		words = append(words, strings.TrimSpace(piece))
+	}
+	return words
+}
+
 const wordsAround, maxExcerpt = 3, 120
 
 // excerpt returns some words, with a few on either side.
 func excerpt(words []string, from, to int) string {
 	from, to = max(0, from-wordsAround), min(len(words), to+wordsAround)
-	text := []rune(strings.Join(words[from:to], " "))
+	text := []rune(strings.TrimSpace(strings.Join(words[from:to], "")))
 	if len(text) > maxExcerpt || to < len(words) {
 		text = append(text[:min(len(text), maxExcerpt)], '…')
 	}
@@ -130,9 +139,9 @@ func excerpt(words []string, from, to int) string {
 }
 
 // blockAt returns the smallest block that covers the middle of an area, or else any that it touches.
-func blockAt(blocks []browser.Block, area image.Rectangle) (best browser.Block, found bool) {
+func blockAt(blocks []photo.Block, area image.Rectangle) (best photo.Block, found bool) {
 	middle := area.Min.Add(area.Size().Div(2))
-	rank := func(b browser.Block) int {
+	rank := func(b photo.Block) int {
 		if middle.In(b.Bounds()) {
 			return areaOf(b.Bounds())
 		}

@@ -1,5 +1,5 @@
 // Package terms splits text into the words by which pages are compared and searched.
-// The search page splits a query in the same way, in JavaScript.
+// terms.js does the same for the scripts that run in a browser.
 package terms
 
 import (
@@ -21,27 +21,60 @@ var unspaced = []*unicode.RangeTable{
 
 // Of yields the terms of a text: its words in lower case and without accents. In a script without spaces each letter
 // and the next are a term, so "東京都" gives "東京", "京都" and "都".
-func Of(text string) iter.Seq[string] {
+func Of(text string) iter.Seq[string] { return split(text, true) }
+
+// Inner yields the terms that a text still has when it is part of a longer one. "東京" gives only "東京", since "京"
+// is no term of "東京都". So a term gives itself.
+func Inner(text string) iter.Seq[string] { return split(text, false) }
+
+// split yields the last letter of a longer run without spaces only if withEnds is set.
+func split(text string, withEnds bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		text := Fold(text)
+		inRun := false
 		for text != "" {
 			first, end := utf8.DecodeRuneInString(text)
 			term := ""
 			switch classOf(first) {
 			case joined:
-				if next, size := utf8.DecodeRuneInString(text[end:]); classOf(next) == joined {
+				next, size := utf8.DecodeRuneInString(text[end:])
+				isPair := classOf(next) == joined
+				if isPair {
 					term = text[:end+size]
-				} else {
+				} else if withEnds || !inRun {
 					term = text[:end]
 				}
+				inRun = isPair
 			case spaced:
 				term, end = firstWord(text)
 			}
-			if text = text[end:]; term != "" && !yield(term) {
+			text = text[end:]
+			if term != "" && !yield(term) {
 				return
 			}
 		}
 	}
+}
+
+// Pieces cuts a text between its words, for showing a part of it. It keeps all that Of drops, so the pieces join up to
+// the text again: "Go to 東京!" gives "Go ", "to ", "東", "京" and "!".
+func Pieces(text string) (pieces []string) {
+	start, mayCut := 0, false
+	for i, r := range text {
+		if unicode.IsMark(r) {
+			continue // it belongs to the letter before it
+		}
+		isSpace, isJoined := unicode.IsSpace(r), classOf(r) == joined
+		if i > start && !isSpace && (mayCut || isJoined) {
+			pieces = append(pieces, text[start:i])
+			start = i
+		}
+		mayCut = isSpace || isJoined
+	}
+	if start < len(text) {
+		pieces = append(pieces, text[start:])
+	}
+	return pieces
 }
 
 // firstWord returns the term that a text begins with, and where its word ends.
@@ -57,7 +90,8 @@ func firstWord(text string) (term string, end int) {
 		if classOf(r) != spaced {
 			return term, i
 		}
-		if letters++; letters <= maxLength {
+		letters++
+		if letters <= maxLength {
 			term = text[:i+utf8.RuneLen(r)]
 		}
 	}

@@ -20,3 +20,18 @@ func TestOf(t *testing.T) {
 		}
 	}
 }
+
+func TestATermGivesItself(t *testing.T) {
+	want := slices.Collect(Of("The Écluse of 東京都のＡＰＩ, 水 हिन्दी"))
+	if got := slices.Collect(Inner(strings.Join(want, " "))); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPieces(t *testing.T) {
+	for text, want := range map[string]string{"Go to 東京!": "Go |to |東|京|!", "it's  £5.": "it's  |£5.", "น้ำ": "น้|ำ", "": ""} {
+		if got := strings.Join(Pieces(text), "|"); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}

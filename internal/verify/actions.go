@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/terms"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -89,9 +90,11 @@ func (o *observation) observe(w *browser.Window, before crawl.Look) (err error) 
 // fault says how a trial fell short of what it brought at capture, or returns "".
 // original, if not nil, is the same trial on the site as it was stored: what fails there too is no fault of the copy's.
 func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observation, original *observation) string {
-	words, pictures, expected := trial.edge.Words, trial.edge.Pictures, crawl.Look{}
+	// The edge's words are split again, since a stored one may be no term, as "café" or a whole line of Chinese is not.
+	words := slices.Collect(terms.Inner(strings.Join(trial.edge.Words, " ")))
+	pictures, expected := trial.edge.Pictures, crawl.Look{}
 	if original != nil {
-		words = without(words, without(words, wordsAndNumbers(original.Text)))
+		words = without(words, without(words, slices.Collect(terms.Of(original.Text))))
 		pictures, expected = without(pictures, without(pictures, original.pictures)), original.Look
 	}
 	if !got.Found {
@@ -105,7 +108,7 @@ func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observa
 	if len(got.Errors) > len(expected.Errors) && !trial.edge.Withheld {
 		return "script error: " + got.Errors[0]
 	}
-	if missing := without(words, wordsAndNumbers(got.Text)); 2*len(missing) > len(words) {
+	if missing := without(words, slices.Collect(terms.Of(got.Text))); 2*len(missing) > len(words) {
 		return fmt.Sprintf("it does not bring %q", strings.Join(missing, " "))
 	}
 	if missing := without(placesOf(pictures), placesOf(got.pictures)); len(missing) > 0 && 2*len(missing) >= len(pictures) {

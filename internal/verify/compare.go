@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/replay"
+	"github.com/sitekeep/sitekeep/internal/terms"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -110,13 +111,10 @@ func missingWords(expected, got string) (missing []string, total int) {
 	return missing, len(all)
 }
 
+// words returns the terms of a text without its numbers, which change with the time and with each visit.
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+	withoutNumbers := strings.Join(strings.FieldsFunc(text, unicode.IsNumber), " ")
+	return slices.Collect(terms.Of(withoutNumbers))
 }
 
 func placeOf(address string) string { return weburl.NewRequestKey("", address, nil).Place() }
-
-// wordsAndNumbers splits a text as the browser's agent does for an edge.
-func wordsAndNumbers(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-}
