@@ -65,10 +65,15 @@ func TestActsAreLeftAlone(t *testing.T) {
 	r := copytest.Of(t, site.URL, mirror.Options{})
 	wantNoHarm(t, site)
 	copytest.WantCounts(t, site, 1, "/docs/logout.html", "/adults.html", "/list", "/plain", "/more", "/pics/4.png")
-	for _, kind := range []string{"cancel", "confirmed", "delete", "sign-out", "token", "vote"} {
-		if n := strings.Count(fmt.Sprint(r.Of(report.LeftAlone).Items), "--allow-act "+kind); n != 1 {
-			t.Errorf("%s is named %d times in %v", kind, n, r.Of(report.LeftAlone).Items)
+	var named []string
+	for _, finding := range r.Findings {
+		if finding.Kind == report.LeftAlone {
+			named = append(named, finding.Subject)
 		}
+	}
+	slices.Sort(named)
+	if want := []string{"cancel", "confirmed", "delete", "sign-out", "token", "vote"}; !slices.Equal(named, want) {
+		t.Errorf("the kinds that are named are %v, want %v", named, want)
 	}
 }
 

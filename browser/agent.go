@@ -2,7 +2,7 @@ package browser
 
 import (
 	"context"
-	"embed"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,33 +12,34 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/sitekeep/sitekeep/internal/pagescript"
 	"github.com/sitekeep/sitekeep/internal/replay"
 )
 
-//go:embed agent/*.js
-var agentFiles embed.FS
-
-//go:embed worker/*.js
-var workerFiles embed.FS
+// The scripts that run in Chrome. internal/bundler makes them from the modules in agent/, worker/ and recorder/.
+var (
+	//go:embed bundle/agent.js
+	agentBundle string
+	//go:embed bundle/still.js
+	stillBundle string
+	//go:embed bundle/worker.js
+	workerBundle string
+	//go:embed bundle/session.js
+	sessionBundle string
+	//go:embed bundle/recorder.js
+	recorderBundle string
+)
 
 // stillSources returns the agent for pictures, and what each worker then runs first.
 func stillSources(start time.Time) (agent, worker string) {
 	around := func(script string) string {
 		return fmt.Sprintf("{const STILL_TIME = %d; %s}", start.UnixMilli(), script)
 	}
-	first, _ := workerFiles.ReadFile("worker/still.js")
-	second, _ := agentFiles.ReadFile("agent/seeded.js")
-	return around(agentSource("still", "seeded", "blocks", "posing")), around(string(first) + string(second))
+	return around(agentSource(stillBundle)), around(workerBundle)
 }
 
-// agentSource joins the agent's files, in the order in which they depend on each other.
-func agentSource(extra ...string) string {
-	names := append([]string{
-		"base", "names", "clock", "variation", "settle", "storage", "guard", "confirm", "listeners", "media",
-		"locators", "controls", "actions", "effects", "freeze", "main",
-	}, extra...)
-	return "if (!window.__sitekeepAgent) {" + pagescript.Join(agentFiles, "agent", names, "") + replay.Streams + "}"
+// agentSource returns a script that gives a window an agent, unless it has one.
+func agentSource(bundle string) string {
+	return "if (!window.__sitekeepAgent) {" + bundle + replay.Streams + "}"
 }
 
 var (

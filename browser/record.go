@@ -3,7 +3,6 @@ package browser
 import (
 	"cmp"
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,7 +23,6 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
-	"github.com/sitekeep/sitekeep/internal/pagescript"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -41,9 +39,6 @@ type Recorder interface {
 	Secret(window, field, value string)
 	Pause(paused bool)
 }
-
-//go:embed recorder/*.js
-var recorderFiles embed.FS
 
 // The recorder's script runs in a world of its own, so that a page can neither break it nor call us in its name.
 const (
@@ -68,8 +63,7 @@ func Record(ctx context.Context, options Options, address string, recorder Recor
 	requests, cancel := context.WithCancel(ctx)
 	r := &recording{
 		ctx: requests, root: v.root, jar: options.Jar, recorder: recorder, windows: map[target.SessionID]*shownWindow{},
-		script: pagescript.Join(agentFiles, "agent", []string{"names"},
-			pagescript.Join(recorderFiles, "recorder", []string{"badge", "steps"}, "")),
+		script: recorderBundle,
 	}
 	go v.root.conn.serve(r.handle)
 	send(v.root, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "http*"}}})

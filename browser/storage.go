@@ -54,6 +54,5 @@ func (b *Browser) Resume(session crawl.Session) {
 		return
 	}
 	items, _ := json.Marshal(session.Storage) // strings always can be
-	script, _ := agentFiles.ReadFile("agent/session.js")
-	b.options.sessionScript = fmt.Sprintf("{const SESSION_STORAGE = %s; %s}", items, script)
+	b.options.sessionScript = fmt.Sprintf("{const SESSION_STORAGE = %s; %s}", items, sessionBundle)
 }

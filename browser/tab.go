@@ -78,7 +78,7 @@ func (w *window) top() *frame {
 
 func openTab(ctx context.Context, options Options, m *memory, kind tabKind) (t *tab, version string, err error) {
 	t = &tab{
-		options: options, memory: m, tabKind: kind, agent: agentSource(),
+		options: options, memory: m, tabKind: kind, agent: agentSource(agentBundle),
 		ready: make(chan struct{}), windows: map[target.SessionID]*window{}, workers: map[target.SessionID]bool{},
 	}
 	flags := slices.Concat(headlessFlags, desktopFlags)

@@ -1,5 +1,16 @@
 // Does to a page what a reader would.
 
+import { nextFrame, nextTask, real, shared } from './base.js';
+import { beginEra, renewClock, runStandingTimers, runTimers } from './clock.js';
+import { activity, mutations, noteMutations } from './activity.js';
+import { expectQuestion } from './confirm.js';
+import { guard } from './guard.js';
+import { listenedFor, listeners, noteInlineHandlers } from './listeners.js';
+import { elementAt } from './locators.js';
+import { DIRECTIONS, DISABLED, findControls, releaseKind } from './controls.js';
+/** @import { Gesture } from './listeners.js' */
+/** @import { Control } from './controls.js' */
+
 /** Tall pages are scrolled in longer strides. */
 const MAX_STRIDES = 100;
 
@@ -56,7 +67,7 @@ function fire(target, types) {
  * Clicks, and cancels an ordinary link's own action once the page's handlers have had their turn.
  * @param {Element} element
  */
-function clickOn(element) {
+export function clickOn(element) {
   const href = element.closest('a,area')?.getAttribute('href');
   const path = [];
   if (typeof href === 'string' && !/^\s*javascript:/i.test(href)) {
@@ -156,7 +167,7 @@ const PERFORM = {
  * @param {Control} control
  * @returns {Element | undefined}
  */
-function elementOf({ gesture, locator, kind, value }) {
+export function elementOf({ gesture, locator, kind, value }) {
   if (gesture === 'follow') return real.arrayFrom(document.links).find((link) => link.href === value);
   if (gesture === 'route') return document.documentElement;
   if (!elementAt(locator)?.isConnected) releaseKind(kind); // it may be one that was held back
@@ -168,7 +179,7 @@ function elementOf({ gesture, locator, kind, value }) {
  * @param {string[]} locators
  * @returns {Record<string, boolean>} for those that this document has had, whether they are still in it
  */
-function presence(locators) {
+export function presence(locators) {
   return Object.fromEntries(locators.flatMap((locator) => {
     const element = elementAt(locator);
     return element ? [[locator, element.isConnected]] : [];
@@ -180,7 +191,7 @@ function presence(locators) {
  * @param {Control} control
  * @returns {Promise<'gone' | 'nothing' | 'something'>} what came of it
  */
-async function act(control) {
+export async function act(control) {
   if (activity.observed !== document) findControls(); // so that what it does is noticed
   const element = elementOf(control);
   if (!element) return 'gone';
@@ -205,10 +216,10 @@ async function act(control) {
 }
 
 /** @type {Map<Element, number>} How far down each scroller has been. */
-const scrolled = new Map();
+export const scrolled = new Map();
 
 /** @returns {boolean} */
-const noticesScrolling = () => activity.watched.size > 0 || listenedFor.has('scroll') || listenedFor.has('wheel');
+export const noticesScrolling = () => activity.watched.size > 0 || listenedFor.has('scroll') || listenedFor.has('wheel');
 
 /** @returns {Element[]} the page and the inner scrollers, if anything would notice them move */
 function scrollers() {
@@ -233,7 +244,7 @@ function scrollers() {
  * Scrolls everything from where it has been to its present end.
  * @returns {Promise<boolean>} whether anything moved
  */
-async function scrollOn() {
+export async function scrollOn() {
   shared.exploring = true;
   expectQuestion(document.documentElement);
   beginEra();
@@ -271,7 +282,7 @@ async function scrollOn() {
 }
 
 /** @returns {boolean} whether anything had to be scrolled back */
-function scrollBack() {
+export function scrollBack() {
   const moved = real.arrayFrom(scrolled.keys()).filter((scroller) => scroller.scrollTop > 0 || scroller.scrollLeft > 0);
   for (const scroller of moved) {
     scroller.scrollTo({ top: 0, left: 0, behavior: 'instant' });

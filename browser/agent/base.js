@@ -1,9 +1,8 @@
-// The agent runs before any script of a page, in every frame. Its files are
-// joined into one function, so their top-level names are shared and stay private.
+// What all of the agent uses: the browser's own functions, the frame's state, and ways to hook and to wait.
 
 /** @typedef {{url: string, popup: boolean, route?: boolean}} Destination */
 
-const real = {
+export const real = {
   setTimeout: window.setTimeout.bind(window),
   requestAnimationFrame: window.requestAnimationFrame.bind(window),
   listen: EventTarget.prototype.addEventListener,
@@ -19,7 +18,7 @@ const real = {
  * @param {() => T} action
  * @returns {T | undefined} undefined if the browser refuses, as it does a look into a window of another origin
  */
-function attempt(action) {
+export function attempt(action) {
   try {
     return action();
   } catch {
@@ -28,7 +27,7 @@ function attempt(action) {
 }
 
 /** @type {(name: string) => string | undefined} Reads a value that the load before left for this one, and hides it from the page. */
-const takeFromSession = (name) => attempt(() => {
+export const takeFromSession = (name) => attempt(() => {
   const value = window === top ? sessionStorage.getItem(name) : null;
   if (value !== null) sessionStorage.removeItem(name);
   return value ?? undefined;
@@ -38,7 +37,7 @@ const takeFromSession = (name) => attempt(() => {
  * What the frames of one origin have in common, since they act on each other.
  * @type {{exploring: boolean, effects: number, variant: number}}
  */
-const shared = attempt(() => /** @type {any} */ (top).__sitekeepAgent.shared) ?? {
+export const shared = attempt(() => /** @type {any} */ (top).__sitekeepAgent.shared) ?? {
   /** Whether what happens now is our doing, and not the page's own loading. */
   exploring: false,
   /** Counts everything that a page does in answer to an action. */
@@ -46,7 +45,7 @@ const shared = attempt(() => /** @type {any} */ (top).__sitekeepAgent.shared) ??
   variant: 0,
 };
 
-const state = {
+export const state = {
   /** Whether Math.random is the browser's own. */
   hasOwnRandom: false,
   /** Whether it is being photographed. */
@@ -67,7 +66,7 @@ const state = {
  * @param {string} method
  * @param {(original: Function, self: any, args: any[]) => any} replacement
  */
-function intercept(owner, method, replacement) {
+export function intercept(owner, method, replacement) {
   const original = owner?.[method];
   if (!original) return;
   owner[method] = new Proxy(original, { apply: (target, self, args) => replacement(target, self, args) });
@@ -79,7 +78,7 @@ function intercept(owner, method, replacement) {
  * @param {string} property
  * @param {(self: any, value: any) => boolean | void} before
  */
-function beforeSetting(owner, property, before) {
+export function beforeSetting(owner, property, before) {
   const { get, set } = Object.getOwnPropertyDescriptor(owner, property) ?? {};
   if (!set) return;
   Object.defineProperty(owner, property, {
@@ -96,10 +95,10 @@ const taskWaiters = [];
 taskChannel.port1.onmessage = () => taskWaiters.shift()?.();
 
 /** In a frame that is sandboxed without scripts, Go's calls run, but no listener or timer ever does. */
-const isInert = matchMedia('(scripting: none)').matches;
+export const isInert = matchMedia('(scripting: none)').matches;
 
 /** @returns {Promise<void>} settled once the tasks that are already queued have run */
-function nextTask() {
+export function nextTask() {
   if (isInert) return Promise.resolve();
   return new Promise((resolve) => {
     taskWaiters.push(resolve);
@@ -108,7 +107,7 @@ function nextTask() {
 }
 
 /** @returns {Promise<void>} settled once a frame has been drawn, or soon where none is, as in a hidden frame */
-async function nextFrame() {
+export async function nextFrame() {
   if (isInert) return;
   const draw = /** @type {any} */ (window).__sitekeepDraw;
   const deadline = real.now() + (draw && window === top ? 2000 : 100);

@@ -1,5 +1,8 @@
 // Says what text a picture shows where, so that a difference can be put into words.
 
+import { agent } from './main.js';
+import { covered } from './still.js';
+
 /** @typedef {{element: string, text: string, box: number[], outOfView?: boolean}} Block */
 
 const MAX_BLOCKS = 20000;
@@ -8,7 +11,7 @@ const MAX_BLOCKS = 20000;
  * @param {Element} element
  * @returns {string} such as "main > p.lead", without the IDs and classes that libraries number
  */
-function shortName(element) {
+export function shortName(element) {
   const part = (/** @type {Element} */ e) => {
     const name = [`#${e.id}`, `.${e.classList[0] ?? ''}`].find((candidate) => /^.[a-z][a-z_-]*$/i.test(candidate));
     return e.localName + (name ?? '');

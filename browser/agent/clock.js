@@ -1,5 +1,7 @@
 // A clock that moves only when Go finds the network quiet, and then jumps to the next timer.
 
+import { attempt, nextTask, real, shared } from './base.js';
+
 /** @typedef {{due: number, wait: number, every?: number, era: number, run: () => void, source: unknown}} Timer */
 
 /** How far timers are followed after an action, in the page's milliseconds. */
@@ -9,7 +11,7 @@ const MAX_INTERVAL_RUNS = 40;
 const MAX_TIMEOUT_RUNS = 200;
 const MAX_STANDING = 20;
 
-const clock = {
+export const clock = {
   now: 0,
   /** The same after loading. */
   loadHorizon: 60_000,
@@ -35,7 +37,7 @@ const clock = {
  * @param {boolean} repeats
  * @returns {number}
  */
-function addTimer(callback, delay, args, repeats) {
+export function addTimer(callback, delay, args, repeats) {
   const wait = Math.max(Number(delay) || 0, repeats ? 4 : 0);
   // oxlint-disable-next-line no-eval -- a timer may be given source text
   const run = typeof callback === 'function' ? () => callback.apply(window, args()) : () => (0, eval)(String(callback));
@@ -75,7 +77,7 @@ window.Date = new Proxy(Date, {
 Date.prototype.constructor = window.Date;
 
 /** @returns {[number, Timer] | undefined} the timer to run next */
-function earliestTimer() {
+export function earliestTimer() {
   /** @type {[number, Timer] | undefined} */
   let earliest;
   for (const [id, timer] of clock.timers) {
@@ -91,7 +93,7 @@ function earliestTimer() {
  * @param {boolean} mayJump whether the batch may lie in the future
  * @returns {Promise<boolean>} whether any ran
  */
-async function runTimers(mayJump) {
+export async function runTimers(mayJump) {
   let next = earliestTimer();
   const end = mayJump && next ? Math.max(next[1].due, clock.now) + clock.batch : clock.now;
   const began = real.now();
@@ -118,7 +120,7 @@ async function runTimers(mayJump) {
  * @param {() => boolean} [isAnswer] whether the one that has just run has answered the action, whose timers it then continues
  * @returns {Promise<void>}
  */
-async function runStandingTimers(isAnswer) {
+export async function runStandingTimers(isAnswer) {
   const { era } = clock;
   const standing = real.arrayFrom(clock.timers).filter(([, timer]) => timer.era < era && timer.wait <= ACTION_HORIZON && timer.wait >= 20);
   for (const [id, timer] of standing.slice(0, MAX_STANDING)) {
@@ -134,12 +136,12 @@ async function runStandingTimers(isAnswer) {
 }
 
 /** Gives the timers their allowance anew, since something new was loaded. */
-function renewClock() {
+export function renewClock() {
   clock.horizon = clock.now + (clock.era ? ACTION_HORIZON : clock.loadHorizon);
   clock.runs.clear();
 }
 
-function beginEra() {
+export function beginEra() {
   clock.era++;
   renewClock();
 }

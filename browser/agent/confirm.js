@@ -1,5 +1,8 @@
 // Finds what stands behind a confirmation. The words that name an act are Go's to judge.
 
+import { real, shared } from './base.js';
+import { labelOf, shapeOf } from './names.js';
+
 /** @typedef {{text: string, isDialog: boolean}} Question */
 /** @typedef {{url: string, label: string, confirms?: boolean, question?: Question}} ConfirmedLink */
 
@@ -9,7 +12,7 @@ const MAX_QUESTION = 400;
 const MAX_ANSWER = 30;
 const DIALOG = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.modal,.dialog,.popover';
 
-const confirming = {
+export const confirming = {
   /** Whether confirm() has been called since the action began. */
   wasAsked: false,
   /** Whether links are being clicked only to see which of them ask. */
@@ -37,16 +40,16 @@ window.confirm = () => {
 };
 
 /** @param {Element} element which an action is about to use */
-function expectQuestion(element) {
+export function expectQuestion(element) {
   confirming.wasAsked = false;
   confirming.link = leadsAway(element) ? element.closest('a') : null;
 }
 
 /** @type {(element: Element) => boolean} */
-const leadsAway = (element) => /^(?!#|javascript:)./i.test(element.closest('a')?.getAttribute('href') ?? '');
+export const leadsAway = (element) => /^(?!#|javascript:)./i.test(element.closest('a')?.getAttribute('href') ?? '');
 
 /** @returns {HTMLAnchorElement[]} */
-const webLinks = () => real.arrayFrom(document.querySelectorAll('a'))
+export const webLinks = () => real.arrayFrom(document.querySelectorAll('a'))
   .filter((link) => typeof link.href === 'string' && leadsAway(link));
 
 /**
@@ -55,23 +58,23 @@ const webLinks = () => real.arrayFrom(document.querySelectorAll('a'))
  * @param {HTMLAnchorElement[]} [all]
  * @returns {HTMLAnchorElement[]} those whose address no other link has
  */
-function withNoOtherWay(asking, all = webLinks()) {
+export function withNoOtherWay(asking, all = webLinks()) {
   const asks = new Set(asking);
   const open = new Set(all.filter((link) => !asks.has(link)).map((link) => link.href));
   return asking.filter((link) => !open.has(link.href));
 }
 
 /** @type {(link: HTMLAnchorElement) => ConfirmedLink} */
-const asConfirmed = (link) => ({ url: link.href, label: labelOf(link), confirms: true });
+export const asConfirmed = (link) => ({ url: link.href, label: labelOf(link), confirms: true });
 
 /** @type {(link: HTMLAnchorElement) => string} What the "Archive" links of all rows have in common. */
-const kindOfLink = (link) => `${shapeOf(link)} ${labelOf(link)} ${link.href}`.replace(/\d+/g, '');
+export const kindOfLink = (link) => `${shapeOf(link)} ${labelOf(link)} ${link.href}`.replace(/\d+/g, '');
 
 /**
  * @param {Element} element
  * @returns {Question | undefined} the text of its dialog, or else a question just beside it
  */
-function questionAround(element) {
+export function questionAround(element) {
   const dialog = element.closest(DIALOG);
   const holder = dialog ?? element.parentElement;
   if (!holder || !dialog && holder.childElementCount > 5) return undefined;
@@ -89,16 +92,6 @@ function questionAround(element) {
 }
 
 /**
- * @param {Control} control
- * @returns {object | null} what Go needs to judge it, or null if this frame does not have it
- */
-function surroundings(control) {
-  if (activity.observed !== document) findControls();
-  const element = elementOf(control);
-  return element ? { ...questionAround(element), isLink: leadsAway(element) } : null;
-}
-
-/**
  * The same as rewrite.asksFirst, for links that came after the DOM was taken.
  * @param {Element} link
  * @returns {boolean}
@@ -113,49 +106,9 @@ function asksByAttribute(link) {
 }
 
 /** @returns {ConfirmedLink[]} the links that have a question in their markup, or beside them */
-function markedLinks() {
+export function markedLinks() {
   const marked = webLinks()
     .filter((link) => asksByAttribute(link) || link.textContent.length < MAX_ANSWER && questionAround(link));
   return withNoOtherWay(marked)
     .map((link) => ({ ...asConfirmed(link), confirms: asksByAttribute(link), question: questionAround(link) }));
-}
-
-/** @returns {HTMLAnchorElement[]} the links whose clicks reach a listener that speaks of confirming */
-function suspectLinks() {
-  if (activity.observed !== document) noteInlineHandlers(document.documentElement);
-  /** @type {Set<EventTarget>} */
-  const asking = new Set();
-  for (const [target, gestures] of listeners) {
-    if (!gestures.has('click')) continue;
-    const source = handlerSource(target, 'click');
-    // onclick="return ask()" has the question in a function of the page's.
-    const called = (source.match(/[\w$]+(?=\()/g) ?? [])
-      .map((name) => Object.getOwnPropertyDescriptor(window, name)?.value);
-    if ([source, ...called].some((code) => /confirm/i.test(attempt(() => String(code)) ?? ''))) asking.add(target);
-  }
-  if (!asking.size) return [];
-  return webLinks().filter((link) => {
-    for (let node = /** @type {Node | null} */ (link); node; node = node.parentNode) if (asking.has(node)) return true;
-    return asking.has(window);
-  });
-}
-
-/** @returns {{links: ConfirmedLink[], hasSuspects: boolean}} */
-const confirmedLinks = () => ({ links: markedLinks(), hasSuspects: suspectLinks().length > 0 });
-
-/** @returns {ConfirmedLink[]} the suspects that do ask. One click stands for all links of its kind. */
-function probeLinks() {
-  /** @type {Map<string, boolean>} */
-  const asks = new Map();
-  const all = webLinks(); // now, since a router may replace them at the first click
-  const suspects = suspectLinks().map((link) => ({ link, kind: kindOfLink(link) }));
-  shared.exploring = true;
-  confirming.isProbing = true;
-  for (const { link, kind } of suspects) {
-    if (asks.has(kind) || !link.isConnected) continue;
-    confirming.wasAsked = false;
-    clickOn(link);
-    asks.set(kind, confirming.wasAsked);
-  }
-  return withNoOtherWay(suspects.filter(({ kind }) => asks.get(kind)).map(({ link }) => link), all).map(asConfirmed);
 }

@@ -1,5 +1,12 @@
 // Finds the things that a reader could do to a page.
 
+import { real } from './base.js';
+import { elementsBelow, hashOf, labelOf, shapeOf } from './names.js';
+import { activity, mutations, noteMutations, observeDocument } from './activity.js';
+import { handlerSource, listeners, newlyListening, noteInlineHandlers } from './listeners.js';
+import { locate } from './locators.js';
+/** @import { Gesture } from './listeners.js' */
+
 /**
  * A control is one gesture on one element, with a value where the gesture takes one.
  * Its locator and kind are in terms that a reader sees, and are the same in the copy; see locators.js. Its signature and family
@@ -21,11 +28,11 @@ const SAMPLE = 2;
 const MAX_OF_A_KIND = 2000;
 const INTERACTIVE = 'a[href],area,button,summary,label,img,input,select,[role],[tabindex]';
 const TEXT_FIELD = 'input:not([type]),input[type=text],input[type=search]';
-const DISABLED = ':disabled,[aria-disabled=true]';
+export const DISABLED = ':disabled,[aria-disabled=true]';
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz0123456789';
-const DIRECTIONS = ['Right', 'Down', 'Left', 'Up'];
+export const DIRECTIONS = ['Right', 'Down', 'Left', 'Up'];
 
-const controls = {
+export const controls = {
   /** @type {Map<string, {sample: Element[], held: (() => void)[], proven: boolean}>} Those of delegated listeners, by kind. */
   kinds: new Map(),
   /** @type {Control[]} Those that Go has not been told of. */
@@ -118,7 +125,7 @@ function addDelegated(elements, gesture, source) {
 }
 
 /** @param {string} kind one of whose members did something, so that the others are worth trying */
-function releaseKind(kind) {
+export function releaseKind(kind) {
   const members = controls.kinds.get(kind) ?? { sample: [], held: [], proven: true };
   controls.kinds.set(kind, members);
   members.proven = true;
@@ -160,7 +167,7 @@ function addRoutes(root) {
 const ownPath = () => new URL(document.URL).pathname;
 
 /** Offers the controls that have appeared, or come back, since the last call. */
-function findControls() {
+export function findControls() {
   const first = activity.observed !== document;
   observeDocument();
   noteMutations(mutations.takeRecords());

@@ -1,5 +1,13 @@
 // Tells Go what is new in a page since it last asked.
 
+import { termsOf } from '../../internal/terms/terms.js';
+import { real } from './base.js';
+import { activity } from './activity.js';
+import { shadowRoots } from './shadows.js';
+import { controls, findControls, releaseKind } from './controls.js';
+import { noticesScrolling, scrolled } from './actions.js';
+/** @import { Control } from './controls.js' */
+
 const MAX_WORDS = 12;
 const MAX_PICTURES = 4;
 
@@ -13,7 +21,7 @@ const shown = {
 };
 
 /** @returns {string} */
-function visibleText() {
+export function visibleText() {
   let text = document.body?.innerText ?? '';
   for (const child of shadowRoots().flatMap((root) => real.arrayFrom(root.children))) {
     if (child instanceof HTMLElement && child.checkVisibility()) text += `\n${child.innerText}`;
@@ -22,7 +30,7 @@ function visibleText() {
 }
 
 /** @returns {string[]} the addresses of the pictures that have loaded */
-function loadedPictures() {
+export function loadedPictures() {
   return real.arrayFrom(document.images).filter((picture) => picture.naturalWidth && picture.src.startsWith('http')).map(({ src }) => src);
 }
 
@@ -44,13 +52,13 @@ function newlyShown(kind, now, most) {
  * @param {string[] | null} proven kinds of which no control need be held back
  * @returns {{controls: Control[], words: string[], pictures: string[], mayScroll: boolean}}
  */
-function survey(withText, proven) {
+export function survey(withText, proven) {
   for (const kind of proven ?? []) releaseKind(kind);
   findControls();
   const reach = `${activity.watchedEver} ${document.scrollingElement?.scrollHeight}`;
   const mayScroll = shown.reach !== '' && reach !== shown.reach && noticesScrolling();
   if (mayScroll && parseInt(reach, 10) > parseInt(shown.reach, 10)) scrolled.clear();
   shown.reach = reach;
-  const words = withText ? newlyShown('words', visibleText().toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [], MAX_WORDS) : [];
+  const words = withText ? newlyShown('words', termsOf(visibleText()), MAX_WORDS) : [];
   return { controls: controls.fresh.splice(0), words, pictures: newlyShown('pictures', loadedPictures(), MAX_PICTURES), mayScroll };
 }

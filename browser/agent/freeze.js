@@ -1,5 +1,10 @@
 // Writes a document as it is shown, without its scripts.
 
+import { intercept, real } from './base.js';
+import { listeners } from './listeners.js';
+import { hasShadows, isSmall } from './shadows.js';
+/** @import { Destination } from './base.js' */
+
 const VOID_ELEMENTS = /^(area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr)$/;
 const RAW_ELEMENTS = /^(style|xmp|noembed|noframes|plaintext)$/;
 const HTML_NAMESPACE = 'http://www.w3.org/1999/xhtml';
@@ -66,21 +71,6 @@ function stateOf(element) {
   }
 }
 
-let hasShadows = false;
-intercept(Element.prototype, 'attachShadow', (attach, self, args) => {
-  hasShadows = true;
-  return attach.apply(self, args);
-});
-
-/** A page with fewer elements than this is walked whole. */
-const SMALL_PAGE = 1000;
-const isSmall = () => document.getElementsByTagName('*').length < SMALL_PAGE;
-
-/** @returns {ShadowRoot[]} */
-function shadowRoots() {
-  return hasShadows || isSmall() ? elementsBelow(document).flatMap((element) => element.shadowRoot ?? []) : [];
-}
-
 /** What the browser's own serializer would get wrong, and what may turn out to be a script link. */
 const NEEDS_CARE = 'script,noscript,style,link,input,option,textarea,canvas,iframe,frame,template,button,img,head,body,[role],[onclick],' +
   'a:not([href]),a[href="#"],[href*="javascript:" i],a[href*="?"]';
@@ -96,7 +86,7 @@ function elementsToWalk() {
 }
 
 /** A snapshot of a document, in which script links can still be made into ordinary ones. */
-class Freezer {
+export class Freezer {
   /**
    * @param {Document} source
    * @param {boolean} [needsBase] whether its references are relative to another address than the one that it is saved under

@@ -1,9 +1,14 @@
 // Keeps a page where it is, and keeps it from changing anything on the server.
 
+import { intercept, real, shared, state } from './base.js';
+import { activity } from './activity.js';
+import { kept, keptAtFirst } from './storage.js';
+import { confirming } from './confirm.js';
+
 /** Beyond this many, a popup is only noted, and later loaded without its opener. */
 const MAX_OPEN_POPUPS = 40;
 
-const guard = {
+export const guard = {
   popups: 0,
   /** Whether the action under way is a choice from a menu, which may send its form. */
   isChoosing: false,
@@ -11,7 +16,7 @@ const guard = {
   misses: [],
 };
 
-const isBlank = () => location.protocol === 'about:';
+export const isBlank = () => location.protocol === 'about:';
 
 /**
  * @param {unknown} address
@@ -69,7 +74,7 @@ function onMiss(event) {
 }
 
 /** Adds our listeners. It is called at every step, since document.open() removes them. */
-function guardNavigation() {
+export function guardNavigation() {
   real.listen.call(/** @type {any} */ (window).navigation, 'navigate', onNavigate);
   real.listen.call(window, 'submit', refuseSubmit, true);
   real.listen.call(window, 'sitekeep-miss', onMiss);
@@ -106,7 +111,7 @@ for (const [owner, method] of /** @type {const} */ ([[window, 'fetch'], [XMLHttp
 }
 
 /** @type {Set<string>} */
-const blockingRequests = new Set();
+export const blockingRequests = new Set();
 intercept(XMLHttpRequest.prototype, 'open', (open, self, args) => {
   if (args.length > 2 && !args[2]) blockingRequests.add(URL.parse(String(args[1]), document.baseURI)?.href ?? '');
   return open.apply(self, args);
@@ -138,7 +143,7 @@ function hasFrame(view, frameName) {
   return false;
 }
 
-const realOpen = window.open;
+export const realOpen = window.open;
 intercept(window, 'open', (open, _, [address, target, features]) => {
   if (confirming.isProbing) return null;
   if (/^_(self|top|parent)$/i.test(target) || (target && hasFrame(top ?? window, String(target)))) {
@@ -156,7 +161,7 @@ intercept(window, 'open', (open, _, [address, target, features]) => {
 });
 
 /** Leaves nothing behind for the next page in this tab. */
-function leave() {
+export function leave() {
   state.finished = true;
   for (const type of ['pagehide', 'visibilitychange']) real.listen.call(window, type, muffle, true);
   Object.assign(window, { onunload: null, onpagehide: null, onbeforeunload: null });

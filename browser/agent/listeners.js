@@ -1,5 +1,9 @@
 // Knows what the page listens for, and where.
 
+import './guard.js'; // first, so that our hook on addEventListener lies around the guard's
+import { beforeSetting, intercept } from './base.js';
+import { elementsBelow } from './names.js';
+
 /**
  * @typedef {'click' | 'hover' | 'unhover' | 'dblclick' | 'contextmenu' | 'focus' | 'change' | 'type' | 'key' | 'drag' | 'scroll' |
  *   'route' | 'follow'} Gesture
@@ -16,13 +20,13 @@ const GESTURES = {
   scroll: ['scroll'], wheel: ['scroll'], hashchange: ['route'], popstate: ['route'],
 };
 /** @type {Set<string>} The types of all events that anything listens for. */
-const listenedFor = new Set();
+export const listenedFor = new Set();
 const INLINE_HANDLERS = Object.keys(GESTURES).map((type) => `[on${type}]`).join();
 
 /** @type {Map<EventTarget, Map<Gesture, unknown[]>>} */
-const listeners = new Map();
+export const listeners = new Map();
 /** @type {Set<EventTarget>} Those that have got a listener since controls were last looked for. */
-const newlyListening = new Set();
+export const newlyListening = new Set();
 
 /**
  * @param {EventTarget} target
@@ -53,7 +57,7 @@ for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.proto
 }
 
 /** @param {Element} root */
-function noteInlineHandlers(root) {
+export function noteInlineHandlers(root) {
   const elements = [root, ...elementsBelow(root)];
   for (const element of elements.filter((e) => e.matches(INLINE_HANDLERS))) {
     for (const { name: attribute, value } of element.attributes) {
@@ -73,7 +77,7 @@ function noteInlineHandlers(root) {
  * @param {Gesture} gesture
  * @returns {string}
  */
-function handlerSource(target, gesture) {
+export function handlerSource(target, gesture) {
   let source = (listeners.get(target)?.get(gesture) ?? []).map((handler) => String(handler).slice(0, 4000)).join('\n');
   const { jQuery } = /** @type {any} */ (window);
   for (const [type, handlers] of Object.entries(jQuery?._data?.(target, 'events') ?? {})) {

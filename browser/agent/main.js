@@ -1,4 +1,19 @@
-// What Go calls.
+// What Go calls. The agent runs before any script of a page, in every frame.
+
+import { attempt, nextFrame, real, shared, state } from './base.js';
+import { renewClock, runTimers } from './clock.js';
+import { chanceSites, VARIANT } from './variation.js';
+import { workerCounts } from './activity.js';
+import { cookies, leaveStorage } from './storage.js';
+import { blockingRequests, guard, leave, realOpen } from './guard.js';
+import { expectShadows, shadowRoots } from './shadows.js';
+import { step } from './settle.js';
+import { elementAt } from './locators.js';
+import { act, presence, scrollBack, scrollOn } from './actions.js';
+import { confirmedLinks, probeLinks, surroundings } from './probe.js';
+import { loadedPictures, survey, visibleText } from './effects.js';
+import { Freezer } from './freeze.js';
+/** @import { Destination } from './base.js' */
 
 /** @returns {string} the address that the document was loaded from, which neither pushState nor document.open changes */
 function loadedAddress() {
@@ -22,7 +37,7 @@ function look() {
 
 /** @param {boolean} declaresShadows whether the markup has shadow roots, which no hook sees */
 function freeze(declaresShadows) {
-  hasShadows ||= declaresShadows;
+  if (declaresShadows) expectShadows();
   frozen = new Freezer(document, document.URL.split('#')[0] !== loadedAddress().split('#')[0]);
 }
 
@@ -71,7 +86,7 @@ async function run(source) {
   await done;
 }
 
-const agent = {
+export const agent = {
   shared, state, run, step, look, freeze, frozenText, finish, survey, act, presence, scrollOn, scrollBack,
   surroundings, confirmedLinks, probeLinks,
   /** @returns {string[]} A copy's own markup has only relative links, and its runtime makes absolute ones. */

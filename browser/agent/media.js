@@ -1,5 +1,10 @@
 // Moves on what keeps a time of its own: endless CSS animations, sound and video.
 
+import { intercept, state } from './base.js';
+import { addTimer } from './clock.js';
+import { noteBackgroundWork } from './activity.js';
+import { listenedFor } from './listeners.js';
+
 const MAX_SEEKS = 30;
 
 /** @type {WeakSet<Animation>} */
@@ -14,7 +19,7 @@ intercept(HTMLMediaElement.prototype, 'play', (play, self) => {
 });
 
 /** Has the page's clock report each round of an endless animation, if something listens for that. */
-function driveAnimations() {
+export function driveAnimations() {
   for (const animation of listenedFor.has('animationiteration') ? document.getAnimations() : []) {
     const { endTime, duration } = animation.effect?.getComputedTiming() ?? {};
     if (endTime !== Infinity || !(animation instanceof CSSAnimation) || drivenAnimations.has(animation)) continue;
@@ -26,7 +31,7 @@ function driveAnimations() {
 }
 
 /** @returns {boolean} whether anything that plays was moved towards its end, which is done if something listens for that */
-function driveMedia() {
+export function driveMedia() {
   if (state.isStill || !(listenedFor.has('ended') || listenedFor.has('timeupdate'))) return false;
   for (const media of document.querySelectorAll('audio[autoplay],video[autoplay]')) {
     played.set(/** @type {any} */ (media), played.get(/** @type {any} */ (media)) ?? 0);

@@ -5,7 +5,7 @@
  * @param {Element[]} [found]
  * @returns {Element[]} the elements below it, in open shadow trees too
  */
-function elementsBelow(root, found = []) {
+export function elementsBelow(root, found = []) {
   const all = root.querySelectorAll('*');
   for (let i = 0; i < all.length; i++) {
     const element = all[i];
@@ -19,7 +19,7 @@ function elementsBelow(root, found = []) {
  * @param {string} text
  * @returns {number} its FNV-1a hash
  */
-function hashOf(text) {
+export function hashOf(text) {
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return hash >>> 0;
@@ -29,7 +29,7 @@ function hashOf(text) {
  * @param {Element} element
  * @returns {string} what elements of one kind have in common
  */
-function shapeOf(element) {
+export function shapeOf(element) {
   const link = element.getAttribute('href')?.startsWith('#') ? '#' : '';
   const attributes = element.getAttributeNames().sort().join();
   return `${element.tagName}${link}.${element.getAttribute('class') ?? ''}[${attributes}]`.replace(/\d+/g, '');
@@ -39,7 +39,7 @@ function shapeOf(element) {
  * @param {Element} element
  * @returns {string}
  */
-function labelOf(element) {
+export function labelOf(element) {
   const isSmall = element.childElementCount < 20 && !element.matches('html,body,select');
   const text = (isSmall && element.textContent?.trim().slice(0, 400)) ||
     ['aria-label', 'title', 'alt', 'placeholder', 'value', 'name'].map((name) => element.getAttribute(name)).find(Boolean);
@@ -50,7 +50,7 @@ function labelOf(element) {
  * @param {Element} element
  * @returns {string} with no ID in it, since libraries number those as they draw
  */
-function describe(element) {
+export function describe(element) {
   let place = `${window === top ? '' : window.name.replace(/\d+/g, '') || 'frame'} ${element.getAttribute('role')}`;
   for (let node = /** @type {Element | null} */ (element), n = 0; node && n < 4; node = node.parentElement, n++) {
     place += ` ${node.localName}`;
@@ -69,6 +69,6 @@ function describe(element) {
  * @param {string} description as hashed
  * @returns {Element[]} those that have it now, in the document's order
  */
-function elementsLike(tag, description) {
+export function elementsLike(tag, description) {
   return elementsBelow(document).filter((element) => element.localName === tag && hashOf(describe(element)).toString(36) === description);
 }

@@ -1,5 +1,16 @@
 // Helps Go to bring a page into a state for its picture.
 
+import { real, shared } from './base.js';
+import { describe, elementsBelow, hashOf } from './names.js';
+import { beginEra } from './clock.js';
+import { guard } from './guard.js';
+import { elementAt } from './locators.js';
+import { controls, findControls, releaseKind } from './controls.js';
+import { agent } from './main.js';
+import { everywhere } from './still.js';
+import { shortName } from './blocks.js';
+/** @import { Control } from './controls.js' */
+
 /** @type {Map<string, Control>} All that have been seen, since a dialog's buttons are there before it opens. */
 const everOffered = new Map();
 

@@ -1,5 +1,10 @@
 // Added to the agent for pictures that must be the same every time.
 
+import { nextFrame, real, state } from './base.js';
+import { elementsBelow } from './names.js';
+import { beginEra, clock } from './clock.js';
+import { agent } from './main.js';
+
 state.isStill = true;
 clock.start = STILL_TIME;
 clock.batch = 0; // so that no timer overtakes an answer that is on its way
@@ -23,7 +28,7 @@ Object.defineProperty(Document.prototype, 'lastModified', {
 /** @returns {(Document | ShadowRoot)[]} */
 const allRoots = () => [document, ...elementsBelow(document).flatMap((element) => element.shadowRoot ?? [])];
 /** @type {(selector: string) => any[]} */
-const everywhere = (selector) => allRoots().flatMap((root) => real.arrayFrom(root.querySelectorAll(selector)));
+export const everywhere = (selector) => allRoots().flatMap((root) => real.arrayFrom(root.querySelectorAll(selector)));
 
 /**
  * @param {EventTarget} target
@@ -68,7 +73,7 @@ function mask(selectors) {
 }
 
 /** @type {string[]} The selectors of what the picture does not show. */
-let covered = [];
+export let covered = [];
 
 /** @returns {number} how much is out of view in the largest inner scroller, if the page itself does not scroll, as in an app's shell */
 function rolledUp() {

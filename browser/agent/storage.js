@@ -1,8 +1,10 @@
 // Watches what a page keeps from one load to the next, and clears it.
 
+import { attempt, shared, takeFromSession } from './base.js';
+
 const OWN_COOKIES = 'sitekeep-cookies';
 
-const cookies = {
+export const cookies = {
   /** @type {string[]} What the page set as it loaded, which goes to Go's jar. */
   atLoad: [],
   /**
@@ -33,11 +35,11 @@ const cookies = {
 }
 
 /** @returns {string} all that the page would find again after a reload */
-const kept = () => attempt(() => [document.cookie, ...[localStorage, sessionStorage].flatMap(Object.entries)].join()) ?? '';
-const keptAtFirst = window === top ? kept() : '';
+export const kept = () => attempt(() => [document.cookie, ...[localStorage, sessionStorage].flatMap(Object.entries)].join()) ?? '';
+export const keptAtFirst = window === top ? kept() : '';
 
 /** @param {boolean} isReload whether the same page is about to be loaded again, and is to find what it stored */
-function leaveStorage(isReload) {
+export function leaveStorage(isReload) {
   attempt(() => { // a sandboxed frame has no storage
     if (isReload) return sessionStorage.setItem(OWN_COOKIES, JSON.stringify(cookies.byActions));
     localStorage.clear();

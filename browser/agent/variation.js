@@ -1,9 +1,11 @@
 // Lets Go load a page again as another visitor would get it: with other random numbers, at another hour.
 
-const VARIANT = 'sitekeep-variant';
+import { intercept, shared, state, takeFromSession } from './base.js';
+
+export const VARIANT = 'sitekeep-variant';
 
 /** @type {Set<string>} The places in the page's code that drew a random number or read the hour while it loaded. */
-const chanceSites = new Set();
+export const chanceSites = new Set();
 let draws = 0;
 
 /**

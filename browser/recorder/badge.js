@@ -1,11 +1,11 @@
 // Shows a person that they are being recorded, and lets them pause.
 
 /** @param {object} message as browser.recording.hear takes it */
-function tell(message) {
+export function tell(message) {
   /** @type {any} */ (window).__sitekeepTell(JSON.stringify(message));
 }
 
-const badge = document.createElement('sitekeep-recorder');
+export const badge = document.createElement('sitekeep-recorder');
 const badgeButton = document.createElement('button');
 
 /** @param {boolean} paused */

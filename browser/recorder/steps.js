@@ -1,5 +1,8 @@
 // Tells Go what a person does, as controls that the agent can use again.
 
+import { describe, elementsBelow, elementsLike, hashOf, labelOf, shapeOf } from '../agent/names.js';
+import { badge, tell } from './badge.js';
+
 const SECRET_FIELD = 'input[type=password i],[autocomplete*=password i],[autocomplete*=one-time-code i],[autocomplete*=cc- i]';
 /** @type {Record<string, string>} The keys that work controls, by the names that the agent knows. */
 const KEYS = { Enter: 'Enter', Escape: 'Escape', ArrowLeft: 'Left', ArrowRight: 'Right', ArrowUp: 'Up', ArrowDown: 'Down' };

@@ -4,8 +4,6 @@
 // files only as scripts, so its tables and the bodies that scripts ask for are written as scripts too. The package does no I/O.
 package replay
 
-//go:generate go run ./generate
-
 import (
 	_ "embed"
 	"encoding/json"

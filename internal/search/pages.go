@@ -21,7 +21,11 @@ const (
 func AbsentFragment(address string) string { return "#" + url.Values{"page": {address}}.Encode() }
 
 var (
-	//go:embed page/*.js page/*.html
+	//go:embed bundle/results.js
+	resultsScript string
+	//go:embed page/absent.js
+	absentScript string
+	//go:embed page/*.html
 	files embed.FS
 	pages = template.Must(template.ParseFS(files, "page/*.html"))
 )
@@ -35,18 +39,13 @@ type Site struct {
 
 // Results returns the page for ResultsPath.
 func (s Site) Results() []byte {
-	return s.page("Search", "results.html", "terms.js", "query.js", "results.js")
+	return s.page("Search", "results.html", resultsScript)
 }
 
 // Absent returns the page for AbsentPath.
-func (s Site) Absent() []byte { return s.page("Not in this copy", "absent.html", "absent.js") }
+func (s Site) Absent() []byte { return s.page("Not in this copy", "absent.html", absentScript) }
 
-func (s Site) page(heading, name string, scripts ...string) []byte {
-	var code []byte
-	for _, script := range scripts {
-		part, _ := files.ReadFile("page/" + script)
-		code = append(code, part...)
-	}
+func (s Site) page(heading, name, code string) []byte {
 	var out bytes.Buffer
 	_ = pages.ExecuteTemplate(&out, name, map[string]any{"Site": s, "Heading": heading, "Code": template.JS(code)}) // it is fixed
 	return out.Bytes()

@@ -23,7 +23,7 @@ func TestSigningInAndRecordingFromThePage(t *testing.T) {
 		p.fillsIn(club.URL+"/members/", copied)
 		p.do("$('form').flags.value = %q", "--ca-cert '"+club.CACert+"'")
 		p.clicks("Copy the site")
-		p.sees("only its sign-in form")
+		p.sees("gave its sign-in form")
 		p.clicks("Sign in")
 		p.sees("Sign in in the browser")
 		club.SignIn(member)

@@ -20,7 +20,7 @@ func TestThePasswordIsNeverTheKeyID(t *testing.T) {
 func TestDeliveringAnUnfinishedCopy(t *testing.T) {
 	t.Chdir(t.TempDir())
 	site := sitetest.Serve(t, sitetest.Files{"/": "<a href=a.html>a</a><a href=b.html>b</a>", "/a.html": "a", "/b.html": "b"})
-	s := &session{lifetime: t.Context(), history: history{"copies.json"}}
+	s := &desk{lifetime: t.Context(), history: history{"copies.json"}}
 	s.options = mirror.Options{URLs: []string{site.URL}, Output: "copy", MaxPages: 1, Browser: mirror.Browser{Mode: "never"}}
 	again := func() error {
 		_, err := s.again(t.Context(), againRequest{})

@@ -179,7 +179,7 @@ func (s *desk) note(e mirror.Event) {
 	}
 }
 
-// view is what the page shows. page/base.js describes the fields.
+// view is what the page shows. page/server.js describes the fields.
 func (s *desk) view(contentHost string) map[string]any {
 	st := s.snapshot()
 	view := map[string]any{

@@ -9,7 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"embed"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,8 +24,14 @@ import (
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-//go:embed page/*.html page/*.css page/*.js
-var pageFiles embed.FS
+var (
+	//go:embed page/index.html
+	pageMarkup string
+	//go:embed page/app.css
+	pageStyle string
+	//go:embed bundle/app.js
+	pageScript string
+)
 
 // Server is the page's server.
 type Server struct {
@@ -119,10 +125,9 @@ func (s *Server) guarded(next http.Handler) http.Handler {
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", s.asset("text/html", "index.html"))
-	mux.Handle("GET /app.css", s.asset("text/css", "app.css"))
-	mux.Handle("GET /app.js",
-		s.asset("text/javascript", "base.js", "start.js", "watch.js", "review.js", "advice.js", "finish.js", "deliver.js", "main.js"))
+	mux.Handle("GET /{$}", s.asset("text/html", pageMarkup))
+	mux.Handle("GET /app.css", s.asset("text/css", pageStyle))
+	mux.Handle("GET /app.js", s.asset("text/javascript", pageScript))
 	mux.Handle("GET /api/state", route(func(context.Context, struct{}) (any, error) {
 		return s.desk.view(s.content.Addr().String()), nil
 	}))
@@ -143,13 +148,8 @@ func (s *Server) routes() http.Handler {
 	return mux
 }
 
-func (s *Server) asset(mediaType string, names ...string) http.Handler {
-	var joined strings.Builder
-	for _, name := range names {
-		text, _ := pageFiles.ReadFile("page/" + name)
-		joined.Write(text)
-	}
-	body := strings.ReplaceAll(joined.String(), "{{token}}", s.token)
+func (s *Server) asset(mediaType, text string) http.Handler {
+	body := strings.ReplaceAll(text, "{{token}}", s.token)
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
 		fmt.Fprint(w, body)

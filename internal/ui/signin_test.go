@@ -29,7 +29,7 @@ func serveAccounts(t *testing.T, next *atomic.Value) *sitetest.Site {
 }
 
 // finished waits for the run that a route has begun.
-func finished(t *testing.T, s *session) func(any, error) {
+func finished(t *testing.T, s *desk) func(any, error) {
 	return func(_ any, err error) {
 		t.Helper()
 		s.running.Wait()
@@ -42,7 +42,7 @@ func finished(t *testing.T, s *session) func(any, error) {
 func TestEachCopyKeepsItsOwnAccount(t *testing.T) {
 	var next atomic.Value
 	site, member, dir := serveAccounts(t, &next), sitetest.NewPerson(t), t.TempDir()
-	s := &session{
+	s := &desk{
 		lifetime: t.Context(), settings: Settings{Chrome: member.Chrome},
 		history: history{filepath.Join(dir, "copies.json")},
 	}
@@ -84,7 +84,7 @@ func TestACopyWithoutItsOwnSessionAsksForASignIn(t *testing.T) {
 	var next atomic.Value
 	next.Store("a guest")
 	site, dir := serveAccounts(t, &next), t.TempDir()
-	s := &session{lifetime: t.Context(), history: history{filepath.Join(dir, "sitekeep", "copies.json")}}
+	s := &desk{lifetime: t.Context(), history: history{filepath.Join(dir, "sitekeep", "copies.json")}}
 	if err := os.MkdirAll(string(s.cookies()), 0o700); err != nil {
 		t.Fatal(err)
 	}

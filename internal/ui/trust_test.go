@@ -139,7 +139,7 @@ func TestARunThatIsCutOffIsListedAndNotGreen(t *testing.T) {
 		return false
 	})
 	s, dir := startServer(t), t.TempDir()
-	other := startServerWith(t, s.session.settings) // sees what a kill would leave
+	other := startServerWith(t, s.desk.settings) // sees what a kill would leave
 	for _, want := range []string{"never finished", "did not finish"} {
 		request := strings.NewReader(fmt.Sprintf(`{"url": %q, "folder": %q}`, site.URL, dir))
 		answer, err := http.Post(strings.Replace(s.URL(), "/?", "/api/start?", 1), "application/json", request)
@@ -153,7 +153,7 @@ func TestARunThatIsCutOffIsListedAndNotGreen(t *testing.T) {
 			p.clicks("New copy")
 		})
 		release <- struct{}{}
-		s.session.wait()
+		s.desk.wait()
 	}
 }
 
@@ -173,14 +173,14 @@ func TestEachStepOfAnUpdateHasAButton(t *testing.T) {
 		opensAll := func() { p.do("for (const list of document.querySelectorAll('#sections details')) list.open = true") }
 		p.fillsIn(site.URL, dir)
 		p.clicks("Copy the site")
-		p.sees("Shapes of address that were cut")
+		p.sees("a sample of them brought nothing")
 		opensAll()
 		p.until("!$('sections').innerText.includes('--allow-post')")
 		p.clicks("It only reads")
-		p.sees("complete and passed")
+		p.until("$('finish').checkVisibility() && !$('sections').textContent.includes('It only reads')")
 		opensAll()
 		p.clicks("Copy these")
-		p.until("$('finish').checkVisibility() && !$('sections').innerText.includes('were cut')")
+		p.until("$('finish').checkVisibility() && !$('sections').innerText.includes('a sample of them')")
 
 		for name := range files {
 			if strings.HasPrefix(name, "/shelf") || name == "/day" {
@@ -196,7 +196,8 @@ func TestEachStepOfAnUpdateHasAButton(t *testing.T) {
 		p.until("$('finish').checkVisibility() && $('sections').textContent.includes('taken out of the copy')")
 		wantFiles(t, dir, map[string]bool{"shelf1/book1.html": false})
 		p.clicks("Undo")
-		p.until("$('finish').checkVisibility() && $('undo').hidden")
+		p.until("$('finish').checkVisibility() && $('sections').textContent.includes('They stay in the copy')")
+		p.until("$('undo').checkVisibility()") // earlier changes can be undone too
 		wantFiles(t, dir, map[string]bool{"shelf1/book1.html": true})
 	})
 	if site.Counts()["/list"] == 0 {
@@ -214,7 +215,7 @@ func TestAFaultIsShownWithItsPictures(t *testing.T) {
 		p.opens(report.Output)
 		p.until("$('next').querySelector('.primary')?.textContent === 'Record' && $('sections').querySelector('iframe')")
 	})
-	if status, _ := via.statuses.Load("/report/" + s.session.snapshot().copySecret); status != http.StatusOK {
+	if status, _ := via.statuses.Load("/report/" + s.desk.snapshot().copySecret); status != http.StatusOK {
 		t.Errorf("the report came with status %v", status)
 	}
 }

@@ -77,7 +77,10 @@ func visit(t *testing.T, address string, via *relay, use func(person)) {
 	defer b.Close()
 	if err := b.Show(t.Context(), browser.View{URL: address, Fetcher: via}, func(w *browser.Window) error {
 		p := person{t, w}
-		p.do("window.poll = () => {}") // the fast-forward clock would have every step wait through a minute of polling
+		p.do("window.$ = (id) => document.getElementById(id)")
+		// Polling is stopped, or the fast-forward clock would have every step wait through a minute of it.
+		p.do("window.setTimeout = () => 0")
+		p.do("window.now = 0; performance.now = () => now")
 		// The browser answers a request that keeps coming with its last answer, so each is given a number.
 		p.do(`let n = 0; const plain = fetch;
 			window.fetch = (address, init) => plain(address + (address.includes('?') ? '&' : '?') + 'n=' + n++, init)`)
@@ -93,7 +96,8 @@ func (p person) until(condition string) {
 	p.t.Helper()
 	for range 600 {
 		var holds bool
-		if err := p.w.Evaluate("refresh().then(() => Boolean("+condition+"))", &holds); err != nil {
+		p.do("dispatchEvent(new Event('hashchange'))")
+		if err := p.w.Evaluate("Boolean("+condition+")", &holds); err != nil {
 			p.t.Fatalf("%s: %v", condition, err)
 		}
 		if holds {
@@ -135,7 +139,7 @@ func (p person) marks(address, label string) {
 
 func (p person) answers(label string) {
 	p.t.Helper()
-	p.do("askedAt = -1e9")
+	p.do("now += 1000") // time to read the question
 	p.clicks(label)
 }
 
@@ -244,8 +248,8 @@ func TestLinkByLink(t *testing.T) {
 		p.do("$('question').same.value = 'folder'")
 		p.answers("Copy")
 		p.until("$('question-url').textContent.endsWith('/no.html')")
-		p.do("askedAt = performance.now(); $('answer-copy').click()")                               // too soon to have been read
-		p.do("askedAt = -1e9; $('answer-copy').dispatchEvent(new MouseEvent('click', %s))", second) // the rest of a double click
+		p.do("$('answer-copy').click()")                                                         // too soon to have been read
+		p.do("now += 1000; $('answer-copy').dispatchEvent(new MouseEvent('click', %s))", second) // the rest of a double click
 		p.clicks("Stop")
 		p.sees("Stopped.")
 	})
@@ -293,10 +297,10 @@ func TestStrangersAreRefused(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "index.html"), []byte(script), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	_, _ = s.session.change(func() error { s.session.options.Output, s.session.copySecret = dir, "c"; return nil })
+	_, _ = s.desk.change(func() error { s.desk.options.Output, s.desk.copySecret = dir, "c"; return nil })
 	via := &relay{}
 	visit(t, (&url.URL{Scheme: "http", Host: s.content.Addr().String(), Path: "/copy/c/"}).String(), via, func(person) {})
-	if status, _ := via.statuses.Load("/api/close"); status != http.StatusForbidden || s.session.snapshot().options.Output != dir {
+	if status, _ := via.statuses.Load("/api/close"); status != http.StatusForbidden || s.desk.snapshot().options.Output != dir {
 		t.Errorf("a copied page's request got status %v", status)
 	}
 }

@@ -1,5 +1,7 @@
 // Finds the pages that have all the terms of a query. postings.go describes the index.
 
+import { isUnspaced } from '../../terms/terms.js';
+
 /** @typedef {{pages: number, major: number, batch: number, firsts: string[]}} Manifest */
 /** @typedef {{page: number, inTitle: number, score: number}} Hit */
 
@@ -17,7 +19,7 @@ Object.assign(window, { arrived: (/** @type {string} */ name, /** @type {unknown
  * @param {string} name
  * @returns {Promise<any>} one file of the index
  */
-function load(name) {
+export function load(name) {
   const file = loading.get(name) ?? Promise.withResolvers();
   if (!loading.has(name)) {
     loading.set(name, file);
@@ -57,7 +59,7 @@ const sortable = (text) => [...text].map((letter) => letter.codePointAt(0)?.toSt
  * @returns {Promise<Map<number, Hit>>}
  */
 async function hitsOf(term, { firsts, pages }) {
-  const isPrefix = UNSPACED.test(term) ? [...term].length === 1 : term.length > 2 && !/\d$/.test(term);
+  const isPrefix = isUnspaced(term) ? [...term].length === 1 : term.length > 2 && !/\d$/.test(term);
   const first = Math.max(0, firsts.findLastIndex((other) => sortable(other) <= sortable(term)));
   const numbers = [...firsts.keys()].slice(first, first + MAX_SHARDS_OF_A_TERM)
     .filter((n) => n === first || (isPrefix && firsts[n].startsWith(term)));
@@ -81,7 +83,7 @@ async function hitsOf(term, { firsts, pages }) {
  * @param {Manifest} manifest
  * @returns {Promise<number[]>} the pages, the best first
  */
-async function find(terms, manifest) {
+export async function find(terms, manifest) {
   const all = await Promise.all([...new Set(terms)].slice(0, MAX_TERMS).map((term) => hitsOf(term, manifest)));
   /** @type {(page: number, part: 'inTitle' | 'score') => number} */
   const sum = (page, part) => all.reduce((total, hits) => total + (hits.get(page)?.[part] ?? 0), 0);

@@ -1,5 +1,9 @@
 // Shows what a query finds.
 
+import { fold, innerTermsOf } from '../../terms/terms.js';
+import { find, load } from './query.js';
+/** @import { Manifest } from './query.js' */
+
 const PAGE_SIZE = 10;
 const SNIPPET_LENGTH = 160;
 
@@ -9,7 +13,7 @@ const SNIPPET_LENGTH = 160;
  * @returns {(string | HTMLElement)[]} the part of a text around the query, or else around one of its terms, with those marked
  */
 function snippetOf(text, query) {
-  const terms = termsOf(query).toSorted((a, b) => b.length - a.length);
+  const terms = innerTermsOf(query).toSorted((a, b) => b.length - a.length);
   const folded = text.replace(/[^]/g, (letter) => (fold(letter).length === 1 ? fold(letter) : letter)); // of the same length
   const at = [fold(query.trim()), ...terms].map((term) => folded.indexOf(term)).find((index) => index >= 0) ?? 0;
   const lead = Math.max(0, at - SNIPPET_LENGTH / 4);
@@ -44,7 +48,7 @@ async function itemOf(page, query, { batch }) {
 async function showResults(query, status) {
   /** @type {Manifest} */
   const manifest = await load('index');
-  const pages = await find(termsOf(query), manifest);
+  const pages = await find(innerTermsOf(query), manifest);
   const count = pages.length.toLocaleString('en');
   const more = /** @type {HTMLElement} */ (document.getElementById('sitekeep-more'));
   const showMore = async () => {

@@ -1,9 +1,11 @@
 // What the page says about a report. The report's own advice is for someone at a terminal; here, buttons do those things.
 
+/** @import { Item } from './server.js' */
+
 /** @typedef {{label: string, request: object}} Step a button that runs the copy again */
 
 /** @type {Record<string, Step>} */
-const STEPS = {
+export const STEPS = {
   again: { label: 'Try again', request: {} },
   resume: { label: 'Resume', request: {} },
   signIn: { label: 'Sign in', request: { way: 'sign-in' } },
@@ -16,7 +18,7 @@ const STEPS = {
 };
 
 /** @type {Record<string, {headline?: string, next: string, steps: Step[]}>} by the report's standing */
-const STANDINGS = {
+export const STANDINGS = {
   interrupted: { headline: 'Stopped.', next: 'Resume goes on from here.', steps: [STEPS.resume] },
   stopped: { headline: 'The copy is incomplete: it stopped at a limit.', next: 'Resume goes on from here.', steps: [STEPS.resume] },
   unfinished: { next: 'Resume goes on from there.', steps: [STEPS.resume] },
@@ -42,11 +44,12 @@ const STANDINGS = {
   unopened: { next: 'Mend the cause that is named below, and try again.', steps: [STEPS.again] },
   frozen: { next: 'Look at those pages. Recording them may bring what their scripts need.', steps: [STEPS.record] },
   'need-server': { next: '“Open the copy” serves them, and there they work.', steps: [] },
+  'at-limit': { next: 'Raise the limit that is named, under “Other options”.', steps: [] },
   unexplored: { next: 'Give exploring more time, or show it the way.', steps: [STEPS.patiently, STEPS.record] },
 };
 
 /** @type {Record<string, {next: string, steps: Step[]}>} by the cause of an error */
-const CAUSES = {
+export const CAUSES = {
   refused: { next: 'The site wants to know who you are.', steps: [STEPS.signIn, STEPS.record] },
   'not-there': { next: 'Check the address. “New copy” leads back to the form.', steps: [] },
   'no-answer': { next: 'Check the address and your connection.', steps: [STEPS.again] },
@@ -55,14 +58,18 @@ const CAUSES = {
 };
 
 /** @type {Record<string, {text: string, step?: Step}>} by the kind of section */
-const ADVICE = {
+export const ADVICE = {
   failed: { text: '“Try again” tries these again.' },
   'need-server': { text: 'Browsers forbid something that these do from disk. “Open the copy” serves them.' },
   frozen: { text: 'With their scripts they showed next to nothing.' },
   conflicts: { text: 'You added or edited these.', step: { ...STEPS.overwrite, label: 'Replace them with the site’s' } },
   refused: { text: 'They may be for members.', step: STEPS.signIn },
   'not-archived': { text: 'If the site still runs, it may have them.', step: { label: 'Ask the site', request: { flags: '--fill-gaps' } } },
-  cut: { text: 'Their pages brought nothing new, so the rest were left.' },
+  cut: { text: '“Copy these” takes one shape of address back.' },
+  'left-alone': { text: 'Allow only what you know to change nothing.' },
+  robots: { text: 'If the site is yours, or its owner agrees:', step: { label: 'Copy them too', request: { flags: '--no-robots' } } },
+  unasked: { text: '“Update” asks about them.' },
+  excluded: { text: '“Addresses” names the rule for each.' },
   gone: { text: 'They stay in the copy.', step: STEPS.prune },
   pruned: { text: 'They were taken out of the copy.' },
 };
@@ -72,7 +79,7 @@ const ADVICE = {
  * @param {string} subject of a finding
  * @returns {Step | undefined} a button that takes the finding back
  */
-function stepForSubject(kind, subject) {
+export function stepForSubject(kind, subject) {
   if (kind === 'cut') return { label: 'Copy these', request: { keepShape: subject } };
   if (kind === 'left-alone') return { label: 'Allow these', request: { flags: `--allow-act ${subject}` } };
   return undefined;
@@ -82,7 +89,7 @@ function stepForSubject(kind, subject) {
  * @param {Item} item
  * @returns {{reason?: string, step?: Step}} what to say about it, and offer
  */
-function adviceOn({ reason, allow }) {
+export function adviceOn({ reason, allow }) {
   if (!allow) return { reason };
   const step = { label: 'It only reads: allow it', request: { allowPost: allow } };
   return { reason: 'not sent, since it could change something', step };

@@ -1,10 +1,13 @@
 // The forms for exporting and sending.
 
+import { $, onSubmit, sentence } from './elements.js';
+import { api } from './server.js';
+
 /** @type {Record<string, string>} */
 const SUFFIXES = { zip: '.zip', warc: '.warc.gz', wacz: '.wacz', html: '-pages', pdf: '-pdf', text: '-text' };
 
 /** @param {string} folder of the copy */
-function resetDelivery(folder) {
+export function resetDelivery(folder) {
   $('export').format.onchange = () => { $('export').output.value = folder + SUFFIXES[$('export').format.value]; };
   $('export').format.onchange();
   for (const form of [$('export'), $('send')]) {

@@ -1,5 +1,12 @@
 // The screen of a run that has ended.
 
+import { $, make, number, onSubmit, sentence, showFigures, size } from './elements.js';
+import { perform } from './server.js';
+import { ADVICE, adviceOn, CAUSES, STANDINGS, stepForSubject, STEPS } from './advice.js';
+import { resetDelivery } from './deliver.js';
+/** @import { Item, Finding, State } from './server.js' */
+/** @import { Step } from './advice.js' */
+
 const PASSED = ['complete', 'sampled'];
 
 /**
@@ -15,7 +22,7 @@ function makeStep({ label, request }, className, at) {
 /**
  * @param {Item[]} items
  * @param {number} count
- * @returns {HTMLElement}
+ * @returns {HTMLElement[]} a list, or nothing if the items say nothing
  */
 function makeItems(items, count) {
   const rows = items.filter((item) => item.url || item.reason).map((item) => {
@@ -23,51 +30,97 @@ function makeItems(items, count) {
     const about = make('small', {}, `${reason ? ` ${reason}` : ''}${item.from ? ` (from ${item.from})` : ''}`);
     return make('li', {}, item.url ?? '', about, ...step ? [makeStep(step, 'small')] : []);
   });
-  if (count > items.length) rows.push(make('li', { className: 'soft' }, `And ${number(count - items.length)} more.`));
-  return make('ul', {}, ...rows);
+  if (!rows.length) return [];
+  if (count > rows.length) rows.push(make('li', { className: 'soft' }, `And ${number(count - rows.length)} more.`));
+  return [make('ul', {}, ...rows)];
 }
 
 /**
  * @param {Finding} finding
- * @returns {HTMLElement}
+ * @returns {HTMLElement[]}
  */
 function makeFinding({ kind, subject, count, items = [] }) {
-  if (!subject) return makeItems(items, count);
+  const list = makeItems(items, count);
+  if (!subject) return list;
   const step = stepForSubject(kind, subject);
-  const summary = make('summary', {}, `${subject} (${number(count)}) `, ...step ? [makeStep(step, 'small')] : []);
-  return make('details', {}, summary, makeItems(items, count));
+  const title = [count > 1 ? `${subject} (${number(count)})` : subject, ...step ? [makeStep(step, 'small')] : []];
+  if (!list.length) return [make('p', { className: 'finding' }, ...title)];
+  return [make('details', { className: 'finding', open: count === 1 }, make('summary', {}, ...title), ...list)];
 }
 
 /**
  * A kind that this page has no words of its own for gets the report's advice.
- * @param {{kind: string, advice?: string, serious?: boolean}} about
- * @param {string} title
- * @param {HTMLElement[]} content
- * @returns {HTMLElement}
+ * @param {{kind: string, advice?: string}} about
+ * @returns {HTMLElement[]}
  */
-function makeCard({ kind, advice, serious }, title, content) {
-  const { text = STANDINGS[kind]?.next ?? advice ?? '', step } = ADVICE[kind] ?? {};
-  return make('details', { className: 'card', open: Boolean(serious) },
-    make('summary', { className: serious ? 'bad' : '' }, title),
-    make('p', { className: 'soft' }, text, ...step ? [makeStep(step, 'small')] : []), ...content);
+function makeAdvice({ kind, advice }) {
+  const { text = STANDINGS[kind]?.next ?? advice, step } = ADVICE[kind] ?? {};
+  return text ? [make('p', { className: 'soft' }, text, ...step ? [makeStep(step, 'small')] : [])] : [];
 }
 
 /**
- * Says what a reader cannot do, and offers the next step.
+ * @param {string} title
+ * @param {HTMLElement[]} content
+ * @param {boolean} [isSerious]
+ * @returns {HTMLElement}
+ */
+function makeCard(title, content, isSerious = false) {
+  const className = isSerious ? 'card serious' : 'card';
+  if (!content.length) return make('div', { className }, make('strong', {}, title));
+  return make('details', { className, open: isSerious }, make('summary', {}, title), ...content);
+}
+
+/**
+ * @param {State} state
+ * @returns {HTMLElement[]} a card for each kind of finding, and for each of the report's other lists
+ */
+function makeCards({ sections, lists, standing, error }) {
+  const findings = (sections ?? []).map((section) => {
+    const isAdvisedAbove = section.kind === standing && !error;
+    const content = [...isAdvisedAbove ? [] : makeAdvice(section), ...section.findings.flatMap(makeFinding)];
+    return makeCard(section.sentence, content, section.serious);
+  });
+  const others = (lists ?? []).map((list) =>
+    makeCard(`${list.title}: ${number(list.count)}`, [...makeAdvice(list), ...makeItems(list.items ?? [], list.count)]));
+  return [...findings, ...others];
+}
+
+/**
+ * @param {State} state
+ * @returns {{next?: string, steps?: Step[]}} what to do about the error, or else about the gravest finding
+ */
+function nextFor({ report, standing = '', error, cause = '' }) {
+  if (error) return CAUSES[cause] ?? {};
+  if (!report) return STANDINGS.unfinished;
+  return STANDINGS[standing] ?? { next: report.next };
+}
+
+/**
+ * Offers the next step. What the copy lacks is said by the cards.
  * @param {State} state
  * @returns {Step[]} those that it offers
  */
-function showNext({ report, standing, error, cause, gap }) {
-  const isUnfinished = !report && !error;
-  const { next = error ? '' : report?.next ?? '', steps = [] } = (error ? CAUSES[cause ?? ''] : STANDINGS[isUnfinished ? 'unfinished' : standing ?? '']) ?? {};
-  const facts = error ? [sentence(error)] : report?.cannot ?? [];
-  $('next').hidden = !next && !facts.length;
+function showNext(state) {
+  const { error, gap } = state;
+  const { next, steps = [] } = nextFor(state);
+  const buttons = steps.map((step, i) => makeStep(step, i ? '' : 'primary', gap));
+  $('next').hidden = !next && !error;
   $('next').replaceChildren(
-    ...facts.map((fact) => make('p', { className: error ? 'bad' : '' }, fact)),
-    ...next ? [make('p', { className: 'soft' }, next)] : [],
-    ...steps.length ? [make('div', { className: 'actions' }, ...steps.map((step, i) => makeStep(step, i ? '' : 'primary', gap)))] : [],
+    ...error ? [make('p', { className: 'bad' }, sentence(error))] : [],
+    ...next ? [make('p', {}, next)] : [],
+    ...steps.length ? [make('div', { className: 'actions' }, ...buttons)] : [],
   );
   return steps;
+}
+
+/**
+ * @param {State} state
+ * @returns {string} the class that colours the headline
+ */
+function toneOf({ report, standing, error }) {
+  if (error) return 'bad';
+  if (!report || report.stopped || standing === 'held') return 'warn';
+  return PASSED.includes(report.verdict) ? 'good' : 'bad';
 }
 
 /** @param {NonNullable<State['report']>} report */
@@ -82,13 +135,12 @@ function showTotals({ pages, files, bytes, verification: v }) {
 }
 
 /** @param {State} state */
-function enterFinish(state) {
-  const { report, standing, headline, sections, lists, error } = state;
-  const isStopped = Boolean(report?.stopped) || (!report && !error);
+export function enterFinish(state) {
+  const { report, standing, headline, error } = state;
   $('verdict').textContent = error
     ? `The ${report ? 'copy could not be updated' : 'site could not be copied'}.`
     : STANDINGS[standing ?? '']?.headline ?? headline ?? 'This copy was never finished.';
-  $('verdict').className = error ? 'bad' : PASSED.includes(report?.verdict ?? '') ? 'good' : isStopped || standing === 'held' ? 'warn' : 'bad';
+  $('verdict').className = toneOf(state);
   const offered = showNext(state);
   Object.assign($('open'), { hidden: !report?.entry, href: state.copy ?? '' });
   $('open').classList.toggle('primary', !offered.length);
@@ -103,8 +155,7 @@ function enterFinish(state) {
   const pictures = { className: 'card', title: 'Each fault beside the live page', sandbox: '', src: `${state.reportPage}#faults` };
   $('sections').replaceChildren(
     ...hasPictures ? [make('iframe', pictures)] : [],
-    ...(sections ?? []).map((section) => makeCard(section, section.sentence, section.findings.map(makeFinding))),
-    ...(lists ?? []).map((list) => makeCard(list, `${list.title} (${number(list.count)})`, [makeItems(list.items ?? [], list.count)])),
+    ...makeCards(state),
     ...(report?.notices ?? []).map((notice) => make('p', { className: 'card soft' }, notice)),
   );
   resetDelivery(state.folder);

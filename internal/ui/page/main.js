@@ -1,16 +1,20 @@
 // Chooses the screen from the server's state, so that a reload changes nothing.
 
+import { $, showAlert } from './elements.js';
+import { onState, perform, refresh } from './server.js';
+import { enterStart } from './start.js';
+import { enterWatch, showWatch } from './watch.js';
+import { adoptPending, enterReview } from './review.js';
+import { enterFinish } from './finish.js';
+/** @import { State } from './server.js' */
+
 const POLL_INTERVAL = 400;
 
 let shown = '';
-let lastAsked = 0;
 let unreachable = false;
 
-async function refresh() {
-  const turn = ++lastAsked;
-  /** @type {State} */
-  const state = await api('state');
-  if (turn !== lastAsked) return;
+/** @param {State} state */
+async function showState(state) {
   const overview = state.running ? 'watch' : 'finish';
   const view = !state.folder ? 'start' : location.hash === '#review' ? 'review' : overview;
   $('tabs').hidden = !state.folder;
@@ -50,4 +54,5 @@ $('new').addEventListener('click', async () => {
   await perform('close');
 });
 addEventListener('hashchange', () => refresh().catch(showAlert));
+onState(showState);
 void poll();

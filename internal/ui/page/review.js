@@ -1,5 +1,9 @@
 // The tree of addresses. A branch is fetched when it is opened, a page of rows at a time.
 
+import { $, make, number, showAlert, size } from './elements.js';
+import { api, forgetAsked, perform } from './server.js';
+/** @import { State } from './server.js' */
+
 /**
  * @typedef {{url: string, name: string, status: string, title?: string, type?: string, size?: number, reason?: string,
  *   count?: number, saved?: number, wrong?: number, mark?: boolean, ownMark?: boolean, gone?: number, rule?: string}} Row
@@ -29,7 +33,7 @@ const rowsOfMarks = new WeakMap();
 const goneAt = new Map();
 
 /** @param {State} state */
-function adoptPending(state) {
+export function adoptPending(state) {
   if (unsaved) return;
   pending = { marks: state.pending.marks ?? [], unmarks: state.pending.unmarks ?? [] };
   showMarks();
@@ -41,7 +45,7 @@ function setPending(changes) {
   unsaved++;
   saving = saving.then(() => api('marks', changes)).catch(showAlert).finally(() => {
     unsaved--;
-    lastAsked++; // a state that was asked for meanwhile is out of date
+    forgetAsked();
   });
   showMarks();
 }
@@ -158,7 +162,7 @@ async function fill(list, query, depth, skip) {
   return rows;
 }
 
-async function enterReview() {
+export async function enterReview() {
   if (!$('tree').children.length) $('tree').append(make('li', { className: 'note' }, 'Reading the list…'));
   const rows = await fill($('tree'), { search: $('search').value, status: $('filter').value }, 0, 0);
   // The site itself starts open.

@@ -1,5 +1,8 @@
 // The start screen.
 
+import { $, make, onSubmit, showAlert } from './elements.js';
+import { api, perform } from './server.js';
+
 /** @returns {object} */
 function formValues() {
   return { ...Object.fromEntries(new FormData($('form'))), ask: $('form').ask.checked };
@@ -17,7 +20,7 @@ async function showCommand() {
   $('form').folder.placeholder = folder || 'Named after the site';
 }
 
-async function enterStart() {
+export async function enterStart() {
   /** @type {{folder: string, url: string, when: string}[]} */
   const copies = await api('history');
   $('earlier').replaceChildren(...copies.map(({ folder, url, when }) => make('li', {},

@@ -1,5 +1,9 @@
 // The screen of a run under way, with the link-by-link question.
 
+import { $, make, number, onSubmit, showFigures, size } from './elements.js';
+import { perform } from './server.js';
+/** @import { State } from './server.js' */
+
 /** @type {Record<string, string>} */
 const PHASES = {
   'signing-in': 'Sign in', recording: 'Recording…', capturing: 'Copying…',
@@ -45,7 +49,7 @@ function showPicture(state, address, isQuestion) {
   Object.assign(image, { alt: `A picture of ${address}`, src: state.preview + encodeURIComponent(address) });
 }
 
-function enterWatch() {
+export function enterWatch() {
   Object.assign(picture, { address: '', isQuestion: false, loading: false, at: 0 });
   $('picture-title').textContent = 'Latest page';
   $('picture').replaceChildren('Waiting for the first page.');
@@ -55,7 +59,7 @@ function enterWatch() {
 let askedAt = 0;
 
 /** @param {State} state */
-function showWatch(state) {
+export function showWatch(state) {
   const { phase = '', pages = 0, files = 0, failed = 0, bytes = 0, queued = 0 } = state.event ?? {};
   const { question } = state;
   $('phase').textContent = state.stopping ? 'Stopping…' : question ? 'Waiting for you' : PHASES[phase] ?? 'Starting…';

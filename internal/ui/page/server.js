@@ -1,5 +1,7 @@
-// The page's files are joined into one script. Whatever comes from a site is only ever set as text.
-'use strict';
+// Talks to the server.
+
+import { showAlert } from './elements.js';
+/** @import { Mark } from './review.js' */
 
 /**
  * @typedef {{url?: string, reason?: string, from?: string, allow?: string}} Item
@@ -25,7 +27,7 @@
  * @property {string} [error] why the last run could not go on
  * @property {string} [cause] its kind
  * @property {{verdict: string, stopped?: string, entry?: string, pages: number, files: number, bytes: number,
- *   cannot?: string[], next?: string, notices?: string[],
+ *   next?: string, notices?: string[],
  *   verification?: {references: number, opened: number, notOpened: number, tried: number, problems?: {url?: string}[]}}} [report]
  * @property {string} [gap] the page at which recording may help
  * @property {string} [reportPage] the address at which the report is served
@@ -38,27 +40,12 @@
 
 const TOKEN = new URLSearchParams(location.search).get('token') ?? '';
 
-/** @type {(id: string) => any} */
-const $ = (id) => document.getElementById(id);
-
-/**
- * @param {string} tag
- * @param {Record<string, unknown>} properties
- * @param {...(Node | string)} children
- * @returns {HTMLElement}
- */
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
 /**
  * @param {string} route
  * @param {object} [request] sent by POST
  * @returns {Promise<any>}
  */
-async function api(route, request) {
+export async function api(route, request) {
   const response = await fetch(`/api/${route}`, {
     method: request ? 'POST' : 'GET',
     headers: { 'X-Token': TOKEN },
@@ -70,20 +57,25 @@ async function api(route, request) {
   return result;
 }
 
-/** @type {(text: string) => string} Gives a message its capital, unless it begins with a path or an address. */
-const sentence = (text) => text.replace(/^[a-z](?=[a-z]*[ ,])/, (letter) => letter.toUpperCase());
+/** @type {(state: State) => unknown} */
+let show = () => {};
+let lastAsked = 0;
 
-/**
- * @param {any} problem an error, a text, or nothing to clear the last one
- * @param {() => unknown} [overrule] what to do if the person insists
- */
-function showAlert(problem, overrule) {
-  $('alert').hidden = !problem;
-  $('alert-text').textContent = sentence(problem?.message ?? problem);
-  Object.assign($('confirm'), { hidden: !problem?.cause || !overrule, textContent: problem?.cause, onclick: overrule });
+/** @param {typeof show} listener which is given each state that the server sends */
+export function onState(listener) {
+  show = listener;
 }
 
-$('dismiss').addEventListener('click', () => showAlert(''));
+/** Drops the states that have been asked for and have not come yet, since they are out of date. */
+export function forgetAsked() {
+  lastAsked++;
+}
+
+export async function refresh() {
+  const turn = ++lastAsked;
+  const state = await api('state');
+  if (turn === lastAsked) await show(state);
+}
 
 /**
  * Asks the server to do something, and shows what came of it.
@@ -91,7 +83,7 @@ $('dismiss').addEventListener('click', () => showAlert(''));
  * @param {object} [request]
  * @returns {Promise<boolean>} whether it agreed
  */
-async function perform(route, request = {}) {
+export async function perform(route, request = {}) {
   try {
     await api(route, request);
     showAlert('');
@@ -101,36 +93,4 @@ async function perform(route, request = {}) {
     showAlert(error, () => perform(route, { ...request, confirmed: true }));
     return false;
   }
-}
-
-/**
- * @param {HTMLFormElement} form
- * @param {(values: Record<string, any>, event: SubmitEvent) => unknown} handle
- */
-function onSubmit(form, handle) {
-  form.addEventListener('submit', (event) => {
-    event.preventDefault();
-    handle(Object.fromEntries(new FormData(form)), event);
-  });
-}
-
-/** @type {(n: number) => string} */
-const number = (n) => n.toLocaleString('en');
-
-/**
- * @param {number} bytes
- * @returns {string}
- */
-function size(bytes) {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
-  const value = bytes / 1000 ** power;
-  return `${value.toFixed(power && value < 10 ? 1 : 0)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
-}
-
-/**
- * @param {HTMLElement} list
- * @param {Record<string, string>} figures
- */
-function showFigures(list, figures) {
-  list.replaceChildren(...Object.entries(figures).map(([label, value]) => make('div', {}, make('dt', {}, label), make('dd', {}, value))));
 }
