@@ -91,14 +91,30 @@ func TestRecordingAddsToACopyAndOutlastsUpdates(t *testing.T) {
 func TestSigningIn(t *testing.T) {
 	club, person, dir := sitetest.ServeClub(t), sitetest.NewPerson(t), t.TempDir()
 	cookies, copied := filepath.Join(dir, "cookies.txt"), filepath.Join(dir, "club")
-	whileRunning(t, person, func() {
-		club.SignIn(person)
-		person.Clicks("#minutes")
-		person.Sees("Minutes of")
-	}, "login", "-o", cookies, club.URL+"/members/")
+	const otherSite = "#HttpOnly_.other.test\tTRUE\t/\tTRUE\t0\tid\tkept\n"
+	if err := os.WriteFile(cookies, []byte(otherSite+"127.0.0.1\tFALSE\t/\tFALSE\t0\tid\tstale\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	whileRunning(t, person, func() { club.SignIn(person) }, "login", "-o", cookies, club.URL+"/members/")
+	if saved := sitetest.Tree(t, dir)["cookies.txt"]; !strings.Contains(saved, otherSite) || strings.Contains(saved, "stale") {
+		t.Errorf("the file has %q", saved)
+	}
 	expectExit(t, 0, "-o", copied, "--cookies", cookies, "--ca-cert", club.CACert, "--exclude", "*/echo", club.URL+"/members/")
 	copytest.WantText(t, "the minutes", sitetest.Tree(t, copied)["members/minutes.html"], "Minutes of the meeting")
 	club.WantNoSecrets(t, copied, "s4lt")
+}
+
+func TestACookieSetAsTheWindowClosesIsSaved(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{
+		"/": `<script>document.cookie = 'guest=1; max-age=999'</script>
+			<button onclick="document.cookie = 'id=sesame'">Sign in</button>`,
+	})
+	person, dir := sitetest.NewPerson(t), t.TempDir()
+	whileRunning(t, person, func() {
+		person.TurnTo("/")
+		person.Clicks("button")
+	}, "login", "-o", filepath.Join(dir, "cookies.txt"), site.URL)
+	wantText(t, sitetest.Tree(t, dir)["cookies.txt"], "id\tsesame")
 }
 
 func TestWithNoDisplayCookiesAreAdvised(t *testing.T) {

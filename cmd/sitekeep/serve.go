@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sitekeep/sitekeep/internal/serve"
+	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -37,7 +38,7 @@ func newServeCommand() *cobra.Command {
 				fmt.Fprintln(command.ErrOrStderr(), "The last run of this copy did not finish, so pages may be missing. Run it again.")
 			}
 			fmt.Fprintf(command.OutOrStdout(), "Serving %s at http://%s/\nPress Ctrl-C to stop.\n", args[0], listener.Addr())
-			return serve.Run(command.Context(), listener, serve.Handler(root))
+			return serve.Run(command.Context(), listener, serve.HandlerWithout(root, session.IsUsersCookieFile))
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {

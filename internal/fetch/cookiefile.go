@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/sitekeep/sitekeep/internal/textfile"
+	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 const httpOnlyPrefix = "#HttpOnly_"
@@ -52,6 +53,7 @@ func expiryAt(seconds float64) time.Time {
 type CookieFile struct {
 	name    string
 	cookies []givenCookie
+	isJSON  bool
 }
 
 // ReadCookieFile reads a file in Netscape's format or in JSON. Its errors quote no line, since lines hold secrets.
@@ -64,7 +66,8 @@ func ReadCookieFile(name string) (*CookieFile, error) {
 		return nil, fmt.Errorf("%s is empty", name)
 	}
 	parse := parseNetscapeCookies
-	if beginsAsJSON.MatchString(text) {
+	isJSON := beginsAsJSON.MatchString(text)
+	if isJSON {
 		parse = parseJSONCookies
 	}
 	cookies, err := parse(text)
@@ -73,7 +76,37 @@ func ReadCookieFile(name string) (*CookieFile, error) {
 	}
 	// The jar cannot send a value that has no name.
 	cookies = slices.DeleteFunc(cookies, func(c givenCookie) bool { return c.name == "" })
-	return &CookieFile{name, cookies}, nil
+	return &CookieFile{name, cookies, isJSON}, nil
+}
+
+// IsJSON tells a file in JSON from one in Netscape's format.
+func (f *CookieFile) IsJSON() bool { return f.isJSON }
+
+// IsEmpty reports whether it has no cookie, as when all its lines are comments.
+func (f *CookieFile) IsEmpty() bool { return len(f.cookies) == 0 }
+
+// Renewed returns its cookies as they are after a sign-in at an address has given fresh ones. Those of other sites
+// stay. The old ones of that host go, since they may be another account's.
+func (f *CookieFile) Renewed(address string, fresh []*http.Cookie) []*http.Cookie {
+	var cookies []*http.Cookie
+	signedInAt := weburl.Split(address).Hostname()
+	for _, c := range f.cookies {
+		isReplaced := slices.ContainsFunc(fresh, func(other *http.Cookie) bool {
+			return other.Name == c.name && other.Path == c.path && hostOfCookie(other.Domain) == c.host
+		})
+		if isReplaced || c.host == signedInAt {
+			continue
+		}
+		kept := &http.Cookie{
+			Name: c.name, Value: c.value, Domain: c.host, Path: c.path,
+			Secure: c.secure, HttpOnly: c.httpOnly, Expires: c.expires,
+		}
+		if c.subdomains {
+			kept.Domain = "." + c.host
+		}
+		cookies = append(cookies, kept)
+	}
+	return append(cookies, fresh...)
 }
 
 // AddTo puts the cookies that have not expired in a jar.

@@ -15,8 +15,16 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// Handler serves the files below root, with ranges. It lists no folder and never serves a store.
+// hiddenFolders hold a copy's store, or its history and the passwords of the places that it is pushed to.
+var hiddenFolders = []string{store.Folder, ".git", ".hg", ".svn", ".jj"}
+
+// Handler serves the files below root, with ranges. It lists no folder, and never serves a store or a repository.
 func Handler(root *os.Root) http.Handler {
+	return HandlerWithout(root, func(*os.Root, string) bool { return false })
+}
+
+// HandlerWithout is [Handler], but does not serve the files that are private either.
+func HandlerWithout(root *os.Root, isPrivate func(root *os.Root, name string) bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
 			w.Header().Set("Allow", "GET, HEAD")
@@ -45,7 +53,7 @@ func Handler(root *os.Root) http.Handler {
 		}
 		defer file.Close()
 		info, err := file.Stat()
-		if err != nil || !info.Mode().IsRegular() || isHidden(root, name) {
+		if err != nil || !info.Mode().IsRegular() || isHidden(root, name) || isPrivate(root, name) {
 			http.NotFound(w, r)
 			return
 		}
@@ -61,7 +69,8 @@ func exists(root *os.Root, name string) bool {
 	return err == nil
 }
 
-// isHidden reports whether a path is in a store, by any spelling, or passes through a symbolic link, which might lead there.
+// isHidden reports whether a path is in a hidden folder, by any spelling, or passes through a symbolic link, which
+// might lead there.
 func isHidden(root *os.Root, name string) bool {
 	if strings.ContainsAny(name, `\:`) {
 		return true
@@ -71,8 +80,11 @@ func isHidden(root *os.Root, name string) bool {
 		if err != nil || info.Mode()&fs.ModeSymlink != 0 {
 			return true
 		}
-		if kept, err := root.Lstat(path.Join(path.Dir(name), store.Folder)); err == nil && os.SameFile(info, kept) {
-			return true
+		for _, folder := range hiddenFolders {
+			hidden, err := root.Lstat(path.Join(path.Dir(name), folder))
+			if err == nil && os.SameFile(info, hidden) {
+				return true
+			}
 		}
 	}
 	return false

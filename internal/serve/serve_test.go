@@ -19,6 +19,7 @@ func TestHandler(t *testing.T) {
 	for name, content := range map[string]string{
 		"index.html": "home", "a b/index.html": "inner", "old/index.htm": "short", "bare/file.odd": "<html>", "film.mp4": "0123456789",
 		"a.mjs": "", "a.wasm": "", "a.svg": "", "a.css": "", ".sitekeep/ledger": "secret", "nested/.sitekeep/index.html": "secret",
+		".git/config": "secret", "nested/.hg/hgrc": "secret", ".well-known/security.txt": "public",
 	} {
 		if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, []byte(content), 0o644)); err != nil {
 			t.Fatal(err)
@@ -55,6 +56,10 @@ func TestHandler(t *testing.T) {
 		{target: "/%2esitekeep%2fledger", status: 404},
 		{target: "/old/..//.sitekeep/./ledger", status: 404},
 		{target: "/nested/.sitekeep/", status: 404},
+		{target: "/.git", status: 404},
+		{target: "/.git/config", status: 404},
+		{target: "/nested/.hg/hgrc", status: 404},
+		{target: "/.well-known/security.txt", status: 200, body: "public"},
 		{target: "/alias/ledger", status: 404},
 	} {
 		request, answer := httptest.NewRequest(cmp.Or(c.method, "GET"), c.target, nil), httptest.NewRecorder()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/serve"
+	"github.com/sitekeep/sitekeep/internal/session"
 )
 
 // contentRoutes serves the open copy and previews. Each lies below a secret of its
@@ -20,7 +21,8 @@ func (s *Server) contentRoutes() http.Handler {
 			return
 		}
 		defer root.Close()
-		http.StripPrefix("/copy/"+current.copySecret, serve.Handler(root)).ServeHTTP(w, r)
+		files := serve.HandlerWithout(root, session.IsUsersCookieFile)
+		http.StripPrefix("/copy/"+current.copySecret, files).ServeHTTP(w, r)
 	})
 	mux.HandleFunc("GET /report/{secret}", func(w http.ResponseWriter, r *http.Request) {
 		if current := s.desk.snapshot(); r.PathValue("secret") == current.copySecret && current.report != nil {
