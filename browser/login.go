@@ -48,6 +48,10 @@ type visible struct {
 	root    session
 }
 
+// keepSession is the preference "Continue where you left off". Without it, Chrome deletes the cookies of a session as
+// its last window closes, before they can be read.
+const keepSession = `{"session": {"restore_on_startup": 1}}`
+
 func startVisible(path string, flags ...string) (v visible, err error) {
 	if err := CheckDisplay(); err != nil {
 		return v, err
@@ -58,7 +62,8 @@ func startVisible(path string, flags ...string) (v visible, err error) {
 		}
 	}
 	// With these it outlives its last window, and can still be asked for the cookies.
-	if v.process, err = startProcess(v.path, append(flags, "--no-startup-window", "--keep-alive-for-test")); err != nil {
+	flags = append(flags, "--no-startup-window", "--keep-alive-for-test")
+	if v.process, err = startProcessWith(v.path, flags, keepSession); err != nil {
 		return v, fmt.Errorf("starting %s: %w", v.path, err)
 	}
 	v.root = session{conn: newConn(v.process.pipe)}
@@ -72,26 +77,55 @@ func (v visible) show(ctx context.Context, address string, done <-chan struct{})
 	}
 	var cookies []*http.Cookie
 	// A browser that the person quits is gone before it can be asked, so it is asked all along.
-	for last := false; ; {
-		if jar, err := cdp.Call(ctx, v.root, storage.GetCookies, storage.GetCookiesParams{}); err == nil &&
-			(len(jar.Cookies) > 0 || !last) {
-			cookies = nil
-			for _, c := range jar.Cookies {
-				cookies = append(cookies, &http.Cookie{
-					Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path,
-					Secure: c.Secure, HttpOnly: c.HTTPOnly, Expires: time.Unix(int64(c.Expires), 0),
-				})
-			}
+	for isDone := false; ; {
+		latest, err := v.cookies(ctx)
+		isOpen := v.hasWindow(ctx)
+		if err == nil && isOpen {
+			cookies = latest
+		} else { // a browser that refuses keepSession has just deleted some
+			cookies = withLatest(cookies, latest)
 		}
-		if last {
-			return cookies, ctx.Err()
+		if isDone || !isOpen {
+			break
 		}
 		select {
 		case <-time.After(200 * time.Millisecond):
-			open, err := cdp.Call(ctx, v.root, target.GetTargets, target.GetTargetsParams{})
-			last = err != nil || !slices.ContainsFunc(open.TargetInfos, func(info *target.Info) bool { return info.Type == "page" })
 		case <-done:
-			last = true
+			isDone = true
 		}
 	}
+	if latest, err := v.cookies(ctx); err == nil { // one may have come between the last reading and the window's end
+		cookies = withLatest(cookies, latest)
+	}
+	return cookies, ctx.Err()
+}
+
+func (v visible) hasWindow(ctx context.Context) bool {
+	open, err := cdp.Call(ctx, v.root, target.GetTargets, target.GetTargetsParams{})
+	return err == nil && slices.ContainsFunc(open.TargetInfos, func(info *target.Info) bool { return info.Type == "page" })
+}
+
+func (v visible) cookies(ctx context.Context) ([]*http.Cookie, error) {
+	jar, err := cdp.Call(ctx, v.root, storage.GetCookies, storage.GetCookiesParams{})
+	if err != nil {
+		return nil, err
+	}
+	var cookies []*http.Cookie
+	for _, c := range jar.Cookies {
+		cookies = append(cookies, &http.Cookie{
+			Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path,
+			Secure: c.Secure, HttpOnly: c.HTTPOnly, Expires: time.Unix(int64(c.Expires), 0),
+		})
+	}
+	return cookies, nil
+}
+
+// withLatest returns the latest cookies, and those earlier ones that they do not replace.
+func withLatest(earlier, latest []*http.Cookie) []*http.Cookie {
+	earlier = slices.DeleteFunc(earlier, func(old *http.Cookie) bool {
+		return slices.ContainsFunc(latest, func(c *http.Cookie) bool {
+			return c.Name == old.Name && c.Domain == old.Domain && c.Path == old.Path
+		})
+	})
+	return append(earlier, latest...)
 }

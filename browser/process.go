@@ -77,7 +77,11 @@ type process struct {
 	release func() // ends every process of the browser
 }
 
-func startProcess(path string, flags []string) (_ *process, err error) {
+func startProcess(path string, flags []string) (*process, error) {
+	return startProcessWith(path, flags, "")
+}
+
+func startProcessWith(path string, flags []string, preferences string) (_ *process, err error) {
 	p := &process{output: &tail{}}
 	if p.profile, err = os.MkdirTemp("", profilePrefix); err != nil {
 		return nil, err
@@ -89,6 +93,9 @@ func startProcess(path string, flags []string) (_ *process, err error) {
 		}
 	}()
 	if err := p.lock.Lock(); err != nil {
+		return nil, err
+	}
+	if err := writePreferences(p.profile, preferences); err != nil {
 		return nil, err
 	}
 	flags = append(append([]string{"--user-data-dir=" + p.profile}, commonFlags...), flags...)
@@ -167,4 +174,16 @@ func (t *tail) String() string {
 			"or for sites that you trust add --no-sandbox or set " + NoSandboxVariable + "=1)"
 	}
 	return t.last
+}
+
+// writePreferences gives a new profile the settings that no flag can, as JSON. Empty ones leave it as it is.
+func writePreferences(profile, preferences string) error {
+	if preferences == "" {
+		return nil
+	}
+	folder := filepath.Join(profile, "Default")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, "Preferences"), []byte(preferences), 0o600)
 }
