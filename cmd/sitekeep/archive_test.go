@@ -34,7 +34,8 @@ func TestASiteComesBackFromItsArchive(t *testing.T) {
 		expectExit(t, 0, "export", in("live"), "--format", strings.Split(file, ".")[1], "-o", in(file))
 		before, back := len(site.Requests()), in(file+".copy")
 		out := expectExit(t, 0, "--from", in(file), "-o", back)
-		copytest.WantText(t, file, out, "Started at "+site.URL+"/,", "The archive lacks 1 address, such as "+site.URL+"/left-out.html")
+		copytest.WantText(t, file, out, "Started at "+site.URL+"/,", "Not in the archive: 1 address",
+			site.URL+"/left-out.html: the archive does not have it")
 		copytest.WantText(t, "the unlinked page", sitetest.Tree(t, back)["unlinked.html"], "Alone")
 		reader.Check(t, sitetest.FromDisk, back, "index.html", sitetest.Check{Get: "$('out').textContent", Want: "Posted,<html>For me"})
 		copytest.WantText(t, "an update", expectExit(t, 0, "-o", back, "--verify", "none"), "0 new, 0 changed, 0 gone")

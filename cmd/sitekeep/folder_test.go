@@ -89,7 +89,7 @@ func TestBodiesThatWereSpoiltThroughALink(t *testing.T) {
 	}
 	g.write(linkedIcon, "edited")
 	g.write("a.png", "edited")
-	wantText(t, g.rebuild(exitIncomplete, "--overwrite"), "2 files could not be restored")
+	wantText(t, g.rebuild(exitIncomplete, "--overwrite"), "Could not be written again: 2 files")
 	tree := sitetest.Tree(t, g.dir)
 	if tree[linkedIcon] != g.icon || tree["a.png"] != "edited" {
 		t.Error("the icon must come back from its twin, and the photo, which has no original, must stay")

@@ -144,7 +144,7 @@ func (t *Tally) addLeftOut(v *crawl.Visit, item Item) {
 	case v.Rule == crawl.RuleForm && v.Kept:
 	case v.Rule == crawl.RuleForm:
 		t.forms = append(t.forms, Item{URL: v.URL, Reason: "a form is sent there", From: v.Via})
-	case v.Role.Has(crawl.Start):
+	case v.Role.Has(crawl.Start) && v.Rule != crawl.RuleType: // under --accept pdf, a start page is only read for links
 		t.Findings.Add(Failed, "", item)
 	case v.Act != "" && kind == LeftAlone:
 		t.addAct(v.Act, item)
