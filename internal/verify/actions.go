@@ -100,7 +100,7 @@ func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observa
 	if !got.Found {
 		return explainIf(original == nil || original.Found, "the control is not there")
 	}
-	for _, address := range got.Failed {
+	for _, address := range slices.Concat(got.Failed, c.dropped(ctx, trial.edge.Requests)) {
 		if live, isFault := c.failure(ctx, page, address, expected); isFault && !trial.edge.Withheld {
 			return "failed to load " + live
 		}
@@ -166,6 +166,6 @@ func (c *Checker) linkTrials(ctx context.Context, page Page, w *browser.Window) 
 }
 
 func (c *Checker) isKept(ctx context.Context, address string) bool {
-	entry, _ := c.Store.Entry(ctx, weburl.Key(address))
+	entry := c.entry(ctx, weburl.Key(address))
 	return entry.Visit != nil && entry.Visit.Kept && entry.Response.Good() != nil
 }

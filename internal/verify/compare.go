@@ -31,7 +31,11 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got crawl.Lo
 		problems = append(problems, Problem{Kind: kind, Page: page.Path, Detail: detail})
 	}
 	excused := 0
-	for _, address := range got.Failed {
+	failed := got.Failed
+	if page.followsLinks { // or else it is frozen, and asks for nothing
+		failed = slices.Concat(failed, without(c.dropped(ctx, expected.Failed), failed))
+	}
+	for _, address := range failed {
 		if what, isFault := c.failure(ctx, page, address, expected); isFault {
 			add(FailedRequest, what)
 		} else {
@@ -67,33 +71,6 @@ func (c *Checker) failure(ctx context.Context, page Page, address string, expect
 		address = weburl.Unescape(live)
 	}
 	return strings.TrimPrefix(weburl.Unescape(address), "file://"+c.absolute(".")+"/"), !c.isExcused(ctx, page, address, expected)
-}
-
-// isExcused reports whether a failed request is no fault of the copy: the site itself
-// failed it, the user left it out, or it is a call to another site that was different at capture.
-func (c *Checker) isExcused(ctx context.Context, page Page, address string, expected crawl.Look) bool {
-	switch {
-	case strings.Contains(address, replay.Missing), strings.HasPrefix(address, "blob:"):
-		return true // the runtime reports these by their live addresses
-	case strings.HasPrefix(address, "file:"), strings.HasPrefix(address, origin):
-		// A site may name a file on its author's disk, which no reader ever had.
-		return strings.HasSuffix(address, "/favicon.ico") || slices.Contains(expected.Failed, address)
-	}
-	key := weburl.Key(address)
-	if slices.ContainsFunc(expected.Failed, func(other string) bool { return placeOf(other) == placeOf(key) }) {
-		return true
-	}
-	isLongPoll := func(caveat crawl.Caveat) bool {
-		return caveat.Kind == crawl.SlowAnswer && caveat.Subject == placeOf(key)
-	}
-	if own, _ := c.Store.Entry(ctx, page.Key); own.Visit != nil && slices.ContainsFunc(own.Visit.Caveats, isLongPoll) {
-		return true // the site never answered it either
-	}
-	key, _ = c.Store.Nearest(crawl.Request{URL: key})
-	if entry, _ := c.Store.Entry(ctx, key); entry.Visit != nil {
-		return !entry.Visit.Kept
-	}
-	return weburl.Split(key).Domain() != weburl.Split(page.Key).Domain()
 }
 
 // missingWords returns the words of one text that another lacks, and how many it has in all.

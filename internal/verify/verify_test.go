@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +29,8 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
 	copytest.WantVerdict(t, r, report.Incomplete)
-	copytest.WantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot), "do nothing on 1 page", "1 page will not work from disk")
+	copytest.WantText(t, "what a reader cannot do", fmt.Sprint(r.Cannot),
+		"do nothing: 1 page", "Work only from a web server: 1 page")
 	copytest.WantListed(t, "Frozen", r.Of(report.Frozen), site.URL+"/bound.html")
 	copytest.WantListed(t, "what needs a server", r.Of(report.NeedServe), "hosted.html")
 	tree := sitetest.Tree(t, r.Output)
@@ -78,8 +78,8 @@ func TestVerifyNamesAFailedAction(t *testing.T) {
 		tides.onclick = () => { if (new Error().stack.includes('127.0.0.1')) second.textContent = 'High water at noon' }</script>`})
 	r := copytest.Of(t, site.URL, mirror.Options{})
 	copytest.WantVerdict(t, r, report.Broken)
-	if want := []string{"Clicking “Tides” does not work on 1 page."}; !slices.Equal(r.Cannot, want) {
-		t.Errorf("it says %q, want %q", r.Cannot, want)
+	if want := "1 fault. Clicking “Tides” does not work"; len(r.Cannot) != 1 || !strings.Contains(r.Cannot[0], want) {
+		t.Errorf("it says %q, want only %q", r.Cannot, want)
 	}
 	if v := r.Verification; v.Tried < 2 || v.Tried != v.Actions || r.Of(report.Frozen).Count > 0 {
 		t.Errorf("verification gave %+v, and froze %v", v, r.Of(report.Frozen).Items)
@@ -178,7 +178,7 @@ func TestVerifyNamesWhatWasDeleted(t *testing.T) {
 			t.Fatal(err)
 		}
 		copytest.WantVerdict(t, r, want)
-		return fmt.Sprint(r.Verification.Problems)
+		return copytest.Troubles(r)
 	}
 	verify(report.Complete)
 	for _, name := range []string{copytest.Picture(1), copytest.Picture(2), "tides.json"} {
@@ -187,5 +187,17 @@ func TestVerifyNamesWhatWasDeleted(t *testing.T) {
 		}
 	}
 	copytest.WantText(t, "the problems", verify(report.Broken),
-		copytest.Picture(1)+" (asked for by still.html)", copytest.Picture(2), "tides.json")
+		copytest.Picture(1)+" (from still.html)", copytest.Picture(2), "tides.json")
+}
+
+func TestARequestThatALimitDroppedIsAFault(t *testing.T) {
+	t.Parallel()
+	site := sitetest.Serve(t, sitetest.Files{
+		"/": copytest.Head + `<h1>Tides</h1><script>
+			fetch('tides' + '.js' + 'on?ports=' + 'dover,'.repeat(2000)).catch(() => {})</script>`,
+		"/tides.json": `["noon"]`,
+	})
+	r := copytest.Of(t, site.URL, mirror.Options{})
+	copytest.WantVerdict(t, r, report.Broken)
+	copytest.WantText(t, "the problems", fmt.Sprint(r.Verification.Problems), "tides.json")
 }

@@ -172,9 +172,11 @@ func TestContentIsWholeAndJunkIsCut(t *testing.T) {
 			if kept != c.kept || result.Pages > c.mostPages {
 				t.Errorf("kept %d in %d pages, want %d in at most %d", kept, result.Pages, c.kept, c.mostPages)
 			}
-			isNamed := slices.ContainsFunc(result.Of(report.Cut).Items, func(item report.Item) bool { return item.URL == c.cut })
+			isNamed := slices.ContainsFunc(result.Findings, func(f report.Finding) bool {
+				return f.Kind == report.Cut && f.Subject == c.cut
+			})
 			if isNamed != (c.cut != "") || c.cut == "" && result.Of(report.Cut).Count > 0 {
-				t.Errorf("cut %v, want %q", result.Of(report.Cut).Items, c.cut)
+				t.Errorf("found %v, want %q cut", result.Findings, c.cut)
 			}
 		})
 	}
