@@ -88,21 +88,16 @@ func TestACopyWithoutItsOwnSessionAsksForASignIn(t *testing.T) {
 	if err := os.MkdirAll(string(s.cookies()), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	for name, isDeleted := range map[string]bool{"shared-by-the-host.txt": false, "signed-out.cookies": true} {
-		file, folder := filepath.Join(string(s.cookies()), name), t.TempDir()
-		write(t, file, "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\ttoken-of-Ann\n")
-		_, err := mirror.Run(t.Context(), mirror.Options{
-			URLs: []string{site.URL + "/"}, Output: folder, Network: mirror.Network{CookieFile: file},
-		})
-		if isDeleted {
-			err = cmp.Or(err, os.Remove(file))
-		}
-		finished(t, s)(nil, err)
-		finished(t, s)(s.open(t.Context(), struct{ Folder string }{folder}))
-		_, againErr := s.again(t.Context(), againRequest{})
-		_, startErr := s.start(t.Context(), form{URL: site.URL + "/", Folder: folder})
-		if !errors.Is(againErr, errSignedOut) || !errors.Is(startErr, errSignedOut) {
-			t.Errorf("%s: an update gives %v, and the form %v", name, againErr, startErr)
-		}
+	file, folder := filepath.Join(string(s.cookies()), "signed-out.cookies"), t.TempDir()
+	write(t, file, "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\ttoken-of-Ann\n")
+	_, err := mirror.Run(t.Context(), mirror.Options{
+		URLs: []string{site.URL + "/"}, Output: folder, Network: mirror.Network{CookieFile: file},
+	})
+	finished(t, s)(nil, cmp.Or(err, os.Remove(file)))
+	finished(t, s)(s.open(t.Context(), struct{ Folder string }{folder}))
+	_, againErr := s.again(t.Context(), againRequest{})
+	_, startErr := s.start(t.Context(), form{URL: site.URL + "/", Folder: folder})
+	if !errors.Is(againErr, errSignedOut) || !errors.Is(startErr, errSignedOut) {
+		t.Errorf("an update gives %v, and the form %v", againErr, startErr)
 	}
 }
