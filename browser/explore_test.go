@@ -176,7 +176,8 @@ func TestExploringChangesNothingOnTheServer(t *testing.T) {
 	}
 	copytest.WantCounts(t, site, 2, "/find") // once for each choice
 	copytest.WantCounts(t, other, 0, "/pics/9.png")
-	copytest.WantText(t, "what needs the server", fmt.Sprint(r.Of(report.LiveOnly).Items), "POST "+site.URL+"/vote", "DELETE "+site.URL+"/item")
+	copytest.WantText(t, "what needs the server", fmt.Sprint(r.Of(report.LiveOnly).Items),
+		site.URL+"/vote: a POST", site.URL+"/item: a DELETE")
 }
 
 func TestRefreshedPictureIsNoProgress(t *testing.T) {

@@ -57,6 +57,9 @@ func (t *Tally) addOutcome(entry crawl.Entry) {
 		if v.Rule == crawl.RuleUnguessed {
 			t.Findings.Add(Unguessed, "", item)
 		}
+		if v.Rule == crawl.RuleUnsafe && v.Act != "" { // such as the choices of a poll's form, which are guesses
+			t.addAct(v.Act, item)
+		}
 	}
 }
 
