@@ -16,6 +16,7 @@ import (
 	"time"
 	"unique"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/klauspost/compress/flate"
 
 	"github.com/sitekeep/sitekeep/internal/mediatype"
@@ -37,27 +38,30 @@ type request struct {
 	forScript bool
 }
 
-// recent holds the last few hundred values, by each of their names.
-type recent[T any] struct{ young, old map[string]T }
+// maxRecentNames is enough for several hundred records, since each has up to three names.
+const maxRecentNames = 2000
 
-func (r *recent[T]) put(value T, names ...string) {
-	if len(r.young) > 1000 || r.young == nil {
-		r.young, r.old = map[string]T{}, r.young
-	}
+// recent holds the last values, by each of their names.
+type recent[T any] struct{ *lru.Cache[string, T] }
+
+func newRecent[T any]() recent[T] {
+	cache, _ := lru.New[string, T](maxRecentNames) // only a size below 1 is refused
+	return recent[T]{cache}
+}
+
+func (r recent[T]) put(value T, names ...string) {
 	for _, name := range names {
-		r.young[name] = value
+		r.Add(name, value)
 	}
 }
 
 // take returns the value of the first name that has one.
-func (r *recent[T]) take(names ...string) (value T, found bool) {
+func (r recent[T]) take(names ...string) (value T, found bool) {
 	for _, name := range names {
-		for _, table := range []map[string]T{r.young, r.old} {
-			if held, has := table[name]; has && !found && name != "" {
-				value, found = held, true
-			}
-			delete(table, name)
+		if held, has := r.Peek(name); has && !found && name != "" {
+			value, found = held, true
 		}
+		r.Remove(name)
 	}
 	return value, found
 }
@@ -66,6 +70,7 @@ func (r *recent[T]) take(names ...string) (value T, found bool) {
 func (v *volume) index(ctx context.Context) (records int, err error) {
 	v.checkpoints = map[int64][]flate.InflateCheckpoint{}
 	s, c := &scan{volume: v, content: bufio.NewReaderSize(nil, 32<<10)}, v.cursorAt(0)
+	s.answers, s.requests = newRecent[*memento](), newRecent[request]()
 	for isLost := false; ctx.Err() == nil; {
 		if !v.isDeflated && errors.Is(skipBlank(c.Reader), io.EOF) {
 			break
