@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/frontier"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
-	"github.com/sitekeep/sitekeep/internal/worth"
 )
 
 // New returns a crawler. Its policy and its parts never change.
@@ -51,7 +51,7 @@ type Crawler struct {
 	lateReads          parallel.Failures   // of the scripts that templates reads when it needs them
 	models             sync.Map            // a rendering of each kind of page
 	tabs               *semaphore.Weighted // see awaitTab
-	planner            *worth.Planner[crawl.Task]
+	frontier           *frontier.Frontier[crawl.Task]
 	round              int
 }
 
@@ -157,7 +157,7 @@ func (c *Crawler) Visit(ctx context.Context, t crawl.Task) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	err = c.holdBack(ctx, &result)
+	c.holdBack(&result)
 	for _, spared := range result.recalled {
 		spared.Recalled, spared.Number = true, 0
 		result.Found = append(result.Found, spared)
@@ -230,11 +230,10 @@ type Result struct {
 	// Response is the last answer, after any redirects.
 	Response *crawl.Response
 	Found    []crawl.Task
-	// Finding, if not nil, has the links that wait for a later round. See [Policy.Rounds].
-	Finding *Finding
+	// Lesson, if not nil, has the links that wait for a later round. See [Policy.Rounds].
+	Lesson *Lesson
 
 	page       *crawl.Page
-	isTool     bool
 	passedWall bool
 	recalled   []crawl.Task
 }

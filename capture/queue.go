@@ -22,6 +22,8 @@ func PriorityOf(t crawl.Task) priority {
 	switch named := mediatype.ByExtension(p.Ext()); {
 	case t.IsCut || t.Twin != "":
 		return priorityDisplayed // it takes no time
+	case t.Number == 0 && p.Query != "" && t.Role.Has(crawl.Linked) && isDownload(p):
+		return priorityDisplayed // its address may be signed, and expire
 	case t.Number > 0 && p.Query != "":
 		return priorityPage
 	case !crawl.MayBePage(p) && !mediatype.IsDisplayed(named) && !mediatype.IsText(named):

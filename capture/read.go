@@ -57,19 +57,11 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	}
 	v.Title, v.Scripted, v.Fetches = page.Title, page.Scripted, page.Fetches
 	v.AddCaveats(page.Caveats...)
-	result.page, result.isTool = page, page.Scripted && c.isTool(v.Task, page)
-	twin, err := c.twinOf(ctx, v, page)
-	if err != nil {
-		return err
-	} else if twin != "" {
-		v.BecomeTwin(twin)
-	}
+	result.page = page
 	text := func() string { return plaintext.Of(content, response.ContentType()) }
 	if c.parts.Browser != nil && !v.Role.Has(crawl.Resource|crawl.Sitemap) && !response.Written && c.canRun(page, response) {
-		if !result.isTool && c.boundary.isOurs(address) {
+		if c.boundary.isOurs(address) {
 			doc.Explore = c.policy.Explore
-		} else if result.isTool && c.policy.Explore > crawl.ExploreNothing {
-			v.AddCaveats(crawl.Caveat{Kind: crawl.OnlyLoaded})
 		}
 		shown, err := c.show(ctx, result, doc, page, mayRender)
 		if err != nil {
@@ -97,7 +89,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 		drop(crawl.LeaveOut(crawl.RuleKeyword, "its text does not have --keyword %s", keyword))
 		return nil
 	}
-	result.Found = c.tasks(v.Task, page.Links, text)
+	result.Found = c.tasks(v.Task, page.Links)
 	return nil
 }
 
@@ -117,13 +109,13 @@ func (c *Crawler) canRun(page *crawl.Page, response *crawl.Response) bool {
 }
 
 // tasks turns a document's links into tasks, each once.
-func (c *Crawler) tasks(from crawl.Task, links []crawl.Link, text func() string) []crawl.Task {
+func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 	type identity struct {
 		key  string
 		role crawl.Role
 	}
 	met := map[identity]int{{from.Key, from.Role}: -1} // by their places among the tasks
-	series := newSeries(from, text)
+	ownShape := shape(from.URL)
 	folder := from.Folder
 	if folder == "" {
 		p := weburl.Split(from.URL)
@@ -144,7 +136,7 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link, text func() string)
 		}
 		address := weburl.WithoutFragment(link.URL)
 		t := crawl.Task{Key: link.Key, URL: address, Role: link.Role, Via: from.URL, Label: link.Label, Depth: from.Depth}
-		t.NoFollow, t.Chosen, t.InStyle = link.NoFollow, link.Choice, link.InStyle
+		t.NoFollow = link.NoFollow
 		if link.PerPage {
 			t.Name = name
 		}
@@ -163,7 +155,7 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link, text func() string)
 			if i < 0 {
 				continue
 			}
-			if tasks[i].InStyle = tasks[i].InStyle && t.InStyle; tasks[i].Label == "" && t.Label != "" { // a picture, and then the title
+			if tasks[i].Label == "" && t.Label != "" { // a picture, and then the title
 				tasks[i].Label, tasks[i].NoFollow = t.Label, t.NoFollow
 			}
 			continue
@@ -174,7 +166,9 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link, text func() string)
 			if c.policy.Scope.MaxDepth > 0 { // otherwise a shorter way to a page is no reason to visit it again
 				t.Depth++
 			}
-			series.extend(&t)
+			if strings.Contains(ownShape, "#") && shape(t.URL) == ownShape {
+				t.Chain = from.Chain + 1
+			}
 		case t.Role == crawl.Resource && mediatype.ByExtension(p.Ext()) == mediatype.Script && c.boundary.isHome(weburl.Split(folder)):
 			t.Folder = folder
 			fallthrough

@@ -42,18 +42,18 @@ func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule
 		go c.work(ctx, todo, done)
 	}
 	var unrendered []crawl.Task // for one more try at the end, when the machine is idle
-	var findings []Finding
+	var lessons []Lesson
 	for retried, later := false, 0; ; {
 		for ctx.Err() == nil && q.awaitsRound() {
-			next := c.NextRound(findings)
-			if findings = nil; next == nil {
+			next := c.NextRound(lessons)
+			if lessons = nil; next == nil {
 				break
 			}
 			if fresh, err = c.parts.Ledger.Record(ctx, nil, next); err != nil {
 				stop(err)
 			}
 			q.add(fresh)
-			later = c.planner.Promising()
+			later = c.frontier.Promising()
 		}
 		if then := schedule.Then; q.active()+q.size() == 0 && then != nil && ctx.Err() == nil {
 			schedule.Then = nil
@@ -93,8 +93,8 @@ func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule
 		}
 		q.finish(f.task, f.result.IsPage() && f.result.Response.Pass == c.policy.Epoch.Pass && q.countOnce(f.task.Key))
 		q.add(f.result.Found)
-		if f.result.Finding != nil {
-			findings = append(findings, *f.result.Finding)
+		if f.result.Lesson != nil {
+			lessons = append(lessons, *f.result.Lesson)
 		}
 		if f.result.Visit.IsUnrendered() {
 			unrendered = append(unrendered, f.task)
@@ -103,11 +103,11 @@ func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule
 			schedule.Ended(f.result, q.size()+later)
 		}
 	}
-	q.add(c.NextRound(findings))
-	if c.planner != nil {
-		q.add(c.planner.Waiting())
+	q.add(c.NextRound(lessons))
+	if c.frontier != nil {
+		q.add(c.frontier.Waiting())
 	}
-	c.planner = nil // it is most of a large crawl's memory, which writing the copy now needs
+	c.frontier = nil // it is most of a large crawl's memory, which writing the copy now needs
 	return c.leave(ctx, &q)
 }
 

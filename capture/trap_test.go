@@ -58,7 +58,7 @@ func TestTrapsCostOnlyThemselves(t *testing.T) {
 			http.Redirect(w, r, "/trap/?"+r.URL.RawQuery+"x", http.StatusFound)
 		}, mirror.Network{}, "redirects never end"},
 		"repeating path":  {page(`<a href=more/>more</a>`), mirror.Network{}, "--max-repeats"},
-		"calendar":        {counting("month", `No events <a href="?month=%d">next</a>`), mirror.Network{}, "endless calendar"},
+		"calendar":        {counting("month", `No events <a href="?month=%d">next</a>`), mirror.Network{}, "--max-chain"},
 		"frame in itself": {counting("n", `<iframe src="?n=%d"></iframe>`), mirror.Network{}, "--max-nesting"},
 		"long address":    {page(`<a href="?` + strings.Repeat("x", 9000) + `">long</a>`), mirror.Network{}, "--max-url-length"},
 		"compression bomb": {func(w http.ResponseWriter, r *http.Request) {
@@ -79,8 +79,8 @@ func TestTrapsCostOnlyThemselves(t *testing.T) {
 				}
 				return trapped
 			})
-			uncut := crawl.Scope{NoCut: true}
-			r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser, Network: c.network, Scope: uncut})
+			uncut, limits := crawl.Scope{NoCut: true}, crawl.Limits{MaxChain: 40}
+			r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser, Network: c.network, Scope: uncut, Limits: limits})
 			copytest.WantText(t, "the report", copytest.Troubles(r), "/trap/", c.named)
 			if sitetest.Tree(t, r.Output)["good.html"] != "good" || r.Files > 50 {
 				t.Errorf("the good page is missing, or %d files are too many", r.Files)

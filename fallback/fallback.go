@@ -55,7 +55,7 @@ func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*c
 	page := &crawl.Page{
 		URL: doc.URL, Title: parsed.Title, Scripted: parsed.Scripted, Fetches: parsed.Scripted && fetches(doc.Content),
 		Transformed: parsed.Transformed, Links: make([]crawl.Link, 0, len(parsed.Refs)),
-		Lines: parsed.Lines, Robots: parsed.Robots, AsksForText: parsed.AsksForText,
+		Lines: parsed.Lines,
 	}
 	var perPage []crawl.Link
 	confirmed := confirmedAddresses(parsed.Refs)
@@ -65,13 +65,10 @@ func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*c
 			continue
 		}
 		page.Links = append(page.Links, crawl.Link{
-			URL: ref.URL, Role: role, Label: ref.Label, Picture: ref.Picture, NoFollow: ref.NoFollow, InStyle: ref.In == rewrite.InStyle,
+			URL: ref.URL, Role: role, Label: ref.Label, Picture: ref.Picture, NoFollow: ref.NoFollow,
 		})
 		if ref.IsConfirmed && confirmed[ref.URL] {
 			page.Links[len(page.Links)-1].Act = acts.Confirmed
-		}
-		if ref.IsCanonical {
-			page.Canonical = weburl.WithoutFragment(ref.URL)
 		}
 		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script && !doc.Role.Has(crawl.Module) { // a module goes by its own address
 			act := page.Links[len(page.Links)-1].Act

@@ -44,9 +44,6 @@ func choicesOf(form rewrite.Form) (links []crawl.Link) {
 			// The site never linked to it, so it is no dead link if it is not there.
 			link := crawl.Link{URL: form.Action + "?" + strings.Join(pairs, "&"), Role: crawl.Guess | crawl.Chosen}
 			link.Act = act
-			if choice != nil {
-				link.Choice = field.Name + "=" + *choice
-			}
 			links = append(links, link)
 		}
 	}

@@ -43,8 +43,8 @@ func (w *worker) Work(_ context.Context, job *river.Job[visitArgs]) error {
 	w.cluster.running.Store(job.ID, true)
 	defer w.cluster.running.Delete(job.ID)
 	result, err := w.crawler.Visit(w.lifetime, job.Args.Task)
-	if err == nil && result.Finding != nil {
-		err = w.cluster.putFinding(w.lifetime, job.Args.Task, result.Finding)
+	if err == nil && result.Lesson != nil {
+		err = w.cluster.putLesson(w.lifetime, job.Args.Task, result.Lesson)
 	}
 	if err == nil {
 		_, err = w.cluster.Record(w.lifetime, &result.Visit, result.Found)

@@ -49,11 +49,8 @@ type Page struct {
 	Transformed bool
 	// Links are the addresses that it refers to, whether or not they were requested.
 	Links []Link
-	// Lines are the pieces of its text between tags. Robots is its advice to them, and Canonical the address that it names as its own.
-	Lines             []string
-	Robots, Canonical string
-	// AsksForText reports whether it has a text area or a password field.
-	AsksForText bool
+	// Lines are the pieces of its text between tags.
+	Lines []string
 
 	// The rest is known only to a browser.
 
@@ -97,10 +94,6 @@ type Link struct {
 	Recorded bool `json:"recorded,omitempty"`
 	// NoFollow marks a link that the site advises robots against, or does not show to readers.
 	NoFollow bool `json:"-"`
-	// InStyle marks what only a style names, and what the page may therefore never load.
-	InStyle bool `json:"-"`
-	// Choice is, for a Chosen link, what was chosen in its form, such as "month=3".
-	Choice string `json:"-"`
 	// Picture is the address of an ImageMap's picture.
 	Picture string `json:"-"`
 	// PerPage marks a script's string, which is relative to whichever page runs the script. URL is not resolved.

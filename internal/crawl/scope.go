@@ -67,7 +67,6 @@ type Limits struct {
 	// MaxRepeats is how often a run of path segments or a query parameter may repeat in one address.
 	MaxRepeats int `json:"maxRepeats,omitempty"`
 	// MaxChain is the longest run of links whose addresses differ only in their numbers.
-	// A run of dated pages that all say the same ends after a fiftieth of it.
 	MaxChain int `json:"maxChain,omitempty"`
 	// MaxParseSize is the largest document, in bytes, that is read for references.
 	MaxParseSize int64 `json:"maxParseSize,omitempty"`
@@ -79,7 +78,7 @@ func (l Limits) WithDefaults() Limits {
 		MaxURLLength: cmp.Or(l.MaxURLLength, 8000),
 		MaxNesting:   cmp.Or(l.MaxNesting, 30),
 		MaxRepeats:   cmp.Or(l.MaxRepeats, 3),
-		MaxChain:     cmp.Or(l.MaxChain, 2000),
+		MaxChain:     cmp.Or(l.MaxChain, 10000),
 		MaxParseSize: cmp.Or(l.MaxParseSize, 64<<20),
 	}
 }

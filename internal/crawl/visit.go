@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
 )
@@ -25,9 +24,6 @@ type Task struct {
 	Nesting int `json:"nesting,omitempty"`
 	// Chain counts the links just before this one whose addresses differ from it only in their numbers.
 	Chain int `json:"chain,omitempty"`
-	// Echoes counts how many of those pages had the same text but for dates and numbers, and Gist is a hash of that text.
-	Echoes int    `json:"echoes,omitempty"`
-	Gist   uint32 `json:"gist,omitempty"`
 	// Name is, for a guess that is tried from the folder of each page that runs a script, the string in that script.
 	Name string `json:"name,omitempty"`
 	// Folder is, for a script, the folder of the page that runs it.
@@ -41,9 +37,6 @@ type Task struct {
 	// Recorded says that a person loaded it, or a page that needs it. See [Recording].
 	Recorded bool `json:"recorded,omitempty"`
 	Choice   `json:"choice,omitzero"`
-	// Chosen and InStyle are as [Link.Choice] and [Link.InStyle]. They matter only until the task is queued.
-	Chosen  string `json:"-"`
-	InStyle bool   `json:"-"`
 }
 
 // Identity returns what two tasks share when visiting both would be doing the same work twice.
@@ -51,9 +44,6 @@ func (t Task) Identity() string {
 	identity := t.Key + " " + t.Role.String() + " " + t.Folder
 	if t.Act != "" { // another page may link to it with no question
 		identity += " acts"
-	}
-	if t.ForTool {
-		identity += " " + strconv.FormatBool(t.IsCut)
 	}
 	if t.Accepted || t.Recorded || t.Recalled {
 		identity += fmt.Sprint(" ", t.Accepted, t.Recorded, t.Recalled)
@@ -154,10 +144,6 @@ type Choice struct {
 	Shape   string `json:"shape,omitempty"`
 	IsNamed bool   `json:"named,omitempty"`
 	IsCut   bool   `json:"cut,omitempty"`
-	// MayBeTool says that the site's advice to robots tells its tools, such as an editor, from its pages.
-	MayBeTool bool `json:"mayBeTool,omitempty"`
-	// ForTool says that only a tool needs it. What it names and the tool never loaded, such as a thousand icons, is cut.
-	ForTool bool `json:"forTool,omitempty"`
 	// Twin is the address of the same page, if it is known to have another.
 	Twin string `json:"twin,omitempty"`
 }

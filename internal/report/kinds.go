@@ -51,6 +51,7 @@ const (
 	Refused     Kind = "refused"
 	Unclicked   Kind = "unclicked"
 	Cut         Kind = "cut"
+	Merged      Kind = "merged"
 	Endless     Kind = "endless"
 	Alike       Kind = "alike"
 	Untried     Kind = "untried"
@@ -165,6 +166,7 @@ var table = []row{
 	{Refused, BySite, "Private, and refused by the site", "address", "", "If you have an account, sign in with `sitekeep login`."},
 	{Unclicked, ByManners, "Nothing was clicked, since you are signed in", "", "", "--explore allows clicking."},
 	{Cut, ByTestedEstimate, "Left out, since a sample of them brought nothing new", "address", "", "--keep-shape takes one shape back, and --no-cut all."},
+	{Merged, ByTestedEstimate, "Lead to a saved page, since their parameters have never changed one", "link", "", "--keep-shape takes one shape back."},
 	{Endless, ByTestedEstimate, "Left out as part of an endless series", "address", "", ""},
 	{Alike, ByTestedEstimate, "Not explored, since pages like them brought nothing new", "page", "", "--browser always explores each."},
 	{Untried, ByTestedEstimate, "Not tried, since controls like them brought nothing new", "control", "", ""},

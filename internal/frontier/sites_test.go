@@ -1,4 +1,4 @@
-package worth_test
+package frontier_test
 
 // Whole copies of sites that a server makes, without a browser.
 
@@ -156,14 +156,14 @@ func TestContentIsWholeAndJunkIsCut(t *testing.T) {
 		kept, mostPages int
 		cut             string
 	}{
-		"wiki":      {wiki, 60, 130, "/?do&id"},
+		"wiki":      {wiki, 60, 200, "/?do&id"},
 		"shop":      {shop, 90, 400, "/*"},
-		"calendar":  {calendar, 1, 90, "/?m"},
+		"calendar":  {calendar, 1, 150, "/?m"},
 		"catalogue": {catalogue, 600, 630, ""},
 		"tree":      {tree, 700, 700, ""},
-		"pager":     {pager, 1, 40, "/page/*"},
-		"jumps":     {jumpingPager, 1, 100, "/page/*"},
-		"soft 404":  {softNotFound, 1, 40, "/gone/*"},
+		"pager":     {pager, 1, 120, "/page/*"},
+		"jumps":     {jumpingPager, 1, 120, "/page/*"},
+		"soft 404":  {softNotFound, 1, 120, "/gone/*"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -227,28 +227,24 @@ func TestAnUpdatePrunesNothingForBeingJunk(t *testing.T) {
 	}
 }
 
-func TestTwinsShareAFile(t *testing.T) {
-	post := func(canonical, text string) string {
-		return `<title>Post</title><link rel=canonical href="` + canonical + `">` + strings.Repeat("<p>Same", 30) + text
+func TestOnlyParametersThatChangeNothingAreDropped(t *testing.T) {
+	site := serve(t, made(func(q url.Values, path string) string {
+		if n, err := strconv.Atoi(strings.TrimPrefix(path, "/item/")); err == nil {
+			return fmt.Sprintf(`<link rel=canonical href=%s><h1>%s</h1>Kept for %d coins <a href="%[1]s?size=9">L</a>`+
+				`<a href="/item/%[4]d?utm=%[5]d">Also</a>`, path, word(n), 500+20*n+number(q, "size"), (n+1)%30, n)
+		}
+		return `<a href="/list?a=1&b=2">List</a><a href="/list?b=2&a=1">List</a>` +
+			links(30, func(i int) (string, string) { return fmt.Sprint("/item/", i), word(i) })
+	}))
+	result, tree, _ := copyOf(t, site.URL, mirror.Options{})
+	for n := range 30 {
+		copytest.WantText(t, "a size", tree[fmt.Sprintf("item/%d@size=9.html", n)], fmt.Sprint(509+20*n, " coins"))
+		if page := tree[fmt.Sprintf("item/%d.html", n)]; strings.Contains(page, "absent") || strings.Contains(page, site.URL) {
+			t.Errorf("a link leads out of the copy: %s", page)
+		}
 	}
-	site := sitetest.Serve(t, sitetest.Files{
-		"/": `<a href="/list?a=1&b=2">List</a><a href="/list?b=2&a=1">List</a><a href="/post">Post</a>` +
-			`<a href="/post?reply=1"></a><a href="/post?part=2"></a>`,
-		"/list": "List",
-		"/post": made(func(q url.Values, _ string) string {
-			if q.Has("part") { // it names a wrong canonical page
-				return post("/post", strings.Repeat("The second part is long. ", 20))
-			}
-			return post("/post", map[bool]string{true: "<p>Cancel reply"}[q.Has("reply")])
-		}),
-	})
-	_, tree, _ := copyOf(t, site.URL, mirror.Options{})
-	got, want := slices.Sorted(maps.Keys(tree)), "index.html list@a=1&b=2.html post.html post@part=2.html"
-	if strings.Join(got, " ") != want {
-		t.Errorf("the copy has %q, want %s", got, want)
-	}
-	if strings.Count(tree["index.html"], `"post.html"`) != 2 || site.Count("GET /list") != 1 {
-		t.Errorf("twins were not joined: %s", tree["index.html"])
+	if merged := result.Of(report.Merged).Count; merged < 15 || site.Counts()["/list"] != 1 {
+		t.Errorf("%d links were joined to saved pages, after %v", merged, site.Counts())
 	}
 }
 

@@ -1,0 +1,55 @@
+package frontier
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// A run is letters and digits in a row. Every line of every page is cut into runs, so this does no more than hash bytes.
+type run struct {
+	text     string
+	hash     uint32
+	hasDigit bool
+	// isClock says that it is part of something that differs in each answer: "10:42:07", or "took 0.03 s".
+	isClock bool
+}
+
+var measure = regexp.MustCompile(`\d:\d\d:\d\d|\d ?ms\b|\d[.,]\d+ ?(s|secs?|seconds)\b`)
+
+// isMeasure reports whether a text tells the time to the second, or how long something took.
+func isMeasure(text string) bool {
+	for i := range len(text) - 1 {
+		if isDigit(rune(text[i])) && strings.IndexByte(":. ,m", text[i+1]) >= 0 && len(text) < longestMeasure {
+			return measure.MatchString(text)
+		}
+	}
+	return false
+}
+
+// longestMeasure keeps the numbers of a paragraph that happens to name a time.
+const longestMeasure = 120
+
+func runsOf(text string) iter.Seq[run] {
+	const offset, prime = 2166136261, 16777619
+	return func(yield func(run) bool) {
+		hasClock := isMeasure(text)
+		for start := 0; start < len(text); start++ {
+			r, end := run{hash: offset}, start
+			for ; end < len(text) && isInRun(text[end]); end++ {
+				r.hash = (r.hash ^ uint32(text[end])) * prime
+				r.hasDigit = r.hasDigit || isDigit(rune(text[end]))
+			}
+			r.text, r.isClock = text[start:end], hasClock && r.hasDigit
+			if end > start && !yield(r) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+func isInRun(c byte) bool {
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(rune(c)) || c >= utf8.RuneSelf
+}

@@ -1,0 +1,24 @@
+package frontier
+
+import (
+	"regexp"
+	"strings"
+)
+
+// tools match the addresses at which well-known software shows a page's source, its history or its log. Each such
+// page has new lines, so only this table keeps a wiki of eight pages from costing a thousand requests.
+// Software that is not here loses nothing: it only costs more requests.
+var tools = regexp.MustCompile(strings.Join([]string{
+	// MediaWiki
+	`[?&]title=.*&(action=(edit|history|info|raw|submit|credits)|oldid=|diff=|printable=|redirect=no|veaction=)`,
+	`[/=]Special(:|%3A)(WhatLinksHere|RecentChanges|RecentChangesLinked|Log|Contributions|UserLogin|CreateAccount|` +
+		`CiteThisPage|SpecialPages|Search|Random|Export|NewPages|ListUsers|ActiveUsers|MobileDiff|ExpandTemplates)\b`,
+	// DokuWiki
+	`[?&]do=(edit|revisions|diff|backlink|recent|media|login|resendpwd|export_\w+)(&|$)`,
+	// WordPress
+	`[?&]replytocom=\d|/wp-json/|/xmlrpc\.php|[?&]rest_route=`,
+}, "|"))
+
+func isTool(a address) bool {
+	return (a.Query != "" || strings.ContainsAny(a.Path, ":%") || strings.Contains(a.Path, "/wp-json/")) && tools.MatchString(a.key)
+}
