@@ -29,7 +29,9 @@ var scripts = map[string]script{
 	"internal/ui/bundle/app.js":         {"internal/ui/page", `import './main.js'`, private},
 	"internal/search/bundle/results.js": {"internal/search/page", `import './results.js'`, private},
 	"internal/replay/bundle/forward.js": {runtime, `import './forward.js'`, withAllGlobals},
-	"internal/replay/bundle/streams.js": {runtime, `import { hookStreams } from './streams.js'; hookStreams()`, withAllGlobals},
+	"internal/replay/bundle/streams.js": {
+		runtime, `import { hookStreams } from './streams.js'; hookStreams()`, withAllGlobals,
+	},
 }
 
 // bundleAll returns each bundle by its path in the repository.
