@@ -53,6 +53,10 @@ func (t *Tally) addOutcome(entry crawl.Entry) {
 		t.Findings.Add(Unreachable, weburl.Split(v.URL).Host, item)
 	case crawl.LeftOut:
 		t.addLeftOut(v, item)
+	case crawl.Redirected:
+		if v.IsCut && v.Rule == crawl.RuleTwin {
+			t.Findings.Add(Merged, v.Shape, item)
+		}
 	case crawl.Missed:
 		if v.Rule == crawl.RuleUnguessed {
 			t.Findings.Add(Unguessed, "", item)

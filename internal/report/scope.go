@@ -54,10 +54,10 @@ func (h *scopeHints) notices(pages int) (notices []string) {
 	switch {
 	case h.isChosen:
 	case h.sameHost > pages:
-		add("Most of the site's links lead outside the start folder: %d were left out. --scope host copies the whole host.",
+		add("Most of the site's links lead outside the start folder (%d), and were left out. --scope host copies the whole host.",
 			h.sameHost)
 	case h.sameHost+h.sameDomain > pages:
-		add("Most of the site's links lead to other hosts of %s: %d were left out. --scope domain copies those too.",
+		add("Most of the site's links lead to other hosts of %s (%d), and were left out. --scope domain copies those too.",
 			h.home.Domain(), h.sameDomain)
 	}
 	return notices

@@ -54,7 +54,7 @@ func (p Problem) item() Item {
 	if p.Kind == verify.MissingFile {
 		return Item{URL: p.Detail, From: p.Page}
 	}
-	if p.Steps != "" {
+	if p.Steps != "" && p.Steps != p.Action { // a single click is said by the symptom
 		return Item{URL: p.Page, Reason: strings.ReplaceAll(p.Steps, "\n", ", then ") + ": " + p.Detail}
 	}
 	return Item{URL: p.Page, Reason: p.Detail}
