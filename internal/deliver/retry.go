@@ -10,6 +10,7 @@ import (
 	"net/textproto"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/pkg/sftp"
 
 	"github.com/sitekeep/sitekeep/internal/bucket"
@@ -24,7 +25,8 @@ type link struct {
 
 // do runs a step until it succeeds, fails for a lasting reason, or is out of retries.
 func (l *link) do(ctx context.Context, step func(Target) error) error {
-	for attempt, wait := 1, l.options.RetryWait; ; attempt, wait = attempt+1, min(2*wait, time.Minute) {
+	pauses := backoff.ExponentialBackOff{InitialInterval: l.options.RetryWait, Multiplier: 2, MaxInterval: time.Minute}
+	for attempt := 1; ; attempt++ {
 		err := l.try(ctx, step)
 		if err == nil {
 			return nil
@@ -39,7 +41,7 @@ func (l *link) do(ctx context.Context, step func(Target) error) error {
 			return fmt.Errorf("gave up at attempt %d: %w", attempt, err)
 		}
 		select {
-		case <-time.After(wait):
+		case <-time.After(pauses.NextBackOff()):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
