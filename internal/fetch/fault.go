@@ -73,6 +73,9 @@ func classify(err error) *fault {
 func statusFault(status int, header http.Header) *fault {
 	f := newFault(crawl.Dead, "", 1, "%d %s", status, http.StatusText(status))
 	f.status = status
+	if cdn := challenger(header); cdn != "" {
+		f.Reason += ", a challenge from " + cdn + " that lets only people through"
+	}
 	switch status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		f.busy, f.retryAfter = true, retryAfter(header.Get("Retry-After"))
@@ -91,6 +94,23 @@ func statusFault(status int, header http.Header) *fault {
 		}
 	}
 	return f
+}
+
+// challengeHeaders are the headers by which a CDN says that it answered in the site's place, to test for a person.
+var challengeHeaders = []struct{ header, value, cdn string }{
+	{"Cf-Mitigated", "challenge", "Cloudflare"},
+	{"X-Vercel-Mitigated", "challenge", "Vercel"},
+	{"X-Amzn-Waf-Action", "captcha", "AWS WAF"},
+}
+
+// challenger returns the CDN whose challenge an answer is, or "" if it is none.
+func challenger(header http.Header) string {
+	for _, c := range challengeHeaders {
+		if strings.EqualFold(header.Get(c.header), c.value) {
+			return c.cdn
+		}
+	}
+	return ""
 }
 
 func retryAfter(value string) time.Duration {

@@ -92,8 +92,8 @@ func (c *Client) fetchRobots(ctx context.Context, req crawl.Request) (robots.Fil
 		case response.Failure == nil || response.Failure.Rule == crawl.RuleLimit:
 			return robots.Parse(body.String(), productToken), nil
 		case response.Status >= 500:
-			return robots.File{}, &crawl.Failure{Outcome: crawl.Failed, Reason: "robots.txt answers " + response.Failure.Reason +
-				", which forbids crawling (--no-robots ignores that file)"}
+			reason := "the site is down, so try again later: robots.txt answers " + response.Failure.Reason
+			return robots.File{}, &crawl.Failure{Outcome: crawl.Failed, Reason: reason}
 		case response.Status == 0:
 			return robots.File{}, response.Failure
 		default:
