@@ -52,6 +52,7 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	if req.From == "" {
 		req.From = l.address
 	}
+	req.ByAction = l.exploring
 	isNavigation := e.ResourceType == network.ResourceTypeDocument
 	switch {
 	case inMain && isNavigation && !l.committed && (!l.started || e.RedirectedRequestID != ""):

@@ -40,6 +40,7 @@ const (
 	TooManyTiles   CaveatKind = "too-many-tiles"
 	OnlyLoaded     CaveatKind = "only-loaded"
 	NotRepeated    CaveatKind = "not-repeated"
+	Switched       CaveatKind = "switched"
 	// Other is a remark that shows no loss. Its Detail is the whole sentence.
 	Other CaveatKind = "other"
 )
@@ -66,6 +67,7 @@ var sentences = map[CaveatKind]string{
 	TooManyTiles:   "the map {subject} has more than {detail} tiles; the nearest were copied (a start address with ranges adds others)",
 	OnlyLoaded:     "not explored, since the site marks it noindex and nofollow, as it does its tools (--no-cut explores it)",
 	NotRepeated:    `the recorded use of "{subject}" could not be repeated, so it is not verified; what it loaded is in the copy`,
+	Switched:       "{subject} read differently after this link was followed, and so may the pages that came later",
 	PopupsClosed:   "it opens more than {detail} popups; the rest were closed",
 	PopupsOrphaned: "it opens more than {detail} popups; the rest were loaded without their opener",
 }

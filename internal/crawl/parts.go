@@ -28,6 +28,8 @@ type Request struct {
 	Role Role
 	// From is the address of the document or redirect that caused the request.
 	From string
+	// ByAction says that one of our clicks or keys caused it, and not the loading of its page.
+	ByAction bool
 	// OnlyStored forbids asking the server: the request could change something, and may only get an answer that was recorded.
 	OnlyStored bool
 	// IsCount says that it would only count one of our actions or reloads in visitor statistics. The server is not asked.

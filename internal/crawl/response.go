@@ -32,6 +32,8 @@ type Response struct {
 	Failure    *Failure `json:"failure,omitempty"`
 	// Cookies are those that it set for scripts to read, each like "region=north". A run that is signed in has them in its [Session].
 	Cookies []string `json:"cookies,omitempty"`
+	// MaySwitch marks a redirect back to a known page, in a session that could not be left afterwards.
+	MaySwitch bool `json:"maySwitch,omitempty"`
 	// ErrorBody is the body that came with an error status, for a script's request.
 	ErrorBody []byte `json:"errorBody,omitempty"`
 	// Written marks a popup that has no address of its own: its opener wrote it, and URL is made up.
