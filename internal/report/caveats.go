@@ -22,6 +22,7 @@ const remark Kind = "remark"
 var kindOfCaveat = map[crawl.CaveatKind]Kind{
 	crawl.NotRendered:    Unrendered,
 	crawl.NotParsed:      Failed,
+	crawl.Switched:       Switched,
 	crawl.Withheld:       LiveOnly,
 	crawl.SlowAnswer:     LiveOnly,
 	crawl.LiveStream:     LiveOnly,

@@ -40,6 +40,7 @@ const (
 	Unfinished  Kind = "unfinished"
 	Stopped     Kind = "stopped"
 	Failed      Kind = "failed"
+	Switched    Kind = "switched"
 	Unrendered  Kind = "unrendered"
 	Unopened    Kind = "unopened"
 	Frozen      Kind = "frozen"
@@ -132,6 +133,11 @@ var table = []row{
 	{
 		Failed, ByFailure, "Could not be fetched", "address", incomplete + "some files could not be fetched.",
 		"The same command tries these again.",
+	},
+	{
+		Switched, ByFailure, "Changed what the site shows in your session", "link",
+		incomplete + "a link switched something, such as the language, for the pages that came after it.",
+		"Switch it back on the site or sign in anew, and copy again with --exclude for these links.",
 	},
 	{
 		Unrendered, ByFailure, "Copied without the browser, so what scripts load may be missing", "page",
