@@ -95,7 +95,8 @@ func TestSessionIDsMakeNoNewPages(t *testing.T) {
 	}
 	site := sitetest.Serve(t, sitetest.Files{"/": links, "/a": links})
 	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}), report.Complete)
-	copytest.WantCounts(t, site, 1, "/", "/a")
+	copytest.WantCounts(t, site, 1, "/a")
+	copytest.WantCounts(t, site, 4, "/") // three of them test the parameter
 }
 
 func TestDocumentTooLargeToParseIsKeptAndNamed(t *testing.T) {

@@ -75,7 +75,7 @@ type Options struct {
 	// Archive, if not nil, answers in place of the network. With FillGaps, what it lacks is asked for after all.
 	Archive  Archive
 	FillGaps bool
-	// IgnoresRobots is for those gaps. Other requests are checked by whoever calls Allows.
+	// IgnoresRobots is for those gaps, and for trials of cookies. Other requests are checked by whoever calls Allows.
 	IgnoresRobots bool
 
 	// Dialer and Gate replace the network, and the pacing of one process.
@@ -89,6 +89,7 @@ type Client struct {
 	guard     *guard
 	transport *http.Transport
 	hosts     sync.Map // of *host, by origin
+	visitors  sync.Map // of *visitor, by host
 	readers   sync.Pool
 
 	wasAskedForPassword atomic.Bool
@@ -176,17 +177,18 @@ func newPauses() backoff.ExponentialBackOff {
 		Multiplier: 2, RandomizationFactor: 0.3, MaxInterval: 2 * time.Second}
 }
 
-func (c *Client) fromNetwork(
-	ctx context.Context, req crawl.Request, previous *crawl.Response, spool crawl.Spool,
-) (*crawl.Response, error) {
+// withRetries makes as many attempts as a failure is worth.
+func (c *Client) withRetries(ctx context.Context, t transfer) (*crawl.Response, error) {
+	req := t.req
 	address := weburl.Split(req.URL)
 	if c.options.Unconditional {
-		previous = nil
+		t.previous = nil
 	}
 	h, pauses := c.host(address), newPauses()
 	for try := 1; ; try++ {
 		response := newResponse(req)
-		err := c.try(ctx, h, transfer{req: req, previous: previous, response: response, spool: spool})
+		t.response = response
+		err := c.try(ctx, h, t)
 		if ctx.Err() != nil && err != nil {
 			return nil, context.Cause(ctx)
 		}

@@ -32,7 +32,7 @@ var (
 )
 
 func (c *Client) overHTTP(ctx context.Context, t transfer) error {
-	request, err := c.newRequest(ctx, t)
+	request, err := c.depart(ctx, t)
 	if err != nil {
 		return newFault(crawl.Dead, "", 1, "%v", err)
 	}
@@ -47,11 +47,7 @@ func (c *Client) overHTTP(ctx context.Context, t transfer) error {
 func (c *Client) take(t transfer, answer *http.Response, askedForRange bool) (err error) {
 	defer answer.Body.Close()
 	cookies := answer.Header.Values("Set-Cookie")
-	for _, line := range cookies {
-		if !c.options.Jar.isPreference(t.req, line) {
-			c.options.Jar.Set(t.req.URL, line)
-		}
-	}
+	c.arrive(t, answer)
 	r := t.response
 	r.Status, r.SetsCookie, r.Header = answer.StatusCode, len(cookies) > 0, answer.Header.Clone()
 	for _, name := range unstoredHeaders {

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -13,7 +11,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -60,27 +57,6 @@ func parseCookie(line string) (*http.Cookie, error) {
 		}
 	}
 	return cookie, err
-}
-
-// maxPreference is the longest value that is a choice, such as "de" or "monobook". Sessions have longer ones.
-const maxPreference = 12
-
-// isPreference reports whether a Set-Cookie line comes from following a link such as /lang/de, and would change the pages
-// that follow: its short value is named in the link, or replaces another. A value such as "1" only says that we have been there.
-func (j *Jar) isPreference(req crawl.Request, line string) bool {
-	cookie, err := parseCookie(line)
-	u, urlErr := url.Parse(req.URL)
-	if err != nil || urlErr != nil || !req.Role.Has(crawl.Linked|crawl.Guess) || len(cookie.Value) > maxPreference {
-		return false
-	}
-	if _, err := strconv.ParseBool(cookie.Value); err == nil {
-		return false
-	}
-	parts := strings.FieldsFunc(u.Path+"?"+u.RawQuery, func(r rune) bool { return strings.ContainsRune("/?&=;.", r) })
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, cookie.Value) }) ||
-		slices.ContainsFunc(j.jar.Cookies(u), func(had *http.Cookie) bool {
-			return had.Name == cookie.Name && len(had.Value) <= maxPreference && !strings.ContainsAny(cookie.Value, "0123456789")
-		})
 }
 
 // Add takes a cookie from an address.

@@ -32,6 +32,7 @@ type transfer struct {
 	previous *crawl.Response
 	response *crawl.Response
 	spool    crawl.Spool
+	errand   *errand // nil for a request that has no part in a session
 	watch    *watch
 	readers  *sync.Pool // of *bufio.Reader
 	maxSize  int64      // 0 for the defaults

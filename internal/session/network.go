@@ -16,6 +16,7 @@ func accessOf(c config.Config, starts []config.Start) (fetch.Options, error) {
 	options := fetch.Options{
 		UserAgent: cmp.Or(n.UserAgent, version.UserAgent()), Header: n.Header, Jar: fetch.NewJar(),
 		Parallel: n.Parallel, Wait: n.Wait, RandomWait: n.RandomWait, Timeout: n.Timeout, MaxSize: n.MaxSize,
+		IgnoresRobots: n.NoRobots,
 		Unconditional: n.Unconditional, Insecure: n.Insecure, OldTLS: n.OldTLS, AllowPrivate: n.AllowPrivate,
 	}
 	for _, s := range starts {

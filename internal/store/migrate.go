@@ -105,7 +105,10 @@ func (s *Store) upgradeTables(prefix string) error {
 	if err := s.upgradeSettings(prefix + "settings"); err != nil {
 		return err
 	}
-	return s.upgradeCaveats(prefix + "entries")
+	if err := s.upgradeCaveats(prefix + "entries"); err != nil {
+		return err
+	}
+	return s.upgradeKeys(prefix + "entries")
 }
 
 // versionOfTables adds a frozen version with the rows of the tables whose names have a prefix.

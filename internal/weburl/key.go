@@ -10,12 +10,12 @@ import (
 // The copy's runtime computes the same keys, in internal/replay/runtime/keys.js. A test there holds the two together.
 var (
 	sessionInPath  = regexp.MustCompile(`(?i);jsessionid=[^/;]*|/\(S\([a-z0-9]{24}\)\)`)
-	sessionInQuery = regexp.MustCompile(`(?i)^((phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|_zopeid)=.*|` +
-		`(s|sid|sess|session|sessid|session_?id)=[0-9a-z-]{26,})$`)
+	sessionInQuery = regexp.MustCompile(`(?i)^(phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|_zopeid)=`)
 )
 
 // Key returns the string that all spellings of a resolved address share: no
 // fragment, no session ID, and escapes folded. It names a resource and is not itself requested.
+// Only names that can be nothing else count as session IDs here: ?sid= may name a story.
 func Key(address string) string {
 	address = WithoutFragment(address)
 	if !strings.ContainsAny(address, "%?;(") {

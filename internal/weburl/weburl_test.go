@@ -8,10 +8,11 @@ import (
 
 func TestSpellingsShareAKey(t *testing.T) {
 	for want, spellings := range map[string][]string{
-		"http://h/~f/a(1).png": {"/~f/a(1).png", "HTTP://H:80/x/../%7ef/./a%281%29.png#top", "http://u:p@h/~f/a(1).png?"},
-		"http://h/a%7Cb%2F":    {"/a|b%2f", "/a%7cb%2F"},
-		"http://h/p?a=1":       {"/p;jsessionid=X1?a=1", "/p?PHPSESSID=9&a=%31", "/p?a=1&sid=0123456789abcdef0123456789abcdef"},
-		"http://h/p?sid=7":     {"/p?sid=7"},
+		"http://h/~f/a(1).png":                         {"/~f/a(1).png", "HTTP://H:80/x/../%7ef/./a%281%29.png#top", "http://u:p@h/~f/a(1).png?"},
+		"http://h/a%7Cb%2F":                            {"/a|b%2f", "/a%7cb%2F"},
+		"http://h/p?a=1":                               {"/p;jsessionid=X1?a=1", "/p?PHPSESSID=9&a=%31"},
+		"http://h/p?s=a-slug-that-is-as-long-as-an-id": {"/p?s=a-slug-that-is-as-long-as-an-id"},
+		"http://h/p?sid=7":                             {"/p?sid=7"},
 	} {
 		for _, spelling := range spellings {
 			if address, _ := Resolve("http://h/", spelling); Key(address) != want {

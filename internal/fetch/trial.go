@@ -1,0 +1,175 @@
+package fetch
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/acts"
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/plaintext"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/rewrite"
+)
+
+const (
+	// enoughTrials is how many values of a cookie must do no harm before it is taken for a counter or a rotating ID.
+	enoughTrials = 3
+	// shortestID is the length from which a signed-in visitor's cookie is taken with no trial. A trial sends the former
+	// value again, and a server that rotates its IDs takes that for theft.
+	shortestID = 16
+	// maxProbe is how much of a page a trial reads.
+	maxProbe = 4 << 20
+)
+
+// A trial is what is known of a cookie that some kind of link sets.
+type trial struct {
+	passed   int
+	isChoice bool
+}
+
+// trialID tells links apart by the names of their parameters: a cookie that every page renews may also hold the choice
+// that ?locale= makes.
+func trialID(req crawl.Request, line string) string {
+	query, _ := url.ParseQuery(strings.TrimPrefix(weburl.Split(req.URL).Query, "?")) // what can be read of it will do
+	return cookieName(line) + "?" + strings.Join(slices.Sorted(maps.Keys(query)), "&")
+}
+
+// tryCookies gives other pages the cookies that a link or an action has brought, unless they make a choice.
+func (c *Client) tryCookies(ctx context.Context, req crawl.Request, response *crawl.Response, e *errand) error {
+	if len(e.offered) == 0 {
+		return nil
+	}
+	v, p := e.visitor, prober{ctx: ctx, client: c}
+	witness := v.witness(req)
+	if witness == "" || response.Location != "" && weburl.Key(response.Location) == weburl.Key(req.URL) {
+		c.accept(req, e.offered)
+		return nil
+	}
+	if !c.isGuest() { // at once, since other requests need a rotated ID
+		isID := func(line string) bool { return len(cookiePair(line)) > len(cookieName(line))+shortestID }
+		for _, line := range e.offered {
+			if isID(line) {
+				c.accept(req, []string{line})
+			}
+		}
+		e.offered = slices.DeleteFunc(e.offered, isID)
+	}
+	target := response.Location
+	if !c.mayProbe(ctx, target, witness) {
+		target = ""
+	}
+	v.trying.Lock()
+	defer v.trying.Unlock()
+	v.renewing.RLock()
+	defer v.renewing.RUnlock()
+	if e.hadCookies && e.session != v.session() {
+		return nil
+	}
+	for _, line := range e.offered {
+		id, header := trialID(req, line), c.options.Jar.HeaderFor(witness)
+		t := v.trials[id]
+		isNew := !slices.Contains(strings.Split(c.options.Jar.HeaderFor(req.URL), "; "), cookiePair(line))
+		if isNew && !t.isChoice && t.passed < enoughTrials {
+			t.isChoice = p.makesChoice(witness, target, header, withCookies(header, []string{line}))
+			t.passed++
+			v.trials[id] = t
+		}
+		if p.err != nil {
+			return p.err
+		}
+		if t.isChoice {
+			response.Cookies = slices.DeleteFunc(response.Cookies, func(pair string) bool { return pair == cookiePair(line) })
+		} else {
+			c.accept(req, []string{line})
+		}
+	}
+	return nil
+}
+
+// A prober asks for pages to see what cookies do to them. It stores nothing, and keeps its first error.
+type prober struct {
+	ctx    context.Context
+	client *Client
+	err    error
+}
+
+// A sight is what a probe saw.
+type sight struct {
+	isPage      bool
+	words       plaintext.Words
+	links, size int
+	offered     []string
+}
+
+// opens reports whether a page is what lies behind the wall that another one is. A translation has as many links.
+func (s sight) opens(wall sight) bool {
+	return s.isPage && (!wall.isPage || s.links > wall.links+wall.links/2 || s.size >= 2*wall.size)
+}
+
+// makesChoice reports whether a change of cookies changes a known page, and is not needed to get in.
+// target is where the link that made the change redirects, or "".
+func (p *prober) makesChoice(witness, target, before, after string) bool {
+	page := crawl.Request{URL: witness, Role: crawl.Linked}
+	without, with := p.ask(page, before), p.ask(page, after)
+	if maps.Equal(with.words, without.words) || with.opens(without) {
+		return false
+	}
+	if !with.words.Differ(without.words, p.ask(page, before).words) {
+		return false
+	}
+	behind := crawl.Request{URL: target, Role: crawl.Linked}
+	if target == "" || weburl.Key(target) == weburl.Key(witness) {
+		return true
+	}
+	closed := p.ask(behind, before)
+	isWall := !closed.isPage || maps.Equal(closed.words, without.words)
+	return !isWall || !p.ask(behind, after).isPage
+}
+
+// mayProbe reports whether an address that the crawl has yet to judge is safe to ask for.
+func (c *Client) mayProbe(ctx context.Context, address, witness string) bool {
+	if address == "" || weburl.Split(address).Origin() != weburl.Split(witness).Origin() {
+		return false
+	}
+	return acts.OfRequest(address) == "" && (c.options.IgnoresRobots || c.Allows(ctx, crawl.Request{URL: address}) == nil)
+}
+
+func (p *prober) ask(req crawl.Request, cookies string) sight {
+	if p.err != nil {
+		return sight{}
+	}
+	e, spool := &errand{isProbe: true, cookies: cookies, endDoubt: func() {}}, &probeSpool{}
+	response, err := p.client.withRetries(p.ctx, transfer{req: req, spool: spool, errand: e})
+	if err != nil {
+		p.err = err
+		return sight{}
+	}
+	s := sight{isPage: response.Failure == nil && response.Location == "", offered: e.offered}
+	if s.isPage {
+		s.words, s.size = plaintext.WordsOf(spool.body.Bytes(), response.ContentType()), spool.body.Len()
+		s.links = len(rewrite.Parse(spool.body.Bytes(), response.Source(nil)).Refs)
+	}
+	return s
+}
+
+// A probeSpool holds the beginning of a body in memory.
+type probeSpool struct {
+	crawl.Spool
+	body bytes.Buffer
+}
+
+func (s *probeSpool) Write(chunk []byte) (int, error) {
+	s.body.Write(chunk[:min(len(chunk), maxProbe-s.body.Len())])
+	return len(chunk), nil
+}
+
+func (s *probeSpool) Partial() (int64, string) { return 0, "" }
+
+func (s *probeSpool) Restart(string) error {
+	s.body.Reset()
+	return nil
+}
