@@ -12,6 +12,7 @@ package frontier
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A Link is an address that a page leads to. T is what the crawl needs in order to visit it.
@@ -65,8 +66,10 @@ type Frontier[T any] struct {
 	sections   sections
 	parameters parameters
 
-	known    map[string]*known // by address, with its parameters in order
-	paths    map[string]bool   // those that are fetched under some query
+	known map[string]*known // by address, with its parameters in order
+	paths map[string]bool   // those that are fetched under some query
+	// plain holds the new addresses without a query that this round's pages link to. They go before any with one.
+	plain    map[string]bool
 	wanted   []*candidate[T]
 	groups   map[groupID]*group[T]
 	inOrder  []*group[T]
@@ -120,9 +123,15 @@ func (f *Frontier[T]) readAll(pages []Page[T]) {
 	slices.SortFunc(pages, func(a, b Page[T]) int {
 		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Key, b.Key), cmp.Compare(len(a.Links), len(b.Links)))
 	})
+	f.plain = map[string]bool{}
 	for _, page := range pages {
 		if page.IsStart {
 			f.memory.learnTemplate(page.Content)
+		}
+		for _, link := range page.Links {
+			if !strings.Contains(link.Key, "?") && f.known[link.Key] == nil {
+				f.plain[link.Key] = true
+			}
 		}
 	}
 	for i := range pages {

@@ -41,6 +41,8 @@ type candidate[T any] struct {
 	isNamed bool
 	isRow   bool
 	isTool  bool
+	// isOnBarrenPage says that its page brought nothing.
+	isOnBarrenPage bool
 	// group is the one that it waits in. source is that of its page, if the page brought nothing itself.
 	group, source *group[T]
 }
@@ -75,6 +77,9 @@ func (f *Frontier[T]) note(pick *candidate[T], isFruitful bool) {
 	}
 	if isFruitful && pick.source != nil { // a page that only leads somewhere is worth that
 		pick.source.credit()
+	}
+	if !isFruitful {
+		f.parameters.spend(pick.address, pick.changes)
 	}
 	if g := pick.group; g != nil {
 		g.tried++
@@ -195,13 +200,14 @@ func (f *Frontier[T]) offer(links []*candidate[T], from *candidate[T], isFruitfu
 	// Of several links to a new path, the one with the fewest parameters is to stand for it.
 	slices.SortStableFunc(links, func(a, b *candidate[T]) int { return len(a.address.pairs) - len(b.address.pairs) })
 	for _, c := range links {
-		c.isNamed = !c.NoFollow && f.memory.addLabel(c.Label, c.isView || c.steps > 1)
+		standsBack := len(c.address.pairs) > 0 && !c.isView && f.plain[c.address.place()]
+		c.isNamed = !c.NoFollow && !standsBack && f.memory.addLabel(c.Label, c.isView || c.steps > 1)
 		if !isFruitful {
-			c.source = from.group
+			c.source, c.isOnBarrenPage = from.group, true
 		}
 		id := f.groupOf(c)
 		isNewPath := len(c.address.pairs) == 0 || !f.paths[c.address.place()]
-		if c.IsWanted || isFruitful && id.class >= aView && !c.NoFollow && (isNewPath || c.isNamed) {
+		if c.IsWanted || isFruitful && id.class >= aView && !c.NoFollow && !standsBack && (isNewPath || c.isNamed) {
 			id.class = listed
 		}
 		if k := c.known; id.class < k.best || id.class == k.best && int8(c.steps) >= k.steps {
@@ -222,12 +228,14 @@ func (f *Frontier[T]) groupOf(c *candidate[T]) groupID {
 	id := groupID{class: aView, move: c.move, steps: c.steps}
 	isHidden := c.NoFollow && c.Label == "" // as a feed is
 	isNewPath := len(c.address.pairs) == 0 || !f.paths[c.address.place()]
+	hasNewValue, counts := f.parameters.newValue(c.address, c.changes)
+	isOnContent := c.steps == 1 && !c.isOnBarrenPage
 	switch {
 	case c.isTool:
 		id.class = aTool
 	case f.twinOf(c) != "", len(c.address.pairs) > 0 && f.coming[f.essenceOf(c)]:
 		id.class = aTwin
-	case !isHidden && (isNewPath || c.isRow && c.steps == 1 || c.isNamed || f.parameters.hasNewValue(c.address, c.changes)):
+	case !isHidden && (isNewPath || c.isNamed || counts || c.isRow && c.steps == 1 || hasNewValue && isOnContent):
 		id.class = aLead
 	case c.steps == 1:
 		id.label = strings.ToLower(withoutDigits(c.Label))

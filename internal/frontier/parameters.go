@@ -1,15 +1,15 @@
 package frontier
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // parameters is what has been learned about the parameters of a site's addresses.
 type parameters struct {
-	// claimed holds each path with each of its fetched pairs, and fetches counts the paths for each pair.
-	claimed map[string]bool
-	fetches map[string]int
+	// claimed holds each path with each of its fetched pairs, and spent each pair that has brought nothing somewhere.
+	claimed, spent map[string]bool
 	// pages has a fetched page for each address, for each address less one parameter, and for each path.
 	pages map[string]fetched
 	// effects go by the pattern of a path and the name of a parameter.
@@ -30,26 +30,36 @@ type effect struct {
 }
 
 func newParameters() parameters {
-	return parameters{map[string]bool{}, map[string]int{}, map[string]fetched{}, map[string]*effect{}}
+	return parameters{map[string]bool{}, map[string]bool{}, map[string]fetched{}, map[string]*effect{}}
 }
 
 // claim notes the values of an address that is fetched.
 func (p parameters) claim(a address) {
 	for _, pair := range a.pairs {
-		if id := a.place() + "?" + pair; !p.claimed[id] {
-			p.claimed[id] = true
-			p.fetches[a.Host+"?"+pair]++
-		}
+		p.claimed[a.place()+"?"+pair] = true
 	}
 }
 
-// hasNewValue reports whether any of some pairs has yet to be fetched at an address's path. Fetching each value once
-// takes as many requests as there are values, where their combinations would have no end.
-// A pair that many paths have, such as "print=1", is new only on the first few.
-func (p parameters) hasNewValue(a address, pairs []string) bool {
-	return slices.ContainsFunc(pairs, func(pair string) bool {
-		return !p.claimed[a.place()+"?"+pair] && p.fetches[a.Host+"?"+pair] < shortPatience
-	})
+// spend notes that changing some pairs has brought nothing.
+func (p parameters) spend(a address, pairs []string) {
+	for _, pair := range pairs {
+		p.spent[a.Host+"?"+pair] = true
+	}
+}
+
+var counter = regexp.MustCompile(`=-?\d+([-/_]\d+)*$`)
+
+// newValue reports whether any of some pairs has yet to be fetched at an address's path, and whether such a one
+// counts, as a page's number or a date does. Fetching each value once takes as many requests as there are values,
+// where their combinations would have no end. A pair that has brought nothing, such as "print=1", is new nowhere.
+func (p parameters) newValue(a address, pairs []string) (isNew, counts bool) {
+	for _, pair := range pairs {
+		if !p.claimed[a.place()+"?"+pair] && !p.spent[a.Host+"?"+pair] {
+			isNew = true
+			counts = counts || counter.MatchString(pair)
+		}
+	}
+	return isNew, counts
 }
 
 func (p parameters) effectOf(a address, pattern, name string) *effect {

@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
@@ -19,6 +20,8 @@ type site struct {
 	records map[string]bool // the marks of the records that have yet to be fetched
 	wasted  int             // about how many requests it takes to see that the endless parts bring nothing
 }
+
+var seeds = flag.Int("seeds", 12, "how many sites to make")
 
 const origin = "http://site.test"
 
@@ -188,7 +191,7 @@ func (s *site) page(key string) Page[string] {
 }
 
 func TestEveryRecordIsFetchedInASmallMultipleOfRequests(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(*seeds) {
 		s, f := newSite(seed), New[string]()
 		records := len(s.records)
 		most, requests := 5*records+s.wasted, 0

@@ -15,6 +15,8 @@ var tools = regexp.MustCompile(strings.Join([]string{
 		`CiteThisPage|SpecialPages|Search|Random|Export|NewPages|ListUsers|ActiveUsers|MobileDiff|ExpandTemplates)\b`,
 	// DokuWiki
 	`[?&]do=(edit|revisions|diff|backlink|recent|media|login|resendpwd|export_\w+)(&|$)`,
+	// cgit
+	`/(commit|diff)/[^?]*\?(.*&)?(context|ignorews|dt|id2)=`,
 	// WordPress
 	`[?&]replytocom=\d|/wp-json/|/xmlrpc\.php|[?&]rest_route=`,
 }, "|"))
