@@ -23,10 +23,12 @@ import (
 
 // New returns a crawler. Its policy and its parts never change.
 func New(policy crawl.Policy, parts crawl.Parts) *Crawler {
+	boundary := newBoundary(policy.Scope, policy.Roots)
+	boundary.site = policy.Names
 	return &Crawler{
 		policy:   policy,
 		parts:    parts,
-		boundary: newBoundary(policy.Scope, policy.Roots),
+		boundary: boundary,
 		marks:    crawl.NewMarks(policy.Marks),
 		tabs:     semaphore.NewWeighted(int64(parts.Tabs + 1)),
 	}
@@ -115,7 +117,7 @@ func (c *Crawler) follow(ctx context.Context, t crawl.Task, onward func(crawl.Ta
 		if t.Role.Has(crawl.Linked | crawl.Popup) { // not for a start address, whose redirects have yet to settle the scope
 			t.Accepted, _ = c.markOf(t)
 		}
-		t = redirected(t, response.Location)
+		t = redirected(t, c.targetOf(t, response.Location))
 		if onward != nil {
 			onward(t)
 			onward = nil
@@ -157,6 +159,7 @@ func (c *Crawler) Visit(ctx context.Context, t crawl.Task) (Result, error) {
 	if err != nil {
 		return result, err
 	}
+	c.noteOtherHosts(&result)
 	c.holdBack(&result)
 	for _, spared := range result.recalled {
 		spared.Recalled, spared.Number = true, 0
@@ -205,7 +208,7 @@ func (c *Crawler) formerTasks(ctx context.Context, v crawl.Visit) ([]crawl.Task,
 		return nil, err
 	}
 	if target := entry.Response.Location; target != "" {
-		next := redirected(v.Task, target)
+		next := redirected(v.Task, c.targetOf(v.Task, target))
 		next.Nesting++
 		return []crawl.Task{next}, nil
 	}

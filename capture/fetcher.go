@@ -131,7 +131,7 @@ func (c *Crawler) FetcherFor(address string) crawl.Fetcher {
 	return pageFetcher{c, crawl.Task{Key: weburl.Key(address), URL: address, Role: crawl.Linked}}
 }
 
-func (f pageFetcher) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
+func (f pageFetcher) fetchAsNamed(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
 	key := req.Key()
 	if f.page.Recorded {
 		if response, err := f.crawler.recordedAnswer(ctx, req); response != nil || err != nil {

@@ -29,6 +29,9 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	case v.Role.Has(crawl.Guess) && !v.Role.Has(crawl.Chosen) && isPage && (!crawl.MayBePage(address) || v.Role.Has(crawl.Listed) && v.Via != ""):
 		drop(crawl.LeaveOut("", "the server answered with a page, as some do for any name"))
 		return nil
+	case v.IsOwnFile && isPage:
+		drop(crawl.LeaveOut(crawl.RuleScope, "it is a page of another site"))
+		return nil
 	case refusal != nil && !wanted && !v.Recorded:
 		if drop(refusal); !isPage {
 			return nil
@@ -88,6 +91,9 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	if needsKeyword && !strings.Contains(folded(text()), folded(keyword)) {
 		drop(crawl.LeaveOut(crawl.RuleKeyword, "its text does not have --keyword %s", keyword))
 		return nil
+	}
+	if err := c.renameLinks(ctx, v.Task, page.Links); err != nil {
+		return err
 	}
 	result.Found = c.tasks(v.Task, page.Links)
 	return nil

@@ -29,6 +29,9 @@ func (c *Crawler) render(ctx context.Context, v *crawl.Visit, doc crawl.Document
 			v.AddCaveats(crawl.Caveat{Kind: crawl.NotRendered, Detail: err.Error()})
 		default:
 			wall = page.Wall
+			if err := c.renameLinks(ctx, v.Task, page.Links); err != nil {
+				return nil, err
+			}
 			if rendering, err = c.store(ctx, v.Key, doc, page); err != nil {
 				return nil, err
 			}

@@ -16,6 +16,7 @@ type boundary struct {
 	folders map[string][]string // by host, without trailing slashes
 	names   map[string][]string // the same by host name, for FTP
 	domains map[string]bool
+	site    weburl.Names
 }
 
 func newBoundary(scope crawl.Scope, roots []string) boundary {
@@ -35,7 +36,10 @@ func (b boundary) startFolders(p weburl.Parts) []string {
 	if p.Scheme == "ftp" {
 		return b.names[p.Hostname()]
 	}
-	return b.folders[p.Host]
+	if folders := b.folders[p.Host]; folders != nil {
+		return folders
+	}
+	return b.folders[weburl.Split(b.site.Origins[p.Host]).Host]
 }
 
 // isHome reports whether an address is on a start host.
@@ -90,7 +94,7 @@ func (b boundary) admit(t crawl.Task) *crawl.Failure {
 		return nil
 	case t.Role.Has(crawl.Popup|crawl.Guess) && !b.isOurs(p):
 		return crawl.LeaveOut(crawl.RuleScope, "it is on another site")
-	case asLink && !b.reaches(p):
+	case asLink && !b.reaches(p) && !t.IsOwnFile:
 		return crawl.LeaveOut(crawl.RuleScope, "it is outside the scope")
 	case asLink && b.MaxDepth > 0 && t.Depth > b.MaxDepth:
 		return crawl.LeaveOut(crawl.RuleDepth, "it is more than --max-depth %d links away", b.MaxDepth)

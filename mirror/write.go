@@ -44,6 +44,9 @@ func writeCaptured(ctx context.Context, s *store.Store, c config.Config, capture
 		return w, err
 	}
 	options.Start, options.Layout.Homes = captured.Start, captured.Homes
+	if captured.Names.Origins != nil { // a recording has none, and keeps those of the copy
+		options.Names = captured.Names
+	}
 	if options.ImageMaps == nil {
 		options.ImageMaps = map[string][]imagemap.Area{}
 	}

@@ -53,6 +53,12 @@ var (
 	resourceRelations = []string{"stylesheet", "icon", "image", "manifest", "preload", "prefetch"}
 	hostRelations     = []string{"preconnect", "dns-prefetch"}
 
+	// Names under which a <meta> gives the picture that stands for the page where it is shared or pinned.
+	previewPictures = []string{
+		"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src",
+		"image", "thumbnail", "thumbnailurl", "msapplication-tileimage",
+	}
+
 	refreshSyntax    = regexp.MustCompile(`(?is)^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(\S.*))`)
 	charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?([\w:.-]+)`)
 )
@@ -200,6 +206,11 @@ func (m *markup) meta(t *tag) {
 	declared := t.get("charset")
 	if t.keyword("name") == "robots" {
 		m.robots += t.get("content")
+	}
+	isPreview := func(attribute string) bool { return slices.Contains(previewPictures, t.keyword(attribute)) }
+	if t.get("content") != "" && (isPreview("property") || isPreview("name") || isPreview("itemprop")) {
+		a, _ := t.find("content")
+		m.address(t.value(a), Resource)
 	}
 	switch t.keyword("http-equiv") {
 	case "content-type":

@@ -1,8 +1,8 @@
 package rewrite
 
 import (
-	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,14 +22,32 @@ type Form struct {
 	saysSearch bool
 }
 
-// SearchField returns the name of the field that takes a query, or "" if it is no search box. That is the
-// one line of text in a form that is sent by GET, in any language. One that is sent by POST must say what it is.
-func (f Form) SearchField() string {
-	free := slices.DeleteFunc(slices.Clone(f.Fields), func(field Field) bool { return !field.IsFree })
-	if len(free) != 1 || !free[0].isLine || strings.Contains(strings.ToLower(free[0].Name), "mail") || f.IsPost && !f.saysSearch {
-		return ""
+// searchWords are how forms say that they search, in a name, a hint or a button.
+var searchWords = regexp.MustCompile(`(?i)search|suche|cherch|busca|cerca|zoek|szuka|поиск|検索|搜索|검색|name=["']?q\b`)
+
+// SearchFields returns the names of the fields that take a query, or none if it is no search box. A form that is
+// sent by GET and has one line of text is one, in any language. Any other must say what it is.
+func (f Form) SearchFields() []string {
+	var names []string
+	typed := 0
+	for _, field := range f.Fields {
+		if !field.IsFree {
+			continue
+		}
+		typed++
+		if field.isPersonal {
+			return nil
+		}
+		// A further line that is filled in already is a setting, such as the number of results.
+		if field.isLine && (names == nil || *field.Values[0] == "") {
+			names = append(names, field.Name)
+		}
 	}
-	return free[0].Name
+	saysSearch := f.saysSearch || slices.ContainsFunc(f.Buttons, searchWords.MatchString)
+	if (typed > 1 || f.IsPost) && !saysSearch {
+		return nil
+	}
+	return names
 }
 
 // A Field is one name in a form's query.
@@ -40,8 +58,11 @@ type Field struct {
 	// IsFree says that a reader types its value.
 	IsFree bool
 
-	isLine bool // of any text
+	isLine     bool // of any text
+	isPersonal bool // no search asks for it, as for a password or a message
 }
+
+var personalKinds = []string{"password", "email", "tel", "file", "textarea"}
 
 // formControl adds to the open form what a start tag gives it.
 func (m *markup) formControl(t *tag) {
@@ -55,8 +76,7 @@ func (m *markup) formControl(t *tag) {
 		return
 	}
 	form, name, value := &m.forms[len(m.forms)-1], t.get("name"), t.get("value")
-	form.saysSearch = form.saysSearch || form.IsPost && (t.name == "form" || t.name == "input") &&
-		bytes.Contains(bytes.ToLower(t.text), []byte("search"))
+	form.saysSearch = form.saysSearch || (t.name == "form" || t.name == "input") && searchWords.Match(t.text)
 	m.formButton(t, form)
 	switch kind := cmp.Or(t.keyword("type"), t.name); {
 	case t.name == "select":
@@ -76,7 +96,10 @@ func (m *markup) formControl(t *tag) {
 		form.offer(name, &value, false)
 	case kind != "button" && kind != "reset" && kind != "image":
 		isLine := kind == "input" || kind == "text" || kind == "search"
-		form.Fields = append(form.Fields, Field{Name: name, Values: []*string{&value}, IsFree: kind != "hidden", isLine: isLine})
+		isPersonal := slices.Contains(personalKinds, kind) || strings.Contains(strings.ToLower(name), "mail")
+		form.Fields = append(form.Fields, Field{
+			Name: name, Values: []*string{&value}, IsFree: kind != "hidden", isLine: isLine, isPersonal: isPersonal,
+		})
 	}
 }
 

@@ -59,6 +59,8 @@ func (c *crawlFlags) define(command *cobra.Command) {
 			"keep none of these file names or types")
 		f.Var(clearable(list("LIST", &o.Scope.Domains)), "domains",
 			"besides the start hosts, ask only these domains, and follow links to them")
+		f.Var(clearable(list("LIST", &o.Scope.SameSite)), "same-site",
+			"take these hosts, such as a former domain, as this site, and ask the site for their addresses")
 		f.StringVar(&o.Scope.Keyword, "keyword", "", "keep and follow only pages whose visible text has `TEXT`")
 		f.BoolVar(&o.Scope.NoSitemap, "no-sitemap", false, "do not take sitemaps as further start points")
 		f.BoolVar(&o.Scope.NoCut, "no-cut", false, "follow every link, even where others of its shape have brought nothing new")

@@ -42,6 +42,7 @@ var storedFlags = []storedFlag{
 	{"accept", "--accept=text/*", "text/html", "Scope.Accept", "[text/html]", "--accept=", "[]"},
 	listFlag("reject", "Scope.Reject", "*.zip"),
 	listFlag("domains", "Scope.Domains", "localhost"),
+	listFlag("same-site", "Scope.SameSite", "former.test"),
 	listFlag("keep-shape", "Scope.KeepShapes", "/a/*"),
 	listFlag("allow-act", "Scope.AllowActs", "vote"),
 	listFlag("allow-post", "AllowPost", "/api/*"),

@@ -1,6 +1,10 @@
 package crawl
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
 
 // Policy is the part of a crawl's set-up that is plain data, and the same on every machine that works on it.
 type Policy struct {
@@ -11,6 +15,8 @@ type Policy struct {
 	OnlyAccepted bool `json:"onlyAccepted,omitempty"`
 	// Roots are the start addresses and where they redirect.
 	Roots []string `json:"roots"`
+	// Names are those under which the site may be linked.
+	Names weburl.Names `json:"names,omitzero"`
 	// NoRobots ignores robots.txt. StrictRobots applies it also to what pages display.
 	NoRobots     bool `json:"noRobots,omitempty"`
 	StrictRobots bool `json:"strictRobots,omitempty"`

@@ -27,6 +27,8 @@ type Scope struct {
 	NoParent bool `json:"noParent,omitempty"`
 	// Domains, if any, are the only other domains that are asked for anything. Links to them are followed.
 	Domains []string `json:"domains,omitempty"`
+	// SameSite are other hosts of this site, such as a former domain. Their addresses are asked of the site's own host.
+	SameSite []string `json:"sameSite,omitempty"`
 	// MaxDepth is the most links from a start page; 0 means no limit.
 	MaxDepth int `json:"maxDepth,omitempty"`
 	// Include, if any, are address globs that links must match. Exclude applies to every address.

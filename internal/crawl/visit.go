@@ -32,6 +32,8 @@ type Task struct {
 	NoFollow bool `json:"noFollow,omitempty"`
 	// Accepted says that a link which the user chose to copy redirects to it.
 	Accepted bool `json:"accepted,omitempty"`
+	// IsOwnFile says that it is a download on a host that has the site's pictures, and so is in scope.
+	IsOwnFile bool `json:"ownFile,omitempty"`
 	// Recalled says that it was spared the browser, and is visited again since that has proved wrong.
 	Recalled bool `json:"recalled,omitempty"`
 	// Recorded says that a person loaded it, or a page that needs it. See [Recording].
@@ -44,6 +46,9 @@ func (t Task) Identity() string {
 	identity := t.Key + " " + t.Role.String() + " " + t.Folder
 	if t.Act != "" { // another page may link to it with no question
 		identity += " acts"
+	}
+	if t.IsOwnFile {
+		identity += " own"
 	}
 	if t.Accepted || t.Recorded || t.Recalled {
 		identity += fmt.Sprint(" ", t.Accepted, t.Recorded, t.Recalled)
@@ -97,6 +102,10 @@ type Visit struct {
 	Fetches   bool   `json:"fetches,omitempty"`
 	// Spared is [SparedExploring] or [SparedRendering] if other pages of its template had shown that to bring nothing.
 	Spared string `json:"spared,omitempty"`
+	// ShownFromElsewhere has a sample of the keys that it displays from each other host.
+	// FilesElsewhere are the downloads that it links to on other hosts.
+	ShownFromElsewhere []string `json:"shownFromElsewhere,omitempty"`
+	FilesElsewhere     []string `json:"filesElsewhere,omitempty"`
 	// Caveats say what was withheld or cut short.
 	Caveats []Caveat `json:"caveats,omitempty"`
 	Epoch

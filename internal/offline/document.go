@@ -94,9 +94,9 @@ func (d *document) localText(ref rewrite.Ref) string {
 	switch {
 	case ref.Kind == rewrite.ServerMap && d.clientMap(ref) != "":
 		return "#" // for a click outside every area
-	case ref.Kind == rewrite.Link && target != nil && target.isCut:
+	case ref.Kind == rewrite.Link && target != nil && target.absence != "":
 		d.absentUsed.Store(true)
-		return d.relative(search.AbsentPath) + search.AbsentFragment(ref.URL)
+		return d.relative(search.AbsentPath) + search.AbsentFragment(target.absence, ref.URL)
 	case ref.Kind == rewrite.Import && !d.runs:
 		return ref.Text // only a module's answer is ever run
 	case ref.Kind == rewrite.Import:

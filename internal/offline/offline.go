@@ -15,6 +15,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
@@ -24,6 +25,8 @@ type Options struct {
 	Start  string         `json:"start"`
 	Layout layout.Options `json:"layout"`
 	Rules  []rewrite.Rule `json:"rules,omitempty"`
+	// Names lead a reference under any name of the site to its file.
+	Names weburl.Names `json:"names,omitzero"`
 	// AllFrozen writes every page as it was shown, without scripts.
 	AllFrozen bool `json:"allFrozen,omitempty"`
 	// NeverFrozen keeps a page live even if it fails verification.

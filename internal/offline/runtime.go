@@ -139,7 +139,7 @@ func (w *writer) writeRuntime(ctx context.Context) error {
 	if err := w.site.store.Setting(crawl.SessionSetting, &session); err != nil {
 		return err
 	}
-	about.Storage = session.Storage
+	about.Storage, about.Names = session.Storage, w.site.options.Names
 	maps.Copy(about.Cookies, session.Cookies)
 	// A reader who comes in anywhere is taken to have come by the start page and its redirects.
 	for key, hops := w.site.options.Start, 0; hops < maxRedirects; hops++ {

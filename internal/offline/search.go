@@ -33,11 +33,11 @@ func (d *document) needsRuntimeForForms() (needs bool) {
 	for _, form := range d.parsed.Forms {
 		action := weburl.Key(form.Action)
 		isOurs := d.site.isHome(action)
-		field := form.SearchField()
+		fields := form.SearchFields()
 		switch {
-		case field != "" && d.site.options.Search != "never" && (isOurs || d.site.isNamedIn(form)) && !d.searchesByItself(form):
+		case fields != nil && d.site.options.Search != "never" && (isOurs || d.site.isNamedIn(form)) && !d.searchesByItself(form):
 			d.mu.Lock()
-			d.searches[action] = sortedSet(append(d.searches[action], field))
+			d.searches[action] = sortedSet(append(d.searches[action], fields...))
 			d.mu.Unlock()
 			needs = true
 		case isOurs || d.site.hasVariants[action]: // only the runtime can find a file from a query
@@ -48,7 +48,7 @@ func (d *document) needsRuntimeForForms() (needs bool) {
 }
 
 func (s *site) isHome(address string) bool {
-	return slices.Contains(s.options.Layout.Homes, weburl.Split(address).Host)
+	return slices.Contains(s.options.Layout.Homes, weburl.Split(s.options.Names.Own(address)).Host)
 }
 
 // isNamedIn reports whether a form asks another site to search this one, as with sitesearch=example.com.
@@ -123,7 +123,7 @@ func (w *writer) writeIndex(ctx context.Context) (*Search, error) {
 	pages := slices.DeleteFunc(slices.Clone(w.site.records), func(r *record) bool {
 		return !r.hasBody || r.shared || !r.runsAsPage() || !w.site.isHome(r.Key) && !r.roles.Has(crawl.Linked)
 	})
-	slices.SortStableFunc(pages, func(a, b *record) int { return a.searchRank() - b.searchRank() })
+	w.site.inSearchOrder(pages)
 	usual, err := w.site.usualOf(ctx, pages)
 	if err != nil {
 		return nil, err
@@ -135,6 +135,7 @@ func (w *writer) writeIndex(ctx context.Context) (*Search, error) {
 		documents, err := w.site.parseAll(ctx, batch)
 		for i, parsed := range documents {
 			page := usual.pageOf(batch[i], parsed)
+			page.Tier = w.site.tierOf(batch[i])
 			page.Link = layout.Relative(layout.Index, batch[i].Path, w.site.top)
 			if digest := weburl.Digest(page.Text + parsed.Title); err == nil && (usual.noIndex || !saysNoIndex(parsed)) && !seen[digest] {
 				seen[digest], err = true, index.Add(page)
@@ -146,23 +147,6 @@ func (w *writer) writeIndex(ctx context.Context) (*Search, error) {
 	}
 	err = index.Finish()
 	return &Search{Pages: index.Pages(), Bytes: index.Bytes, Actions: slices.Sorted(maps.Keys(w.searches))}, err
-}
-
-// The ranks of pages that match a query equally.
-const (
-	rankTitled = iota // a link names it by a title of its own
-	rankPlain
-	rankView // of another page, by a query
-)
-
-func (r *record) searchRank() int {
-	switch {
-	case r.label != "":
-		return rankTitled
-	case strings.Contains(r.Key, "?"):
-		return rankView
-	}
-	return rankPlain
 }
 
 func saysNoIndex(page *rewrite.Document) bool {
@@ -208,7 +192,7 @@ func (u usual) pageOf(r *record, parsed *rewrite.Document) search.Page {
 	title := slices.DeleteFunc(titleSeparator.Split(parsed.Title, -1), func(part string) bool { return u.titleParts[part] })
 	path := weburl.Unescape(strings.TrimPrefix(r.Key, weburl.Split(r.Key).Origin()))
 	return search.Page{
-		Title: cmp.Or(strings.Join(title, " – "), r.label, path), Text: strings.Join(lines, " "), IsMinor: r.searchRank() == rankView,
+		Title: cmp.Or(strings.Join(title, " – "), r.label, path), Text: strings.Join(lines, " "),
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 	"github.com/sitekeep/sitekeep/internal/replay"
+	"github.com/sitekeep/sitekeep/internal/search"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
@@ -27,6 +28,7 @@ type record struct {
 	convertedFrom string           // the type of a picture that is written as another
 	evidence      *replay.Evidence // nil for a plain GET without a query
 	label         string           // of the link that named it
+	absence       search.Absence   // why a link to it leads to the page for what is absent, if it does
 	roles         crawl.Role
 	status        int16  // of an answer that is not good
 	wanted        uint16 // how many pages' scripts ask for it, up to a few
@@ -38,7 +40,6 @@ type record struct {
 	hasErrorBody  bool
 	hasTag        bool // its server gave it an ETag, as servers do to files
 	isTwin        bool // its location is the same page, and it needs no file that forwards
-	isCut         bool // it was not worth a request
 	shared        bool // another record writes the file
 }
 
@@ -180,7 +181,9 @@ func newRecord(entry crawl.Entry) *record {
 	case response != nil && response.Location != "" && (visit.Outcome != crawl.Dead || response.Failure != nil):
 		r.location = response.Location
 	case visit.Rule == crawl.RuleDry:
-		r.isCut, r.broken = true, true
+		r.absence, r.broken = search.Cut, true
+	case leftOutByUser && visit.Rule == crawl.RuleRobots:
+		r.absence = search.Barred
 	case leftOutByUser && !visit.Roles.Has(crawl.Resource|crawl.Data):
 		return nil
 	default:
@@ -196,12 +199,26 @@ func newRecord(entry crawl.Entry) *record {
 // find returns the record at the end of a key's redirects, or nil, with any fragment that they added.
 func (s *site) find(key string) (r *record, fragment string) {
 	for range maxRedirects {
-		if r = s.byKey[key]; r == nil || r.location == "" {
+		r = s.underAnyName(key)
+		if r == nil || r.location == "" {
 			return r, fragment
 		}
 		key, fragment = weburl.Key(r.location), cmp.Or(weburl.Split(r.location).Fragment, fragment)
 	}
 	return nil, ""
+}
+
+// underAnyName returns a key's own record, or else that of the same address under the site's own name.
+func (s *site) underAnyName(key string) *record {
+	r, own := s.byKey[key], s.byKey[s.options.Names.Own(key)]
+	if r == nil {
+		return own
+	}
+	isOutdated := s.options.Names.IsFormer(key) || !r.hasBody && r.location == ""
+	if isOutdated && own != nil && own.hasBody {
+		return own
+	}
+	return r
 }
 
 // name gives every file its path, and records them.

@@ -131,6 +131,8 @@ type Site struct {
 	Storage map[string]map[string]map[string]string
 	// Searches has the fields that hold a query, by where a search box was sent. The copy's own search answers them.
 	Searches map[string][]string
+	// Names let a script ask under any name of the site.
+	Names weburl.Names
 }
 
 // Files yields the path and the content of the runtime's own files.
@@ -142,7 +144,7 @@ func (x *Index) Files(site Site) iter.Seq2[string, []byte] {
 				common.Add(r.Key, x.entryOf(r.Key))
 			}
 			if x.shards > 0 {
-				n := weburl.Hash(weburl.ParseRequestKey(r.Key).Place()) % uint32(x.shards)
+				n := weburl.Hash(weburl.ParseRequestKey(site.Names.Own(r.Key)).Place()) % uint32(x.shards)
 				shards[n] = append(shards[n], r.Key)
 			}
 		}
@@ -161,6 +163,7 @@ func (x *Index) Files(site Site) iter.Seq2[string, []byte] {
 		data := asciiJSON(map[string]any{
 			"table": asciiJSON(common), "shards": x.shards, "day": site.Captured.Unix() / 86400,
 			"talks": site.Talks, "cookies": site.Cookies, "storage": site.Storage, "searches": site.Searches,
+			"origins": site.Names.Origins,
 		})
 		const notice = "// Written by sitekeep. It lets this copy's scripts run without their server.\n"
 		yield(scriptPath, []byte(notice+"("+pageRuntime+")("+data+")\n"))

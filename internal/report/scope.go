@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
@@ -16,12 +17,16 @@ type scopeHints struct {
 	unmatched []pattern
 	// sameHost and sameDomain count the links that were left out.
 	sameHost, sameDomain int
+	// ownPaths has the hashes of the paths that the site has. linkedPaths has those that are linked on each other host.
+	ownPaths    map[uint32]bool
+	linkedPaths map[string][]uint32
 }
 
 type pattern struct{ flag, glob string }
 
 func newScopeHints(scope crawl.Scope, homes []string) scopeHints {
 	h := scopeHints{isChosen: scope.Reach != "" || scope.NoParent}
+	h.ownPaths, h.linkedPaths = map[uint32]bool{}, map[string][]uint32{}
 	if len(homes) > 0 {
 		h.home.Host = homes[0]
 	}
@@ -36,6 +41,7 @@ func newScopeHints(scope crawl.Scope, homes []string) scopeHints {
 
 func (h *scopeHints) add(v *crawl.Visit) {
 	h.unmatched = slices.DeleteFunc(h.unmatched, func(p pattern) bool { return glob.MatchAddress(p.glob, v.URL) })
+	h.addPath(v)
 	if v.Rule != crawl.RuleScope || !v.Role.Has(crawl.Linked) {
 		return
 	}
@@ -46,10 +52,38 @@ func (h *scopeHints) add(v *crawl.Visit) {
 	}
 }
 
+// minSharedPaths is how many paths another host must share with the site to seem another name of it.
+// Strangers share one or two, such as /about and /privacy.
+const minSharedPaths = 3
+
+func (h *scopeHints) addPath(v *crawl.Visit) {
+	p := weburl.Split(v.Key)
+	path := weburl.Hash(p.Path + p.Query)
+	switch {
+	case p.Path+p.Query == "/": // every site has it
+	case p.Host == h.home.Host && v.Kept:
+		h.ownPaths[path] = true
+	case p.Host != h.home.Host && v.Rule == crawl.RuleScope && v.Role.Has(crawl.Linked):
+		h.linkedPaths[p.Host] = append(h.linkedPaths[p.Host], path)
+	}
+}
+
 func (h *scopeHints) notices(pages int) (notices []string) {
 	add := func(format string, args ...any) { notices = append(notices, fmt.Sprintf(format, args...)) }
 	for _, p := range h.unmatched {
 		add("%s %s matched no address. A pattern is for a whole path: '/old/' or '/old/*' takes in a folder.", p.flag, p.glob)
+	}
+	for _, host := range slices.Sorted(maps.Keys(h.linkedPaths)) {
+		shared := 0
+		for _, path := range h.linkedPaths[host] {
+			if h.ownPaths[path] {
+				shared++
+			}
+		}
+		if shared >= minSharedPaths {
+			add("%d links lead to %s, at paths that this site has too. If that is another name of this site, "+
+				"--same-site %s keeps them in the copy.", shared, host, host)
+		}
 	}
 	switch {
 	case h.isChosen:

@@ -17,8 +17,19 @@ const (
 	AbsentPath = layout.Offline + "/absent.htm"
 )
 
-// AbsentFragment returns what tells the page at AbsentPath which address it stands for.
-func AbsentFragment(address string) string { return "#" + url.Values{"page": {address}}.Encode() }
+// An Absence is a reason that the page at AbsentPath can give.
+type Absence string
+
+// The reasons.
+const (
+	Cut    Absence = "page"
+	Barred Absence = "robots"
+)
+
+// AbsentFragment returns what tells the page at AbsentPath which address it stands for, and why.
+func AbsentFragment(why Absence, address string) string {
+	return "#" + url.Values{string(why): {address}}.Encode()
+}
 
 var (
 	//go:embed bundle/results.js

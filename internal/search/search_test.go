@@ -83,6 +83,6 @@ func BenchmarkIndex(b *testing.B) {
 			largest[path[len(folder)]] = max(largest[path[len(folder)]], len(content))
 		}
 		b.ReportMetric(float64(index.Bytes)/float64(textSize), "of-text")
-		b.ReportMetric(float64(largest['i']+4*largest['t']+10*largest['p'])/1000, "kB/query")
+		b.ReportMetric(float64(largest['i']+4*largest['t']+10*largest['p']+20*largest['x'])/1000, "kB/query")
 	}
 }

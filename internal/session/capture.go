@@ -25,6 +25,7 @@ type Result struct {
 	Cause store.Cause
 	// Start is the key of the page on which the copy opens.
 	Start     string
+	Names     weburl.Names
 	ImageMaps map[string][]imagemap.Area
 	// Crawler is the one that made the last pass.
 	Crawler *capture.Crawler
@@ -110,7 +111,7 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 		return result, err
 	}
 	result.Start, result.Homes, result.Notices = found.start, found.homes, slices.Concat(s.notices, found.notices)
-	policy.Roots = found.roots
+	policy.Roots, policy.Names = found.roots, weburl.NewNames(found.ends, policy.Scope.SameSite)
 
 	stored := s.Config.ForStoring()
 	stored.NeedsSecrets = stored.NeedsSecrets || s.archive == nil && !slices.Equal(s.starts, s.links) // a mailed link
@@ -129,6 +130,7 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 		policy = *s.crew.UnderWay()
 	}
 
+	result.Names = policy.Names
 	result.Crawler = capture.New(policy, parts)
 	if w.OnPreviewer != nil {
 		w.OnPreviewer(s.previewer(ctx, result.Crawler))
@@ -137,6 +139,9 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 		err = s.crawlTogether(ctx, result.Crawler, &result)
 	} else {
 		result.Stopped, err = s.crawlAlone(ctx, result.Crawler)
+	}
+	if isShared && err == nil && result.Stopped == "" {
+		result.Stopped, err = s.visitOwnFiles(ctx, policy)
 	}
 	if err == nil && result.Stopped == "" {
 		result.Stopped, err = s.visitRecording(ctx, policy)
@@ -201,7 +206,7 @@ func (s *Session) crawlAlone(ctx context.Context, crawler *capture.Crawler) (sto
 	}
 	schedule := s.Schedule()
 	schedule.MaxPages = s.Config.MaxPages
-	schedule.Then = func() ([]crawl.Task, error) { return s.unlinkedInArchive(crawlCtx, crawler) }
+	schedule.Then = func() ([]crawl.Task, error) { return s.lastTasks(crawlCtx, crawler) }
 	err = crawler.Run(crawlCtx, crawler.Seeds(crawlCtx, s.starts), schedule)
 	switch {
 	case ctx.Err() != nil:

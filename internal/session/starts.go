@@ -29,7 +29,9 @@ type startPages struct {
 	// start is the key of the first start address that answered.
 	start        string
 	roots, homes []string
-	notices      notices
+	// ends are where the start addresses that answered lead.
+	ends    []string
+	notices notices
 }
 
 // resolveStarts fetches the start pages. It fails only if all of them do. homes are the hosts that the copy has had.
@@ -50,10 +52,17 @@ func resolveStarts(ctx context.Context, policy crawl.Policy, parts crawl.Parts, 
 	if len(failures) == len(addresses) {
 		return found, fmt.Errorf("cannot copy %w", errors.Join(failures[:min(len(failures), 5)]...))
 	}
+	// A page that the server has only under www lies among the others. An older copy keeps the places that it has.
+	other := weburl.OtherSpelling(found.homes[0])
+	isOtherSite := slices.ContainsFunc(found.ends, func(end string) bool { return weburl.Split(end).Host == other })
+	if len(homes) == 0 && other != "" && !isOtherSite && !slices.Contains(found.homes, other) {
+		found.homes = append(found.homes, other)
+	}
 	return found, nil
 }
 
 func (found *startPages) add(r capture.Resolved) {
+	found.ends = append(found.ends, r.End)
 	if found.start == "" {
 		found.start = weburl.Key(r.Address)
 		for _, host := range []string{weburl.Split(r.End).Host, weburl.Split(r.Address).Host} {

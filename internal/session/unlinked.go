@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/config"
@@ -21,7 +20,7 @@ func (s *Session) unlinkedInArchive(ctx context.Context, crawler *capture.Crawle
 		return nil, nil
 	}
 	for _, item := range s.archive.Items() {
-		req := crawl.Request{Method: item.Method, URL: asStartSpells(item.URL, policy.Roots), Body: item.Body, Role: crawl.Data}
+		req := crawl.Request{Method: item.Method, URL: policy.Names.Own(item.URL), Body: item.Body, Role: crawl.Data}
 		req = s.secrets.HideRequest(req)
 		entry, err := s.Store.Entry(ctx, req.Key())
 		if err != nil {
@@ -43,16 +42,4 @@ func (s *Session) unlinkedInArchive(ctx context.Context, crawler *capture.Crawle
 		tasks = append(tasks, t)
 	}
 	return tasks, nil
-}
-
-// asStartSpells returns an address with the scheme of a start address on its host, so that a page which was archived both
-// ways is copied once.
-func asStartSpells(address string, roots []string) string {
-	p := weburl.Split(address)
-	for _, root := range slices.Backward(roots) {
-		if start := weburl.Split(root); strings.TrimPrefix(start.Host, "www.") == strings.TrimPrefix(p.Host, "www.") {
-			return start.Origin() + p.Path + p.Query
-		}
-	}
-	return address
 }

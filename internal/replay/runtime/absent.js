@@ -2,13 +2,13 @@
 
 import { create } from './dom.js';
 import { listen } from './hook.js';
-import { context } from './page.js';
+import { context, ownName } from './page.js';
 
 /** How long a notice stays, in milliseconds. */
 const NOTICE_TIME = 10_000;
 
 /** @type {(url: URL) => boolean} */
-export const isOwnSite = (url) => url.host === new URL(context.page.url).host;
+export const isOwnSite = (url) => ownName(url).host === ownName(new URL(context.page.url)).host;
 
 /**
  * @param {URL} url
@@ -16,8 +16,9 @@ export const isOwnSite = (url) => url.host === new URL(context.page.url).host;
  * @returns {string | undefined} the copy's own results, if it is a search that the server would have answered
  */
 export function searchFor(url, fields = url.searchParams) {
-  const q = context.site.searches?.[url.origin + url.pathname]?.map((name) => fields.get(name)).find(Boolean);
-  return typeof q === 'string' ? `${context.home}search.htm?${new URLSearchParams({ q })}` : undefined;
+  const q = context.site.searches?.[url.origin + url.pathname]?.map((name) => fields.get(name))
+    .filter((value) => value && typeof value === 'string').join(' ');
+  return q ? `${context.home}search.htm?${new URLSearchParams({ q })}` : undefined;
 }
 
 /** @type {(url: URL) => string} */

@@ -5,6 +5,7 @@ import { addToHead, create, remove } from './dom.js';
 import { listen } from './hook.js';
 import { digestOf, fieldsOf, hashOf, placeOf, queryOf } from './keys.js';
 import { nearest } from './match.js';
+import { ownName } from './page.js';
 import { bodyOf } from './answer.js';
 
 /** @import { Answer, Ask } from './answer.js' */
@@ -91,7 +92,7 @@ export class Archive {
   }
 
   /** @type {(url: URL) => string} */
-  shardOf = (url) => `index/${hashOf(placeOf(url)) % this.shards}.js`;
+  shardOf = (url) => `index/${hashOf(placeOf(ownName(url))) % this.shards}.js`;
 
   /**
    * @param {Ask} ask
@@ -106,7 +107,8 @@ export class Archive {
    * @returns {{candidate: Match, isSure: boolean} | undefined}
    */
   search({ url, method = 'GET', fields: extra }) {
-    const variants = this.places.get(placeOf(url));
+    const [named, own] = [url, ownName(url)].map((address) => this.places.get(placeOf(address)));
+    const variants = named && own && named !== own ? new Map([...own, ...named]) : named ?? own;
     const exact = method === 'GET' && !extra?.['@'] && variants?.get(queryOf(url));
     if (exact) return { candidate: exact, isSure: true };
     const fields = fieldsOf(queryOf(url));

@@ -9,6 +9,7 @@
  * @property {number} day of the capture, counted from 1970 in UTC
  * @property {boolean} [talks] whether its frames or popups use each other's variables
  * @property {Record<string, string[]>} [searches] the fields that hold a query, by where a search box was sent
+ * @property {Record<string, string>} [origins] the origin under which the site was copied, by each host that it is known as
  * @property {Record<string, string[]>} [cookies] that the start page set, by origin
  * @property {Record<string, Record<string, Record<string, string>>>} [storage] what a recorded session kept, by origin and area
  *
@@ -52,6 +53,15 @@ export function liveAddress({ search, hash } = location) {
   if (context.address || !search) return Object.assign(url, { hash });
   if (!search.startsWith(ROUTE)) return Object.assign(url, { search, hash });
   return Object.assign(new URL(`${url.origin}/${decodeURIComponent(search.slice(ROUTE.length)).slice(1)}`), { hash });
+}
+
+/**
+ * @param {URL} url
+ * @returns {URL} the same address under the name by which the site was copied, such as without "www."
+ */
+export function ownName(url) {
+  const origin = url.protocol.startsWith('http') && context.site.origins?.[url.host];
+  return typeof origin === 'string' ? new URL(origin + url.pathname + url.search + url.hash) : url;
 }
 
 export const liveBase = () => context.page.base ?? withoutHash(liveAddress());

@@ -2,8 +2,9 @@
 
 import { isUnspaced } from '../../terms/terms.js';
 
-/** @typedef {{pages: number, major: number, batch: number, firsts: string[]}} Manifest */
-/** @typedef {{page: number, inTitle: number, score: number}} Hit */
+/** @typedef {{pages: number, ends: number[], batch: number, firsts: string[]}} Manifest */
+/** @typedef {{page: number, inTitle: number, score: number, term: string, part: number}} Hit */
+/** @typedef {{page: number, parts: number[]}} Result with the parts of its text that have the terms */
 
 const DIGITS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 const TITLE_LEVEL = 3;
@@ -66,12 +67,19 @@ async function hitsOf(term, { firsts, pages }) {
   /** @type {Map<number, Hit>} */
   const hits = new Map();
   for (const entry of (await Promise.all(numbers.map((n) => load(`t${n}`)))).join('').split(' ')) {
-    const [found, list] = entry.split(':');
+    const [name, list] = entry.split(':');
+    const [found, part] = name.split('!');
     if (found !== term && !(isPrefix && found.startsWith(term))) continue;
     for (const [page, level] of decode(list)) {
+      const hit = hits.get(page) ?? { page, inTitle: 0, score: 0, term: found, part: 0 };
+      if (part) {
+        if (hit.term === found) hit.part = Number(part);
+        continue;
+      }
       const score = (2 + level) * (found === term ? 2 : 1);
-      const best = hits.get(page) ?? { inTitle: 0, score: 0 };
-      hits.set(page, { page, inTitle: level === TITLE_LEVEL ? 1 : best.inTitle, score: Math.max(score, best.score) });
+      if (score > hit.score) Object.assign(hit, { score, term: found, part: 0 });
+      if (level === TITLE_LEVEL) hit.inTitle = 1;
+      hits.set(page, hit);
     }
   }
   for (const hit of hits.values()) hit.score *= Math.log(1 + pages / hits.size);
@@ -81,14 +89,16 @@ async function hitsOf(term, { firsts, pages }) {
 /**
  * @param {string[]} terms
  * @param {Manifest} manifest
- * @returns {Promise<number[]>} the pages, the best first
+ * @returns {Promise<Result[]>} the pages, the best first
  */
 export async function find(terms, manifest) {
   const all = await Promise.all([...new Set(terms)].slice(0, MAX_TERMS).map((term) => hitsOf(term, manifest)));
   /** @type {(page: number, part: 'inTitle' | 'score') => number} */
   const sum = (page, part) => all.reduce((total, hits) => total + (hits.get(page)?.[part] ?? 0), 0);
+  /** @type {(page: number) => number} */
+  const tierOf = (page) => manifest.ends.filter((end) => page >= end).length;
   return [...all[0]?.keys() ?? []].filter((page) => all.every((hits) => hits.has(page)))
-    .map((page) => ({ page, minor: Number(page >= manifest.major), inTitle: sum(page, 'inTitle'), score: sum(page, 'score') }))
-    .toSorted((a, b) => a.minor - b.minor || b.inTitle - a.inTitle || b.score - a.score || a.page - b.page)
-    .map(({ page }) => page);
+    .map((page) => ({ page, tier: tierOf(page), inTitle: sum(page, 'inTitle'), score: sum(page, 'score') }))
+    .toSorted((a, b) => a.tier - b.tier || b.inTitle - a.inTitle || b.score - a.score || a.page - b.page)
+    .map(({ page }) => ({ page, parts: [...new Set(all.map((hits) => hits.get(page)?.part ?? 0))] }));
 }

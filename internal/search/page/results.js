@@ -2,20 +2,52 @@
 
 import { fold, innerTermsOf } from '../../terms/terms.js';
 import { find, load } from './query.js';
-/** @import { Manifest } from './query.js' */
+/** @import { Manifest, Result } from './query.js' */
 
 const PAGE_SIZE = 10;
 const SNIPPET_LENGTH = 160;
+/** A result shows at most this many passages, which bounds what it loads. */
+const MAX_PASSAGES = 3;
+
+/** @type {(text: string) => string} Folds a text without changing its length. */
+const foldInPlace = (text) => text.replace(/[^]/g, (letter) => (fold(letter).length === 1 ? fold(letter) : letter));
+
+/**
+ * @param {string} folded
+ * @param {string} term
+ * @returns {number} where a word begins with the term, or else where any has it, or -1
+ */
+function placeOf(folded, term) {
+  const atWord = folded.search(new RegExp(`(?<![\\p{L}\\p{N}])${term}`, 'u'));
+  return atWord >= 0 ? atWord : folded.indexOf(term);
+}
 
 /**
  * @param {string} text
  * @param {string} query
- * @returns {(string | HTMLElement)[]} the part of a text around the query, or else around one of its terms, with those marked
+ * @returns {(string | HTMLElement)[]} a passage around the query, or else one around each of its terms
  */
 function snippetOf(text, query) {
   const terms = innerTermsOf(query).toSorted((a, b) => b.length - a.length);
-  const folded = text.replace(/[^]/g, (letter) => (fold(letter).length === 1 ? fold(letter) : letter)); // of the same length
-  const at = [fold(query.trim()), ...terms].map((term) => folded.indexOf(term)).find((index) => index >= 0) ?? 0;
+  const folded = foldInPlace(text);
+  const whole = terms.length > 1 ? folded.indexOf(fold(query.trim())) : -1;
+  const found = whole >= 0 ? [whole] : terms.map((term) => placeOf(folded, term)).filter((at) => at >= 0);
+  /** @type {number[]} */
+  const places = [];
+  for (const at of found.toSorted((a, b) => a - b)) {
+    if (places.every((shown) => at > shown + SNIPPET_LENGTH / 2)) places.push(at);
+  }
+  return (places.length ? places : [0]).slice(0, MAX_PASSAGES).flatMap((at) => passageAt(at, text, folded, terms));
+}
+
+/**
+ * @param {number} at
+ * @param {string} text
+ * @param {string} folded
+ * @param {string[]} terms
+ * @returns {(string | HTMLElement)[]} the text around a place, with the terms marked
+ */
+function passageAt(at, text, folded, terms) {
   const lead = Math.max(0, at - SNIPPET_LENGTH / 4);
   const start = lead && lead + folded.slice(lead, at).indexOf(' ') + 1;
   const end = start + SNIPPET_LENGTH;
@@ -24,17 +56,20 @@ function snippetOf(text, query) {
     const textContent = text.slice(offset, offset += part.length);
     return i % 2 ? Object.assign(document.createElement('mark'), { textContent }) : textContent;
   });
-  return [start ? '… ' : '', ...parts, end < text.length ? ' …' : ''];
+  return [start ? '… ' : '', ...parts, end < text.length ? ' … ' : ''];
 }
 
 /**
- * @param {number} page
+ * @param {Result} result
  * @param {string} query
  * @param {Manifest} manifest
  * @returns {Promise<HTMLElement>}
  */
-async function itemOf(page, query, { batch }) {
-  const [link, title, text] = (await load(`p${Math.floor(page / batch)}`))[page % batch];
+async function itemOf({ page, parts }, query, { batch }) {
+  const { link, title, parts: places } = (await load(`p${Math.floor(page / batch)}`))[page % batch];
+  const wanted = parts.slice(0, MAX_PASSAGES).toSorted((a, b) => a - b).map((part) => places[part]).filter(Boolean);
+  const texts = await Promise.all(wanted.map(async ([file, place]) => (await load(`x${file}`))[place]));
+  const text = texts.join(' … ');
   const [item, snippet] = [document.createElement('li'), document.createElement('p')];
   snippet.append(...snippetOf(text, query));
   item.append(Object.assign(document.createElement('a'), { href: `../${link}`, textContent: title }), snippet);
