@@ -59,7 +59,8 @@ func TestBarredLinksPreviewsAndSearchResults(t *testing.T) {
 	article := "<title>Weirs</title><p>Eels " + strings.Repeat("water runs on ", 3000) + "past the sluice."
 	site := sitetest.Serve(t, sitetest.Files{
 		"/robots.txt": "User-agent: *\nDisallow: /private",
-		"/": `<meta property=og:image content=/pics/7.png><a href=/private>Private</a><a href=/weirs/edit>Edit</a>
+		"/": `<meta property=og:image content=/pics/7.png><iframe name=f></iframe>
+			<a id=barred href=/private target=f>Private</a><a href=/weirs/edit>Edit</a>
 			<a href=/weirs>Weirs</a><form action=/find><input name=words><input name=tags><button>Search</button></form>`,
 		"/weirs":      article,
 		"/weirs/edit": "<title>Editing eels and sluice</title><p>Eels eels sluice sluice",
@@ -71,8 +72,9 @@ func TestBarredLinksPreviewsAndSearchResults(t *testing.T) {
 		t.Error("the picture for previews is not in the copy")
 	}
 	reader := sitetest.NewReader(t)
-	reader.Check(t, sitetest.FromDisk, result.Output, search.AbsentPath+search.AbsentFragment(search.Barred, site.URL),
-		sitetest.Check{Name: "reason", Get: `document.querySelector('p:not([hidden])').id`, Want: "sitekeep-robots"})
+	reader.Check(t, sitetest.FromHost, result.Output, "index.html", sitetest.Check{
+		Name: "reason", Do: `barred.click()`, Get: `f.document.body.innerText.includes('robots.txt')`, Want: "true",
+	})
 	reader.Check(t, sitetest.FromDisk, result.Output, search.ResultsPath+"?q=sluice+eels",
 		sitetest.Check{Name: "first", Get: `document.querySelector('li a').textContent`, Want: "Weirs"},
 		sitetest.Check{Name: "words", Get: `[...document.querySelectorAll('li:first-child mark')].map((m) => m.textContent)`,
