@@ -49,6 +49,7 @@ type Crawler struct {
 	stale              sync.Map // keys whose redirect may have ended with a new cookie
 	confirmed          sync.Map // see markActs
 	guesses            guesses
+	sessionIDs         sessionIDs
 	templates          template.Evidence[crawl.Task]
 	lateReads          parallel.Failures   // of the scripts that templates reads when it needs them
 	models             sync.Map            // a rendering of each kind of page
@@ -159,6 +160,10 @@ func (c *Crawler) Visit(ctx context.Context, t crawl.Task) (Result, error) {
 	if err != nil {
 		return result, err
 	}
+	if err := c.dropSessionIDs(ctx, &result); err != nil {
+		return result, err
+	}
+	c.noteGist(&result)
 	c.noteOtherHosts(&result)
 	c.holdBack(&result)
 	for _, spared := range result.recalled {
@@ -186,6 +191,7 @@ func (c *Crawler) visit(ctx context.Context, t crawl.Task) (Result, error) {
 		next.Nesting++
 		result.Visit.Outcome, result.Visit.Reason = crawl.Redirected, "to "+next.URL
 		result.Visit.Kept, result.Found = response.Failure == nil, []crawl.Task{next}
+		err = c.checkSwitch(ctx, &result.Visit, end, response)
 	case response.Failure != nil:
 		c.fail(&result.Visit, response.Failure)
 		if response.Status == http.StatusUnauthorized && t.Role.Has(crawl.Data) { // "signed out" is an answer like any other
@@ -251,7 +257,8 @@ func (c *Crawler) fail(v *crawl.Visit, failure *crawl.Failure) {
 	switch {
 	case v.Role.Has(crawl.Guess | crawl.Sitemap):
 		v.Outcome = crawl.Missed
-	case v.Outcome == crawl.Failed && v.Rule == "" && (!c.boundary.isHome(weburl.Split(v.URL)) || c.isOtherService(v.URL, failure)):
+	case v.Outcome != crawl.Failed || v.Rule != "" && v.Rule != crawl.RuleShutOut:
+	case !c.boundary.isHome(weburl.Split(v.URL)) || c.isOtherService(v.URL, failure):
 		v.Outcome = crawl.Unreachable
 	}
 }

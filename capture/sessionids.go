@@ -131,7 +131,7 @@ func (c *Crawler) isOfThisVisit(ctx context.Context, value, page string) (bool, 
 	if isCookie {
 		return true, nil
 	}
-	_, content, err := c.askAside(ctx, page)
+	_, content, err := c.AskAside(ctx, page)
 	return content != nil && !bytes.Contains(content, []byte(value)), err
 }
 

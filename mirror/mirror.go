@@ -103,7 +103,7 @@ func conclude(ctx context.Context, s *session.Session, captured session.Result, 
 // finishRun makes the copy a version, stores the report, and records that the run is over unless it is to be resumed.
 func finishRun(s *store.Store, captured session.Result, r *Report) (err error) {
 	state := captured.State
-	state.Finished = r.Stopped == ""
+	state.Finished = r.Stopped == "" && !captured.IsWalled
 	if err := s.PutState(state); err != nil {
 		return err
 	}

@@ -25,3 +25,24 @@ func ReadBodyStart(ctx context.Context, from interface {
 	}
 	return io.ReadAll(io.LimitReader(body, int64(limit)))
 }
+
+// A MemorySpool holds the first Limit bytes of a body that is only looked at. It cannot be committed.
+type MemorySpool struct {
+	Spool
+	Limit   int
+	Content []byte
+}
+
+func (s *MemorySpool) Write(chunk []byte) (int, error) {
+	s.Content = append(s.Content, chunk[:min(len(chunk), s.Limit-len(s.Content))]...)
+	return len(chunk), nil
+}
+
+// Partial implements [Spool].
+func (s *MemorySpool) Partial() (int64, string) { return 0, "" }
+
+// Restart implements [Spool].
+func (s *MemorySpool) Restart(string) error {
+	s.Content = nil
+	return nil
+}

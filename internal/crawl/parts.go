@@ -49,7 +49,7 @@ type Parts struct {
 	Tabs int
 	// Ask, if not nil, decides about each link that is new and has no mark, while the link waits.
 	Ask func(ctx context.Context, link Task) (Mark, error)
-	// Recording is what people have shown the  The crawl keeps it if it is given its Tasks.
+	// Recording is what people have shown the crawl. The crawl keeps it if it is given its Tasks.
 	Recording Recording
 	Meter     *Meter
 }

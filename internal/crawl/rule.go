@@ -44,6 +44,14 @@ const (
 	RuleTwin = "twin"
 )
 
+// The rules of a wall: one answer that the site gave in the place of many pages.
+const (
+	RuleSignIn  = "sign-in"
+	RuleShutOut = "shut-out"
+	RuleDown    = "down"
+)
+
+// LeaveOut returns the failure of an address that a rule leaves out.
 func LeaveOut(rule, format string, args ...any) *Failure {
 	return &Failure{Outcome: LeftOut, Rule: rule, Reason: fmt.Sprintf(format, args...)}
 }

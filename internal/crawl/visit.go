@@ -102,6 +102,8 @@ type Visit struct {
 	Fetches   bool   `json:"fetches,omitempty"`
 	// Spared is [SparedExploring] or [SparedRendering] if other pages of its template had shown that to bring nothing.
 	Spared string `json:"spared,omitempty"`
+	// Gist is the same for pages that say the same.
+	Gist uint64 `json:"gist,omitempty"`
 	// ShownFromElsewhere has a sample of the keys that it displays from each other host.
 	// FilesElsewhere are the downloads that it links to on other hosts.
 	ShownFromElsewhere []string `json:"shownFromElsewhere,omitempty"`

@@ -75,6 +75,8 @@ func statusFault(status int, header http.Header) *fault {
 	f.status = status
 	if cdn := challenger(header); cdn != "" {
 		f.Reason += ", a challenge from " + cdn + " that lets only people through"
+		f.Outcome, f.Rule = crawl.Failed, crawl.RuleShutOut
+		return f
 	}
 	switch status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
@@ -101,6 +103,7 @@ var challengeHeaders = []struct{ header, value, cdn string }{
 	{"Cf-Mitigated", "challenge", "Cloudflare"},
 	{"X-Vercel-Mitigated", "challenge", "Vercel"},
 	{"X-Amzn-Waf-Action", "captcha", "AWS WAF"},
+	{"X-Amzn-Waf-Action", "challenge", "AWS WAF"},
 }
 
 // challenger returns the CDN whose challenge an answer is, or "" if it is none.

@@ -77,7 +77,7 @@ func (c *Client) take(t transfer, answer *http.Response, askedForRange bool) (er
 		}
 	case r.Status == http.StatusRequestedRangeNotSatisfiable && askedForRange:
 		return cmp.Or(t.restart(""), io.ErrUnexpectedEOF)
-	case r.Status/100 != 2:
+	case r.Status/100 != 2 || challenger(answer.Header) != "": // AWS WAF's has status 202
 		if err = statusFault(r.Status, answer.Header); t.req.Role.Has(crawl.Data) {
 			r.Type, _ = mediatype.Parse(answer.Header.Get("Content-Type"))
 			r.ErrorBody = errorBody(answer)

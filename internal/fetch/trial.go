@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"net/url"
@@ -142,7 +141,7 @@ func (p *prober) ask(req crawl.Request, cookies string) sight {
 	if p.err != nil {
 		return sight{}
 	}
-	e, spool := &errand{isProbe: true, cookies: cookies, endDoubt: func() {}}, &probeSpool{}
+	e, spool := &errand{isProbe: true, cookies: cookies, endDoubt: func() {}}, &crawl.MemorySpool{Limit: maxProbe}
 	response, err := p.client.withRetries(p.ctx, transfer{req: req, spool: spool, errand: e})
 	if err != nil {
 		p.err = err
@@ -150,26 +149,8 @@ func (p *prober) ask(req crawl.Request, cookies string) sight {
 	}
 	s := sight{isPage: response.Failure == nil && response.Location == "", offered: e.offered}
 	if s.isPage {
-		s.words, s.size = plaintext.WordsOf(spool.body.Bytes(), response.ContentType()), spool.body.Len()
-		s.links = len(rewrite.Parse(spool.body.Bytes(), response.Source(nil)).Refs)
+		s.words, s.size = plaintext.WordsOf(spool.Content, response.ContentType()), len(spool.Content)
+		s.links = len(rewrite.Parse(spool.Content, response.Source(nil)).Refs)
 	}
 	return s
-}
-
-// A probeSpool holds the beginning of a body in memory.
-type probeSpool struct {
-	crawl.Spool
-	body bytes.Buffer
-}
-
-func (s *probeSpool) Write(chunk []byte) (int, error) {
-	s.body.Write(chunk[:min(len(chunk), maxProbe-s.body.Len())])
-	return len(chunk), nil
-}
-
-func (s *probeSpool) Partial() (int64, string) { return 0, "" }
-
-func (s *probeSpool) Restart(string) error {
-	s.body.Reset()
-	return nil
 }

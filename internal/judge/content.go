@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/plaintext"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/terms"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -23,9 +24,6 @@ var (
 	// idOrTime finds what a server writes anew in each answer, such as "8f3a-77c1", "10:42:07" or "203.0.113.7".
 	idOrTime = regexp.MustCompile(`[\w.:/+=-]*\d[\w.:/+=-]*`)
 )
-
-// shortestID tells an ID from a number that is content, such as a price or a day of the month.
-const shortestID = 6
 
 // content is what a document shows.
 type content struct {
@@ -144,31 +142,17 @@ func (p phrases) countNotIn(other phrases) (count int) {
 	return count
 }
 
-// gistOf returns what some lines say, without the IDs, times and echoes of its own address that a wall adds to each
-// answer.
+// gistOf is [plaintext.Gist] for some lines.
 func gistOf(lines []line, address string) phrase {
-	p := weburl.Split(address)
-	var echoes []string
-	for _, echo := range []string{address, p.Path + p.Query, p.Path} {
-		if len(echo) > 1 {
-			echoes = append(echoes, echo, "")
-		}
-	}
-	withoutEchoes := strings.NewReplacer(echoes...)
-	var parts []string
+	var texts, files []string
 	for _, l := range lines {
 		if l.isAddress {
-			parts = append(parts, l.text)
-			continue
+			files = append(files, l.text)
+		} else {
+			texts = append(texts, l.text)
 		}
-		parts = append(parts, idOrTime.ReplaceAllStringFunc(withoutEchoes.Replace(l.text), func(token string) string {
-			if len(token) < shortestID {
-				return token
-			}
-			return ""
-		}))
 	}
-	return hash(parts...)
+	return phrase(plaintext.Gist(texts, files, address))
 }
 
 // textOf returns the words of some lines as one text.

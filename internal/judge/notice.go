@@ -36,20 +36,46 @@ var noticeWords = []string{
 	"오류, 점검, 로그인",
 }
 
+// outageWords are those of a notice that will pass. "Not found" and "Members only" may stand for good.
+var outageWords = []string{
+	"for maintenance, under maintenance, undergoing maintenance, scheduled maintenance, maintenance mode, " +
+		"back soon, back shortly, right back, try again later, temporarily unavailable, service unavailable, " +
+		"too many requests, rate limit exceeded, database connection, checking your browser, just a moment, " +
+		"are human, not a robot, been blocked, unusual traffic",
+	"wartungsarbeiten, wartungsmodus, später erneut, bald zurück",
+	"en maintenance, réessayer plus tard, temporairement indisponible",
+	"en mantenimiento, inténtalo más tarde, volvemos pronto",
+	"in manutenzione, riprova più tardi",
+	"em manutenção, tente novamente mais tarde",
+	"in onderhoud, later opnieuw",
+	"przerwa techniczna, prace konserwacyjne",
+	"технические работы, временно недоступ",
+	"bakımda, bakım çalışması",
+	"メンテナンス中, 维护中, 維護中, 점검 중",
+}
+
 // spell returns a text as its terms, each after a space, so that words are found in any case and with any accents.
 func spell(text string) string {
 	return " " + strings.Join(slices.Collect(terms.Of(text)), " ")
 }
 
-// spelledNoticeWords are the notice words as [spell] gives them.
-var spelledNoticeWords = func() (spelled []string) {
-	for _, row := range noticeWords {
+var spelledNoticeWords, spelledOutageWords = spellAll(noticeWords), spellAll(outageWords)
+
+func spellAll(rows []string) (spelled []string) {
+	for _, row := range rows {
 		for word := range strings.SplitSeq(row, ", ") {
 			spelled = append(spelled, spell(word))
 		}
 	}
 	return spelled
-}()
+}
+
+// tellsOfOutage reports whether a text is a notice that the site will have more to show later, or to a person.
+func tellsOfOutage(lines []line) bool {
+	text := spell(textOf(lines))
+	hasWord := func(word string) bool { return strings.Contains(text, word) }
+	return len(phrasesOf(lines...)) <= longestNotice && slices.ContainsFunc(spelledOutageWords, hasWord)
+}
 
 // gainedNoticeWord reports whether a text has a notice word that an earlier one lacks.
 func gainedNoticeWord(before, now string) bool {

@@ -35,6 +35,8 @@ var kindOfRule = map[string]Kind{
 	crawl.RuleUnguessed: Unguessed,
 }
 
+var kindOfWall = map[string]Kind{crawl.RuleSignIn: SignIn, crawl.RuleShutOut: ShutOut, crawl.RuleDown: Down}
+
 // addOutcome adds what the end of a visit shows.
 func (t *Tally) addOutcome(entry crawl.Entry) {
 	v := entry.Visit
@@ -108,6 +110,10 @@ func (t *Tally) addFailed(entry crawl.Entry, item Item) {
 	if f := response.Failure; f != nil && !f.ComeBack.IsZero() && !t.Findings.Has(Busy) {
 		t.Report.ComeBack = f.ComeBack.Local().Format(time.RFC3339)
 		t.Findings.Add(Busy, "", Item{Reason: "Come back after " + t.Report.ComeBack + "."})
+	}
+	if kind, isWall := kindOfWall[entry.Visit.Rule]; isWall {
+		t.Findings.Add(kind, "", item)
+		return
 	}
 	if response.Status == http.StatusInternalServerError && entry.Visit.Role == crawl.Linked && response.Former == nil {
 		t.erring = append(t.erring, item)

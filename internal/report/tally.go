@@ -21,6 +21,8 @@ type Capture struct {
 	// IsEarlier says that an earlier invocation made the capture. Only State, Stopped and Homes are then known.
 	IsEarlier                bool
 	DryRun, Resumed, Updated bool
+	// AcceptsChanges says that the user takes the site as it is.
+	AcceptsChanges bool
 	// HasBrowser says that one was wanted, and BrowserErr why it would not start.
 	HasBrowser bool
 	BrowserErr error
@@ -57,7 +59,6 @@ type Tally struct {
 	capture  Capture
 	config   config.Stored
 	scope    scopeHints
-	evidence judge.Evidence
 	starts   map[string]bool // the keys of the start pages
 	fellBack bool            // a page that needs a browser went without
 	erring   []Item          // links that the site answered with 500 on every try
@@ -94,7 +95,7 @@ func Survey(ctx context.Context, s *store.Store, c Capture) (*Tally, error) {
 	}
 	t.addErring()
 	t.addRun()
-	if err := t.addWall(); err != nil {
+	if err := t.addWallAtStart(ctx); err != nil {
 		return nil, err
 	}
 	t.addGone()
@@ -133,9 +134,6 @@ func (t *Tally) addEntry(ctx context.Context, entry crawl.Entry) error {
 		return nil
 	}
 	t.scope.add(v)
-	if slices.Contains(t.capture.Homes, weburl.Split(v.URL).Host) {
-		t.evidence.Add(entry)
-	}
 	t.addOutcome(entry)
 	t.addCaveats(entry)
 	return t.addRendering(ctx, entry)
@@ -189,20 +187,25 @@ func (t *Tally) addRun() {
 	}
 }
 
-func (t *Tally) addWall() error {
-	wall, err := t.evidence.Wall(t.store, t.capture.State.Pass)
-	if err != nil || wall == "" {
+// addWallAtStart deals with a start page that is only a sign-in form or a notice. It stays, as the copy has no other.
+func (t *Tally) addWallAtStart(ctx context.Context) error {
+	home := t.capture.State.Home()
+	start, err := t.store.Entry(ctx, weburl.Key(home))
+	if err != nil {
+		return err
+	}
+	wall, err := judge.AtStart(ctx, t.store, start, t.Report.Pages)
+	if err != nil || wall == nil {
 		return err
 	}
 	var recording crawl.Recording
 	if err := t.store.Setting(crawl.RecordingSetting, &recording); err != nil {
 		return err
 	}
-	switch hasBeenThrough := recording.Tasks != nil && (t.Report.Pages > 1 || recording.GotIn); {
-	case wall != judge.SignIn:
-		t.Findings.Add(ShutOut, "", Item{URL: t.capture.State.Home()})
-	case !hasBeenThrough:
-		t.Findings.Add(SignIn, "", Item{URL: t.capture.State.Home()})
+	hasBeenThrough := recording.Tasks != nil && (t.Report.Pages > 1 || recording.GotIn)
+	isAccepted := wall.Rule == crawl.RuleDown && (t.capture.AcceptsChanges || t.capture.IsEarlier)
+	if !hasBeenThrough && !isAccepted {
+		t.Findings.Add(kindOfWall[wall.Rule], "", Item{URL: home, Reason: wall.Reason})
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ type Result struct {
 	Start     string
 	Names     weburl.Names
 	ImageMaps map[string][]imagemap.Area
+	// IsWalled says that the run is to be resumed, for the pages behind a wall.
+	IsWalled bool
 	// Crawler is the one that made the last pass.
 	Crawler *capture.Crawler
 }
@@ -45,11 +47,17 @@ func (s *Session) Capture(ctx context.Context, steering Steering) (Result, error
 	if err != nil {
 		return result, err
 	}
+	first := result.State.Pass
 	if result, err = s.walk(ctx, result, walk{Steering: steering}); err != nil {
 		return result, err
 	}
 	if !s.Config.AcceptChanges && !s.Config.DryRun {
 		if result, err = s.holdHarm(ctx, result, steering); err != nil {
+			return result, err
+		}
+	}
+	if !s.Config.AcceptChanges {
+		if result, err = s.takeDownWalls(ctx, result, steering, first); err != nil {
 			return result, err
 		}
 	}
@@ -72,6 +80,7 @@ func (s *Session) nextPass(amends bool) (Result, error) {
 	}
 	result := Result{Cause: store.ByCopy}
 	result.DryRun, result.HasBrowser = s.Config.DryRun, s.Browser != nil
+	result.AcceptsChanges = s.Config.AcceptChanges
 	result.Resumed = state.Run > 0 && !state.Finished
 	result.Updated = (state.Finished || state.Run > 1) && !amends
 	switch {

@@ -4,7 +4,6 @@
 
 const SESSION_IN_PATH = /;jsessionid=[^/;]*|\/\(S\([a-z0-9]{24}\)\)/gi;
 const SESSION_NAME = /^(phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|_zopeid)=/i;
-const SESSION_VALUE = /^(s|sid|sess|session|sessid|session_?id)=[0-9a-z-]{26,}$/i;
 /** Headers that the browser may send by itself, or that choose a part of an answer and not which. */
 const UNTELLING_HEADER = /^(accept-.*|cache-control|content-type|cookie|if-.*|origin|pragma|priority|range|referer|sec-.*|user-agent)$/;
 
@@ -35,7 +34,7 @@ export function placeOf(url) {
  */
 export function queryOf(url) {
   const pairs = foldEscapes(url.search, /[\w.~-]/).slice(1).split('&');
-  const kept = pairs.filter((pair) => !SESSION_NAME.test(pair) && !SESSION_VALUE.test(pair)).join('&');
+  const kept = pairs.filter((pair) => !SESSION_NAME.test(pair)).join('&');
   return kept && `?${kept}`;
 }
 
