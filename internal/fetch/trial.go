@@ -1,10 +1,12 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
@@ -63,30 +65,43 @@ func (c *Client) tryCookies(ctx context.Context, req crawl.Request, response *cr
 	}
 	v.trying.Lock()
 	defer v.trying.Unlock()
-	v.renewing.RLock()
-	defer v.renewing.RUnlock()
-	if e.hadCookies && e.session != v.session() {
-		return nil
-	}
 	for _, line := range e.offered {
+		session := v.session()
+		if e.hadCookies && e.session != session {
+			return nil
+		}
 		id, header := trialID(req, line), c.options.Jar.HeaderFor(witness)
 		t := v.trials[id]
 		isNew := !slices.Contains(strings.Split(c.options.Jar.HeaderFor(req.URL), "; "), cookiePair(line))
 		if isNew && !t.isChoice && t.passed < enoughTrials {
-			t.isChoice = p.makesChoice(witness, target, header, withCookies(header, []string{line}))
+			t.isChoice = p.makesChoice(witness, target, header, withCookies(header, []string{line}), namesValue(req, line))
 			t.passed++
+			// In a session that another link has just made German, a cookie for German changes nothing.
+			if isSound, err := v.isSound(ctx, session); !isSound || p.err != nil {
+				return cmp.Or(p.err, err)
+			}
 			v.trials[id] = t
 		}
-		if p.err != nil {
-			return p.err
-		}
 		if t.isChoice {
-			response.Cookies = slices.DeleteFunc(response.Cookies, func(pair string) bool { return pair == cookiePair(line) })
+			isIt := func(pair string) bool { return pair == cookiePair(line) }
+			response.Cookies = slices.DeleteFunc(response.Cookies, isIt)
 		} else {
 			c.accept(req, []string{line})
 		}
 	}
 	return nil
+}
+
+// namesValue reports whether a link spells out the value that it sets, as /lang/de does. "1" or "true" only says that
+// we have been there.
+func namesValue(req crawl.Request, line string) bool {
+	_, value, _ := strings.Cut(cookiePair(line), "=")
+	if _, err := strconv.ParseBool(value); err == nil || len(value) >= shortestID {
+		return false
+	}
+	p := weburl.Split(req.URL)
+	parts := strings.FieldsFunc(p.Path+p.Query, func(r rune) bool { return strings.ContainsRune("/?&=;.", r) })
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, value) })
 }
 
 // A prober asks for pages to see what cookies do to them. It stores nothing, and keeps its first error.
@@ -110,14 +125,14 @@ func (s sight) opens(wall sight) bool {
 }
 
 // makesChoice reports whether a change of cookies changes a known page, and is not needed to get in.
-// target is where the link that made the change redirects, or "".
-func (p *prober) makesChoice(witness, target, before, after string) bool {
+// target is where the link that made the change redirects, or "". One that the link names may show only elsewhere.
+func (p *prober) makesChoice(witness, target, before, after string, isNamed bool) bool {
 	page := crawl.Request{URL: witness, Role: crawl.Linked}
 	without, with := p.ask(page, before), p.ask(page, after)
-	if maps.Equal(with.words, without.words) || with.opens(without) {
+	if with.opens(without) || !isNamed && maps.Equal(with.words, without.words) {
 		return false
 	}
-	if !with.words.Differ(without.words, p.ask(page, before).words) {
+	if !isNamed && !with.words.Differ(without.words, p.ask(page, before).words) {
 		return false
 	}
 	behind := crawl.Request{URL: target, Role: crawl.Linked}
