@@ -88,6 +88,9 @@ func (c *Crawler) holdBack(result *Result) {
 	case response == nil || response.Digest == "" || lesson.Redirects:
 	case isPage:
 		lesson.Content = frontier.ContentOf(c.textOf(result))
+		if !v.Scripted {
+			lesson.Content.Source = weburl.Hash(response.Digest)
+		}
 		lesson.IsFile = isFile(v.Key, response)
 	case !v.NoFollow: // a feed has only what the pages have
 		lesson.Content.Files = []uint32{weburl.Hash(response.Digest)}

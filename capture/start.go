@@ -56,14 +56,15 @@ func (c *Crawler) resolve(ctx context.Context, address string) (Resolved, error)
 	return resolved, err
 }
 
-// folderOfPage returns the folder around a start address such as /wiki/Home, if its links show that it is a page and no folder.
-// A page at the top, such as /our-club, may well lie among strangers' pages.
+// folderOfPage returns the folder around a start address such as /wiki/Home, if its links show that it is a page and
+// no folder. A page at the top, such as /our-club, may well lie among strangers' pages. So that must also have views of
+// its own, as a list has with /list?page=2, and nothing below it.
 func (c *Crawler) folderOfPage(
 	ctx context.Context, address string, end crawl.Task, response *crawl.Response,
 ) (string, error) {
 	p := weburl.Split(end.Key)
-	if p.Name() == "" || p.Ext() != "" || p.Folder() == "/" || p.Host != weburl.Split(address).Host || !mediatype.IsPage(response.Type) ||
-		response.Size > c.policy.Limits.WithDefaults().MaxParseSize {
+	isInDoubt := p.Name() != "" && p.Ext() == "" && p.Host == weburl.Split(address).Host
+	if !isInDoubt || !mediatype.IsPage(response.Type) || response.Size > c.policy.Limits.WithDefaults().MaxParseSize {
 		return "", nil
 	}
 	content, err := crawl.ReadBody(ctx, c.parts.Bodies, response.Digest)
@@ -71,16 +72,20 @@ func (c *Crawler) folderOfPage(
 		return "", err
 	}
 	beside, below := map[string]bool{}, map[string]bool{}
+	hasViews := false
 	for _, ref := range rewrite.Parse(content, response.Source(nil)).Refs {
 		switch to := weburl.Split(weburl.Key(ref.URL)); {
-		case ref.Kind != rewrite.Link || to.Host != p.Host || to.Path == p.Path:
+		case ref.Kind != rewrite.Link || to.Host != p.Host:
+		case to.Path == p.Path:
+			hasViews = hasViews || to.Query != p.Query && to.Query != ""
 		case strings.HasPrefix(to.Path, p.Path+"/"):
 			below[to.Path] = true
 		case to.Folder() == p.Folder():
 			beside[to.Path] = true
 		}
 	}
-	if len(beside) <= 4*len(below) {
+	isList := hasViews && len(below) == 0
+	if !isList && (p.Folder() == "/" || len(beside) <= 4*len(below)) {
 		return "", nil
 	}
 	return p.Origin() + p.Folder(), nil

@@ -101,6 +101,39 @@ func TestLinksDoNotChangeWhatOtherPagesShow(t *testing.T) {
 	}
 }
 
+func TestALongerListIsNoWayThroughAWall(t *testing.T) {
+	var long sync.Map
+	site := serveAll(t, func(w http.ResponseWriter, r *http.Request) {
+		id := cookieOf(r, "id")
+		if id == "" {
+			id = cryptorand.Text()
+			http.SetCookie(w, &http.Cookie{Name: "id", Value: id, Path: "/"})
+		}
+		if r.URL.Path == "/per-page" {
+			long.Store(id, true)
+			http.Redirect(w, r, "/", http.StatusFound)
+			return
+		}
+		var page int
+		_, _ = fmt.Sscanf(r.URL.Path, "/page/%d", &page)
+		size := 5
+		if _, isLong := long.Load(id); isLong {
+			size = chapters
+		}
+		fmt.Fprint(w, `<a href=/per-page>All on one page</a>`)
+		for n := page * size; n < min((page+1)*size, chapters); n++ {
+			fmt.Fprintf(w, `<p id=n%d><a href=#n%[1]d>Note %[1]d</a>`, n)
+		}
+		if (page+1)*size < chapters {
+			fmt.Fprintf(w, `<a href=/page/%d>Older</a>`, page+1)
+		}
+	})
+	r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
+	if got := filesWith(t, r.Output, "<p id=n"); got != chapters/5 {
+		t.Errorf("%d pages have notes", got)
+	}
+}
+
 func TestSwitchOfASignedInSessionIsAFinding(t *testing.T) {
 	var german sync.Map
 	site := serveAll(t, func(w http.ResponseWriter, r *http.Request) {

@@ -248,7 +248,7 @@ func (m *markup) link(t *tag) {
 	default:
 		m.attribute(t, a, Link)
 		ref := &m.found[len(m.found)-1]
-		ref.NoFollow, ref.IsCanonical = rel != "next" && rel != "prev", rel == "canonical"
+		ref.NoFollow = rel != "next" && rel != "prev"
 	}
 }
 

@@ -21,8 +21,6 @@ type Ref struct {
 	NoFollow bool
 	// IsConfirmed marks what a reader gets to only by answering a question, or what a script sends with another method.
 	IsConfirmed bool
-	// IsCanonical marks the Link that the page names as its own address.
-	IsCanonical bool
 	// IsScreenSheet marks a linked style sheet that always applies on a screen.
 	IsScreenSheet bool
 }

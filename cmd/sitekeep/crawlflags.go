@@ -112,7 +112,7 @@ func (c *crawlFlags) define(command *cobra.Command) {
 			"at most `N` frames, popups, imports or redirects inside each other")
 		f.IntVar(&o.Limits.MaxRepeats, "max-repeats", limits.MaxRepeats, "a part of an address may come `N` times in a row")
 		f.IntVar(&o.Limits.MaxChain, "max-chain", limits.MaxChain,
-			"follow `N` links in a row that differ only in their numbers, or a fiftieth of that in a calendar")
+			"follow `N` links in a row that differ only in their numbers")
 	})
 }
 

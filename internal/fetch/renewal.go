@@ -29,7 +29,7 @@ func (c *Client) afterSwitch(ctx context.Context, req crawl.Request, response *c
 	p, page := prober{ctx: ctx, client: c}, crawl.Request{URL: response.Location, Role: crawl.Linked}
 	p.tryDoors(v, page)
 	fresh, entrances, given := p.enter(v, old)
-	isWayIn := p.ask(page, withCookies(old, e.offered)).opens(p.ask(page, fresh))
+	isWayIn := p.ask(page, withCookies(old, e.offered)).opens(p.ask(page, fresh), req.URL)
 	switch {
 	case p.err != nil:
 		return p.err
@@ -77,7 +77,7 @@ func (p *prober) tryDoors(v *visitor, page crawl.Request) {
 	for _, door := range doors {
 		header = withCookies(header, p.ask(door, header).offered)
 		after := p.ask(page, header)
-		if after.opens(before) {
+		if after.opens(before, door.URL) {
 			v.knowing.Lock()
 			v.addEntrance(door)
 			v.knowing.Unlock()

@@ -74,7 +74,7 @@ func (c *Client) tryCookies(ctx context.Context, req crawl.Request, response *cr
 		t := v.trials[id]
 		isNew := !slices.Contains(strings.Split(c.options.Jar.HeaderFor(req.URL), "; "), cookiePair(line))
 		if isNew && !t.isChoice && t.passed < enoughTrials {
-			t.isChoice = p.makesChoice(witness, target, header, withCookies(header, []string{line}), namesValue(req, line))
+			t.isChoice = p.makesChoice(req, line, header, witness, target)
 			t.passed++
 			// In a session that another link has just made German, a cookie for German changes nothing.
 			if isSound, err := v.isSound(ctx, session); !isSound || p.err != nil {
@@ -113,23 +113,27 @@ type prober struct {
 
 // A sight is what a probe saw.
 type sight struct {
-	isPage      bool
-	words       plaintext.Words
-	links, size int
-	offered     []string
+	isPage  bool
+	words   plaintext.Words
+	links   []string // the keys of all that it refers to
+	size    int
+	offered []string
 }
 
-// opens reports whether a page is what lies behind the wall that another one is. A translation has as many links.
-func (s sight) opens(wall sight) bool {
-	return s.isPage && (!wall.isPage || s.links > wall.links+wall.links/2 || s.size >= 2*wall.size)
+// opens reports whether a page is what lies behind the wall that another one is, once a door has been asked for.
+// A translation has as many links. A list with "100 per page" has more, but still has that link.
+func (s sight) opens(wall sight, door string) bool {
+	hasMore := 2*len(s.links) > 3*len(wall.links) || s.size >= 2*wall.size
+	return s.isPage && (!wall.isPage || hasMore && !slices.Contains(s.links, weburl.Key(door)))
 }
 
-// makesChoice reports whether a change of cookies changes a known page, and is not needed to get in.
-// target is where the link that made the change redirects, or "". One that the link names may show only elsewhere.
-func (p *prober) makesChoice(witness, target, before, after string, isNamed bool) bool {
-	page := crawl.Request{URL: witness, Role: crawl.Linked}
+// makesChoice reports whether a cookie that a request has set changes a known page, and is not needed to get in.
+// before is the Cookie header without it, and target is where the request redirects, or "".
+func (p *prober) makesChoice(req crawl.Request, line, before, witness, target string) bool {
+	page, after := crawl.Request{URL: witness, Role: crawl.Linked}, withCookies(before, []string{line})
+	isNamed := namesValue(req, line) // such a choice may show only on other pages
 	without, with := p.ask(page, before), p.ask(page, after)
-	if with.opens(without) || !isNamed && maps.Equal(with.words, without.words) {
+	if with.opens(without, req.URL) || !isNamed && maps.Equal(with.words, without.words) {
 		return false
 	}
 	if !isNamed && !with.words.Differ(without.words, p.ask(page, before).words) {
@@ -165,7 +169,9 @@ func (p *prober) ask(req crawl.Request, cookies string) sight {
 	s := sight{isPage: response.Failure == nil && response.Location == "", offered: e.offered}
 	if s.isPage {
 		s.words, s.size = plaintext.WordsOf(spool.Content, response.ContentType()), len(spool.Content)
-		s.links = len(rewrite.Parse(spool.Content, response.Source(nil)).Refs)
+		for _, ref := range rewrite.Parse(spool.Content, response.Source(nil)).Refs {
+			s.links = append(s.links, weburl.Key(ref.URL))
+		}
 	}
 	return s
 }

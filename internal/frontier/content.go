@@ -15,6 +15,8 @@ type Content struct {
 	Files []uint32 `json:"files,omitempty"`
 	// Words are only known of a page that has views, or is one.
 	Words []uint32 `json:"words,omitempty"`
+	// Source is a hash of its bytes, if no script adds to them.
+	Source uint32 `json:"source,omitempty"`
 	// Ways is a hash of where it leads.
 	Ways uint32 `json:"ways,omitempty"`
 }

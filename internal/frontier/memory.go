@@ -20,6 +20,7 @@ const (
 	aWord
 	aFile
 	aLabel
+	aSource
 )
 
 func newMemory() memory {
@@ -68,6 +69,10 @@ func (m *memory) add(c Content, pattern string, isViewOfView bool) bool {
 	}
 	for _, file := range c.Files {
 		hasNewFile = m.isNew(aFile, file) || hasNewFile
+	}
+	// A server that gives one page for any address has its "img/logo.gif" at a new address each time.
+	if c.Source != 0 && !m.isNew(aSource, c.Source) {
+		return false
 	}
 	if isViewOfView {
 		return hasNewLine && hasNewWord || hasNewFile && len(c.Lines) > 0 // and not the same list as a spreadsheet

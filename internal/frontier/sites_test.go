@@ -271,3 +271,25 @@ func TestALanguageLinkDoesNotChangeLaterPages(t *testing.T) {
 	_, tree, _ := copyOf(t, site.URL, mirror.Options{})
 	copytest.WantText(t, "the last page", tree["b.html"], "Cookies: 0")
 }
+
+func TestAStartAtAListCopiesItsRows(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{
+		"/list":     `<!doctype html><a href="?page=2">More</a><a href="/record/1">First</a>`,
+		"/record/1": "<!doctype html>Kept",
+	})
+	if _, _, kept := copyOf(t, site.URL+"/list", mirror.Options{}); kept != 1 {
+		t.Errorf("the copy has %d records", kept)
+	}
+}
+
+func TestOnePageForEveryAddressComesToAnEnd(t *testing.T) {
+	site := sitetest.ServeLive(t, sitetest.Files{})
+	site.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		fmt.Fprint(w, `<!doctype html><a href="help/">Help</a><a href="shop/">Shop</a><img src="img/logo.gif">`)
+		return true
+	})
+	copyOf(t, site.URL, mirror.Options{})
+	if asked := len(site.Counts()); asked > 500 {
+		t.Errorf("%d addresses were asked for", asked)
+	}
+}
