@@ -3,16 +3,17 @@ package browser
 import (
 	"slices"
 
+	"github.com/chromedp/cdproto/cdp"
+
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
+	"github.com/sitekeep/sitekeep/internal/thirdparty"
+	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-const (
-	// maxScrolls bounds an endless feed.
-	maxScrolls = 30
-	// maxRequestsOfEdge bounds the addresses that are stored with one action.
-	maxRequestsOfEdge = 8
-)
+// maxRequestsOfEdge bounds the addresses that are stored with one action.
+const maxRequestsOfEdge = 8
 
 // An action is what came of using a control. The load's lock guards the one under way.
 type action struct {
@@ -20,14 +21,16 @@ type action struct {
 	typed   string // the text that we have typed on the way to it, if any
 
 	act     acts.Kind // what its label or a confirmation shows it to do
+	agrees  bool      // its label says yes, as "Accept all" does
 	isProbe bool      // see findConfirmedLinks
 
 	isGone, didSomething bool
 	to                   destination
-	asked                []string // the steady keys of all that it asked for or led to
-	requests             []string // the addresses of some that it asked for
+	asked                map[string]int // by steady key
+	requests             []string       // the addresses of some that it asked for
 	// isQuestion says that a script sent a query or a body, and withheld that a request was not sent.
 	isQuestion, withheld bool
+	isPending            bool // it has set a timer for later
 }
 
 // begin starts an action, and end returns it.
@@ -63,7 +66,7 @@ func (l *load) perform(w *window, c crawl.Control, likely *frame, typed string) 
 		return action{}, err
 	}
 	l.mu.Lock()
-	l.action.act = act
+	l.action.act, l.action.agrees = act, acts.Consents(c.Label)
 	l.mu.Unlock()
 	for i := 0; i < len(frames) && outcome == "gone"; i++ {
 		if err := l.tab.ask(l.ctx, frames[i], &outcome, "act", c); err != nil && !isLocal(err) {
@@ -85,38 +88,47 @@ func (l *load) perform(w *window, c crawl.Control, likely *frame, typed string) 
 	return done, err
 }
 
-// explorableFrames leaves out another site's frames, which are loaded and never touched.
+// explorableFrames leaves out the frames of adverts, trackers and social widgets, which are loaded and never touched.
 func (l *load) explorableFrames(w *window) []*frame {
 	frames := l.tab.framesOf(w)
 	top := frames[0]
-	return slices.DeleteFunc(frames, func(f *frame) bool { return f != top && f.origin != top.origin })
+	// An advert's frame has others inside, from hosts that no list knows.
+	untouched := map[cdp.FrameID]bool{}
+	return slices.DeleteFunc(frames, func(f *frame) bool {
+		isListed := f.origin != top.origin && thirdparty.KindOf(weburl.Split(f.origin+"/").Hostname()) != ""
+		untouched[f.id] = isListed || untouched[l.tab.parentOf(f.id)]
+		return untouched[f.id]
+	})
+}
+
+// wanted says what a survey is to have.
+type wanted struct {
+	Text     bool `json:"text"`
+	Controls bool `json:"controls"`
+	// Proven are the kinds of control that have done something, and of which it need hold none back.
+	Proven []string `json:"proven,omitempty"`
+	// Routes are the addresses to which it is to offer a link.
+	Routes []string `json:"routes,omitempty"`
 }
 
 // A survey is what is new in a window.
 type survey struct {
-	Controls        []placedControl
+	Controls        []explore.Control
 	Words, Pictures []string
 	MayScroll       bool
+	frames          []*frame // of the controls
 }
 
-type placedControl struct {
-	control
-	frame *frame
-}
-
-// surveyWindow also scrolls again where an action has given scrolling more to reach. Proven are the kinds of control
-// that did something before the page was last loaded, and of which it need hold none back.
-func (l *load) surveyWindow(w *window, withText bool, proven []string) (all survey, err error) {
+// surveyWindow also scrolls again where an action has given scrolling more to reach.
+func (l *load) surveyWindow(w *window, want wanted) (all survey, err error) {
 	for _, f := range l.explorableFrames(w) {
 		for again := false; ; again = true {
 			var s survey
-			if err := l.tab.ask(l.ctx, f, &s, "survey", withText, proven); err != nil && !isLocal(err) {
+			if err := l.tab.ask(l.ctx, f, &s, "survey", want); err != nil && !isLocal(err) {
 				return all, err
 			}
-			for i := range s.Controls {
-				s.Controls[i].frame = f
-			}
 			all.Controls = append(all.Controls, s.Controls...)
+			all.frames = append(all.frames, slices.Repeat([]*frame{f}, len(s.Controls))...)
 			all.Words, all.Pictures = append(all.Words, s.Words...), append(all.Pictures, s.Pictures...)
 			if !s.MayScroll || again {
 				break
@@ -127,36 +139,4 @@ func (l *load) surveyWindow(w *window, withText bool, proven []string) (all surv
 		}
 	}
 	return all, nil
-}
-
-func (l *load) scrollAll(w *window) error {
-	l.begin(crawl.GestureScroll, "")
-	for _, f := range l.explorableFrames(w) {
-		if err := l.scroll(f); err != nil && !isLocal(err) {
-			return err
-		}
-	}
-	return nil
-}
-
-// scroll goes to the end of a frame and its inner scrollers, for as long as they grow, and back.
-func (l *load) scroll(f *frame) error {
-	for round := 0; ; round++ {
-		var moved bool
-		if err := l.tab.ask(l.ctx, f, &moved, "scrollOn"); err != nil || !moved && round == 0 {
-			return err
-		}
-		if round == maxScrolls {
-			l.note(crawl.OutOfScrolls, "", maxScrolls)
-		}
-		last := !moved || round == maxScrolls
-		if last {
-			if err := l.tab.ask(l.ctx, f, nil, "scrollBack"); err != nil {
-				return err
-			}
-		}
-		if _, err := l.settle(); err != nil || last {
-			return err
-		}
-	}
 }

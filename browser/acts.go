@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -49,7 +50,7 @@ func (l *load) actOfControl(c crawl.Control, frames []*frame) (acts.Kind, error)
 
 // forbidden returns the act for which a control is not to be used at all, or "". A button that signs out
 // needs no request for that: it may drop the session from the page's storage.
-func (l *load) forbidden(c control) acts.Kind {
+func (l *load) forbidden(c explore.Control) acts.Kind {
 	kind := acts.OfButton(c.Label)
 	if c.Href != "" && !strings.Contains(c.Href, "#") {
 		kind = acts.OfLink(acts.Link{URL: c.Href, Label: c.Label, From: l.address})

@@ -23,6 +23,8 @@ var (
 	stillBundle string
 	//go:embed bundle/worker.js
 	workerBundle string
+	//go:embed worker/turn.js
+	workerTurn string
 	//go:embed bundle/session.js
 	sessionBundle string
 	//go:embed bundle/recorder.js

@@ -150,6 +150,7 @@ func (b *Browser) withTab(ctx context.Context, view View, use func(*tab) error) 
 			return err
 		}
 		t.setScreen(view.Screen)
+		t.setPageState(pageState{HasOwnRandom: view.OwnRandom, IsUnseen: view.Screen.Unseen})
 		t.isOnDisk = view.isOnDisk()
 		err = use(t)
 		if t.pages++; err == nil && t.pages < pagesPerTab {

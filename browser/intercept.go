@@ -19,6 +19,9 @@ import (
 // A page that asks for the same thing more often than this, nonces aside, is polling, and gets the last answer again.
 const maxPolls = 2
 
+// maxAskings is how often one load or action is answered about one thing. Timers do not come round so often.
+const maxAskings = 250
+
 type poll struct {
 	count int
 	last  *crawl.Response
@@ -91,6 +94,10 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	if id == "" {
 		id = network.RequestID(e.RequestID)
 	}
+	if l.isLooping(req) { // with no answer, it ends
+		l.traffic.end(id)
+		return
+	}
 	if e.ResourceType != network.ResourceTypeMedia {
 		patience := 10 * t.options.PageTimeout
 		if t.memory.isSlow(req.URL) {
@@ -105,6 +112,20 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 		defer l.mu.Unlock()
 		l.traffic.answered(id)
 	}()
+}
+
+// isLooping reports whether a script asks for one thing again and again, each time as soon as it has the answer.
+// It needs the lock.
+func (l *load) isLooping(req crawl.Request) bool {
+	if !req.Role.Has(crawl.Data) {
+		return false
+	}
+	steady := match.Steady(weburl.ParseRequestKey(req.Key()), req.Body, l.tab.today())
+	if l.action.asked == nil {
+		l.action.asked = map[string]int{}
+	}
+	l.action.asked[steady]++
+	return l.action.asked[steady] > maxAskings
 }
 
 // noteWithheld needs the lock.
@@ -193,7 +214,7 @@ func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req cra
 		l.noteAnswer(req.URL, response, part.body)
 	}
 	l.shareCookies()
-	cacheable := isCached(e.ResourceType) && !req.Role.Has(crawl.Module) && response.Digest != ""
+	cacheable := isCached(e.ResourceType) && response.Digest != ""
 	send(l.tab.root, fetch.FulfillRequest, fetch.FulfillRequestParams{
 		RequestID: e.RequestID, ResponseCode: int64(part.status), ResponsePhrase: "OK",
 		ResponseHeaders: headersFor(response, part.contentRange, cacheable), Body: part.body,
@@ -207,7 +228,6 @@ func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req craw
 	l.mu.Lock()
 	l.steady[key] = steady
 	p := l.polls[steady]
-	l.action.asked = append(l.action.asked, steady)
 	l.mu.Unlock()
 	link := crawl.Link{URL: req.URL, Role: req.Role, Key: key}
 	ctx := l.lasting
@@ -231,7 +251,7 @@ func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req craw
 	}
 	if good := response.Good(); good != nil {
 		link.Digest = good.Digest
-		l.tab.memory.noteDigest(key, good.Digest)
+		l.tab.memory.noteCached(link)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -241,6 +261,9 @@ func (l *load) fetch(id network.RequestID, e *fetch.EventRequestPaused, req craw
 		l.workers[req.URL] = true
 	}
 	l.addLink(link)
+	if err == nil && response.Failure != nil && response.Former == nil {
+		l.discount(link)
+	}
 	if err == nil {
 		l.polls[steady] = poll{l.polls[steady].count + 1, response}
 	}

@@ -15,9 +15,11 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -31,8 +33,9 @@ type load struct {
 	address string
 	fetcher crawl.Fetcher
 	allowed acts.Allowed
-	repeats bool // it takes a person's path, whose requests may have recorded answers
-	jar     Jar  // nil for a visitor without cookies
+	known   func(crawl.Fact) bool // see [crawl.Document.Knows]
+	repeats bool                  // it takes a person's path, whose requests may have recorded answers
+	jar     Jar                   // nil for a visitor without cookies
 	// lasting outlives the load: a download that a page began is not dropped, since the crawl wants it too.
 	lasting, ctx context.Context
 	abort        context.CancelCauseFunc
@@ -40,13 +43,18 @@ type load struct {
 	// beforeLoadingAgain, if not nil, is called while the main window still has its document.
 	beforeLoadingAgain func() error
 
+	deaf map[target.SessionID]bool // see awaitWorkers
+
 	mu          sync.Mutex
 	started     bool // whether the page's own request has come; any before it is from the page before
 	committed   bool
 	exploring   bool
 	isAgain     bool // the page has been loaded before
 	wantsReload bool
-	action      action // the one under way
+	action      action          // the one under way
+	typedNames  map[string]bool // the parameters that our typing has filled
+	facts       map[crawl.Fact]bool
+	newsCount   int
 	hasTyped    bool
 	wall        *crawl.Wall
 	readings    readings
@@ -85,6 +93,8 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.workers, l.answers, l.steady = map[string]bool{}, map[string]bool{}, map[string]string{}
 	l.blocking, l.ledTo, l.readings.atLoad = map[string]bool{}, map[string]bool{inOrder(l.address): true}, map[string][]match.Fields{}
 	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*crawl.Response{}, map[string]bool{}
+	l.typedNames, l.facts = map[string]bool{}, map[crawl.Fact]bool{}
+	l.deaf = map[target.SessionID]bool{}
 	l.ctx, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	go l.watchMemory()
@@ -95,9 +105,7 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 		t.mu.Lock()
 		t.load = nil
 		t.mu.Unlock()
-		for _, w := range t.openWindows()[1:] {
-			t.closePopup(w)
-		}
+		t.closePopups()
 	}()
 	if err := l.visit(); err != nil {
 		return err
@@ -156,9 +164,6 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 			return
 		}
 		l.traffic.expect(e.RequestID, e.Request.URL)
-		if e.Type == network.ResourceTypeScript && e.Initiator.Type == network.InitiatorTypeScript {
-			l.traffic.late[e.RequestID] = true
-		}
 		if inWorker && e.Type != network.ResourceTypeXHR && e.Type != network.ResourceTypeFetch { // a blob's worker sends no Referer
 			l.workers[e.Request.URL] = true
 		}
@@ -167,7 +172,11 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 			(!l.exploring || l.actOfRequest(crawl.Request{URL: e.Request.URL}) == "") {
 			key := weburl.Key(e.Request.URL)
 			l.action.noteRequest(crawl.Request{URL: e.Request.URL})
-			l.addLink(crawl.Link{URL: e.Request.URL, Role: crawl.Resource, Key: key, Digest: l.tab.memory.digest(key)})
+			held := l.tab.memory.cachedAt(key)
+			l.addLink(crawl.Link{URL: e.Request.URL, Role: crawl.Resource, Key: key, Digest: held.digest})
+			if held.module != 0 {
+				l.addLink(crawl.Link{URL: e.Request.URL, Role: crawl.Resource | held.module, Key: key, Digest: held.digest})
+			}
 		}
 	})
 	on(message, loadingFinished, func(e *requestEvent) { l.traffic.end(e.RequestID) })
@@ -191,9 +200,6 @@ type requestEvent struct {
 	Request   struct {
 		URL string `json:"url"`
 	} `json:"request"`
-	Initiator struct {
-		Type network.InitiatorType `json:"type"`
-	} `json:"initiator"`
 }
 
 var (
@@ -215,7 +221,6 @@ func (l *load) addLink(link crawl.Link) {
 	link = l.untyped(link)
 	id := linkID{weburl.Key(link.URL) + link.Key, link.Role}
 	steady := cmp.Or(l.steady[link.Key], steadyOf(link.URL))
-	l.action.asked = append(l.action.asked, steady)
 	if i, known := l.linkAt[id]; known {
 		if link.Digest != "" {
 			l.links[i].Digest = link.Digest
@@ -240,6 +245,29 @@ func (l *load) addLink(link crawl.Link) {
 		l.answers[answer] = true
 		l.traffic.learn(steady)
 	}
+	if fact := explore.FactOf(link); !l.facts[fact] && !l.knows(fact) {
+		l.facts[fact] = true
+		l.newsCount++
+	}
+}
+
+// discount takes back that a link was new, since there is nothing there: a "Next" past the last slide has found no
+// more. It needs the lock.
+func (l *load) discount(link crawl.Link) {
+	delete(l.traffic.known, l.steady[link.Key])
+	if fact := explore.FactOf(link); l.facts[fact] {
+		delete(l.facts, fact)
+		l.newsCount--
+	}
+}
+
+func (l *load) knows(fact crawl.Fact) bool { return l.known != nil && l.known(fact) }
+
+// news counts what the page has asked for or led to that no page had in an earlier round.
+func (l *load) news() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.newsCount
 }
 
 // steadyOf returns what a GET of an address has in common with others that differ only in a reading of the clock or a random number.

@@ -1,63 +1,29 @@
 package browser
 
 import (
-	"slices"
-	"strings"
 	"sync"
 
-	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
-const (
-	// A control is shared once it has given the same result on this many pages. No result at all is weaker evidence.
-	pagesOfSameResult = 2
-	pagesOfNoResult   = 4
-	// In a family of this many, such as the nodes of a site's tree, one page is enough.
-	largeFamily = 30
-	// After this many controls of a family in a row that found nothing new, each page tries only one of it.
-	barrenRun = 40
-	// After this many that did nothing at all, and none that did, no page does. It also ends the tries of one control.
-	inertRun = 8
-	// maxRemembered bounds each table, which then starts again.
-	maxRemembered = 100_000
-)
+// maxRemembered bounds each table, which then starts again.
+const maxRemembered = 100_000
 
-// memory is what the tabs of a Browser have learnt about a site, so that what pages share is explored once.
+// memory is what the tabs of a Browser share. It saves time, and changes nothing that a page is seen to ask for.
 type memory struct {
-	reloads reloads
-
-	mu       sync.Mutex
-	controls map[string]controlRecord // by signature
-	families map[string]familyRecord
-	found    map[uint32]bool   // hashes of what actions have led to
-	slow     map[string]bool   // steady keys of long polls
-	idle     map[string]bool   // places in scripts whose random numbers chose no file
-	typed    map[string]bool   // names of the parameters that our typing has filled
-	popups   map[string]bool   // keys of those captured
-	digests  map[string]string // by key, for what a tab may hold in its cache
+	mu     sync.Mutex
+	slow   map[string]bool   // steady keys of long polls
+	cached map[string]cached // by key
 }
 
-type controlRecord struct {
-	result      uint32
-	pages       int
-	barren      int
-	varies      bool
-	empty       bool
-	destination destination
-}
-
-type familyRecord struct {
-	members int
-	barren  int
-	lively  bool
+// cached is what a request got that a tab may since answer from its cache.
+type cached struct {
+	digest string
+	module crawl.Role // crawl.Module, or 0
 }
 
 func newMemory() *memory {
-	return &memory{
-		controls: map[string]controlRecord{}, families: map[string]familyRecord{}, found: map[uint32]bool{},
-		slow: map[string]bool{}, idle: map[string]bool{}, typed: map[string]bool{},
-		popups: map[string]bool{}, digests: map[string]string{},
-	}
+	return &memory{slow: map[string]bool{}, cached: map[string]cached{}}
 }
 
 func put[K comparable, V any](table map[K]V, key K, value V) {
@@ -65,49 +31,6 @@ func put[K comparable, V any](table map[K]V, key K, value V) {
 		clear(table)
 	}
 	table[key] = value
-}
-
-// spares reports whether a control need not be tried, and where it leads if that is known.
-// triedHere says whether this page has already tried one of its family.
-func (m *memory) spares(c control, triedHere bool) (bool, destination) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r, f := m.controls[c.Signature], m.families[c.Family]
-	isProven := r.pages >= pagesOfNoResult || r.pages >= pagesOfSameResult && !r.empty
-	isShared := !r.varies && isProven || r.pages > 0 && f.members >= largeFamily
-	switch {
-	case isShared && !r.varies:
-		return true, r.destination
-	case isShared, r.barren >= inertRun, f.barren >= inertRun && !f.lively && c.Delegated:
-		return true, destination{}
-	}
-	// Most elements below a listener on the whole document mean nothing to it.
-	return f.barren >= barrenRun && (triedHere || c.Delegated && weburl.Hash(c.Signature)%barrenRun != 0), destination{}
-}
-
-// noteAction records what using a control asked for, by steady key, and reports whether no page had asked for some of it.
-func (m *memory) noteAction(c control, didSomething bool, asked []string, to destination) (isNew bool) {
-	asked = slices.Compact(slices.Sorted(slices.Values(asked)))
-	result := weburl.Hash(strings.Join(asked, " "))
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r := m.controls[c.Signature]
-	r.varies = r.varies || r.pages > 0 && r.result != result
-	r.result, r.pages, r.barren, r.empty, r.destination = result, r.pages+1, r.barren+1, len(asked) == 0, to
-	f := m.families[c.Family]
-	if f.barren++; r.pages == 1 {
-		f.members++
-	}
-	f.lively = f.lively || didSomething
-	for _, key := range asked {
-		if hash := weburl.Hash(key); !m.found[hash] {
-			put(m.found, hash, true)
-			f.barren, r.barren, isNew = 0, 0, true
-		}
-	}
-	put(m.controls, c.Signature, r)
-	put(m.families, c.Family, f)
-	return isNew
 }
 
 func (m *memory) noteSlow(address string) {
@@ -122,49 +45,14 @@ func (m *memory) isSlow(address string) bool {
 	return len(m.slow) > 0 && m.slow[steadyOf(address)]
 }
 
-// claimPopup reports whether a popup has yet to be captured.
-func (m *memory) claimPopup(address string) bool {
+func (m *memory) noteCached(link crawl.Link) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	key := weburl.Key(address)
-	defer put(m.popups, key, true)
-	return !m.popups[key]
+	put(m.cached, link.Key, cached{link.Digest, m.cached[link.Key].module | link.Role&crawl.Module})
 }
 
-func (m *memory) noteDigest(key, digest string) {
+func (m *memory) cachedAt(key string) cached {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	put(m.digests, key, digest)
-}
-
-func (m *memory) digest(key string) string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.digests[key]
-}
-
-func (m *memory) noteIdle(sites []string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, site := range sites {
-		put(m.idle, site, true)
-	}
-}
-
-func (m *memory) areIdle(sites []string) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return !slices.ContainsFunc(sites, func(site string) bool { return !m.idle[site] })
-}
-
-func (m *memory) noteTyped(parameter string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	put(m.typed, parameter, true)
-}
-
-func (m *memory) isTyped(parameter string) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.typed[parameter]
+	return m.cached[key]
 }

@@ -18,13 +18,14 @@ func (b *Browser) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fe
 	var page *crawl.Page
 	err := b.withTab(ctx, View{Screen: Screen{Unseen: true}}, func(t *tab) error {
 		began := time.Now()
-		t.setOwnRandom(false)
 		if doc.Path != nil {
 			return t.repeat(ctx, doc, fetcher, &page)
 		}
-		return t.open(ctx, &load{address: doc.URL, fetcher: fetcher, allowed: doc.AllowActs, jar: t.options.Jar}, func(l *load) (err error) {
-			x := &explorer{load: l, level: doc.Explore, began: time.Now()}
-			x.declaresShadows = bytes.Contains(doc.Content, []byte("shadowrootmode"))
+		l := &load{address: doc.URL, fetcher: fetcher, allowed: doc.AllowActs, jar: t.options.Jar, known: doc.Knows}
+		l.isAgain = doc.Orders != nil
+		x := &explorer{load: l, doc: doc}
+		err := t.open(ctx, l, func(l *load) (err error) {
+			x.began = time.Now()
 			if page, err = x.captureWindow(t.main); err != nil {
 				return err
 			}
@@ -34,9 +35,18 @@ func (b *Browser) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fe
 			}
 			x.complete(page, doc.URL)
 			page.Links = append(page.Links, listed...)
-			page.Loading, page.Exploring = x.began.Sub(began), time.Since(x.began)
 			return nil
 		})
+		if err != nil {
+			page = &crawl.Page{}
+			x.others = nil
+			x.complete(page, doc.URL)
+		}
+		if doc.Orders != nil || doc.Knows == nil && doc.Explore > crawl.ExploreNothing && !x.began.IsZero() {
+			page.Exploring = time.Since(cmp.Or(x.began, began))
+		}
+		page.Loading = time.Since(began) - page.Exploring
+		return err
 	})
 	return page, err
 }
@@ -109,49 +119,66 @@ func (x *explorer) captureWindow(w *window) (*crawl.Page, error) {
 	if err != nil {
 		return nil, err
 	}
+	isMain := w == x.tab.main
+	hasOrders := isMain && x.doc.Orders != nil
+	if hasOrders { // the page's first load has captured these
+		x.tab.closePopups()
+	}
 	if _, err := x.capturePopups(); err != nil {
 		return nil, err
 	}
-	s := &search{explorer: x, frontier: newFrontier(), window: w, resolved: map[string]destination{}}
-	explores := x.level > crawl.ExploreNothing
-	if explores {
-		if err := x.scrollAll(w); err != nil {
-			return nil, err
-		}
-		if scrolled := x.end(); len(scrolled.requests) > 0 {
-			s.graph.Edges = []crawl.Edge{{Control: crawl.Control{Gesture: crawl.GestureScroll}, Requests: scrolled.requests}}
-		}
+	graph, err := x.scrollFirst(w)
+	if err != nil {
+		return nil, err
 	}
+	declaresShadows := bytes.Contains(x.doc.Content, []byte("shadowrootmode"))
 	for _, f := range frames {
-		if err := x.tab.ask(x.ctx, f, nil, "freeze", x.declaresShadows); err != nil && !isLocal(err) {
+		if err := x.tab.ask(x.ctx, f, nil, "freeze", declaresShadows); err != nil && !isLocal(err) {
 			return nil, err
 		}
 	}
 	// The DOM is taken as late as can be, since it links the controls that were seen to navigate.
-	var top *crawl.Page
+	searched, top := x.searched(w), &crawl.Page{}
 	takeDOM := sync.OnceValue(func() (err error) {
-		top, err = x.takePages(frames, sights, s.resolved)
+		if hasOrders && !searched.addEarlierDestinations() {
+			return nil
+		}
+		top, err = x.takePages(frames, sights, searched.resolved)
 		return err
 	})
-	if w == x.tab.main {
+	if isMain {
 		x.beforeLoadingAgain = takeDOM
 	}
-	if explores {
-		err = s.run()
-	}
+	found, err := searched.explore(sights[0].Chance)
 	if err := cmp.Or(err, takeDOM()); err != nil {
 		return nil, err
 	}
-	if err := x.findConfirmedLinks(w); err != nil {
-		return nil, err
+	if !hasOrders {
+		if err := x.findConfirmedLinks(w); err != nil {
+			return nil, err
+		}
 	}
-	top.Look, top.Language, top.Graph = look, sights[0].Language, s.graph
-	if top.Seeds = min(1, len(sights[0].Chance)); explores && w == x.tab.main && !x.tab.options.Still {
-		if top.Seeds, err = x.loadVariants(sights[0].Chance); err != nil {
+	graph.Add(found.graph)
+	graph.Offers = found.graph.Offers
+	top.Look, top.Language, top.Graph, top.Seeds = look, sights[0].Language, graph, min(1, len(sights[0].Chance))
+	if found.isToVary {
+		if err := x.vary(top, found.chance); err != nil {
 			return nil, err
 		}
 	}
 	return top, x.leave(w, false, 0)
+}
+
+// scrollFirst scrolls through a window that has just loaded, and returns a graph with what that brought.
+func (x *explorer) scrollFirst(w *window) (graph crawl.Graph, err error) {
+	if x.doc.Explore == crawl.ExploreNothing {
+		return graph, nil
+	}
+	err = x.scrollAll(w)
+	if scrolled := x.end(); len(scrolled.requests) > 0 {
+		graph.Edges = []crawl.Edge{{Control: crawl.Control{Gesture: crawl.GestureScroll}, Requests: scrolled.requests}}
+	}
+	return graph, err
 }
 
 // takePages returns the first frame's page, and adds the others to x.others.

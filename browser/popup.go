@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
+	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // maxPopups bounds the windows that are captured for one page, however they nest.
@@ -32,7 +34,7 @@ func (x *explorer) capturePopups() ([]destination, error) {
 
 // writtenAddress returns the address that the crawl will give the latest popup that has none.
 func (x *explorer) writtenAddress() string {
-	count := x.written
+	count := x.doc.WrittenPopups
 	for _, other := range x.others {
 		if other.URL == "" {
 			count++
@@ -51,8 +53,12 @@ func (x *explorer) capturePopup(w *window) (*crawl.Page, error) {
 		return nil, err
 	}
 	isWritten := s.Address == ""
-	if !isWritten && (!strings.HasPrefix(x.tab.framesOf(w)[0].origin, "http") || !x.tab.memory.claimPopup(s.Address)) {
-		return nil, nil // refused, or seen before
+	if !isWritten {
+		key, isRefused := weburl.Key(s.Address), !strings.HasPrefix(x.tab.framesOf(w)[0].origin, "http")
+		if isRefused || slices.Contains(x.opened, key) || x.knows(explore.Opened(key)) {
+			return nil, nil
+		}
+		x.opened = append(x.opened, key)
 	}
 	page, err := x.captureWindow(w)
 	if err != nil || !isWritten {

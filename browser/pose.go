@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
 	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
@@ -141,17 +142,11 @@ func (w *Window) until(holds func() (bool, error)) (bool, error) {
 	}
 }
 
-// An Offer is a control that a reader can see, and that may open something.
-type Offer struct {
-	crawl.Control
-	// Family is shared by the controls of one kind that run the same code, on any page.
-	Family string
-}
-
-// Offers returns those of the page and of its own site's frames, in the document's order. It needs [Options.Still].
-func (w *Window) Offers() (offers []Offer, err error) {
+// Offers returns the controls that a reader can see and that may open something, in the document's order.
+// It needs [Options.Still].
+func (w *Window) Offers() (offers []explore.Control, err error) {
 	for _, f := range w.load.explorableFrames(w.window) {
-		var here []Offer
+		var here []explore.Control
 		if err := w.load.tab.ask(w.load.ctx, f, &here, "offers"); err != nil && !isLocal(err) {
 			return nil, err
 		}
@@ -165,3 +160,6 @@ func (w *Window) Try(c crawl.Control) (bool, error) {
 	done, err := w.load.perform(w.window, c, nil, "")
 	return done.didSomething && done.to.URL == "" && !done.withheld, err
 }
+
+// Renew loads the page again, as a first-time visitor.
+func (w *Window) Renew() error { return w.load.loadAgain(false, 0) }

@@ -41,11 +41,24 @@ func (l *load) leave(w *window, isReload bool, variant int) error {
 			l.blocking[address] = true
 		}
 		if isReload && f == frames[0] && l.wall == nil && len(kept.Cookies)+len(kept.OwnCookies) > 0 {
-			l.wall = &crawl.Wall{Cookies: kept.OwnCookies, ByAction: l.exploring}
+			l.wall = &crawl.Wall{Cookies: kept.OwnCookies, ByAction: l.exploring, Agrees: l.action.agrees}
+			l.newsCount++
 		}
 		l.mu.Unlock()
 	}
 	return nil
+}
+
+func (l *load) hasWall() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.wall != nil
+}
+
+func (l *load) forgetWall() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.wall = nil
 }
 
 // loadAgain gives the main window a new load of its page: a visitor's first, unless the page itself asked for it.
@@ -71,6 +84,7 @@ func (l *load) prepareToNavigate() {
 	l.started, l.committed, l.exploring, l.wantsReload = !strings.HasPrefix(l.address, "http"), false, false, false
 	l.isAgain, l.action.act, l.action.isProbe = true, "", false
 	clear(l.polls)
+	clear(l.action.asked)
 }
 
 // followReloads lets a page through a wall of its own, such as a consent that is stored before a reload.
@@ -89,12 +103,9 @@ func (l *load) followReloads() error {
 	return nil
 }
 
-// loadVariants loads the page again with other random numbers and at other hours, for as long as each doubling of the loads brings
-// new files. It returns how many loads there were, or 0 if chance chose nothing. sites are the places in its code that used chance.
-func (l *load) loadVariants(sites []string) (loads int, err error) {
-	if len(sites) == 0 || l.tab.memory.areIdle(sites) {
-		return 0, nil
-	}
+// loadVariants loads the page again with other random numbers and at other hours, for as long as each doubling of the
+// loads brings new files. It returns how many loads there were, or 0 if chance chose nothing.
+func (l *load) loadVariants() (loads int, err error) {
 	for loads = 1; loads < maxVariants; {
 		before := l.files()
 		for end := 2 * loads; loads < end; loads++ {
@@ -107,7 +118,6 @@ func (l *load) loadVariants(sites []string) (loads int, err error) {
 		}
 	}
 	if loads == 2 {
-		l.tab.memory.noteIdle(sites)
 		return 0, nil
 	}
 	return loads, nil

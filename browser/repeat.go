@@ -17,7 +17,7 @@ func (t *tab) repeat(ctx context.Context, doc crawl.Document, fetcher crawl.Fetc
 				return err
 			}
 		}
-		x := &explorer{load: l, written: doc.WrittenPopups}
+		x := &explorer{load: l, doc: doc}
 		for opened := t.takePopup(); opened != nil; opened = t.takePopup() { // the page's first load has captured these
 			t.closePopup(opened)
 		}
@@ -39,7 +39,7 @@ func (x *explorer) takeSteps(w *window, steps []crawl.Control) (graph crawl.Grap
 	if err := x.scrollAll(w); err != nil {
 		return graph, err
 	}
-	if _, err := x.surveyWindow(w, true, nil); err != nil {
+	if _, err := x.surveyWindow(w, wanted{Text: true, Controls: true}); err != nil {
 		return graph, err
 	}
 	for _, step := range steps {
@@ -58,7 +58,7 @@ func (x *explorer) takeSteps(w *window, steps []crawl.Control) (graph crawl.Grap
 		} else if done.to.URL == "" && len(opened) > 0 {
 			done.to = opened[0]
 		}
-		seen, err := x.surveyWindow(w, true, nil)
+		seen, err := x.surveyWindow(w, wanted{Text: true, Controls: true})
 		if err != nil {
 			return graph, err
 		}

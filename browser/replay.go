@@ -22,7 +22,7 @@ func (w *Window) Scroll() error {
 	if err := w.load.scrollAll(w.window); err != nil {
 		return err
 	}
-	_, err := w.load.surveyWindow(w.window, false, nil)
+	_, err := w.load.surveyWindow(w.window, wanted{Controls: true})
 	return err
 }
 
@@ -35,7 +35,7 @@ func (w *Window) Use(c crawl.Control) (Outcome, error) {
 	events := l.events()
 	done, err := l.perform(w.window, c, nil, "")
 	if err == nil {
-		_, err = l.surveyWindow(w.window, false, nil)
+		_, err = l.surveyWindow(w.window, wanted{Controls: true})
 	}
 	outcome := Outcome{Found: !done.isGone, To: done.to.URL, Stirred: l.events() != events}
 	for _, popup := range l.tab.openWindows()[1:] {

@@ -37,7 +37,7 @@ type tab struct {
 	pages        int
 	tabKind
 	screen    Screen
-	ownRandom bool
+	pageState pageState
 	isOnDisk  bool // whether its page is
 
 	cookies cookieSync
@@ -45,6 +45,7 @@ type tab struct {
 	mu      sync.Mutex
 	windows map[target.SessionID]*window // by their own sessions and those of their frames
 	workers map[target.SessionID]bool
+	parents map[cdp.FrameID]cdp.FrameID
 	popups  []*window
 	frames  []*frame
 	load    *load
@@ -81,6 +82,7 @@ func openTab(ctx context.Context, options Options, m *memory, kind tabKind) (t *
 		options: options, memory: m, tabKind: kind, agent: agentSource(agentBundle),
 		ready: make(chan struct{}), windows: map[target.SessionID]*window{}, workers: map[target.SessionID]bool{},
 	}
+	t.parents = map[cdp.FrameID]cdp.FrameID{}
 	flags := slices.Concat(headlessFlags, desktopFlags)
 	if options.Still {
 		flags = slices.Concat(headlessFlags, stillFlags(options.World, kind.touch))
@@ -150,6 +152,7 @@ func (t *tab) handle(message *cdproto.Message) {
 	on(message, runtime.ExecutionContextsCleared, func(*runtime.EventExecutionContextsCleared) {
 		t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.session == from })
 	})
+	on(message, page.FrameAttached, func(e *page.EventFrameAttached) { t.parents[e.FrameID] = e.ParentFrameID })
 	on(message, page.JavascriptDialogOpening, func(e *page.EventJavascriptDialogOpening) {
 		if e.Type == page.DialogTypeConfirm && t.load != nil {
 			t.load.noteConfirmation()
@@ -257,6 +260,18 @@ func (t *tab) closePopup(w *window) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.detach(w.session.id, errDetached)
+}
+
+func (t *tab) closePopups() {
+	for _, w := range t.openWindows()[1:] {
+		t.closePopup(w)
+	}
+}
+
+func (t *tab) parentOf(id cdp.FrameID) cdp.FrameID {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.parents[id]
 }
 
 // today returns about what a page's clock says.

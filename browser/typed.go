@@ -25,9 +25,9 @@ func (l *load) untyped(link crawl.Link) crawl.Link {
 		begins := slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, typed) })
 		// Any ID may begin with a digit, so only a letter shows which parameter is ours.
 		if typed != "" && unicode.IsLetter(rune(typed[0])) && begins {
-			l.tab.memory.noteTyped(name)
+			l.typedNames[name] = true
 		}
-		return (typed != "" || l.hasTyped) && l.tab.memory.isTyped(name)
+		return (typed != "" || l.hasTyped) && l.typedNames[name]
 	}
 	pairs := strings.Split(p.Query[1:], "&")
 	kept := slices.DeleteFunc(slices.Clone(pairs), isOurs)

@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/storage"
+
 	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
@@ -61,12 +63,21 @@ func (t *tab) setScreen(s Screen) {
 	}
 }
 
-func (t *tab) setOwnRandom(own bool) {
-	if t.ownRandom != own {
-		t.ownRandom = own // each script runs after those that were added before it
-		script := page.AddScriptToEvaluateOnNewDocumentParams{Source: fmt.Sprint("__sitekeepAgent.state.hasOwnRandom = ", own)}
-		send(t.main.session, page.AddScriptToEvaluateOnNewDocument, script)
+// pageState is what the agent is told before a page's scripts run.
+type pageState struct {
+	HasOwnRandom bool `json:"hasOwnRandom"`
+	IsUnseen     bool `json:"isUnseen"`
+}
+
+func (t *tab) setPageState(state pageState) {
+	if t.pageState == state {
+		return
 	}
+	t.pageState = state
+	encoded, _ := json.Marshal(state) // flags always can be
+	// Each script runs after those that were added before it.
+	source := fmt.Sprintf("Object.assign(__sitekeepAgent.state, %s)", encoded)
+	send(t.main.session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source})
 }
 
 // View is a page to look at without exploring it.
@@ -104,7 +115,6 @@ func (b *Browser) Show(ctx context.Context, view View, use func(*Window) error) 
 				return err
 			}
 		}
-		t.setOwnRandom(view.OwnRandom)
 		t.cookies.Lock()
 		t.cookies.version = 0 // so that the jar gives them all again
 		t.cookies.Unlock()
@@ -130,9 +140,7 @@ func (b *Browser) Show(ctx context.Context, view View, use func(*Window) error) 
 // openPopup has the main window open an address, and returns the new window once it has settled.
 func (l *load) openPopup(address string) (*window, error) {
 	t := l.tab
-	for _, w := range t.openWindows()[1:] {
-		t.closePopup(w)
-	}
+	t.closePopups()
 	if err := t.ask(l.ctx, t.main.top(), nil, "openPopup", address); err != nil {
 		return nil, err
 	}

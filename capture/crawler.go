@@ -12,12 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
 	"github.com/sitekeep/sitekeep/internal/frontier"
-	"github.com/sitekeep/sitekeep/internal/parallel"
-	"github.com/sitekeep/sitekeep/internal/template"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -30,7 +27,6 @@ func New(policy crawl.Policy, parts crawl.Parts) *Crawler {
 		parts:    parts,
 		boundary: boundary,
 		marks:    crawl.NewMarks(policy.Marks),
-		tabs:     semaphore.NewWeighted(int64(parts.Tabs + 1)),
 	}
 }
 
@@ -50,10 +46,8 @@ type Crawler struct {
 	confirmed          sync.Map // see markActs
 	guesses            guesses
 	sessionIDs         sessionIDs
-	templates          template.Evidence[crawl.Task]
-	lateReads          parallel.Failures   // of the scripts that templates reads when it needs them
-	models             sync.Map            // a rendering of each kind of page
-	tabs               *semaphore.Weighted // see awaitTab
+	site               explore.Site
+	unread             []frontier.Page[crawl.Task] // the lessons that the frontier has yet to see
 	frontier           *frontier.Frontier[crawl.Task]
 	round              int
 }
@@ -166,10 +160,6 @@ func (c *Crawler) Visit(ctx context.Context, t crawl.Task) (Result, error) {
 	c.noteGist(&result)
 	c.noteOtherHosts(&result)
 	c.holdBack(&result)
-	for _, spared := range result.recalled {
-		spared.Recalled, spared.Number = true, 0
-		result.Found = append(result.Found, spared)
-	}
 	return result, err
 }
 
@@ -239,12 +229,13 @@ type Result struct {
 	// Response is the last answer, after any redirects.
 	Response *crawl.Response
 	Found    []crawl.Task
-	// Lesson, if not nil, has the links that wait for a later round. See [Policy.Rounds].
+	// Lesson, if not nil, is for the choice of later rounds.
 	Lesson *Lesson
 
 	page       *crawl.Page
 	passedWall bool
-	recalled   []crawl.Task
+	rendering  *crawl.Rendering
+	controls   *explore.Lesson
 }
 
 // IsPage reports whether the visit saved a page.

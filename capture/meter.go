@@ -18,7 +18,7 @@ func (c *Crawler) request(ctx context.Context, req crawl.Request, previous *craw
 // loadInBrowser has the browser load a page, and counts the time.
 func (c *Crawler) loadInBrowser(ctx context.Context, doc crawl.Document, fetcher crawl.Fetcher) (*crawl.Page, error) {
 	page, err := c.parts.Browser.Load(ctx, doc, fetcher)
-	if err == nil {
+	if page != nil {
 		c.parts.Meter.Loading.Add(int64(page.Loading))
 		c.parts.Meter.Exploring.Add(int64(page.Exploring))
 	}

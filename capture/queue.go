@@ -20,8 +20,8 @@ const (
 func PriorityOf(t crawl.Task) priority {
 	p := weburl.Split(t.URL)
 	switch named := mediatype.ByExtension(p.Ext()); {
-	case t.IsCut || t.Twin != "":
-		return priorityDisplayed // it takes no time
+	case t.IsCut || t.Twin != "", t.Orders != nil:
+		return priorityDisplayed // it takes no time, or completes a page that we have
 	case t.Number == 0 && p.Query != "" && t.Role.Has(crawl.Linked) && isDownload(p):
 		return priorityDisplayed // its address may be signed, and expire
 	case t.Number > 0 && p.Query != "":

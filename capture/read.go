@@ -66,7 +66,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 		if c.boundary.isOurs(address) {
 			doc.Explore = c.policy.Explore
 		}
-		shown, err := c.show(ctx, result, doc, page, mayRender)
+		shown, err := c.render(ctx, result, doc, mayRender)
 		if err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 			if err != nil {
 				return err
 			} else if behind != nil {
-				result.passedWall, result.Response, v.Caveats = true, behind, nil
+				result.passedWall, result.Response, result.rendering, v.Caveats = true, behind, nil, nil
 				return c.read(ctx, result, behind, mayRender)
 			}
 		}
@@ -96,7 +96,10 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 		return err
 	}
 	result.Found = c.tasks(v.Task, page.Links)
-	return nil
+	if result.rendering != nil {
+		result.controls, err = c.lessonOf(ctx, *v, result.rendering, result.Found)
+	}
+	return err
 }
 
 func folded(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
@@ -44,36 +43,23 @@ func (c *Crawler) takePaths(ctx context.Context, v *crawl.Visit, doc crawl.Docum
 	if r.Paths >= len(paths) {
 		return nil
 	}
-	var graph crawl.Graph
-	if err := c.readJSON(ctx, r.Graph, &graph); err != nil {
-		return err
-	}
 	for _, path := range paths[r.Paths:] {
+		doc.Graph = crawl.Graph{}
+		if err := c.readJSON(ctx, r.Graph, &doc.Graph); err != nil {
+			return err
+		}
 		doc.Path, doc.Explore, doc.WrittenPopups = &path, crawl.ExploreNothing, writtenPopups(r.Links)
 		page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 		if err != nil {
 			v.AddCaveats(crawl.Caveat{Kind: crawl.NotRendered, Detail: err.Error()})
 			return context.Cause(ctx)
 		}
-		if err := c.storeOthers(ctx, doc, page); err != nil {
+		r.Paths++
+		if err := c.extend(ctx, v.Key, doc, r, page, func(link *crawl.Link) { link.Recorded = true }); err != nil {
 			return err
 		}
-		for _, link := range page.Links {
-			if !slices.Contains(r.Links, link) {
-				link.Recorded = true
-				r.Links = append(r.Links, link)
-			}
-		}
-		addEdges(&graph, page.Graph)
-		r.Caveats = crawl.SortedCaveats(append(r.Caveats, page.Caveats...))
 	}
-	encoded, _ := json.Marshal(graph)
-	digest, err := crawl.PutBody(ctx, c.parts.Bodies, encoded)
-	if err != nil {
-		return err
-	}
-	r.Graph, r.Paths = digest, len(paths)
-	return c.parts.Ledger.PutRendering(ctx, v.Key, r)
+	return nil
 }
 
 // readJSON decodes a body of ours. One that is lost leaves the value empty, and the work begins anew.
@@ -96,15 +82,4 @@ func writtenPopups(links []crawl.Link) int {
 		}
 	}
 	return len(addresses)
-}
-
-// addEdges appends the edges of another graph of the same page.
-func addEdges(g *crawl.Graph, other crawl.Graph) {
-	before := len(g.Edges)
-	for _, edge := range other.Edges {
-		if edge.After > 0 {
-			edge.After += before
-		}
-		g.Edges = append(g.Edges, edge)
-	}
 }

@@ -13,13 +13,19 @@ import (
 )
 
 // render returns a page's DOM and links as a browser shows it, or nil if that cannot be had.
-func (c *Crawler) render(ctx context.Context, v *crawl.Visit, doc crawl.Document, mayRender bool) (*crawl.Page, error) {
+// Of a page that hung, it returns only the links that it had asked for.
+func (c *Crawler) render(ctx context.Context, result *Result, doc crawl.Document, mayRender bool) (*crawl.Page, error) {
+	v := &result.Visit
 	entry, err := c.parts.Ledger.Entry(ctx, v.Key)
 	if err != nil {
 		return nil, err
 	}
+	if c.policy.Shares {
+		doc.Knows = c.site.Knows
+	}
 	rendering := entry.Rendering
 	var wall *crawl.Wall
+	var unfinished *crawl.Page
 	if mayRender && !c.stillHolds(ctx, v.Task, rendering, doc) {
 		page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 		switch {
@@ -27,6 +33,7 @@ func (c *Crawler) render(ctx context.Context, v *crawl.Visit, doc crawl.Document
 			return nil, context.Cause(ctx)
 		case err != nil:
 			v.AddCaveats(crawl.Caveat{Kind: crawl.NotRendered, Detail: err.Error()})
+			unfinished = page
 		default:
 			wall = page.Wall
 			if err := c.renameLinks(ctx, v.Task, page.Links); err != nil {
@@ -38,12 +45,20 @@ func (c *Crawler) render(ctx context.Context, v *crawl.Visit, doc crawl.Document
 		}
 	}
 	if rendering == nil || rendering.Source != doc.Digest || rendering.DOM == "" || !c.parts.Bodies.Intact(ctx, rendering.DOM) {
-		return nil, nil
+		return unfinished, nil
+	}
+	if mayRender && v.Orders != nil && !result.passedWall {
+		if wall, err = c.takeOrders(ctx, v, doc, rendering); err != nil {
+			return nil, err
+		}
 	}
 	if mayRender && v.Recorded {
 		if err := c.takePaths(ctx, v, doc, rendering); err != nil {
 			return nil, err
 		}
+	}
+	if mayRender && c.policy.Shares {
+		result.rendering = rendering
 	}
 	v.Title = cmp.Or(rendering.Title, v.Title)
 	v.AddCaveats(rendering.Caveats...)
@@ -72,6 +87,9 @@ func domResponse(address, mediaType string) *crawl.Response {
 // stillHolds reports whether rendering again would start from the same source and the same answers.
 func (c *Crawler) stillHolds(ctx context.Context, t crawl.Task, r *crawl.Rendering, doc crawl.Document) bool {
 	if r == nil || r.Graph == "" || r.DOM == "" || r.Source != doc.Digest || r.Recipe != c.policy.Recipe || r.Explore < doc.Explore {
+		return false
+	}
+	if r.Shares && !c.policy.Shares {
 		return false
 	}
 	for _, digest := range []string{r.DOM, r.Look, r.Graph} {
@@ -122,7 +140,8 @@ func (c *Crawler) store(ctx context.Context, key string, doc crawl.Document, pag
 	look, _ := json.Marshal(page.Look)
 	caveats := crawl.SortedCaveats(page.Caveats)
 	rendering := &crawl.Rendering{
-		Source: doc.Digest, Explore: doc.Explore, Recipe: c.policy.Recipe, Within: page.Role, Title: page.Title,
+		Source: doc.Digest, Explore: doc.Explore, Shares: c.policy.Shares, Recipe: c.policy.Recipe,
+		Within: page.Role, Title: page.Title,
 		Transformed: doc.Type == mediatype.XML, Language: page.Language, Seeds: page.Seeds,
 		Links: page.Links, Caveats: caveats, Epoch: c.policy.Epoch,
 	}
@@ -166,9 +185,12 @@ func (c *Crawler) storeShown(ctx context.Context, parent crawl.Document, page *c
 	if err != nil || good == nil || !mediatype.IsPage(good.Type) || key == weburl.Key(parent.URL) {
 		return err
 	}
-	if r := entry.Rendering; r != nil && r.Pass == c.policy.Epoch.Pass &&
-		r.Source == good.Digest && (r.Within.Has(crawl.Popup) || page.Role.Has(crawl.Frame)) {
-		return nil
+	r := entry.Rendering
+	if r != nil && r.Pass == c.policy.Epoch.Pass && r.Source == good.Digest {
+		isExploredFrame := parent.Orders != nil && r.Within.Has(crawl.Frame)
+		if r.Within.Has(crawl.Popup) || page.Role.Has(crawl.Frame) && !isExploredFrame {
+			return nil
+		}
 	}
 	_, err = c.store(ctx, key, crawl.Document{Response: good, Explore: parent.Explore}, page)
 	return err

@@ -9,27 +9,53 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
 	"github.com/sitekeep/sitekeep/internal/frontier"
 	"github.com/sitekeep/sitekeep/internal/glob"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// This file has the crawl go in rounds, which package frontier chooses.
+// This file has the crawl go in rounds. Package frontier chooses those of links, and package explore those of
+// exploring, which come when no link is left.
 
 // A Lesson is what a visit tells [Crawler.NextRound].
-type Lesson = frontier.Page[crawl.Task]
+type Lesson struct {
+	Links    *frontier.Page[crawl.Task] `json:"links,omitempty"`
+	Controls *explore.Lesson            `json:"controls,omitempty"`
+}
 
 // NextRound takes the lessons of all the visits of a round, and returns the tasks of the next, or none at the end.
 // It must not be called concurrently.
 func (c *Crawler) NextRound(lessons []Lesson) []crawl.Task {
-	if c.frontier == nil && len(lessons) == 0 {
-		return nil
-	} else if c.frontier == nil {
+	c.learn(lessons)
+	if tasks := c.nextLinks(); tasks != nil {
+		return tasks
+	}
+	return c.nextOutings()
+}
+
+// learn ends a round.
+func (c *Crawler) learn(lessons []Lesson) {
+	var controls []explore.Lesson
+	for _, lesson := range lessons {
+		if lesson.Links != nil {
+			c.unread = append(c.unread, *lesson.Links)
+		}
+		if lesson.Controls != nil {
+			controls = append(controls, *lesson.Controls)
+		}
+	}
+	c.site.Learn(controls)
+	c.round++
+}
+
+func (c *Crawler) nextLinks() (tasks []crawl.Task) {
+	if c.frontier == nil {
 		c.frontier = frontier.New[crawl.Task]()
 	}
-	c.round++
-	var tasks []crawl.Task
+	lessons := c.unread
+	c.unread = nil
 	for _, pick := range c.frontier.Next(lessons) {
 		pick.Task.Choice = crawl.Choice{
 			Round: c.round, Number: pick.Number, Shape: pick.Shape, IsNamed: pick.IsNamed, IsCut: pick.IsCut, Twin: pick.Twin,
@@ -79,10 +105,15 @@ func (c *Crawler) holdBack(result *Result) {
 	for i := range result.Found {
 		result.Found[i].Choice = crawl.Choice{Round: v.Round}
 	}
+	if result.controls != nil {
+		result.Lesson = &Lesson{Controls: result.controls}
+	}
 	if !c.policy.Rounds || c.parts.Ask != nil || c.policy.OnlyAccepted || v.Recorded {
 		return
 	}
-	lesson := &Lesson{Number: v.Number, Key: v.Key, IsStart: v.Role.Has(crawl.Start), Redirects: v.Outcome == crawl.Redirected}
+	lesson := &frontier.Page[crawl.Task]{
+		Number: v.Number, Key: v.Key, IsStart: v.Role.Has(crawl.Start), Redirects: v.Outcome == crawl.Redirected,
+	}
 	isPage := result.page != nil && mediatype.IsPage(result.Response.Type)
 	switch response := result.Response; {
 	case response == nil || response.Digest == "" || lesson.Redirects:
@@ -107,7 +138,7 @@ func (c *Crawler) holdBack(result *Result) {
 		return true
 	})
 	if lesson.Links != nil || v.Number > 0 || isPage && v.Role.IsPage() {
-		result.Lesson = lesson
+		result.Lesson = &Lesson{Links: lesson, Controls: result.controls}
 	}
 }
 

@@ -81,6 +81,14 @@ func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule
 			}
 			todo <- task
 		}
+		if q.active() == 0 && q.size() > 0 && ctx.Err() == nil { // at the limit, the pages so far are still explored
+			c.learn(lessons)
+			lessons = nil
+			if outings := c.nextOutings(); outings != nil {
+				q.add(outings)
+				continue
+			}
+		}
 		if q.active() == 0 {
 			break
 		}
@@ -96,17 +104,16 @@ func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule
 		if f.result.Lesson != nil {
 			lessons = append(lessons, *f.result.Lesson)
 		}
-		if f.result.Visit.IsUnrendered() {
+		if f.result.Visit.IsUnrendered() && f.task.Orders == nil {
 			unrendered = append(unrendered, f.task)
 		}
 		if schedule.Ended != nil {
 			schedule.Ended(f.result, q.size()+later)
 		}
 	}
-	q.add(c.NextRound(lessons))
-	if c.frontier != nil {
-		q.add(c.frontier.Waiting())
-	}
+	c.learn(lessons)
+	q.add(c.nextLinks())
+	q.add(c.frontier.Waiting())
 	c.frontier = nil // it is most of a large crawl's memory, which writing the copy now needs
 	return c.leave(ctx, &q)
 }
@@ -132,6 +139,9 @@ func (c *Crawler) leave(ctx context.Context, q *queue) error {
 	cause := context.Cause(ctx)
 	for _, tasks := range q.waiting {
 		for _, task := range tasks {
+			if task.Orders != nil { // its page is saved, and the next pass orders it again
+				continue
+			}
 			visit := crawl.Visit{Task: task, Outcome: crawl.Pending, Reason: "the run stopped before it", Epoch: c.policy.Epoch}
 			if refusal := c.inScope(task); refusal != nil {
 				c.fail(&visit, refusal)

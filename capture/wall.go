@@ -9,7 +9,8 @@ import (
 )
 
 // passWall asks for a page again with the cookies that it set, and returns the answer that replaces it, or nil.
-// A control that sets a language also reloads, so one of our actions counts only if the page then leads to more than it did.
+// A control that sets a language also reloads, so one of our actions counts only if it agrees to
+// something, or if the page then leads to more than it did.
 func (c *Crawler) passWall(ctx context.Context, t crawl.Task, before crawl.Document, page *crawl.Page, wall crawl.Wall) (*crawl.Response, error) {
 	spool := c.parts.Bodies.Spool("")
 	defer spool.Close()
@@ -20,7 +21,7 @@ func (c *Crawler) passWall(ctx context.Context, t crawl.Task, before crawl.Docum
 	if behind.Digest, behind.Size, err = spool.Commit(ctx); err != nil || behind.Digest == before.Digest {
 		return nil, err
 	}
-	if wall.ByAction && behind.Size <= c.policy.Limits.WithDefaults().MaxParseSize { // a larger one has more to show
+	if wall.ByAction && !wall.Agrees && behind.Size <= c.policy.Limits.WithDefaults().MaxParseSize { // a larger one has more to show
 		content, err := crawl.ReadBody(ctx, c.parts.Bodies, behind.Digest)
 		if err != nil {
 			return nil, err

@@ -1,18 +1,18 @@
 // Does to a page what a reader would.
 
-import { nextFrame, nextTask, real, shared } from './base.js';
-import { beginEra, renewClock, runStandingTimers, runTimers } from './clock.js';
+import { nextTask, real, shared } from './base.js';
+import {
+  beginEra, clock, earliestTimer, lookFurtherAhead, runStandingTimers, turnStandingLoops,
+} from './clock.js';
 import { activity, mutations, noteMutations } from './activity.js';
 import { expectQuestion } from './confirm.js';
 import { guard } from './guard.js';
-import { listenedFor, listeners, noteInlineHandlers } from './listeners.js';
+import { noteWhereWeAre } from './history.js';
+import { DIRECTIONS, fireKey } from './keys.js';
 import { elementAt } from './locators.js';
-import { DIRECTIONS, DISABLED, findControls, releaseKind } from './controls.js';
+import { DISABLED, findControls, releaseKind } from './controls.js';
 /** @import { Gesture } from './listeners.js' */
 /** @import { Control } from './controls.js' */
-
-/** Tall pages are scrolled in longer strides. */
-const MAX_STRIDES = 100;
 
 /**
  * @param {Element} element
@@ -31,24 +31,11 @@ function fireMouse(element, types, init) {
 
 /**
  * @param {Element} element
- * @param {string[]} types
- * @param {string} key
- * @returns {boolean} whether the page left the key its usual effect
- */
-function fireKey(element, types, key) {
-  const keyCode = { Enter: 13, Escape: 27, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 }[key]
-    ?? key.toUpperCase().charCodeAt(0);
-  const init = { bubbles: true, cancelable: true, composed: true, key, keyCode };
-  return !types.map((type) => element.dispatchEvent(new KeyboardEvent(type, init))).includes(false);
-}
-
-/**
- * @param {Element} element
  * @param {string} name a direction, or a key such as Enter
  */
 function press(element, name) {
   const key = DIRECTIONS.includes(name) ? `Arrow${name}` : name;
-  const isUsual = fireKey(element, key === 'Enter' ? ['keydown', 'keypress', 'keyup'] : ['keydown', 'keyup'], key);
+  const isUsual = fireKey(element, /^(Enter|.)$/.test(key) ? ['keydown', 'keypress', 'keyup'] : ['keydown', 'keyup'], key);
   if (key !== 'Enter' || !isUsual || !(element instanceof HTMLInputElement)) return;
   fire(element, ['change']);
   // With a button, the browser clicks that, which is a step of its own.
@@ -59,7 +46,7 @@ function press(element, name) {
  * @param {EventTarget} target
  * @param {string[]} types
  */
-function fire(target, types) {
+export function fire(target, types) {
   for (const type of types) target.dispatchEvent(new Event(type, { bubbles: type !== 'focus', composed: true }));
 }
 
@@ -104,6 +91,19 @@ function typeInto(field, text) {
   else setFieldValue?.call(field, text); // past any setter of a framework's, which would hide the change from it
   fire(field, ['input']);
   fireKey(field, ['keyup'], text.slice(-1));
+}
+
+/**
+ * @param {HTMLInputElement} field
+ * @param {string} text
+ */
+function typeAndEnter(field, text) {
+  typeInto(field, text);
+  if (!fireKey(field, ['keydown', 'keypress', 'keyup'], 'Enter')) return;
+  fire(field, ['change']);
+  const button = field.form?.querySelector('[type=submit],[type=image],button:not([type])');
+  if (button instanceof HTMLElement) button.click();
+  else field.form?.requestSubmit();
 }
 
 /**
@@ -157,7 +157,9 @@ const PERFORM = {
   focus: (element) => fire(element, ['focus', 'focusin']),
   change: (element, value) => (value ? choose(element, Number(value)) : element.click()),
   type: (element, value) => (element instanceof HTMLSelectElement ? choose(element, Number(value)) : typeInto(element, value)),
+  submit: typeAndEnter,
   key: press,
+  wait() {},
   drag,
   route: (_, hash) => { location.hash = hash; },
   scroll() {},
@@ -169,7 +171,7 @@ const PERFORM = {
  */
 export function elementOf({ gesture, locator, kind, value }) {
   if (gesture === 'follow') return real.arrayFrom(document.links).find((link) => link.href === value);
-  if (gesture === 'route') return document.documentElement;
+  if (gesture === 'route' || gesture === 'wait') return document.documentElement;
   if (!elementAt(locator)?.isConnected) releaseKind(kind); // it may be one that was held back
   const element = elementAt(locator);
   return element?.isConnected && !element.matches(DISABLED) ? element : undefined;
@@ -195,6 +197,11 @@ export async function act(control) {
   if (activity.observed !== document) findControls(); // so that what it does is noticed
   const element = elementOf(control);
   if (!element) return 'gone';
+  if (control.gesture === 'wait') {
+    lookFurtherAhead();
+    return 'something';
+  }
+  noteWhereWeAre();
   shared.exploring = true;
   guard.isChoosing = control.gesture === 'change';
   expectQuestion(element);
@@ -203,90 +210,19 @@ export async function act(control) {
   const before = shared.effects;
   PERFORM[control.gesture](element, control.value ?? '');
   await nextTask();
-  // A javascript: link runs a moment later.
-  if (element.closest('[href*="javascript:" i]')) await new Promise((resolve) => real.setTimeout(resolve, 2));
+  if (element.closest('[href*="javascript:" i],[action*="javascript:" i]')) { // it runs a moment later
+    await new Promise((resolve) => real.setTimeout(resolve, 2));
+    await nextTask();
+  }
   noteMutations(mutations.takeRecords());
   let didSomething = shared.effects !== before;
   // It may only have set a flag, for a timer that has run since the page loaded.
   const asked = activity.asked;
   if (control.gesture === 'click' || control.gesture === 'change') await runStandingTimers();
+  clock.owesLoops = /click|change|key|drag/.test(control.gesture);
+  if (!earliestTimer()) await turnStandingLoops(() => activity.asked !== asked);
   if (control.gesture === 'type' && await runPollersOf(element)) didSomething = true;
   noteMutations(mutations.takeRecords());
   return didSomething || activity.asked !== asked ? 'something' : 'nothing';
 }
 
-/** @type {Map<Element, number>} How far down each scroller has been. */
-export const scrolled = new Map();
-
-/** @returns {boolean} */
-export const noticesScrolling = () => activity.watched.size > 0 || listenedFor.has('scroll') || listenedFor.has('wheel');
-
-/** @returns {Element[]} the page and the inner scrollers, if anything would notice them move */
-function scrollers() {
-  const found = new Set();
-  /** @param {Element | null} element */
-  const consider = (element) => {
-    for (; element && element !== document.documentElement && element !== document.body; element = element.parentElement) {
-      const overflows = element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
-      if (overflows && /auto|scroll/.test(getComputedStyle(element).overflow)) found.add(element);
-    }
-  };
-  for (const element of document.querySelectorAll('[onscroll]')) noteInlineHandlers(element);
-  for (const [target, gestures] of listeners) {
-    if (!gestures.has('scroll')) continue;
-    if (target instanceof Element) consider(target);
-  }
-  for (const element of activity.watched) consider(element.parentElement);
-  return noticesScrolling() && document.scrollingElement ? [document.scrollingElement, ...found] : [];
-}
-
-/**
- * Scrolls everything from where it has been to its present end.
- * @returns {Promise<boolean>} whether anything moved
- */
-export async function scrollOn() {
-  shared.exploring = true;
-  expectQuestion(document.documentElement);
-  beginEra();
-  const [effects, elements] = [shared.effects, document.getElementsByTagName('*').length];
-  const sources = () => real.arrayFrom(document.images, (picture) => picture.src).join();
-  const before = sources();
-  let moved = false;
-  for (const scroller of scrollers()) {
-    const isPage = scroller === document.scrollingElement;
-    const sideways = !isPage && scroller.scrollHeight <= scroller.clientHeight;
-    const size = sideways ? scroller.clientWidth : scroller.clientHeight;
-    const end = (sideways ? scroller.scrollWidth : scroller.scrollHeight) - size;
-    const from = scrolled.get(scroller) ?? 0;
-    const stride = Math.max(size * 0.9, (end - from) / MAX_STRIDES, 50);
-    if (!isPage && from < end) scroller.scrollIntoView({ block: 'nearest', behavior: 'instant' });
-    for (let position = from; position < end;) {
-      position = Math.min(position + stride, end);
-      scroller.scrollTo({ [sideways ? 'left' : 'top']: position, behavior: 'instant' });
-      fire(isPage ? document : scroller, ['scroll']);
-      const inView = real.arrayFrom(activity.watched).some((element) => {
-        const box = element.getBoundingClientRect();
-        return element.isConnected && box.bottom >= 0 && box.top <= innerHeight;
-      });
-      if (inView) await nextFrame();
-      await runTimers(true);
-      renewClock();
-      moved = true;
-    }
-    scrolled.set(scroller, end);
-  }
-  if (activity.watched.size || shared.effects !== effects) return moved;
-  if (document.getElementsByTagName('*').length !== elements || sources() !== before) return moved;
-  scrollBack(); // nothing came of it, and nothing has been drawn meanwhile
-  return false;
-}
-
-/** @returns {boolean} whether anything had to be scrolled back */
-export function scrollBack() {
-  const moved = real.arrayFrom(scrolled.keys()).filter((scroller) => scroller.scrollTop > 0 || scroller.scrollLeft > 0);
-  for (const scroller of moved) {
-    scroller.scrollTo({ top: 0, left: 0, behavior: 'instant' });
-    fire(scroller === document.scrollingElement ? document : scroller, ['scroll']);
-  }
-  return moved.length > 0;
-}

@@ -3,8 +3,12 @@
 import { beforeSetting, intercept, real, shared } from './base.js';
 import { labelOf } from './names.js';
 
-/** Work off the main thread shows no sign of life, so it gets this long after its last one, in real milliseconds. */
+/** Work off the main thread shows no sign of life, so it gets this long to give its first, in real milliseconds. */
 const BACKGROUND_PATIENCE = 150;
+/** Once a worker has answered, it gets this long to say more. Go also waits for the tasks that it has. */
+const AFTER_ANSWER = 20;
+/** A worker that says more than this in a row, unasked, is a clock. */
+const MAX_ANSWERS = 200;
 
 /** How many frames a picture is given to be decoded. */
 const DECODING_FRAMES = 30;
@@ -19,6 +23,10 @@ export const activity = {
   watchedEver: 0,
   /** Counts what may be requests: calls of fetch and the like, and addresses that are set. */
   asked: 0,
+  /** Counts only the calls of fetch and the like. */
+  fetches: 0,
+  /** Whether a worker has been told or has said anything since the last step. */
+  hasWorkerTraffic: false,
   /** How many pictures are being decoded, which takes frames, and how many more frames they may have. */
   decoding: 0,
   framesLeft: 0,
@@ -32,8 +40,6 @@ export const activity = {
   added: new Set(),
   /** @type {Set<string>} */
   links: new Set(),
-  /** @type {string[]} The addresses of the classic scripts that have run since the last step. */
-  ran: [],
   /** @type {{url: string, label: string}[]} */
   freshLinks: [],
   /** @type {Document | undefined} */
@@ -71,11 +77,6 @@ export function noteMutations(records) {
   }
   if (records.length > 0) noteChange();
 }
-
-const scriptAddress = Object.getOwnPropertyDescriptor(HTMLScriptElement.prototype, 'src')?.get;
-real.listen.call(document, 'load', ({ target }) => {
-  if (target instanceof HTMLScriptElement && target.type !== 'module') activity.ran.push(scriptAddress?.call(target));
-}, true);
 
 export const mutations = new MutationObserver(noteMutations);
 
@@ -122,39 +123,81 @@ export function noteBackgroundWork() {
 /** How many workers have sent a message, and how many have so far done neither that nor failed. */
 export const workerCounts = { workersHeard: 0, workersSilent: 0 };
 
+/** @type {WeakMap<Worker, number>} How many messages each has sent since it was last sent one. */
+const answers = new WeakMap();
+
+/** @param {Worker} worker */
+function noteQuestion(worker) {
+  answers.set(worker, 0);
+  activity.hasWorkerTraffic = true;
+  noteBackgroundWork();
+}
+
+/** @param {Worker} worker */
+function noteAnswer(worker) {
+  const count = (answers.get(worker) ?? 0) + 1;
+  answers.set(worker, count);
+  if (count > MAX_ANSWERS) return;
+  activity.hasWorkerTraffic = true;
+  activity.backgroundUntil = real.now() + AFTER_ANSWER;
+  shared.effects++;
+}
+
 window.Worker = new Proxy(Worker, {
   construct(target, args, subclass) {
     const worker = Reflect.construct(target, args, subclass);
-    let heard = 0;
     let isSilent = true;
-    const endSilence = () => {
+    /** @param {Event} event */
+    const hear = (event) => {
       if (isSilent) workerCounts.workersSilent--;
+      if (isSilent && event.type === 'message') workerCounts.workersHeard++;
       isSilent = false;
+      noteAnswer(worker);
     };
     workerCounts.workersSilent++;
-    real.listen.call(worker, 'error', endSilence);
-    real.listen.call(worker, 'message', () => {
-      endSilence();
-      if (++heard === 1) workerCounts.workersHeard++;
-      if (heard < 20) noteBackgroundWork();
-    });
-    noteBackgroundWork();
+    real.listen.call(worker, 'error', hear);
+    real.listen.call(worker, 'message', hear);
+    noteQuestion(worker);
     activity.backgroundUntil += 2 * BACKGROUND_PATIENCE;
     return worker;
   },
 });
-for (const [owner, method] of /** @type {const} */ ([[Worker.prototype, 'postMessage'], [IDBFactory.prototype, 'open']])) {
-  intercept(owner, method, (original, self, args) => {
-    noteBackgroundWork();
-    return original.apply(self, args);
-  });
+intercept(Worker.prototype, 'postMessage', (post, worker, args) => {
+  const { backgroundUntil } = activity;
+  noteQuestion(worker);
+  activity.backgroundUntil = Math.max(activity.backgroundUntil, backgroundUntil);
+  return post.apply(worker, args);
+});
+
+/**
+ * Has the page count as busy until something off the main thread is done.
+ * @template T
+ * @param {Promise<T>} work
+ * @returns {Promise<T>}
+ */
+function awaited(work) {
+  shared.effects++;
+  activity.reading++;
+  activity.readingUntil = real.now() + 10 * BACKGROUND_PATIENCE;
+  return work.finally(() => activity.reading--);
 }
-// A body is read, and unpacked, off the main thread, after its request has ended.
-for (const method of ['arrayBuffer', 'blob', 'json', 'text']) {
-  intercept(Response.prototype, method, (original, self, args) => {
-    activity.reading++;
-    activity.readingUntil = real.now() + 10 * BACKGROUND_PATIENCE;
-    return original.apply(self, args).finally(() => activity.reading--);
+
+// A body is read and unpacked, and a picture or a sound decoded, after its request has ended.
+for (const [owner, methods] of /** @type {const} */ ([
+  [Response.prototype, ['arrayBuffer', 'blob', 'json', 'text']],
+  [Blob.prototype, ['arrayBuffer', 'text']],
+  [window, ['createImageBitmap']],
+])) {
+  for (const method of methods) intercept(owner, method, (original, self, args) => awaited(original.apply(self, args)));
+}
+for (const [owner, method, endings] of /** @type {const} */ ([
+  [IDBFactory.prototype, 'open', ['success', 'error', 'blocked']],
+  [IDBDatabase.prototype, 'transaction', ['complete', 'abort']],
+])) {
+  intercept(owner, method, (original, self, args) => {
+    const pending = original.apply(self, args);
+    void awaited(new Promise((resolve) => endings.forEach((type) => real.listen.call(pending, type, resolve))));
+    return pending;
   });
 }
 beforeSetting(HTMLImageElement.prototype, 'src', () => void activity.asked++);

@@ -8,6 +8,7 @@ export const real = {
   listen: EventTarget.prototype.addEventListener,
   getAttribute: Element.prototype.getAttribute,
   replaceState: History.prototype.replaceState,
+  go: History.prototype.go,
   now: performance.now.bind(performance),
   // Old libraries such as Prototype replace these with functions that take no iterators.
   arrayFrom: Array.from.bind(Array),
@@ -48,6 +49,8 @@ export const shared = attempt(() => /** @type {any} */ (top).__sitekeepAgent.sha
 export const state = {
   /** Whether Math.random is the browser's own. */
   hasOwnRandom: false,
+  /** Whether nobody will look at what it draws. */
+  isUnseen: false,
   /** Whether it is being photographed. */
   isStill: false,
   /** Whether it has asked to be loaded again, after storing something. */
@@ -59,6 +62,9 @@ export const state = {
   /** @type {{kind: string, detail: string}[]} As capture.Caveat has them. */
   caveats: [],
 };
+
+/** @type {(address: string | null) => boolean} */
+export const isScript = (address) => /^\s*javascript:/i.test(address ?? '');
 
 /**
  * Replaces a method by one that is given the original.

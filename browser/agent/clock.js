@@ -10,6 +10,10 @@ const ACTION_HORIZON = 3000;
 const MAX_INTERVAL_RUNS = 40;
 const MAX_TIMEOUT_RUNS = 200;
 const MAX_STANDING = 20;
+/** A timer with no longer a wait than this, in milliseconds, is a frame loop if it is still there after loading. */
+const FRAME = 50;
+/** After an action, frame loops get this many turns to ask for something, and this many real milliseconds for them. */
+const [LOOP_TURNS, LOOP_TIME] = [30, 200];
 
 export const clock = {
   now: 0,
@@ -20,6 +24,8 @@ export const clock = {
   batch: 200,
   /** Each action starts an era. Only its own timers are followed, so the page's clocks tick just once in an action. */
   era: 0,
+  /** Whether the page's own frame loops are yet to be turned for the action under way. */
+  owesLoops: false,
   lastId: 0,
   /** @type {Map<number, Timer>} */
   timers: new Map(),
@@ -116,32 +122,78 @@ export async function runTimers(mayJump) {
 }
 
 /**
+ * @param {number} id
+ * @param {Timer} timer of an earlier era, and so is the one that it sets for its next round
+ */
+function runStanding(id, timer) {
+  if (!clock.timers.has(id)) return;
+  if (!timer.every) clock.timers.delete(id);
+  const { era } = clock;
+  clock.era = timer.era;
+  attempt(timer.run);
+  clock.era = era;
+}
+
+/**
  * Runs once each of the page's own timers that would come round while a reader waits for an action's result.
  * @param {() => boolean} [isAnswer] whether the one that has just run has answered the action, whose timers it then continues
  * @returns {Promise<void>}
  */
 export async function runStandingTimers(isAnswer) {
   const { era } = clock;
-  const standing = real.arrayFrom(clock.timers).filter(([, timer]) => timer.era < era && timer.wait <= ACTION_HORIZON && timer.wait >= 20);
+  const standing = real.arrayFrom(clock.timers)
+    .filter(([, timer]) => timer.era < era && timer.wait <= ACTION_HORIZON && (isAnswer || timer.wait > FRAME));
   for (const [id, timer] of standing.slice(0, MAX_STANDING)) {
-    if (!clock.timers.has(id)) continue;
-    if (!timer.every) clock.timers.delete(id);
-    clock.era = timer.era; // and so is the timer that it sets for its next round
     const { lastId } = clock;
-    attempt(timer.run);
-    clock.era = era;
+    runStanding(id, timer);
     if (isAnswer?.()) for (const [setId, set] of clock.timers) if (setId > lastId) set.era = era;
   }
   if (standing.length) await nextTask();
 }
 
+/**
+ * Turns the frame loops that have run since before the action, once for each action. It may only have set a value for
+ * them to act on, as a viewer's zoom button does.
+ * @param {() => boolean} hasAsked whether they have begun to load something. They are then the action's own
+ * @returns {Promise<boolean>} whether they did
+ */
+export async function turnStandingLoops(hasAsked) {
+  const { era, owesLoops } = clock;
+  const loops = () => real.arrayFrom(clock.timers).filter(([, timer]) => timer.era < era && timer.wait <= FRAME);
+  clock.owesLoops = false;
+  const deadline = real.now() + LOOP_TIME;
+  for (let turn = 0; owesLoops && turn < LOOP_TURNS && real.now() < deadline && loops().length; turn++) {
+    clock.now += ACTION_HORIZON / LOOP_TURNS;
+    for (const [id, timer] of loops().slice(0, MAX_STANDING)) runStanding(id, timer);
+    await nextTask();
+    if (hasAsked()) {
+      for (const [, timer] of loops()) Object.assign(timer, { era, due: clock.now });
+      renewClock();
+      return true;
+    }
+  }
+  return false;
+}
+
+/** @returns {boolean} whether the action under way has set a timer for after its horizon */
+export const hasLaterTimer = () => clock.era > 0 && real.arrayFrom(clock.timers.values())
+  .some(({ era, due, every }) => era === clock.era && !every && due > clock.horizon && due <= clock.now + clock.loadHorizon);
+
+/** Lets the later timers of the last action run too. */
+export function lookFurtherAhead() {
+  const later = real.arrayFrom(clock.timers.values()).filter(({ era, every }) => era === clock.era && !every);
+  const last = Math.min(Math.max(clock.now, ...later.map(({ due }) => due)), clock.now + clock.loadHorizon);
+  clock.horizon = last + ACTION_HORIZON;
+}
+
 /** Gives the timers their allowance anew, since something new was loaded. */
 export function renewClock() {
-  clock.horizon = clock.now + (clock.era ? ACTION_HORIZON : clock.loadHorizon);
+  clock.horizon = Math.max(clock.horizon, clock.now + (clock.era ? ACTION_HORIZON : clock.loadHorizon));
   clock.runs.clear();
 }
 
 export function beginEra() {
   clock.era++;
+  Object.assign(clock, { horizon: 0, owesLoops: false });
   renewClock();
 }

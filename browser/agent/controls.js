@@ -1,9 +1,10 @@
 // Finds the things that a reader could do to a page.
 
-import { real } from './base.js';
+import { attempt, real } from './base.js';
 import { elementsBelow, hashOf, labelOf, shapeOf } from './names.js';
 import { activity, mutations, noteMutations, observeDocument } from './activity.js';
 import { handlerSource, listeners, newlyListening, noteInlineHandlers } from './listeners.js';
+import { DIRECTIONS, shortcutsIn } from './keys.js';
 import { locate } from './locators.js';
 /** @import { Gesture } from './listeners.js' */
 
@@ -17,10 +18,17 @@ import { locate } from './locators.js';
  * @property {string} kind shared by those that differ only in their text and values
  * @property {string} label
  * @property {string} [value]
- * @property {string} [signature]
- * @property {string} [family]
+ * @property {number} [signature]
+ * @property {number} [family]
  * @property {boolean} [delegated]
  * @property {string} [href]
+ */
+
+/**
+ * @typedef {object} Handlers
+ * @property {string} source
+ * @property {number} exact a hash of it
+ * @property {number} code the same without the values in it, or 0 if they are an ancestor's
  */
 
 /** Of the elements that only an ancestor listens to, this many of a kind are tried before the rest. */
@@ -29,8 +37,8 @@ const MAX_OF_A_KIND = 2000;
 const INTERACTIVE = 'a[href],area,button,summary,label,img,input,select,[role],[tabindex]';
 const TEXT_FIELD = 'input:not([type]),input[type=text],input[type=search]';
 export const DISABLED = ':disabled,[aria-disabled=true]';
-const LETTERS = 'abcdefghijklmnopqrstuvwxyz0123456789';
-export const DIRECTIONS = ['Right', 'Down', 'Left', 'Up'];
+/** After "a" and a word. The first are common, and far apart, since typing goes on only if they load different things. */
+const LETTERS = 'smcptbdefghijklnoqruvwxyz0123456789';
 
 export const controls = {
   /** @type {Map<string, {sample: Element[], held: (() => void)[], proven: boolean}>} Those of delegated listeners, by kind. */
@@ -46,15 +54,18 @@ export const controls = {
 function textsFor(field) {
   const about = `${field.outerHTML} ${field.closest('form')?.getAttribute('action') ?? ''}`;
   const searches = /search|query|find|filter|lookup|suggest|auto-?complete(?!="off)|such|["'](q|s)["']/i.test(about);
-  return searches || !field.closest('form') ? [...LETTERS, document.body?.innerText.match(/[a-z]{4,}/i)?.[0] ?? 'index'] : [];
+  if (!searches && field.closest('form')) return [];
+  const text = document.querySelector('h1')?.textContent || document.title;
+  return ['a', text.match(/[a-z]{4,}/i)?.[0] ?? 'index', ...LETTERS];
 }
 
 /**
  * @param {Element} element
  * @param {Gesture} gesture
+ * @param {string} source of the handlers
  * @returns {(string | undefined)[]} what to try: each option of a menu, each text in a field, each direction
  */
-function valuesFor(element, gesture) {
+function valuesFor(element, gesture, source) {
   const isMenu = element instanceof HTMLSelectElement;
   switch (gesture) {
     case 'change':
@@ -62,31 +73,41 @@ function valuesFor(element, gesture) {
       if (isMenu) return real.arrayFrom(element.options, (option) => String(option.index));
       if (gesture === 'type') return element.matches(TEXT_FIELD) ? textsFor(element) : [];
       return element.matches('input[type=checkbox],input[type=radio]') ? [undefined] : [];
-    case 'key': return element.matches('input,textarea,select,a,button,[contenteditable]') ? [] : DIRECTIONS;
+    case 'submit': return element.matches(TEXT_FIELD) ? textsFor(element) : [];
+    case 'key':
+      if (element.matches('input,textarea,select,a,button,[contenteditable]')) return [];
+      return [...DIRECTIONS, ...shortcutsIn(source)];
     case 'drag': return element.matches('[draggable=true]') || /grab|move/.test(getComputedStyle(element).cursor) ? DIRECTIONS : [];
     default: return [undefined];
   }
 }
 
+/** @type {(address: string) => string} */
+const pageOf = (address) => address.split('#')[0];
+
 /**
  * @param {Element} element
  * @param {Gesture} gesture
  * @param {string} kind
- * @param {number} handlers a hash of their source
- * @param {number} code the same without the values in it, or 0 if they are an ancestor's
+ * @param {Handlers} handlers
  */
-function addControl(element, gesture, kind, handlers, code) {
-  const values = element.matches(DISABLED) ? [] : valuesFor(element, gesture);
+function addControl(element, gesture, kind, { source, exact, code }) {
+  const values = element.matches(DISABLED) ? [] : valuesFor(element, gesture, source);
   if (!values.length) return;
   const [locator, label] = [locate(element), labelOf(element)];
   const href = element instanceof HTMLAnchorElement && element.href.startsWith('http') ? element.href : '';
   // Classes and styles say what state a control is in, not which one it is.
   const data = [element, element.parentElement].flatMap((e) => real.arrayFrom(e?.attributes ?? []))
     .filter((a) => !/^(class|style|aria-|tabindex)/.test(a.name)).map((a) => a.value.slice(0, 300)).join();
+  // A link to another page is the same wherever it stands.
+  const identity = href && pageOf(href) !== pageOf(document.URL) ? pageOf(href) : `${locator} ${data}`;
   for (const value of values) {
-    const choice = element instanceof HTMLSelectElement ? element.options[Number(value)]?.value : value;
-    const signature = `${gesture} ${handlers} ${hashOf(`${locator} ${data} ${choice}`)}`;
-    controls.fresh.push({ gesture, locator, kind, label, value, signature, family: `${kind} ${code || handlers}`, delegated: !code, href });
+    let choice = element instanceof HTMLSelectElement ? element.options[Number(value)]?.value : value;
+    if (element.matches(TEXT_FIELD) && Number(value?.length) > 1) choice = 'a word';
+    const shortcut = gesture === 'key' && !DIRECTIONS.includes(value ?? '') ? value : '';
+    const signature = hashOf(`${gesture} ${exact} ${identity} ${choice}`);
+    const family = hashOf(`${kind} ${code || exact} ${shortcut}`);
+    controls.fresh.push({ gesture, locator, kind, label, value, signature, family, delegated: !code, href });
   }
 }
 
@@ -98,7 +119,7 @@ function addControl(element, gesture, kind, handlers, code) {
  */
 function addDelegated(elements, gesture, source) {
   const words = new Set(source.match(/[\w-]+/g));
-  const handlers = hashOf(source);
+  const handlers = { source, exact: hashOf(source), code: 0 };
   /** @type {(element: Element, shape: string) => boolean} */
   const isLikely = (element, shape) => element.matches(INTERACTIVE) || shape.includes('data-') ||
     real.arrayFrom(element.classList).some((word) => words.has(word)) ||
@@ -107,14 +128,14 @@ function addDelegated(elements, gesture, source) {
   /** @type {Map<string, boolean>} */
   const likely = new Map();
   for (const element of elements) {
-    if ((gesture === 'change' || gesture === 'type') && !element.matches('input,select')) continue;
+    if (/change|type|submit/.test(gesture) && !element.matches('input,select')) continue;
     const shape = shapeOf(element);
     if (!likely.has(shape)) likely.set(shape, isLikely(element, shape));
     if (!likely.get(shape) && !words.has(element.id)) continue;
     const kind = `${gesture} ${hashOf(shape + (words.has(element.id) ? element.id : ''))}`;
     const members = controls.kinds.get(kind) ?? { sample: [], held: [], proven: false };
     controls.kinds.set(kind, members);
-    const add = () => element.isConnected && addControl(element, gesture, kind, handlers, 0);
+    const add = () => element.isConnected && addControl(element, gesture, kind, handlers);
     // A redraw may take the sample away before it is tried, as a pager does with rows. What it brings is then sampled anew.
     members.sample = members.sample.filter((member) => member.isConnected);
     const isSampled = !members.proven && members.sample.length < SAMPLE;
@@ -141,9 +162,12 @@ function addControlsOf(target, below) {
   for (const gesture of listeners.get(target)?.keys() ?? []) {
     if (!root || gesture === 'scroll' || gesture === 'route') continue;
     const source = handlerSource(target, gesture);
-    const own = target instanceof Element ? target : gesture === 'key' && document.body;
+    // Some pages load their scripts only once the mouse has moved.
+    const own = target instanceof Element ? target : /key|^hover/.test(gesture) && document.body;
     if (!below && own) {
-      addControl(own, gesture, `${gesture} ${hashOf(shapeOf(own))}`, hashOf(source), hashOf(source.replace(/\d+|'[^']*'|"[^"]*"/g, '')));
+      const code = hashOf(source.replace(/\d+|'[^']*'|"[^"]*"/g, ''));
+      const shape = own === document.body ? 'body' : shapeOf(own); // whose classes may be each page's own
+      addControl(own, gesture, `${gesture} ${hashOf(shape)}`, { source, exact: hashOf(source), code });
     }
     const isContainer = root.childElementCount > 0 && !(root instanceof Element && root.matches('a,button,select'));
     if (isContainer && !/unhover|focus|key|drag/.test(gesture)) addDelegated(below ?? elementsBelow(root), gesture, source);
@@ -156,7 +180,7 @@ function addRoutes(root) {
   for (const link of [root, ...root.querySelectorAll('a[href*="#"]')]) {
     if (!(link instanceof HTMLAnchorElement) || link.hash.length < 2 || link.pathname !== ownPath()) continue;
     if (document.getElementById(link.hash.slice(1)) || document.getElementsByName(link.hash.slice(1)).length) continue;
-    const [signature, family] = [`route ${link.pathname}${link.hash}`, `route ${link.pathname}`];
+    const [signature, family] = [hashOf(`route ${link.pathname}${link.hash}`), hashOf('route')];
     const locator = locate(document.documentElement);
     const { hash: value, href } = link;
     controls.fresh.push({ gesture: 'route', locator, kind: 'route', label: labelOf(link), value, signature, family, href });
@@ -193,4 +217,29 @@ export function findControls() {
     addControlsOf(target, undefined);
   }
   for (const [target, elements] of newBelow) addControlsOf(target, elements);
+}
+
+/** @param {string[]} addresses to each of which one link is offered, whoever listens to it */
+export function offerLinks(addresses) {
+  const plain = (/** @type {string} */ address) => attempt(() => decodeURI(pageOf(address))) ?? address;
+  const wanted = new Set(addresses.map(plain));
+  for (const link of wanted.size ? document.querySelectorAll('a[href]') : []) {
+    if (!(link instanceof HTMLAnchorElement) || !wanted.delete(plain(link.href))) continue;
+    addControl(link, 'click', `click ${hashOf(shapeOf(link))}`, { source: '', exact: 0, code: hashOf(link.href) });
+  }
+}
+
+/**
+ * @param {boolean} onlyPassive
+ * @returns {{f: number, s: number[]}[]} the signatures of each family, as crawl.Offer has them
+ */
+export function offered(onlyPassive) {
+  findControls();
+  /** @type {Map<number, Set<number>>} */
+  const families = new Map();
+  for (const { gesture, family = 0, signature = 0 } of controls.fresh.splice(0)) {
+    if (onlyPassive && !/hover|focus/.test(gesture)) continue;
+    families.set(family, (families.get(family) ?? new Set()).add(signature));
+  }
+  return real.arrayFrom(families, ([f, signatures]) => ({ f, s: real.arrayFrom(signatures) }));
 }

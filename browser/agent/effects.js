@@ -4,8 +4,8 @@ import { termsOf } from '../../internal/terms/terms.js';
 import { real } from './base.js';
 import { activity } from './activity.js';
 import { shadowRoots } from './shadows.js';
-import { controls, findControls, releaseKind } from './controls.js';
-import { noticesScrolling, scrolled } from './actions.js';
+import { controls, findControls, offerLinks, releaseKind } from './controls.js';
+import { noticesScrolling, scrolled } from './scrolling.js';
 /** @import { Control } from './controls.js' */
 
 const MAX_WORDS = 12;
@@ -48,17 +48,19 @@ function newlyShown(kind, now, most) {
 }
 
 /**
- * @param {boolean} withText whether to read the page's text too, which takes long on a large one
- * @param {string[] | null} proven kinds of which no control need be held back
+ * @param {{text: boolean, controls: boolean, proven?: string[], routes?: string[]}} wanted as browser.wanted has it
  * @returns {{controls: Control[], words: string[], pictures: string[], mayScroll: boolean}}
  */
-export function survey(withText, proven) {
-  for (const kind of proven ?? []) releaseKind(kind);
-  findControls();
+export function survey(wanted) {
+  if (wanted.controls) {
+    for (const kind of wanted.proven ?? []) releaseKind(kind);
+    findControls();
+    offerLinks(wanted.routes ?? []);
+  }
   const reach = `${activity.watchedEver} ${document.scrollingElement?.scrollHeight}`;
-  const mayScroll = shown.reach !== '' && reach !== shown.reach && noticesScrolling();
+  const mayScroll = wanted.controls && shown.reach !== '' && reach !== shown.reach && noticesScrolling();
   if (mayScroll && parseInt(reach, 10) > parseInt(shown.reach, 10)) scrolled.clear();
-  shown.reach = reach;
-  const words = withText ? newlyShown('words', termsOf(visibleText()), MAX_WORDS) : [];
+  if (wanted.controls) shown.reach = reach;
+  const words = wanted.text ? newlyShown('words', termsOf(visibleText()), MAX_WORDS) : [];
   return { controls: controls.fresh.splice(0), words, pictures: newlyShown('pictures', loadedPictures(), MAX_PICTURES), mayScroll };
 }

@@ -1,6 +1,6 @@
 // Keeps a page where it is, and keeps it from changing anything on the server.
 
-import { intercept, real, shared, state } from './base.js';
+import { intercept, isScript, real, shared, state } from './base.js';
 import { activity } from './activity.js';
 import { kept, keptAtFirst } from './storage.js';
 import { confirming } from './confirm.js';
@@ -49,6 +49,7 @@ function onNavigate(event) {
 
 /** @param {Event} event */
 function refuseSubmit(event) {
+  if (isScript(/** @type {Element} */ (event.target).getAttribute('action'))) return;
   event.preventDefault();
   noteSubmit(/** @type {any} */ (event.target));
 }
@@ -86,7 +87,9 @@ intercept(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
 });
 guardNavigation();
 
-intercept(HTMLFormElement.prototype, 'submit', (_, form) => noteSubmit(form));
+intercept(HTMLFormElement.prototype, 'submit', (submit, form) => (
+  isScript(form.getAttribute('action')) ? submit.call(form) : noteSubmit(form)
+));
 Navigator.prototype.sendBeacon = () => true;
 Object.assign(window, {
   close() {},
@@ -106,6 +109,7 @@ for (const [owner, method] of /** @type {const} */ ([[window, 'fetch'], [XMLHttp
   intercept(owner, method, (original, self, args) => {
     shared.effects++;
     activity.asked++;
+    activity.fetches++;
     return state.finished ? new Promise(() => {}) : original.apply(self, args);
   });
 }

@@ -1,12 +1,13 @@
 // Knows what the page listens for, and where.
 
 import './guard.js'; // first, so that our hook on addEventListener lies around the guard's
-import { beforeSetting, intercept } from './base.js';
+import { beforeSetting, intercept, isScript } from './base.js';
+import { hasShadows, isSmall } from './shadows.js';
 import { elementsBelow } from './names.js';
 
 /**
  * @typedef {'click' | 'hover' | 'unhover' | 'dblclick' | 'contextmenu' | 'focus' | 'change' | 'type' | 'key' | 'drag' | 'scroll' |
- *   'route' | 'follow'} Gesture
+ *   'route' | 'follow' | 'submit' | 'wait'} Gesture
  */
 
 /** @type {Record<string, Gesture[]>} What a reader does to cause each event. */
@@ -15,8 +16,10 @@ const GESTURES = {
   mouseup: ['click'], pointerup: ['click'], toggle: ['click'],
   mouseover: ['hover'], mouseenter: ['hover'], mousemove: ['hover'], pointerover: ['hover'], pointerenter: ['hover'],
   mouseout: ['unhover'], mouseleave: ['unhover'],
-  dblclick: ['dblclick'], contextmenu: ['contextmenu'], focus: ['focus'], focusin: ['focus'], change: ['change'],
-  input: ['type'], keyup: ['type', 'key'], keydown: ['type', 'key'], keypress: ['type'],
+  dblclick: ['dblclick'], contextmenu: ['contextmenu'], focus: ['focus'], focusin: ['focus'],
+  change: ['change'], submit: ['submit'],
+  input: ['type'], keyup: ['type', 'submit', 'key'], keydown: ['type', 'submit', 'key'],
+  keypress: ['type', 'submit', 'key'],
   scroll: ['scroll'], wheel: ['scroll'], hashchange: ['route'], popstate: ['route'],
 };
 /** @type {Set<string>} The types of all events that anything listens for. */
@@ -58,17 +61,19 @@ for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.proto
 
 /** @param {Element} root */
 export function noteInlineHandlers(root) {
-  const elements = [root, ...elementsBelow(root)];
-  for (const element of elements.filter((e) => e.matches(INLINE_HANDLERS))) {
-    for (const { name: attribute, value } of element.attributes) {
-      if (attribute.startsWith('on')) noteListener(element, attribute.slice(2), value);
+  const scripted = `${INLINE_HANDLERS},[href*="javascript:" i],[action*="javascript:" i]`;
+  const below = hasShadows || isSmall() ? elementsBelow(root) : root.querySelectorAll(scripted);
+  for (const element of [root, ...below].filter((e) => e.matches(scripted))) {
+    for (const { name, value } of element.attributes) {
+      if (name.startsWith('on')) noteListener(element, name.slice(2), value);
+      if (name === 'href' && isScript(value)) noteListener(element, 'click', value);
+      if (name === 'action' && isScript(value)) noteListener(element, 'submit', value);
     }
   }
-  for (const link of elements) {
-    const href = link.getAttribute('href') ?? '';
-    if (/^\s*javascript:/i.test(href)) noteListener(link, 'click', href);
-  }
 }
+
+/** @type {(handler: any) => string} Vue registers a wrapper, which has the handler as its value. */
+const sourceOf = (handler) => String(typeof handler.value === 'function' ? handler.value : handler).slice(0, 4000);
 
 /**
  * Returns the source of a target's handlers. jQuery registers one function for
@@ -78,11 +83,11 @@ export function noteInlineHandlers(root) {
  * @returns {string}
  */
 export function handlerSource(target, gesture) {
-  let source = (listeners.get(target)?.get(gesture) ?? []).map((handler) => String(handler).slice(0, 4000)).join('\n');
+  let source = (listeners.get(target)?.get(gesture) ?? []).map(sourceOf).join('\n');
   const { jQuery } = /** @type {any} */ (window);
   for (const [type, handlers] of Object.entries(jQuery?._data?.(target, 'events') ?? {})) {
     if (!GESTURES[type]?.includes(gesture) || !Array.isArray(handlers)) continue;
-    for (const { selector, handler } of handlers) source += `\n${selector ?? ''} ${String(handler).slice(0, 4000)}`;
+    for (const { selector, handler } of handlers) source += `\n${selector ?? ''} ${sourceOf(handler)}`;
   }
   return source;
 }

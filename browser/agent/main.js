@@ -9,7 +9,11 @@ import { blockingRequests, guard, leave, realOpen } from './guard.js';
 import { expectShadows, shadowRoots } from './shadows.js';
 import { step } from './settle.js';
 import { elementAt } from './locators.js';
-import { act, presence, scrollBack, scrollOn } from './actions.js';
+import { offered } from './controls.js';
+import { act, presence } from './actions.js';
+import { scrollBack, scrollOn } from './scrolling.js';
+import { goBack } from './history.js';
+import './drawing.js';
 import { confirmedLinks, probeLinks, surroundings } from './probe.js';
 import { loadedPictures, survey, visibleText } from './effects.js';
 import { Freezer } from './freeze.js';
@@ -88,7 +92,7 @@ async function run(source) {
 
 export const agent = {
   shared, state, run, step, look, freeze, frozenText, finish, survey, act, presence, scrollOn, scrollBack,
-  surroundings, confirmedLinks, probeLinks,
+  offered, goBack, surroundings, confirmedLinks, probeLinks,
   /** @returns {string[]} A copy's own markup has only relative links, and its runtime makes absolute ones. */
   madeLinks: () => real.arrayFrom(document.links).filter((link) => real.getAttribute.call(link, 'sk-href') &&
     /^(file|https?):/.test(real.getAttribute.call(link, 'href') ?? '') && link.checkVisibility()).map((link) => link.href),

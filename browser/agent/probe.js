@@ -11,25 +11,42 @@ import { clickOn, elementOf } from './actions.js';
 /** @import { Control } from './controls.js' */
 /** @import { ConfirmedLink } from './confirm.js' */
 
-/** @returns {HTMLAnchorElement[]} the links whose clicks reach a listener that speaks of confirming */
+/**
+ * The crawl follows links before any page is explored, so each that might ask must be found now.
+ * @returns {HTMLAnchorElement[]} those whose clicks reach a listener that speaks of confirming, and those that any
+ *   listener hears if they are a row's action: one text, with another number in each address
+ */
 function suspectLinks() {
   if (activity.observed !== document) noteInlineHandlers(document.documentElement);
-  /** @type {Set<EventTarget>} */
-  const asking = new Set();
+  /** @type {Map<EventTarget, boolean>} */
+  const speaks = new Map();
   for (const [target, gestures] of listeners) {
     if (!gestures.has('click')) continue;
     const source = handlerSource(target, 'click');
     // onclick="return ask()" has the question in a function of the page's.
     const called = (source.match(/[\w$]+(?=\()/g) ?? [])
       .map((name) => Object.getOwnPropertyDescriptor(window, name)?.value);
-    if ([source, ...called].some((code) => /confirm/i.test(attempt(() => String(code)) ?? ''))) asking.add(target);
+    speaks.set(target, [source, ...called].some((code) => /confirm/i.test(attempt(() => String(code)) ?? '')));
   }
-  if (!asking.size) return [];
-  return webLinks().filter((link) => {
-    for (let node = /** @type {Node | null} */ (link); node; node = node.parentNode) if (asking.has(node)) return true;
-    return asking.has(window);
+  if (!speaks.size) return [];
+  const links = webLinks();
+  /** @type {Map<string, Set<string>>} */
+  const rows = new Map();
+  const rowOf = (/** @type {HTMLAnchorElement} */ link) => `${link.textContent} ${link.pathname.replace(/\d+/g, '')}`;
+  for (const link of links) {
+    const address = link.pathname + link.search;
+    if (/\d/.test(address)) rows.set(rowOf(link), (rows.get(rowOf(link)) ?? new Set()).add(address));
+  }
+  return links.filter((link) => {
+    const heard = [speaks.get(window)];
+    for (let node = /** @type {Node | null} */ (link); node; node = node.parentNode) heard.push(speaks.get(node));
+    if (heard.includes(true)) return true;
+    return heard.includes(false) && (Number(rows.get(rowOf(link))?.size) > 1 || /confirm/i.test(reactHandlerOf(link)));
   });
 }
+
+/** @type {(link: any) => string} React listens at the root, and keeps each element's handlers in its properties. */
+const reactHandlerOf = (link) => String(link[Object.keys(link).find((key) => key.startsWith('__reactProps')) ?? '']?.onClick);
 
 /** @returns {{links: ConfirmedLink[], hasSuspects: boolean}} */
 export const confirmedLinks = () => ({ links: markedLinks(), hasSuspects: suspectLinks().length > 0 });

@@ -1,7 +1,7 @@
 // Lets a page finish what it has begun, a step at a time.
 
 import { isInert, nextFrame, nextTask, real, state } from './base.js';
-import { earliestTimer, renewClock, runTimers } from './clock.js';
+import { earliestTimer, hasLaterTimer, renewClock, runTimers, turnStandingLoops } from './clock.js';
 import { activity, mutations, noteChange, noteMutations } from './activity.js';
 import { confirming, markedLinks } from './confirm.js';
 import { guardNavigation, isBlank } from './guard.js';
@@ -70,9 +70,12 @@ export async function step(progressed, calm, impatient) {
   const ticked = await runTimers((calm || impatient) && !wasLoading && !waiting && !busy);
   if (ticked && activity.observed !== document) noteChange(); // mutations are not yet watched
   busy = ticked || busy || waiting || earliestTimer() !== undefined;
+  const { asked, hasWorkerTraffic } = activity;
+  activity.hasWorkerTraffic = false;
+  if (!busy) busy = await turnStandingLoops(() => activity.asked !== asked);
   const confirmed = confirming.fresh.splice(0).concat(activity.freshLinks.length ? markedLinks() : []);
   return {
-    confirmed, busy, ticked, wantsReload: state.wantsReload, ran: activity.ran.splice(0),
+    confirmed, busy, ticked, hasWorkerTraffic, isPending: !busy && hasLaterTimer(), wantsReload: state.wantsReload,
     destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0),
   };
 }

@@ -130,6 +130,9 @@ func SaysYes(text string) bool {
 	return len(words) > 0 && agreements[words[0]]
 }
 
+// Consents reports whether a button's text agrees to cookies or terms, as "Accept all" does.
+func Consents(text string) bool { return SaysYes(text) || consents.hasAny(wordsOf(text)) }
+
 // AsksToConfirm reports whether a dialog's text asks for the confirmation of an act, and not for consent or a choice.
 func AsksToConfirm(text string) bool {
 	spaced := strings.Join(wordsOf(text), " ")

@@ -132,6 +132,9 @@ var (
 
 // Words of visitor statistics.
 var (
+	// One of these makes a button an answer to a request for consent.
+	consents = setOf(`accept agree allow consent understood akzeptieren zustimmen einverstanden accepter accepte aceptar
+		acepto accetta accetto aceitar aceito accepteren akkoord akceptuję zgadzam принять согласен kabul 同意 동의`)
 	// counterTable knows the widespread counters by the end of their path and one of their parameters.
 	counterTable = []struct{ pathEnd, parameter string }{
 		{"/collect", "tid"}, {"/collect", "cid"}, {"/collect", "pid"}, {"utm.gif", "utmac"}, {"/matomo.php", "idsite"},

@@ -49,6 +49,8 @@ var ErrAddress = errors.New("not a PostgreSQL address such as postgres://user@ho
 
 // Cluster is one machine's connection to a crawl. It is its [crawl.Ledger], and the gate of its requests.
 type Cluster struct {
+	choosing sync.Mutex // held while a round is chosen
+
 	pool     *pgxpool.Pool
 	inserter *river.Client[pgx.Tx]
 	name     string // of this process

@@ -18,8 +18,30 @@ func (c *Cluster) putLesson(ctx context.Context, task crawl.Task, lesson *captur
 		task.Round, idOf(task.Identity()), store.Encode(lesson))
 }
 
-// nextRound queues the round after the crawler's, which must be over, and reports whether there is one.
-func (c *Cluster) nextRound(ctx context.Context, crawler *capture.Crawler) (more bool, err error) {
+// round returns the one that this machine has come to.
+func (c *Cluster) round(crawler *capture.Crawler) int {
+	c.choosing.Lock()
+	defer c.choosing.Unlock()
+	return crawler.Round()
+}
+
+// catchUp has this machine learn all that came before a round, since what a page explores depends on that.
+func (c *Cluster) catchUp(ctx context.Context, crawler *capture.Crawler, round int) error {
+	for own := c.round(crawler); own < round; own = c.round(crawler) {
+		if _, err := c.nextRound(ctx, crawler, own); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nextRound queues the round after one that is over, and reports whether there may be one.
+func (c *Cluster) nextRound(ctx context.Context, crawler *capture.Crawler, over int) (more bool, err error) {
+	c.choosing.Lock()
+	defer c.choosing.Unlock()
+	if crawler.Round() != over {
+		return true, nil
+	}
 	var lessons []capture.Lesson
 	err = c.persist(ctx, func() (err error) {
 		rows, _ := c.pool.Query(ctx, "SELECT finding::json FROM sitekeep_findings WHERE round = $1", crawler.Round())

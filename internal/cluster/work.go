@@ -42,7 +42,11 @@ func (*worker) NextRetry(*river.Job[visitArgs]) time.Time { return time.Now().Ad
 func (w *worker) Work(_ context.Context, job *river.Job[visitArgs]) error {
 	w.cluster.running.Store(job.ID, true)
 	defer w.cluster.running.Delete(job.ID)
-	result, err := w.crawler.Visit(w.lifetime, job.Args.Task)
+	var result capture.Result
+	err := w.cluster.catchUp(w.lifetime, w.crawler, job.Args.Task.Round)
+	if err == nil {
+		result, err = w.crawler.Visit(w.lifetime, job.Args.Task)
+	}
 	if err == nil && result.Lesson != nil {
 		err = w.cluster.putLesson(w.lifetime, job.Args.Task, result.Lesson)
 	}
@@ -137,13 +141,14 @@ func (c *Cluster) waiting(ctx context.Context, crawler *capture.Crawler) (count 
 		return 0, err
 	}
 	for more := true; more; {
+		round := c.round(crawler)
 		_, err = c.queryRow(ctx,
 			"SELECT count(*) FROM river_job WHERE kind = 'sitekeep_visit' AND state IN ('available', 'running', 'retryable', 'scheduled')",
 			nil, &count)
 		if err != nil || count > 0 {
 			return count, err
 		}
-		if more, err = c.nextRound(ctx, crawler); err != nil {
+		if more, err = c.nextRound(ctx, crawler, round); err != nil {
 			return 0, err
 		}
 	}

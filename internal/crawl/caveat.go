@@ -30,6 +30,7 @@ const (
 	LeftAlone      CaveatKind = "left-alone" // its Detail is the kind of act
 	OutOfActions   CaveatKind = "out-of-actions"
 	OutOfTime      CaveatKind = "out-of-time"
+	BrokeOff       CaveatKind = "broke-off"
 	OutOfRepeats   CaveatKind = "out-of-repeats"
 	OutOfScrolls   CaveatKind = "out-of-scrolls"
 	TooManyLinks   CaveatKind = "too-many-links"
@@ -59,6 +60,7 @@ var sentences = map[CaveatKind]string{
 	LeftAlone:      "left alone: {subject} (--allow-act {detail} allows it)",
 	OutOfActions:   "exploring stopped after {detail} actions (--max-actions raises that)",
 	OutOfTime:      "exploring stopped after {detail} (--page-timeout raises that)",
+	BrokeOff:       "exploring broke off: {detail}",
 	OutOfRepeats:   `stopped using "{subject}" after {detail} times`,
 	OutOfScrolls:   "it was still growing after being scrolled to its end {detail} times",
 	TooManyLinks:   "it asks for more than {detail} addresses; the rest were not recorded",

@@ -6,6 +6,9 @@ import "slices"
 type Graph struct {
 	Edges   []Edge    `json:"edges,omitempty"`
 	Untried []Untried `json:"untried,omitempty"`
+	// Offers are the controls that the page had as it loaded. Outings say what came of those that were ordered.
+	Offers  []Offer  `json:"offers,omitempty"`
+	Outings []Outing `json:"outings,omitempty"`
 }
 
 // An Edge is an action that did something, with what it brought.
@@ -40,6 +43,14 @@ type Control struct {
 	Value string `json:"value,omitempty"`
 }
 
+// IsTyping reports whether its Value is a text to type.
+func (c Control) IsTyping() bool { return c.Gesture == GestureType || c.Gesture == GestureSubmit }
+
+// IsPassive reports whether it only points at its element.
+func (c Control) IsPassive() bool {
+	return c.Gesture == GestureHover || c.Gesture == GestureUnhover || c.Gesture == GestureFocus
+}
+
 // The gestures.
 const (
 	GestureClick       = "click"
@@ -50,10 +61,15 @@ const (
 	GestureFocus       = "focus"
 	GestureChange      = "change"
 	GestureType        = "type"
+	GestureSubmit      = "submit" // typing, and then Enter
 	GestureKey         = "key"
 	GestureDrag        = "drag"
 	GestureRoute       = "route"
 	GestureScroll      = "scroll"
+	// GestureWait lets the timers run that an action has set for later. GestureChance loads the page with other random
+	// numbers, and is in no graph.
+	GestureWait   = "wait"
+	GestureChance = "chance"
 	// GestureFollow is a click on a link that is allowed to navigate. Only verification makes it.
 	GestureFollow = "follow"
 )
@@ -71,7 +87,7 @@ type UntriedReason string
 
 // The reasons.
 const (
-	// LeftAsShared had the same result on other pages.
+	// LeftAsShared was tried on another page.
 	LeftAsShared UntriedReason = "shared"
 	// LeftAsBarren is like many that brought nothing new.
 	LeftAsBarren UntriedReason = "barren"
@@ -93,11 +109,51 @@ func (g Graph) Path(edge int) []Control {
 	return path
 }
 
-// Leave counts one more control as untried.
-func (g *Graph) Leave(reason UntriedReason, label string) {
+// Leave counts some more controls as untried.
+func (g *Graph) Leave(reason UntriedReason, label string, count int) {
 	i := slices.IndexFunc(g.Untried, func(u Untried) bool { return u.Reason == reason })
 	if i < 0 {
-		i, g.Untried = len(g.Untried), append(g.Untried, Untried{Reason: reason, Example: label})
+		i = len(g.Untried)
+		g.Untried = append(g.Untried, Untried{Reason: reason, Example: label})
 	}
-	g.Untried[i].Count++
+	g.Untried[i].Count += count
+}
+
+// Add takes in another graph of the same page, without the edges that it has already.
+func (g *Graph) Add(other Graph) {
+	numbers := []int{0}
+	for _, edge := range other.Edges {
+		edge.After = numbers[edge.After]
+		isSame := func(e Edge) bool {
+			return e.After == edge.After && e.Control == edge.Control && e.Recorded == edge.Recorded
+		}
+		i := slices.IndexFunc(g.Edges, isSame)
+		if i < 0 {
+			i = len(g.Edges)
+			g.Edges = append(g.Edges, edge)
+		}
+		numbers = append(numbers, i+1)
+	}
+	for _, u := range other.Untried {
+		g.Leave(u.Reason, u.Example, u.Count)
+	}
+	g.Outings = append(g.Outings, other.Outings...)
+}
+
+// Unordered counts the offers that no outing was sent for.
+func (g Graph) Unordered() (count int) {
+	ordered := map[uint32]bool{}
+	for _, outing := range g.Outings {
+		for _, signature := range outing.Met {
+			ordered[signature] = true
+		}
+	}
+	for _, offer := range g.Offers {
+		for _, signature := range offer.Signatures {
+			if !ordered[signature] {
+				count++
+			}
+		}
+	}
+	return count
 }

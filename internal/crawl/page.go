@@ -16,6 +16,12 @@ type Document struct {
 	Role    Role
 	// Explore says how far a browser may go beyond loading the page.
 	Explore Exploration
+	// Knows, if not nil, says what the site's other pages have shown. The page is then explored only by Orders. Without
+	// those it is loaded, and its graph has its offers.
+	Knows  func(Fact) bool
+	Orders *Orders
+	// Graph is, with Orders, the one that the page has so far.
+	Graph Graph
 	// AllowActs is as in [Scope].
 	AllowActs []string
 	// Path, if not nil, is what a person did on the page. A browser then does that and no exploring.
@@ -64,6 +70,8 @@ type Page struct {
 	// numbers the page was loaded with, or 0 if they did not decide what it asked for.
 	Language string
 	Seeds    int
+	// Varied says that it was loaded with other random numbers, so that Seeds is more than a precaution.
+	Varied bool
 	// Loading and Exploring are how long a tab spent on each.
 	Loading, Exploring time.Duration
 	// Graph is how it was explored.
@@ -120,6 +128,8 @@ type Rendering struct {
 	// Source is the digest of the document that was rendered.
 	Source  string      `json:"source"`
 	Explore Exploration `json:"explore"`
+	// Shares says that it was explored only by orders. See [Policy.Shares].
+	Shares bool `json:"shares,omitempty"`
 	// Recipe is the [Policy.Recipe] that it was rendered under.
 	Recipe string `json:"recipe,omitempty"`
 	// Within is Frame or Popup if another page showed it.
@@ -129,7 +139,7 @@ type Rendering struct {
 	Transformed bool   `json:"transformed,omitempty"`
 	Language    string `json:"language,omitempty"`
 	Seeds       int    `json:"seeds,omitempty"`
-	// Like is, for a page that was not rendered, the key of a page of its template that was. It then has that page's requests, and no DOM.
+	// Like is, for a page that store format 2 did not render, the key of a page of its template that was. It then has that page's requests, and no DOM.
 	Like string `json:"like,omitempty"`
 	// Paths counts the recorded paths of the page that Links and Graph take in.
 	Paths int `json:"paths,omitempty"`
@@ -146,8 +156,8 @@ type Rendering struct {
 type Wall struct {
 	// Cookies are those that our action set, each like "consent=yes". Those that a page sets by itself are in the jar already.
 	Cookies []string
-	// ByAction says that it did so only when a control was used.
-	ByAction bool
+	// ByAction says that it did so only when a control was used, and Agrees that its label says yes.
+	ByAction, Agrees bool
 }
 
 // WrittenMark is the query parameter in the made-up address of a popup that has none.

@@ -45,8 +45,6 @@ type Parts struct {
 	Bodies  Bodies
 	// Static reads every document. Browser, if not nil, also renders the pages that can run something.
 	Static, Browser Loader
-	// Tabs is how many pages Browser loads at a time.
-	Tabs int
 	// Ask, if not nil, decides about each link that is new and has no mark, while the link waits.
 	Ask func(ctx context.Context, link Task) (Mark, error)
 	// Recording is what people have shown the crawl. The crawl keeps it if it is given its Tasks.
@@ -66,6 +64,7 @@ type Fetcher interface {
 // A Loader finds what a document refers to. It is safe for concurrent use.
 type Loader interface {
 	// Load reads a document, and asks fetcher for anything else that it needs.
+	// With an error it may still return a page, which then has only the links that were found so far.
 	Load(ctx context.Context, doc Document, fetcher Fetcher) (*Page, error)
 }
 

@@ -22,8 +22,8 @@ type Policy struct {
 	StrictRobots bool `json:"strictRobots,omitempty"`
 	// RenderAll gives the browser pages that can run nothing, too.
 	RenderAll bool `json:"renderAll,omitempty"`
-	// Spares stops exploring, and then rendering, the pages of a template that has stopped bringing anything new.
-	Spares  bool        `json:"spares,omitempty"`
+	// Shares has a control that many pages share explored on only a few of them.
+	Shares  bool        `json:"shares,omitempty"`
 	Explore Exploration `json:"explore,omitempty"`
 	// SignedIn says that the run has credentials, so that the cookies which it gets are not kept.
 	SignedIn bool `json:"signedIn,omitempty"`

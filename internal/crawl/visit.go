@@ -34,8 +34,8 @@ type Task struct {
 	Accepted bool `json:"accepted,omitempty"`
 	// IsOwnFile says that it is a download on a host that has the site's pictures, and so is in scope.
 	IsOwnFile bool `json:"ownFile,omitempty"`
-	// Recalled says that it was spared the browser, and is visited again since that has proved wrong.
-	Recalled bool `json:"recalled,omitempty"`
+	// Orders, if not nil, make it a visit to explore a page that has been loaded.
+	Orders *Orders `json:"orders,omitempty"`
 	// Recorded says that a person loaded it, or a page that needs it. See [Recording].
 	Recorded bool `json:"recorded,omitempty"`
 	Choice   `json:"choice,omitzero"`
@@ -50,8 +50,11 @@ func (t Task) Identity() string {
 	if t.IsOwnFile {
 		identity += " own"
 	}
-	if t.Accepted || t.Recorded || t.Recalled {
-		identity += fmt.Sprint(" ", t.Accepted, t.Recorded, t.Recalled)
+	if t.Accepted || t.Recorded {
+		identity += fmt.Sprint(" ", t.Accepted, t.Recorded)
+	}
+	if t.Orders != nil {
+		identity += fmt.Sprint(" explored in ", t.Round)
 	}
 	return identity
 }
@@ -100,7 +103,7 @@ type Visit struct {
 	Title     string `json:"title,omitempty"`
 	Scripted  bool   `json:"scripted,omitempty"`
 	Fetches   bool   `json:"fetches,omitempty"`
-	// Spared is [SparedExploring] or [SparedRendering] if other pages of its template had shown that to bring nothing.
+	// Spared is "exploring" or "rendering" for a page that store format 2 left without that.
 	Spared string `json:"spared,omitempty"`
 	// Gist is the same for pages that say the same.
 	Gist uint64 `json:"gist,omitempty"`
@@ -120,7 +123,9 @@ func (v Visit) Merge(before *Visit) Visit {
 		return v
 	}
 	other := *before
-	if before.Pass == v.Pass && before.outranks(v) {
+	if v.Orders != nil { // exploring adds to what is known of a page, and is no other way to it
+		v.Task = before.Task
+	} else if before.Pass == v.Pass && before.outranks(v) {
 		v, other = other, v
 	}
 	v.Roles |= other.Roles
@@ -137,9 +142,6 @@ func (v Visit) outranks(other Visit) bool {
 	order := Outcomes()
 	if v.Outcome == other.Outcome && v.IsUnrendered() != other.IsUnrendered() {
 		return other.IsUnrendered()
-	}
-	if v.Outcome == other.Outcome && v.Recalled != other.Recalled {
-		return v.Recalled
 	}
 	return cmp.Or(
 		cmp.Compare(slices.Index(order, v.Outcome), slices.Index(order, other.Outcome)),
@@ -162,9 +164,3 @@ type Choice struct {
 func (v *Visit) BecomeTwin(of string) {
 	v.Outcome, v.Rule, v.Kept, v.Twin, v.Reason = Redirected, RuleTwin, false, of, "to "+of+", which is the same page"
 }
-
-// What a page was spared, as [Visit.Spared] has it.
-const (
-	SparedExploring = "exploring"
-	SparedRendering = "rendering"
-)

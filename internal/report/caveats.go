@@ -29,6 +29,7 @@ var kindOfCaveat = map[crawl.CaveatKind]Kind{
 	crawl.LeftAlone:      LeftAlone,
 	crawl.OutOfActions:   Unexplored,
 	crawl.OutOfTime:      Unexplored,
+	crawl.BrokeOff:       Unexplored,
 	crawl.OutOfRepeats:   Unexplored,
 	crawl.OutOfScrolls:   Unexplored,
 	crawl.OnlyLoaded:     Alike,
@@ -93,7 +94,7 @@ func (t *Tally) addRendering(ctx context.Context, entry crawl.Entry) error {
 		return nil
 	}
 	t.fellBack = t.fellBack || !t.capture.HasBrowser
-	if v.Spared != crawl.SparedRendering && r.Pass == t.capture.State.Pass && !t.capture.IsEarlier {
+	if r.Like == "" && r.Pass == t.capture.State.Pass && !t.capture.IsEarlier {
 		t.Report.Rendered++
 	}
 	if r.Explore == crawl.ExploreGently && !t.Findings.Has(Unclicked) {
@@ -109,6 +110,9 @@ func (t *Tally) addRendering(ctx context.Context, entry crawl.Entry) error {
 	var graph crawl.Graph
 	if err := cmp.Or(err, json.Unmarshal(encoded, &graph)); err != nil {
 		return fmt.Errorf("reading how %s was explored: %w", v.URL, err)
+	}
+	if count := graph.Unordered(); count > 0 {
+		t.Findings.AddMany(Untried, "", Item{URL: v.URL}, count)
 	}
 	for _, untried := range graph.Untried {
 		if untried.Reason != crawl.LeftAsUnsafe { // those are left alone, or not clicked

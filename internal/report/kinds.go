@@ -175,7 +175,7 @@ var table = []row{
 	{Merged, ByTestedEstimate, "Lead to a saved page, since their parameters have never changed one", "link", "", "--keep-shape takes one shape back."},
 	{Endless, ByTestedEstimate, "Left out as part of an endless series", "address", "", ""},
 	{Alike, ByTestedEstimate, "Not explored, since pages like them brought nothing new", "page", "", "--browser always explores each."},
-	{Untried, ByTestedEstimate, "Not tried, since controls like them brought nothing new", "control", "", ""},
+	{Untried, ByTestedEstimate, "Not tried, since controls like them brought nothing new", "control", "", "--browser always tries each on every page."},
 	{Unguessed, ByTestedEstimate, "Names in scripts that were not tried, since those beside them were no files", "name", "", ""},
 	{LiveOnly, ByManners, "Need the site's own server", "request", "", ""},
 	{LeftAlone, ByManners, "Left alone, to change nothing on the server", "action", "", "--allow-act takes a kind, or an address that is only a page."},

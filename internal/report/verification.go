@@ -69,7 +69,7 @@ func ProblemOf(p verify.Problem) Problem {
 	var steps []string
 	for _, step := range p.Trial.Steps {
 		problem.Action = describeControl(step)
-		if step.Gesture == crawl.GestureType {
+		if step.IsTyping() {
 			steps = append(steps, "Typing “"+step.Value+"”")
 		} else {
 			steps = append(steps, problem.Action)
@@ -90,12 +90,14 @@ func describeControl(c crawl.Control) string {
 		label = "“" + c.Label + "”"
 	}
 	switch c.Gesture {
-	case crawl.GestureType:
+	case crawl.GestureType, crawl.GestureSubmit:
 		return "Search"
+	case crawl.GestureWait:
+		return "Waiting"
 	case crawl.GestureScroll:
 		return "Scrolling"
 	case crawl.GestureKey:
-		return "The " + c.Value + " arrow key"
+		return "The " + c.Value + " key"
 	case crawl.GestureFollow:
 		return "A link that a script made"
 	case crawl.GestureChange:

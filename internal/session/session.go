@@ -183,7 +183,7 @@ func (s *Session) policy(epoch crawl.Epoch) crawl.Policy {
 	if !s.asksTheSite() { // no server is there to be changed
 		policy.Scope.AllowActs = []string{"*"}
 	}
-	policy.Spares = !policy.RenderAll && c.Copy.Save != "frozen"
+	policy.Shares = !policy.RenderAll && c.Copy.Save != "frozen"
 	if b := c.Browser; b.Script != "" || b.MaxActions != 0 || b.PageTimeout != 0 || c.AllowPost != nil {
 		policy.Recipe = store.Digest(fmt.Append(nil, b.Script, b.MaxActions, b.PageTimeout, c.AllowPost))[:16]
 	}
@@ -195,7 +195,6 @@ func (s *Session) parts() crawl.Parts {
 	parts := crawl.Parts{Network: s.network, Ledger: s.Store, Bodies: s.Store, Static: s.maps, Meter: &s.Teller.Meter}
 	if s.Browser != nil {
 		parts.Browser = secret.Loader{Loader: s.Browser, Secrets: s.secrets}
-		parts.Tabs = s.Browser.Tabs()
 	}
 	return parts
 }

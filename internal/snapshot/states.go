@@ -1,7 +1,6 @@
 package snapshot
 
-// This file finds the states of pages. It does not use the graphs of the crawl, which learns from page
-// to page in whatever order they come: two snapshots of one site must find the same states.
+// This file finds the states of pages. It is the crawl's search, with another idea of news: text, and not requests.
 
 import (
 	"cmp"
@@ -13,6 +12,7 @@ import (
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/explore"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 )
 
@@ -29,7 +29,7 @@ const (
 
 // A state is a page after some controls have been used.
 type state struct {
-	path []browser.Offer
+	path []explore.Control
 	// brings is the text that the last of them has added.
 	brings string
 }
@@ -58,7 +58,7 @@ func (p *Photographer) findStates(ctx context.Context, pages []job) (jobs []job,
 	for wave := range slices.Chunk(pages, pagesPerWave) {
 		searches := make([]*stateSearch, len(wave))
 		for i, page := range wave {
-			searches[i] = &stateSearch{Photographer: p, page: page, isShared: isShared, seen: map[string]bool{}}
+			searches[i] = &stateSearch{Photographer: p, page: page, isShared: isShared}
 		}
 		err := parallel.Each(ctx, p.Browser.Tabs(), parallel.Items(searches),
 			func(ctx context.Context, s *stateSearch) error { return s.run(ctx) })
@@ -98,11 +98,17 @@ func (s state) jobOn(page job, names map[string]int) job {
 	return page
 }
 
-// A stateSearch goes through one page's controls, breadth first.
+// A stateSearch is the [explore.Page] of one page whose states are wanted.
 type stateSearch struct {
 	*Photographer
 	page     job
 	isShared func(state) bool
+	window   *browser.Window
+
+	// paths has the way to each control that is to be tried, and kinds counts them for each state.
+	paths map[crawl.Control][]explore.Control
+	kinds map[string]int
+	shown []string // the text that the window has now
 
 	tried       []state
 	seen        map[string]bool // all the text of each state
@@ -113,17 +119,22 @@ func (s *stateSearch) run(ctx context.Context) error {
 	s.mu.Lock()
 	s.Progress(s.page.page.URL, 0)
 	s.mu.Unlock()
-	first, err := s.expand(ctx, state{}, nil)
-	level := slices.Clone(s.tried)
-	for depth := 1; depth < maxDepth && err == nil; depth++ {
-		begin := len(s.tried)
-		for _, from := range level {
-			if from.brings != "" && err == nil && len(s.tried) < maxTries {
-				_, err = s.expand(ctx, from, first)
+	err := s.show(ctx, s.page, func(w *browser.Window) error {
+		s.window, s.paths, s.kinds = w, map[crawl.Control][]explore.Control{}, map[string]int{}
+		s.tried, s.seen, s.found, s.left = nil, map[string]bool{}, 0, 0
+		if err := s.prepare(); err != nil {
+			return err
+		}
+		search := explore.Search{Page: s, Admit: s.admit, MaxActions: maxTries, IsExact: true}
+		search.IsOutOfTime = func() bool { return s.found >= maxStates || len(s.tried) >= maxTries }
+		err := search.Run()
+		for _, untried := range search.Graph.Untried {
+			if untried.Reason == crawl.LeftByBudget {
+				s.left += untried.Count
 			}
 		}
-		level = slices.Clone(s.tried[begin:])
-	}
+		return err
+	})
 	if isFatal(ctx, err) {
 		return cmp.Or(err, ctx.Err())
 	}
@@ -140,73 +151,79 @@ func (s *stateSearch) run(ctx context.Context) error {
 	return nil
 }
 
-// expand tries the controls of a state, besides those that the page had at first, and returns them all.
-// A load is used until something has changed what it shows.
-func (s *stateSearch) expand(ctx context.Context, from state, atFirst []browser.Offer) (offers []browser.Offer, err error) {
-	pose := from.jobOn(s.page, map[string]int{}).pose
-	var waiting []state
-	for isFirst := true; err == nil && (isFirst || len(waiting) > 0); isFirst = false {
-		err = s.show(ctx, s.page, func(w *browser.Window) error {
-			_, err := w.Prepare(pose)
-			before, textErr := textOf(w)
-			if err := cmp.Or(err, textErr); err != nil {
-				return err
-			}
-			if s.seen[strings.Join(before, "\n")] = true; isFirst {
-				offers, err = w.Offers()
-				waiting = s.choose(from, offers, atFirst)
-			}
-			for isSpoilt := false; len(waiting) > 0 && !isSpoilt && err == nil; waiting = waiting[1:] {
-				isSpoilt, err = s.try(w, waiting[0], before)
-			}
-			return err
-		})
+func (s *stateSearch) prepare() (err error) {
+	if _, err := s.window.Prepare(s.page.pose); err != nil {
+		return err
 	}
-	return offers, err
+	s.shown, err = textOf(s.window)
+	s.seen[strings.Join(s.shown, "\n")] = true
+	return err
 }
 
-func (s *stateSearch) choose(from state, offers, atFirst []browser.Offer) (chosen []state) {
-	known, kinds := map[crawl.Control]bool{}, map[string]int{}
-	for _, offer := range atFirst {
-		offer.Kind = "" // it goes by classes, which say what is open
-		known[offer.Control] = true
+func (s *stateSearch) admit(c explore.Control, path []explore.Control, isAfterNews bool) explore.Admission {
+	next := state{path: append(slices.Clip(path), c)}
+	mayUse := c.IsPassive() || s.Explore == crawl.ExploreFully && acts.OfButton(c.Label) == ""
+	if len(path) >= maxDepth || len(path) > 0 && !isAfterNews {
+		return explore.Ignore // another state may bring it too
 	}
-	for _, offer := range offers {
-		next, plain := state{path: append(slices.Clip(from.path), offer)}, offer.Control
-		isPassive := offer.Gesture == crawl.GestureHover || offer.Gesture == crawl.GestureFocus
-		mayUse := isPassive || s.Explore == crawl.ExploreFully && acts.OfButton(offer.Label) == ""
-		if plain.Kind = ""; known[plain] || !mayUse || s.isShared(next) {
-			continue
-		}
-		if kinds[offer.Kind]++; kinds[offer.Kind] <= maxOfAKind {
-			chosen = append(chosen, next)
-		} else if !isPassive {
+	if !mayUse || s.isShared(next) {
+		return explore.Shared
+	}
+	kind := state{path: path}.identity() + c.Kind
+	if s.kinds[kind]++; s.kinds[kind] > maxOfAKind {
+		if !c.IsPassive() {
 			s.left++
 		}
+		return explore.Shared
 	}
-	return chosen
+	s.paths[c.Control] = next.path
+	return explore.Try
 }
 
-// try uses the last control of a state, and reports whether the page then shows anything else than before.
-func (s *stateSearch) try(w *browser.Window, next state, before []string) (isSpoilt bool, err error) {
-	if s.found >= maxStates || len(s.tried) >= maxTries {
-		s.left++
-		return false, nil
+// Use implements [explore.Page]. It counts as something if the page then shows anything else than before.
+func (s *stateSearch) Use(c explore.Control, _ string) (e explore.Effect, err error) {
+	stayed, err := s.window.Try(c.Control)
+	now, textErr := textOf(s.window)
+	if err := cmp.Or(err, textErr); err != nil {
+		return e, err
 	}
-	stayed, err := w.Try(next.path[len(next.path)-1].Control)
-	now, textErr := textOf(w)
+	before := s.shown
+	s.shown, e.DidSomething = now, !slices.Equal(before, now)
+	next := state{path: s.paths[c.Control]}
+	if next.path == nil { // it is only on the way to another
+		return e, nil
+	}
+	delete(s.paths, c.Control)
 	if all := strings.Join(now, "\n"); stayed && !s.seen[all] {
+		s.seen[all] = true
 		had := map[string]bool{}
 		for _, text := range before {
 			had[text] = true
 		}
 		next.brings = strings.Join(slices.DeleteFunc(slices.Clone(now), func(text string) bool { return had[text] }), "\n")
-		if s.seen[all] = true; next.brings != "" {
-			s.found++
-		}
 	}
 	s.tried = append(s.tried, next)
-	return !slices.Equal(before, now), cmp.Or(err, textErr)
+	if e.IsNews = next.brings != ""; e.IsNews {
+		s.found++
+		e.Controls, err = s.window.Offers()
+	}
+	return e, err
+}
+
+// Survey implements [explore.Page].
+func (s *stateSearch) Survey() ([]explore.Control, error) { return s.window.Offers() }
+
+// Absent implements [explore.Page]. No control is ever found gone, since each is used in its own state.
+func (s *stateSearch) Absent(controls []explore.Control) ([]bool, error) {
+	return make([]bool, len(controls)), nil
+}
+
+// Reload implements [explore.Page].
+func (s *stateSearch) Reload() error {
+	if err := s.window.Renew(); err != nil {
+		return err
+	}
+	return s.prepare()
 }
 
 // textOf returns a line for each block that a window shows.

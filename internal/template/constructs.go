@@ -1,3 +1,4 @@
+// Package template tells how the pages of one template differ in what they ask of a browser. It does no I/O.
 package template
 
 import (

@@ -2,6 +2,7 @@ package template
 
 import (
 	"bytes"
+	"hash/maphash"
 	"iter"
 	"strings"
 
@@ -73,3 +74,5 @@ func yieldAttribute(yield func(feature) bool, name string, value []byte, ofScrip
 	}
 	return yield(feature{sort: anAttribute, name: name})
 }
+
+func (f feature) hash() uint64 { return maphash.Comparable(seed, f) }

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"hash/maphash"
 	"strings"
 	"unicode"
 
@@ -48,3 +49,7 @@ func IsData(script []byte) bool {
 		}
 	}
 }
+
+var seed = maphash.MakeSeed()
+
+func hash(text string) uint64 { return maphash.String(seed, text) }

@@ -37,7 +37,7 @@ type observation struct {
 func attempt(w *browser.Window, trial Trial, taken []crawl.Control, waits []time.Duration) (seen observation, err error) {
 	before, err := w.Look()
 	steps := trial.Steps
-	if n := len(steps) - 1; n > 0 && slices.Equal(steps[:n], taken) {
+	if n := len(taken); n < len(steps) && slices.Equal(steps[:n], taken) {
 		steps = steps[n:]
 	}
 	beforeLast := before

@@ -1,0 +1,159 @@
+package explore
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/weburl"
+)
+
+// A Lesson is what loading or exploring one page has shown.
+type Lesson struct {
+	Task crawl.Task `json:"task"`
+	// Source is the digest of the page.
+	Source string        `json:"source"`
+	Facts  []crawl.Fact  `json:"facts,omitempty"`
+	Offers []crawl.Offer `json:"offers,omitempty"`
+	// Links are the keys of the pages that it links to.
+	Links []string `json:"links,omitempty"`
+	// Outing is nil unless the task had orders.
+	Outing *crawl.Outing `json:"outing,omitempty"`
+}
+
+// A Site claims each control of a site for one of the pages that have it. The zero Site is ready for use.
+//
+// Exploring goes in rounds. What the site knows changes only between them, so no page's search depends on how far
+// another has come. Only Knows may be called concurrently.
+type Site struct {
+	mu    sync.RWMutex
+	facts map[crawl.Fact]bool
+
+	pages    map[string]*page
+	families map[uint32]*siteFamily
+	inOrder  []*siteFamily
+	router   router
+	// round has the orders that were last given.
+	round map[*page]*crawl.Orders
+}
+
+// A page is one that has been loaded.
+type page struct {
+	task   crawl.Task
+	source string
+	// rank is its place in any sample. A hash chooses it, so every run picks the same.
+	rank uint32
+}
+
+func comparePages(a, b *page) int {
+	return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.task.Key, b.task.Key))
+}
+
+func rankOf(key string) uint32 {
+	p := weburl.Split(key)
+	return 1 | weburl.Hash(p.Path+p.Query) // without the host, whose port may differ from run to run
+}
+
+// Knows reports whether an earlier round has shown something.
+func (s *Site) Knows(f crawl.Fact) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.facts[f]
+}
+
+// Learn takes all the lessons of a round.
+func (s *Site) Learn(lessons []Lesson) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.facts == nil {
+		s.facts, s.pages, s.families = map[crawl.Fact]bool{}, map[string]*page{}, map[uint32]*siteFamily{}
+	}
+	slices.SortFunc(lessons, func(a, b Lesson) int {
+		return cmp.Or(cmp.Compare(a.Task.Key, b.Task.Key), cmp.Compare(a.Task.Identity(), b.Task.Identity()))
+	})
+	for _, lesson := range lessons {
+		for _, f := range lesson.Facts {
+			s.facts[f] = true
+		}
+		if lesson.Outing != nil {
+			s.learnOuting(lesson)
+		}
+		if p := s.pages[lesson.Task.Key]; p == nil || p.source != lesson.Source { // as it is behind a wall
+			s.addPage(lesson)
+		}
+	}
+}
+
+func (s *Site) addPage(lesson Lesson) {
+	p := &page{task: lesson.Task, source: lesson.Source, rank: rankOf(lesson.Task.Key)}
+	if lesson.Task.Role.Has(crawl.Start) {
+		p.rank = 0
+	}
+	s.pages[p.task.Key], s.facts[Loaded(p.task.Key)] = p, true
+	for _, offer := range lesson.Offers {
+		if s.families[offer.Family] == nil {
+			s.families[offer.Family] = newSiteFamily(offer.Family)
+			s.inOrder = append(s.inOrder, s.families[offer.Family])
+		}
+		s.families[offer.Family].add(member{p, offer.Signatures})
+	}
+	s.router.addLinks(p, lesson.Links)
+}
+
+func (s *Site) learnOuting(lesson Lesson) {
+	for _, signature := range lesson.Outing.Met {
+		s.facts[tried(signature)] = true
+	}
+	for _, signature := range lesson.Outing.Asking {
+		s.facts[asks(signature)] = true
+	}
+	for _, address := range lesson.Outing.Routed {
+		s.facts[routed(weburl.Key(address))] = true
+		s.router.exists = true
+	}
+	s.router.brings = s.router.brings || lesson.Outing.RoutesBring
+	for _, id := range lesson.Outing.Fruitful {
+		if f := s.families[id]; f != nil {
+			f.credit(s.pages[lesson.Task.Key])
+		}
+	}
+}
+
+// Next returns the pages to explore in the next round, each with its orders. With nothing left it returns none.
+func (s *Site) Next() (tasks []crawl.Task) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, orders := range s.round { // whatever came of them, they are not given again
+		for _, signature := range orders.Try {
+			s.facts[tried(signature)] = true
+		}
+	}
+	s.round = map[*page]*crawl.Orders{}
+	// A rare family needs its own pages. A common one can then do with those, which saves loads.
+	families := slices.Clone(s.inOrder)
+	slices.SortStableFunc(families, func(a, b *siteFamily) int { return len(a.waiting) - len(b.waiting) })
+	claimed := map[uint32]bool{}
+	for _, f := range families {
+		s.order(f, claimed)
+	}
+	s.orderRoutes()
+	var pages []*page
+	for p := range s.round {
+		pages = append(pages, p)
+	}
+	slices.SortFunc(pages, comparePages)
+	for _, p := range pages {
+		t := p.task
+		t.Orders = s.round[p]
+		tasks = append(tasks, t)
+	}
+	return tasks
+}
+
+func (s *Site) ordersOf(p *page) *crawl.Orders {
+	if s.round[p] == nil {
+		s.round[p] = &crawl.Orders{}
+	}
+	return s.round[p]
+}
