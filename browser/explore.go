@@ -127,8 +127,10 @@ func (w *searchedWindow) Use(c explore.Control, typed string) (explore.Effect, e
 }
 
 func (w *searchedWindow) isLeaf(to destination) bool {
-	key := weburl.Key(to.URL)
-	isElsewhere := to.Route && w.window == w.tab.main && key != weburl.Key(w.address)
+	w.mu.Lock()
+	key := weburl.Key(w.untyped(crawl.Link{URL: to.URL, Role: crawl.Linked}).URL)
+	w.mu.Unlock()
+	isElsewhere := to.Route && w.window == w.tab.main && weburl.Key(to.URL) != weburl.Key(w.address)
 	return isElsewhere && w.knows(explore.Loaded(key))
 }
 
@@ -138,14 +140,8 @@ func (w *searchedWindow) surveyAndGoBack() (survey, error) {
 	if err != nil {
 		return seen, err
 	}
-	var isBack bool
-	w.begin("", "")
-	if err := w.tab.ask(w.ctx, w.window.top(), &isBack, "goBack"); err != nil && !isLocal(err) {
-		return seen, err
-	}
-	if isBack {
-		_, err = w.settle()
-	} else {
+	isBack, err := w.goBack(w.window)
+	if err == nil && !isBack {
 		err = w.Reload()
 	}
 	if err != nil {

@@ -174,8 +174,8 @@ func TestExploringChangesNothingOnTheServer(t *testing.T) {
 			t.Errorf("the server got %s %d times, want once", request, n)
 		}
 	}
-	copytest.WantCounts(t, site, 2, "/find") // once for each choice
-	copytest.WantCounts(t, other, 0, "/pics/9.png")
+	copytest.WantCounts(t, site, 2, "/find")        // once for each choice
+	copytest.WantCounts(t, other, 1, "/pics/9.png") // an embed is explored by the same rules
 	copytest.WantText(t, "what needs the server", fmt.Sprint(r.Of(report.LiveOnly).Items),
 		site.URL+"/vote: a POST", site.URL+"/item: a DELETE")
 }

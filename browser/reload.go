@@ -135,3 +135,15 @@ func (l *load) files() int {
 	}
 	return len(answers)
 }
+
+// goBack takes a window back from a route, lets it settle, and reports whether it is where it was.
+func (l *load) goBack(w *window) (isBack bool, err error) {
+	l.begin("", "")
+	if err := l.tab.ask(l.ctx, w.top(), &isBack, "goBack"); err != nil && !isLocal(err) {
+		return false, err
+	}
+	if isBack {
+		_, err = l.settle()
+	}
+	return isBack, err
+}

@@ -64,6 +64,7 @@ func (w *Window) MadeLinks() (addresses []string, err error) {
 // Reload loads the address that the window now has, as a reader's F5 does. If that page leads on at once, it follows.
 func (w *Window) Reload() error {
 	l := w.load
+	defer func(first string) { l.address = first }(l.address) // for Renew
 	if err := l.tab.ask(l.ctx, w.window.top(), &l.address, "leaveForReload"); err != nil {
 		return err
 	}
@@ -86,4 +87,12 @@ func (w *Window) Wait(d time.Duration) error {
 	pause(w.load.ctx, d)
 	_, err := w.load.settle()
 	return err
+}
+
+// GoBack returns from the route that the last control led to, and reports whether it could.
+func (w *Window) GoBack() (isBack bool, err error) {
+	if isBack, err = w.load.goBack(w.window); isBack && err == nil {
+		_, err = w.load.surveyWindow(w.window, wanted{Controls: true})
+	}
+	return isBack, err
 }

@@ -95,3 +95,14 @@ func TestFormsAreFollowedToEachChoice(t *testing.T) {
 		}
 	}
 }
+
+func TestAFormThatCannotBeSentLeadsNowhere(t *testing.T) {
+	doc := crawl.Document{
+		Response: &crawl.Response{URL: "http://site/", Type: "text/html"},
+		Content:  []byte(`<form><input type=radio name=palette checked><input type=radio name=palette value=dark></form>`),
+	}
+	page, err := Loader{}.Load(t.Context(), doc, nil)
+	if err != nil || slices.ContainsFunc(page.Links, func(l crawl.Link) bool { return l.Role.Has(crawl.Chosen) }) {
+		t.Errorf("links %v, error %v", page.Links, err)
+	}
+}

@@ -16,7 +16,8 @@ const maxChoices = 500
 // choicesOf returns where a form leads with each value of each field, while the others stay as they are at first.
 // A form that a reader types into leads to no end of pages, and is not followed.
 func choicesOf(form rewrite.Form) (links []crawl.Link) {
-	if form.IsPost || slices.ContainsFunc(form.Fields, func(f rewrite.Field) bool { return f.IsFree }) {
+	isFree := func(f rewrite.Field) bool { return f.IsFree }
+	if form.IsPost || !form.IsSendable || slices.ContainsFunc(form.Fields, isFree) {
 		return nil
 	}
 	act := acts.OfForm(form.Action, form.Buttons)

@@ -18,7 +18,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-type verifyOptions struct{ skip, all, mayFreeze bool }
+type verifyOptions struct{ skip, all, mayFreeze, mayReuse bool }
 
 // verifying returns the options of the verify stage, given why the capture stopped early, or "" if it did not.
 func verifying(o Options, stopped string) verifyOptions {
@@ -26,6 +26,7 @@ func verifying(o Options, stopped string) verifyOptions {
 		skip:      o.Verify == "none" || stopped == report.StoppedInterrupted || stopped == report.StoppedMaxTime,
 		all:       o.Verify == "all",
 		mayFreeze: o.Copy.Save != "live" && stopped == "",
+		mayReuse:  true,
 	}
 }
 
@@ -57,7 +58,11 @@ func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options
 		return verified{}, err
 	}
 	var v verified
-	v.Result, err = checker.Run(ctx)
+	if options.mayReuse {
+		v.Result, err = checker.RunUnlessPassed(ctx)
+	} else {
+		v.Result, err = checker.Run(ctx)
+	}
 	if err == nil && len(blankPages(v.Result)) > 0 && options.mayFreeze && !copyOptions.NeverFrozen && !copyOptions.AllFrozen {
 		v.whyFrozen, v.rewritten = reasonsToFreeze(v.Result), &offline.Result{}
 		*v.rewritten, err = freeze(ctx, checker, &copyOptions, v.Result)

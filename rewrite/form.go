@@ -18,6 +18,8 @@ type Form struct {
 	Buttons []string
 	// IsConfirmed says that it, or one of those, asks the reader a question first.
 	IsConfirmed bool
+	// IsSendable says that it has an action, a button or a handler. A theme's switch is a form with none of those.
+	IsSendable bool
 
 	saysSearch bool
 }
@@ -107,6 +109,8 @@ func (m *markup) formControl(t *tag) {
 func (m *markup) formButton(t *tag, form *Form) {
 	kind := t.keyword("type")
 	sends := kind == "submit" || kind == "image" || t.name == "button" && kind == ""
+	hasHandler := t.has("onchange") || t.has("onclick")
+	form.IsSendable = form.IsSendable || form.HasAction || sends || hasHandler
 	if sends || t.name == "form" || t.name == "select" {
 		form.IsConfirmed = form.IsConfirmed || asksFirst(t)
 	}

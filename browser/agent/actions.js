@@ -25,7 +25,9 @@ function fireMouse(element, types, init) {
     const Kind = type.startsWith('pointer') ? PointerEvent : MouseEvent;
     const bubbles = !/enter|leave/.test(type);
     const place = { clientX: box.left + box.width / 2, clientY: box.top + box.height / 2 };
-    element.dispatchEvent(new Kind(type, { bubbles, cancelable: true, composed: true, view: window, ...place, ...init }));
+    const mouse = { pointerId: 1, pointerType: 'mouse', isPrimary: true, buttons: Number(type.endsWith('down')) };
+    const common = { bubbles, cancelable: true, composed: true, view: window };
+    element.dispatchEvent(new Kind(type, { ...common, ...mouse, ...place, ...init }));
   }
 }
 
@@ -139,7 +141,7 @@ function drag(element, direction) {
   /** @type {(part: number) => PointerEventInit} */
   const at = (part) => ({
     clientX: left + width * (0.5 + dx * (part - 0.4)), clientY: upper + height * (0.5 + dy * (part - 0.4)),
-    buttons: 1, pointerType: 'mouse',
+    buttons: 1,
   });
   fireMouse(element, ['pointerdown', 'mousedown'], at(0));
   for (const part of [0.2, 0.5, 0.8]) fireMouse(element, ['pointermove', 'mousemove'], at(part));

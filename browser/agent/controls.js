@@ -4,6 +4,7 @@ import { attempt, real } from './base.js';
 import { elementsBelow, hashOf, labelOf, shapeOf } from './names.js';
 import { activity, mutations, noteMutations, observeDocument } from './activity.js';
 import { handlerSource, listeners, newlyListening, noteInlineHandlers } from './listeners.js';
+import { isLikelyTarget, namesIn } from './delegation.js';
 import { DIRECTIONS, shortcutsIn } from './keys.js';
 import { locate } from './locators.js';
 /** @import { Gesture } from './listeners.js' */
@@ -34,7 +35,6 @@ import { locate } from './locators.js';
 /** Of the elements that only an ancestor listens to, this many of a kind are tried before the rest. */
 const SAMPLE = 2;
 const MAX_OF_A_KIND = 2000;
-const INTERACTIVE = 'a[href],area,button,summary,label,img,input,select,[role],[tabindex]';
 const TEXT_FIELD = 'input:not([type]),input[type=text],input[type=search]';
 export const DISABLED = ':disabled,[aria-disabled=true]';
 /** After "a" and a word. The first are common, and far apart, since typing goes on only if they load different things. */
@@ -118,20 +118,16 @@ function addControl(element, gesture, kind, { source, exact, code }) {
  * @param {string} source of the handlers
  */
 function addDelegated(elements, gesture, source) {
-  const words = new Set(source.match(/[\w-]+/g));
+  const words = namesIn(source);
   const handlers = { source, exact: hashOf(source), code: 0 };
-  /** @type {(element: Element, shape: string) => boolean} */
-  const isLikely = (element, shape) => element.matches(INTERACTIVE) || shape.includes('data-') ||
-    real.arrayFrom(element.classList).some((word) => words.has(word)) ||
-    new RegExp(`["'\`\\s]${element.localName}["'\`\\s]`, 'i').test(source) ||
-    (getComputedStyle(element).cursor === 'pointer' && !element.closest('a'));
   /** @type {Map<string, boolean>} */
   const likely = new Map();
   for (const element of elements) {
     if (/change|type|submit/.test(gesture) && !element.matches('input,select')) continue;
     const shape = shapeOf(element);
-    if (!likely.has(shape)) likely.set(shape, isLikely(element, shape));
-    if (!likely.get(shape) && !words.has(element.id)) continue;
+    const place = `${element.parentElement?.localName} ${shape}`;
+    if (!likely.has(place)) likely.set(place, isLikelyTarget(element, words));
+    if (!likely.get(place) && !words.has(element.id)) continue;
     const kind = `${gesture} ${hashOf(shape + (words.has(element.id) ? element.id : ''))}`;
     const members = controls.kinds.get(kind) ?? { sample: [], held: [], proven: false };
     controls.kinds.set(kind, members);

@@ -49,8 +49,26 @@ function noteListener(target, type, handler) {
   }
 }
 
+/** React listens for every event at its root, and keeps each element's handlers in that element's properties. */
+let hasReact = false;
+
+/** @type {(target: object, start: string) => string} React ends the names of its properties with a random text. */
+const reactKey = (target, start) => Object.keys(target).find((key) => key.startsWith(start)) ?? '';
+
+/** @param {any} element */
+function noteReactHandlers(element) {
+  for (const [name, handler] of Object.entries(element[reactKey(element, '__reactProps')] ?? {})) {
+    if (!/^on[A-Z]/.test(name) || typeof handler !== 'function') continue;
+    const type = name.slice(2).replace('Capture', '').replace('DoubleClick', 'dblclick').toLowerCase();
+    noteListener(element, type, String(handler));
+    if (type === 'change' && element.matches('input')) noteListener(element, 'input', String(handler));
+  }
+}
+
 intercept(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
-  noteListener(self ?? window, args[0], args[1]);
+  const isReactRoot = self && args[1]?.name?.startsWith?.('bound ') && reactKey(self, '_reactListening');
+  if (isReactRoot) hasReact = true;
+  else noteListener(self ?? window, args[0], args[1]);
   return listen.apply(self, args);
 });
 for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.prototype, window]) {
@@ -61,6 +79,7 @@ for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.proto
 
 /** @param {Element} root */
 export function noteInlineHandlers(root) {
+  if (hasReact) for (const element of [root, ...elementsBelow(root)]) noteReactHandlers(element);
   const scripted = `${INLINE_HANDLERS},[href*="javascript:" i],[action*="javascript:" i]`;
   const below = hasShadows || isSmall() ? elementsBelow(root) : root.querySelectorAll(scripted);
   for (const element of [root, ...below].filter((e) => e.matches(scripted))) {
@@ -87,7 +106,7 @@ export function handlerSource(target, gesture) {
   const { jQuery } = /** @type {any} */ (window);
   for (const [type, handlers] of Object.entries(jQuery?._data?.(target, 'events') ?? {})) {
     if (!GESTURES[type]?.includes(gesture) || !Array.isArray(handlers)) continue;
-    for (const { selector, handler } of handlers) source += `\n${selector ?? ''} ${sourceOf(handler)}`;
+    for (const { selector, handler } of handlers) source += `\n\`${selector ?? ''}\` ${sourceOf(handler)}`;
   }
   return source;
 }

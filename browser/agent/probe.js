@@ -41,12 +41,9 @@ function suspectLinks() {
     const heard = [speaks.get(window)];
     for (let node = /** @type {Node | null} */ (link); node; node = node.parentNode) heard.push(speaks.get(node));
     if (heard.includes(true)) return true;
-    return heard.includes(false) && (Number(rows.get(rowOf(link))?.size) > 1 || /confirm/i.test(reactHandlerOf(link)));
+    return heard.includes(false) && Number(rows.get(rowOf(link))?.size) > 1;
   });
 }
-
-/** @type {(link: any) => string} React listens at the root, and keeps each element's handlers in its properties. */
-const reactHandlerOf = (link) => String(link[Object.keys(link).find((key) => key.startsWith('__reactProps')) ?? '']?.onClick);
 
 /** @returns {{links: ConfirmedLink[], hasSuspects: boolean}} */
 export const confirmedLinks = () => ({ links: markedLinks(), hasSuspects: suspectLinks().length > 0 });

@@ -25,6 +25,8 @@ type Edge struct {
 	Route bool   `json:"route,omitempty"`
 	// Withheld says that it asked for something which was not sent, since that might have written to the server.
 	Withheld bool `json:"withheld,omitempty"`
+	// Drifted says that other actions than those of its path had changed the page by then.
+	Drifted bool `json:"drifted,omitempty"`
 	// Recorded says that a person took it first.
 	Recorded bool `json:"recorded,omitempty"`
 }

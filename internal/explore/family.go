@@ -74,6 +74,9 @@ func (b *batches) begin(pages []*page) {
 // order gives out a family's next batches. claimed has the signatures of this round.
 func (s *Site) order(f *siteFamily, claimed map[uint32]bool) {
 	mostFresh, mostStale := f.fresh.size(len(f.waiting)), f.stale.size(len(f.waiting))
+	if !s.hasAsked(f) { // then it is unlikely to ask on another page, and one page tests that
+		mostStale = min(mostStale, 1)
+	}
 	var fresh, stale []*page
 	if mostFresh+mostStale > 0 {
 		isCheap := func(m member) int {
@@ -107,4 +110,11 @@ func (s *Site) order(f *siteFamily, claimed map[uint32]bool) {
 	}
 	f.fresh.begin(fresh)
 	f.stale.begin(stale)
+}
+
+// hasAsked reports whether a control that a family's waiting pages have has asked for something on another page.
+func (s *Site) hasAsked(f *siteFamily) bool {
+	return f.stale.fruitful > 0 || slices.ContainsFunc(f.waiting, func(m member) bool {
+		return slices.ContainsFunc(m.signatures, func(signature uint32) bool { return s.facts[asks(signature)] })
+	})
 }

@@ -77,6 +77,9 @@ func (q *queue) mayReopen(m *move) bool {
 	if !m.isAbsent || m.wasReopened || m.after == nil || !m.isFirstUse() || q.asked != nil || q.isExact {
 		return false
 	}
+	if m.family.gains == 0 && (!m.isPlain() || m.family.barren >= shortPatience) {
+		return false
+	}
 	return !slices.ContainsFunc(m.after.path(), func(step *move) bool { return step.repeats > 0 || step.isQuestion })
 }
 

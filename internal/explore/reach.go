@@ -7,6 +7,7 @@ func (s *Search) reach(m *move, isReopening bool) error {
 	switch {
 	case isReopening:
 		m.wasReopened = true
+		s.sinceNews++
 		return s.reopen(m.after)
 	case s.needsLoading(m):
 		return s.restore(m.after)

@@ -197,6 +197,7 @@ func (s *Search) follow(m *move, e Effect, wasExact bool) error {
 	if !e.DidSomething {
 		return nil
 	}
+	e.Edge.Drifted = !wasExact
 	s.record(m, e.Edge)
 	if e.IsLeaf { // there are only as many as the site has pages, so they take nothing from the budget
 		s.offer(e.Controls, m.after)

@@ -11,8 +11,8 @@ import (
 
 // A Lesson is what loading or exploring one page has shown.
 type Lesson struct {
-	Task crawl.Task `json:"task"`
-	// Source is the digest of the page.
+	Task crawl.Task `json:"task,omitzero"`
+	// Source is the digest of the page. A lesson without one has only facts.
 	Source string        `json:"source"`
 	Facts  []crawl.Fact  `json:"facts,omitempty"`
 	Offers []crawl.Offer `json:"offers,omitempty"`
@@ -79,7 +79,8 @@ func (s *Site) Learn(lessons []Lesson) {
 		if lesson.Outing != nil {
 			s.learnOuting(lesson)
 		}
-		if p := s.pages[lesson.Task.Key]; p == nil || p.source != lesson.Source { // as it is behind a wall
+		known := s.pages[lesson.Task.Key]
+		if lesson.Source != "" && (known == nil || known.source != lesson.Source) { // as it is behind a wall
 			s.addPage(lesson)
 		}
 	}

@@ -20,6 +20,9 @@ const (
 // The last three numbers of a path are a tile's zoom and its place, as in /3/4/2.png, /12/4_2.jpg or /3-4-2@2x.png.
 var tileAddress = regexp.MustCompile(`^([^?]*\D)(0|[1-9]\d?)([/_-])(\d{1,8})([/_-])(\d{1,8})((?:@\dx)?(?:\.\w+)?(?:\?.*)?)$`)
 
+// deepZoom is how the Deep Zoom format names its tiles.
+const deepZoom = "_files/{z}/{x}_{y}"
+
 type tile struct{ z, x, y int }
 
 // A Layer is a pyramid of tiles, of which a page has loaded some.
@@ -54,6 +57,9 @@ func Layers(addresses []string) (layers []Layer) {
 	}
 	for i := range layers {
 		layers[i].leastZoom, layers[i].mostZoom = least, most
+		if strings.Contains(layers[i].Template, deepZoom) { // a picture ends, and its viewer shows all of it
+			layers[i].leastZoom, layers[i].mostZoom = 0, maxZoom
+		}
 	}
 	return layers
 }

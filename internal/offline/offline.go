@@ -5,6 +5,7 @@
 package offline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -83,27 +84,44 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	notes, err := site.choosePictures(ctx)
+	inputs, err := site.inputsDigest(pin)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := errors.Join(site.name(pin), s.PutSetting(optionsSetting, options)); err != nil {
+	if earlier, err := site.earlierResult(inputs); err != nil || earlier != nil {
+		return *cmp.Or(earlier, &Result{}), err
+	}
+	result, err := site.write(ctx, pin)
+	if err != nil {
+		return result, err
+	}
+	return result, errors.Join(site.remember(inputs, result), s.Flush())
+}
+
+func (s *site) write(ctx context.Context, pin bool) (Result, error) {
+	s.readSheetsAndScripts()
+	options := s.options
+	notes, err := s.choosePictures(ctx)
+	if err != nil {
 		return Result{}, err
 	}
-	out, err := newDisk(s, options.Layout.Redirects)
+	if err := errors.Join(s.name(pin), s.store.PutSetting(optionsSetting, options)); err != nil {
+		return Result{}, err
+	}
+	out, err := newDisk(s.store, options.Layout.Redirects)
 	if err != nil {
 		return Result{}, err
 	}
 	defer out.close()
-	site.top, out.overwrites = out.top, options.Overwrite
-	w := &writer{site: site, disk: out, index: sync.OnceValue(site.newIndex), notes: notes, searches: map[string][]string{}}
+	s.top, out.overwrites = out.top, options.Overwrite
+	w := &writer{site: s, disk: out, index: sync.OnceValue(s.newIndex), notes: notes, searches: map[string][]string{}}
 
-	if err := parallel.Each(ctx, runtime.NumCPU()+1, parallel.Items(site.records), w.write); err != nil {
+	if err := parallel.Each(ctx, runtime.NumCPU()+1, parallel.Items(s.records), w.write); err != nil {
 		return Result{}, err
 	}
 	entry, err := w.writeEntry()
 	ownSearch, searchErr := w.writeOwnPages(ctx)
-	if err := errors.Join(err, searchErr, w.writeRuntime(ctx), site.reads.Err()); err != nil {
+	if err := errors.Join(err, searchErr, w.writeRuntime(ctx), s.reads.Err()); err != nil {
 		return Result{}, err
 	}
 	if out.hasUnderscore && !options.Verbatim { // or GitHub Pages would leave out _offline/ and _hosts/
@@ -118,13 +136,13 @@ func Write(ctx context.Context, s *store.Store, options Options, pin bool) (Resu
 		Entry: entry, Conflicts: out.sortedConflicts(), Blocked: sortedSet(out.blocked), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
 		Search: ownSearch, Lost: sortedSet(w.lost),
 	}
-	if start, _ := site.find(options.Start); entry != "" && slices.Contains(result.Blocked, entry) {
+	if start, _ := s.find(options.Start); entry != "" && slices.Contains(result.Blocked, entry) {
 		if result.Entry = start.Path; slices.Contains(result.Blocked, start.Path) {
 			result.Entry = ""
 		}
 	}
 	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch}
-	return result, errors.Join(s.PutSetting(resultSetting, kept), s.Flush())
+	return result, s.store.PutSetting(resultSetting, kept)
 }
 
 const resultSetting = "written"

@@ -73,9 +73,9 @@ func (s *site) addEvidence(r *record, response *crawl.Response) {
 }
 
 // readSheetsAndScripts finds the selectors that any page may meet, and whether windows talk.
-func (s *site) readSheetsAndScripts(hasWindows bool) {
+func (s *site) readSheetsAndScripts() {
 	for _, r := range s.records {
-		if !r.hasBody || r.Type != mediatype.CSS && (!r.scripted || !hasWindows || s.talks) {
+		if !r.hasBody || r.Type != mediatype.CSS && (!r.scripted || !s.hasWindows || s.talks) {
 			continue
 		}
 		body, _ := s.bodyOf(r, s.options.MaxParseSize)
@@ -106,6 +106,7 @@ func (s *site) entryOf(key string) replay.Entry {
 	}
 	if e.Status, e.Answer = target.status, s.answerID(target); target.hasBody {
 		e.File, e.Runs = layout.Relative(layout.Index, target.Path, s.top)+fragment, s.runs(target)
+		e.IsFragment = mediatype.IsPage(target.Type) && !target.runsAsPage()
 	}
 	if e.Evidence == nil && s.hasVariants[key] {
 		e.Evidence = &replay.Evidence{Content: cmp.Or(target.Content, "none      ")[:10]}

@@ -3,6 +3,8 @@ package offline
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"hash"
 	"maps"
 	"mime"
 	"slices"
@@ -52,13 +54,15 @@ type site struct {
 	sources map[string]*layout.Item // the XML of each transformed page, which lies beside it
 	top     []string                // see layout.Relative
 
-	reads parallel.Failures // Write returns the first
+	reads  parallel.Failures // Write returns the first
+	inputs hash.Hash         // see addInput
 
 	captured time.Time // of the latest answer
 	// hasVariants holds the places at which a query, a body or a script's headers led to something that was saved.
 	hasVariants map[string]bool
 	selectors   []rewrite.Selector // of all style sheets
 	hasScripts  bool
+	hasWindows  bool // frames or popups
 	// talks says that a page shows another of its origin in a frame or popup, and that some script may reach from one into the other.
 	talks bool
 	// fetchesPages says that scripts may fetch pages which they did not at capture, as a search does for its snippets.
@@ -71,11 +75,11 @@ const maxRedirects = 30
 
 func newSite(s *store.Store, options Options) (*site, error) {
 	st := &site{store: s, options: options, byKey: map[string]*record{}, hasVariants: map[string]bool{}, sources: map[string]*layout.Item{}}
+	st.inputs = sha256.New()
 	wanted := map[string]uint16{}
 	fetching := map[string]bool{} // the scripts that can fetch
 	var ofForms []string          // the scripts of the pages that forms lead to
-	hasWindows := false
-	var fetched []string // the addresses of the pages that scripts asked for
+	var fetched []string          // the addresses of the pages that scripts asked for
 	for entry, err := range s.Entries() {
 		if err != nil {
 			return nil, err
@@ -85,6 +89,7 @@ func newSite(s *store.Store, options Options) (*site, error) {
 			continue
 		}
 		st.records, st.byKey[r.Key] = append(st.records, r), r
+		st.addInput(r, entry)
 		if r.transformed = r.transformed && !options.Verbatim; r.transformed {
 			key := weburl.RequestKey{Address: r.Key, Method: "SOURCE"}
 			st.sources[r.Key] = &layout.Item{Key: key.String(), Type: r.Type, Content: r.Content}
@@ -98,7 +103,7 @@ func newSite(s *store.Store, options Options) (*site, error) {
 			st.captured = good.Time
 		}
 		isPage := mediatype.IsPage(r.Type)
-		hasWindows = hasWindows || isPage && r.roles.Has(crawl.Frame|crawl.Popup) && !r.written
+		st.hasWindows = st.hasWindows || isPage && r.roles.Has(crawl.Frame|crawl.Popup) && !r.written
 		st.hasScripts = st.hasScripts || r.scripted && r.Type != mediatype.Script
 		if isPage && r.roles.Has(crawl.Data) {
 			fetched = append(fetched, weburl.ParseRequestKey(r.Key).Address)
@@ -138,7 +143,6 @@ func newSite(s *store.Store, options Options) (*site, error) {
 			target.roles |= r.roles &^ crawl.Start
 		}
 	}
-	st.readSheetsAndScripts(hasWindows)
 	return st, st.reads.Err()
 }
 

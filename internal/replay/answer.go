@@ -6,7 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/json"
-	"slices"
+	"maps"
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -35,15 +36,21 @@ func AnswerID(key string) string {
 // AnswerPath returns where an answer lies in the copy.
 func AnswerPath(id string) string { return layout.Offline + "/answers/" + id + ".js" }
 
-// These differ each time, and would have every update write every answer again.
-var momentaryHeaders = []string{"Date", "Age", "Expires"}
+// LastingHeaders leaves out those that differ each time, and would have every update write every answer again.
+func LastingHeaders(header http.Header) http.Header {
+	lasting := maps.Clone(header)
+	for _, name := range []string{"Date", "Age", "Expires"} {
+		delete(lasting, name)
+	}
+	return lasting
+}
 
 // Answer returns the script that carries a response. The roles say how pages asked for it at capture. One that
 // none of them read is compressed, which it cannot be if a page may need it with no chance to wait.
 func Answer(id string, response *crawl.Response, body []byte, roles crawl.Role) []byte {
 	a := answer{URL: response.URL, Status: response.Status, Headers: map[string]string{}, Cookies: response.Cookies}
-	for name, values := range response.Header {
-		if roles.Has(crawl.Data) && !slices.Contains(momentaryHeaders, name) {
+	for name, values := range LastingHeaders(response.Header) {
+		if roles.Has(crawl.Data) {
 			a.Headers[strings.ToLower(name)] = strings.Map(onlyASCII, strings.Join(values, ", "))
 		}
 	}

@@ -27,6 +27,8 @@ type Entry struct {
 	Answer string `json:"answer,omitempty"`
 	Status int16  `json:"status,omitempty"`
 	Runs   bool   `json:"runs,omitempty"`
+	// IsFragment marks markup that only a script loaded.
+	IsFragment bool `json:"isFragment,omitempty"`
 	*Evidence
 }
 

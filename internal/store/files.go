@@ -1,8 +1,13 @@
 package store
 
 import (
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
+	"fmt"
 	"iter"
+	"os"
+	"path/filepath"
 )
 
 // File is a file that we wrote into the copy.
@@ -82,4 +87,20 @@ func (s *Store) ReplaceNames(names iter.Seq[Name]) error {
 		_ = s.exec("INSERT INTO names VALUES (?, ?, ?)", n.Key, n.Path, n.Pinned)
 	}
 	return s.broken
+}
+
+// TreeDigest returns a digest of all the files of the copy, or "" if one has been touched since it was written.
+func (s *Store) TreeDigest() (string, error) {
+	sum := sha256.New()
+	for file, err := range s.Files() {
+		if err != nil {
+			return "", err
+		}
+		info, err := os.Lstat(filepath.Join(s.dir, file.Path))
+		if err != nil || info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified {
+			return "", nil
+		}
+		fmt.Fprintln(sum, file.Path, file.Digest)
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }

@@ -23,6 +23,8 @@ type Trial struct {
 	// Reloads says that the page is then loaded again, at the address that the steps gave it.
 	Reloads bool
 	edge    crawl.Edge
+	// alone is what it gave from disk in a load of its own, if it has had one.
+	alone *observation
 }
 
 // An observation is a page after a trial.

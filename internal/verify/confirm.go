@@ -1,32 +1,53 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
-// sweep makes trials one after another in one load, which is quick, and returns those that seemed to fail.
-// An earlier one may have spoilt a later one, so each must be confirmed on its own.
+// sweep makes trials one after another in one load, which is quick, and returns those that seem to fail.
+// An earlier trial may spoil a later one, which then gets a new load.
 func (c *Checker) sweep(ctx context.Context, page Page, w *browser.Window, trials []Trial) (suspects []Trial, err error) {
 	if err := w.Scroll(); err != nil {
 		return nil, err
 	}
 	var taken []crawl.Control
-	for _, trial := range trials {
+	for i, trial := range inSweepOrder(trials) {
 		seen, err := attempt(w, trial, taken, nil)
+		if err == nil && i > 0 && c.fault(ctx, page, trial, seen, nil) != "" {
+			if err = cmp.Or(w.Renew(), w.Scroll()); err == nil {
+				seen, err = attempt(w, trial, nil, nil)
+			}
+		}
+		taken = trial.Steps
+		if err == nil && trial.edge.Route && !trial.Reloads && seen.Found {
+			taken = trial.Steps[:len(trial.Steps)-1]
+			_, err = w.GoBack()
+		}
 		if err != nil {
 			return nil, err
 		}
-		if taken = trial.Steps; c.fault(ctx, page, trial, seen, nil) != "" {
+		if c.fault(ctx, page, trial, seen, nil) != "" {
+			trial.alone = &seen
 			suspects = append(suspects, trial)
 		}
 	}
 	return suspects, nil
+}
+
+// inSweepOrder puts last the trials that leave the page.
+func inSweepOrder(trials []Trial) []Trial {
+	stay := slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return t.Reloads })
+	leave := slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return !t.Reloads })
+	return append(stay, leave...)
 }
 
 // On a busy machine a worker's answer may come late, with no sign that it is on its way. A fault stands only after these waits.
@@ -92,7 +113,13 @@ func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial Tri
 func (c *Checker) confirm(ctx context.Context, page Page, entry crawl.Entry, view browser.View,
 	trial Trial, workers int,
 ) (string, error) {
-	got, err := c.tryAlone(ctx, view, trial, workers)
+	var got observation
+	var err error
+	if trial.alone != nil && strings.HasPrefix(view.URL, "file:") {
+		got = *trial.alone
+	} else {
+		got, err = c.tryAlone(ctx, view, trial, workers)
+	}
 	if err == nil && c.fault(ctx, page, trial, got, nil) == "" {
 		return "", nil
 	}

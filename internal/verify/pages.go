@@ -14,7 +14,6 @@ type Page struct {
 
 	scripts      []uint32
 	kind         uint32 // see sortIntoKinds
-	wasSpared    bool   // no browser loaded it at capture
 	trials       []Trial
 	followsLinks bool // it is the one of its kind on which links that scripts made are followed
 }
@@ -41,7 +40,7 @@ func (c *Checker) scriptedPages(ctx context.Context, scripts *siteScripts, resul
 		if name == "" || paths[name] {
 			continue
 		}
-		page := Page{Key: entry.Key, Path: name, scripts: c.scriptsOf(ctx, r, scripts), wasSpared: r.Like != ""}
+		page := Page{Key: entry.Key, Path: name, scripts: c.scriptsOf(ctx, r, scripts)}
 		switch isFrozen := c.options.AllFrozen || c.options.Frozen[entry.Key] == r.Source || r.Transformed; {
 		case r.Graph == "":
 			result.WithoutGraph++

@@ -16,20 +16,12 @@ import (
 const (
 	// Up to fewPages are all opened. Of more, the sample stops at maxOpened, unless more than that have trials.
 	fewPages, maxOpened = 60, 250
-	// However alike its pages are, the sample has leastOfAGroup of each group, or one in sampleRate if that is more.
-	leastOfAGroup, sampleRate = 20, 25
+	// However alike its pages are, the sample has leastOfAKind of each kind, or one in sampleRate if that is more.
+	leastOfAKind, sampleRate = 20, 25
 )
 
-// A group is the pages of one kind that were rendered at capture, or those that were not. Only verification sees the latter run.
-type group struct {
-	kind      uint32
-	wasSpared bool
-}
-
-func (p Page) group() group { return group{p.kind, p.wasSpared} }
-
-// sample takes every page that has trials or a construct which the sample lacks, and some others of each group.
-// The groups take turns, and a hash of their paths spreads the pages over the site. words are those of the site's scripts.
+// sample takes every page that has trials or a construct which the sample lacks, and some others of each kind.
+// The kinds take turns, and a hash of their paths spreads the pages over the site. words are those of the site's scripts.
 func (c *Checker) sample(ctx context.Context, pages []Page, words template.Words) (chosen, rest []Page, err error) {
 	if c.All || c.Browser == nil || len(pages) <= fewPages {
 		return pages, nil, nil
@@ -40,21 +32,21 @@ func (c *Checker) sample(ctx context.Context, pages []Page, words template.Words
 		return nil, nil, err
 	}
 	const always, never = 0, math.MaxInt
-	size, taken, turn := map[group]int{}, map[group]int{}, map[string]int{}
+	size, taken, turn := map[uint32]int{}, map[uint32]int{}, map[string]int{}
 	for _, page := range pages {
-		size[page.group()]++
+		size[page.kind]++
 	}
 	for _, novel := range []bool{true, false} {
 		for i, page := range pages {
 			if isNovel[i] != novel {
 				continue
 			}
-			g := page.group()
+			g := page.kind
 			taken[g]++
 			switch {
 			case page.Path == layout.Index || len(page.trials) > 0 || page.followsLinks:
 				turn[page.Path] = always
-			case novel || taken[g] <= max(leastOfAGroup, size[g]/sampleRate):
+			case novel || taken[g] <= max(leastOfAKind, size[g]/sampleRate):
 				turn[page.Path] = taken[g]
 			default:
 				turn[page.Path] = never

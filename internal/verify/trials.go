@@ -53,6 +53,11 @@ func (t Trial) class() class {
 	return class{t.edge.Control.Kind, len(t.edge.Requests) > 0, t.edge.To != "", t.Reloads}
 }
 
+// isDoubtful reports whether it may not bring the same on the site either, and shows little if it does.
+func (t Trial) isDoubtful() bool {
+	return t.edge.Drifted && len(t.Steps) > 1 && len(t.edge.Requests) == 0
+}
+
 // worth puts first what a copy is likeliest to get wrong: requests, navigation and routes.
 func (t Trial) worth() int {
 	worth := 0
@@ -67,7 +72,7 @@ func (t Trial) worth() int {
 // sampleTrials leaves the pages a sample of their trials, taken from each class in turn, and all that a person recorded.
 func (c *Checker) sampleTrials(pages []Page, total int) {
 	type pick struct {
-		page, index, turn, worth int
+		page, index, turn, worth, steps int
 	}
 	var picks []pick
 	recorded := 0
@@ -75,22 +80,22 @@ func (c *Checker) sampleTrials(pages []Page, total int) {
 	for p, page := range pages {
 		for i, trial := range page.trials {
 			if trial.edge.Recorded {
-				picks, recorded = append(picks, pick{p, i, -1, 0}), recorded+1
+				picks, recorded = append(picks, pick{p, i, -1, 0, 0}), recorded+1
 			}
-			if len(trial.Steps) > maxSteps || trial.edge.Recorded {
+			if len(trial.Steps) > maxSteps || trial.edge.Recorded || trial.isDoubtful() {
 				continue
 			}
 			own, broad := trial.class(), trial.class()
 			broad.kind = trial.edge.Control.Gesture
 			turns[own]++
 			if gestures[broad]++; gestures[broad] == 1 { // every gesture is tried, however many kinds of button there are
-				picks = append(picks, pick{p, i, 0, trial.worth()})
+				picks = append(picks, pick{p, i, 0, trial.worth(), len(trial.Steps)})
 			} else {
-				picks = append(picks, pick{p, i, turns[own], trial.worth()})
+				picks = append(picks, pick{p, i, turns[own], trial.worth(), len(trial.Steps)})
 			}
 		}
 	}
-	slices.SortStableFunc(picks, func(a, b pick) int { return cmp.Or(a.turn-b.turn, b.worth-a.worth) })
+	slices.SortStableFunc(picks, func(a, b pick) int { return cmp.Or(a.turn-b.turn, b.worth-a.worth, a.steps-b.steps) })
 	picks = picks[:min(len(picks), recorded+min(leastTrials+total/edgesPerTrial, maxTrials))]
 	slices.SortFunc(picks, func(a, b pick) int { return cmp.Or(a.page-b.page, a.index-b.index) })
 	chosen := make([][]Trial, len(pages))

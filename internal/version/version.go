@@ -2,6 +2,9 @@
 package version
 
 import (
+	"crypto/rand"
+	"fmt"
+	"os"
 	"runtime/debug"
 	"strings"
 )
@@ -43,4 +46,14 @@ func Long() string {
 // that renders the pages, since both choose what to send by that, and then by our own name.
 func UserAgent() string {
 	return "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36 sitekeep/" + String()
+}
+
+// Build returns a text that differs between any two builds of the program, also of one version.
+func Build() string {
+	program, _ := os.Executable()
+	info, err := os.Stat(program)
+	if err != nil {
+		return rand.Text() // it is then like no other
+	}
+	return fmt.Sprint(String(), " ", info.Size(), " ", info.ModTime().UnixNano())
 }

@@ -17,6 +17,7 @@ import { bodyOf } from './answer.js';
  * @property {string} [answer] names the script that carries the body
  * @property {number} [status] that the site gave instead of a file
  * @property {boolean} [runs] whether it is a page that has the runtime
+ * @property {boolean} [isFragment] whether it is markup that only a script loaded, which cannot be opened by itself
  * @property {string} [content] is the same for entries of one place that have the same answer
  * @property {Fields} [fields] beyond those of its query, with digests for the values of its body
  * @property {string[]} [nonces] the fields that held a reading of the clock or a random number
@@ -127,6 +128,7 @@ export class Archive {
    */
   findPage(url) {
     const { candidate, isSure } = this.search({ url }) ?? {};
+    if (candidate?.isFragment) return url.search ? this.findPage(new URL(url.pathname, url)) : undefined;
     const knowsAll = !this.shards || (this.scripts.has(this.shardOf(url)) && !this.scripts.get(this.shardOf(url)));
     return candidate && !candidate.fields['@'] && (isSure || (!candidate.query && knowsAll)) ? candidate : undefined;
   }

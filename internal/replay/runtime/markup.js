@@ -116,7 +116,11 @@ export function restoreMarkup(markup) {
  * @returns {string} mapped, and with the runtime before its own code
  */
 export function mapDocument(markup) {
-  const page = { ...context.page, url: liveAddress().href, base: liveBase(), importMaps: undefined, was: undefined, cookies: undefined };
+  const { base: own } = context.page;
+  const mapped = mapMarkup(markup); // a <base> in it changes ours, and is to hold only for the new document
+  const base = liveBase();
+  context.page.base = own;
+  const page = { ...context.page, url: liveAddress().href, base, importMaps: undefined, was: undefined, cookies: undefined };
   const runtime = `<script${attributeText('src', `${context.home}script.js`)}${attributeText('data-page', JSON.stringify(page))}></script>`;
-  return mapMarkup(markup).replace(/^(\s*<!doctype[^>]*>)?/i, (doctype) => doctype + runtime);
+  return mapped.replace(/^(\s*<!doctype[^>]*>)?/i, (doctype) => doctype + runtime);
 }

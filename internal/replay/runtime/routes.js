@@ -28,13 +28,13 @@ export function openRoute() {
   const { archive, page, home } = context;
   const url = liveAddress();
   if (context.address || withoutHash(url) === page.url || document.contentType !== 'text/html') return;
-  const { candidate, isSure } = archive.search({ url }) ?? {};
+  const { isSure } = archive.search({ url }) ?? {};
   if (!isSure && archive.shards && !archive.scripts.has(archive.shardOf(url))) {
     archive.scripts.set(archive.shardOf(url), undefined);
     write(document, `<script src="${home}${archive.shardOf(url)}"></script><script>__sk.openRoute()</script>`);
     return;
   }
-  const match = isSure ? candidate : archive.findPage(url) ?? archive.findPage(new URL(url.pathname, url));
+  const match = archive.findPage(url) ?? archive.findPage(new URL(url.pathname, url));
   const to = match?.file && /\.x?html?($|#)/i.test(match.file) && new URL(fileAddress(url, match));
   if (!to || to.pathname === location.pathname) return;
   write(document, '<plaintext hidden>');
