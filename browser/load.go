@@ -245,19 +245,32 @@ func (l *load) addLink(link crawl.Link) {
 		l.answers[answer] = true
 		l.traffic.learn(steady)
 	}
-	if fact := explore.FactOf(link); !l.facts[fact] && !l.knows(fact) {
-		l.facts[fact] = true
-		l.newsCount++
+	for _, fact := range explore.FactsOf(link) {
+		if !l.facts[fact] && !l.knows(fact) && l.mayBeCopied(link) {
+			l.facts[fact] = true
+			l.newsCount++
+		}
 	}
+}
+
+// mayBeCopied is false for where a "Delete" or a "Share" button leads, which differs for each row and is never fetched.
+func (l *load) mayBeCopied(link crawl.Link) bool {
+	if link.Key != "" || !l.exploring {
+		return true
+	}
+	isElsewhere := weburl.Split(link.URL).Domain() != weburl.Split(l.address).Domain()
+	return !isElsewhere && link.Act == "" && acts.OfLink(acts.Link{URL: link.URL, Label: link.Label, From: l.address}) == ""
 }
 
 // discount takes back that a link was new, since there is nothing there: a "Next" past the last slide has found no
 // more. It needs the lock.
 func (l *load) discount(link crawl.Link) {
 	delete(l.traffic.known, l.steady[link.Key])
-	if fact := explore.FactOf(link); l.facts[fact] {
-		delete(l.facts, fact)
-		l.newsCount--
+	for _, fact := range explore.FactsOf(link) {
+		if l.facts[fact] {
+			delete(l.facts, fact)
+			l.newsCount--
+		}
 	}
 }
 

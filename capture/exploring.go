@@ -111,14 +111,14 @@ func (c *Crawler) lessonOf(ctx context.Context, v crawl.Visit, r *crawl.Renderin
 			isLater[link.URL] = true
 			continue
 		}
-		lesson.Facts = append(lesson.Facts, explore.FactOf(link))
+		lesson.Facts = append(lesson.Facts, explore.FactsOf(link)...)
 		if link.Role == crawl.Popup && link.Key == "" {
 			lesson.Facts = append(lesson.Facts, explore.Opened(weburl.Key(link.URL)))
 		}
 	}
 	for _, t := range found {
 		if t.Role == crawl.Linked && !isLater[t.URL] {
-			lesson.Facts = append(lesson.Facts, explore.FactOf(crawl.Link{URL: t.URL}))
+			lesson.Facts = append(lesson.Facts, explore.FactsOf(crawl.Link{URL: t.URL})...)
 			lesson.Links = append(lesson.Links, t.Key)
 		}
 	}

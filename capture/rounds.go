@@ -107,8 +107,8 @@ func (c *Crawler) holdBack(result *Result) {
 	}
 	if c.policy.Shares && v.Role == crawl.Resource && v.Outcome == crawl.Saved {
 		// That a control loads it too is no news, as with a font that a style sheet names.
-		saved := explore.FactOf(crawl.Link{URL: v.URL, Role: v.Role, Key: v.Key})
-		result.controls = &explore.Lesson{Facts: []crawl.Fact{saved}}
+		saved := explore.FactsOf(crawl.Link{URL: v.URL, Role: v.Role, Key: v.Key})
+		result.controls = &explore.Lesson{Facts: saved}
 	}
 	if result.controls != nil {
 		result.Lesson = &Lesson{Controls: result.controls}

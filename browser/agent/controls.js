@@ -32,6 +32,26 @@ import { locate } from './locators.js';
  * @property {number} code the same without the values in it, or 0 if they are an ancestor's
  */
 
+/**
+ * @template K, V
+ * @param {(key: K) => V} compute
+ * @returns {((key: K) => V) & {forget: () => void}} the same, computed once for each key until it is forgotten
+ */
+function remembered(compute) {
+  /** @type {Map<K, V>} */
+  const known = new Map();
+  const get = (/** @type {K} */ key) => known.get(key) ?? /** @type {V} */ (known.set(key, compute(key)).get(key));
+  return Object.assign(get, { forget: () => known.clear() });
+}
+
+// Each gesture of each listener looks at the same elements, and a table's rows have the same handlers.
+const shapeNow = remembered(shapeOf);
+const belowNow = remembered((/** @type {ParentNode} */ root) => elementsBelow(root));
+const namesOf = remembered(namesIn);
+const handlersOf = remembered((/** @type {string} */ source) => (
+  { source, exact: hashOf(source), code: hashOf(source.replace(/\d+|'[^']*'|"[^"]*"/g, '')) }
+));
+
 /** Of the elements that only an ancestor listens to, this many of a kind are tried before the rest. */
 const SAMPLE = 2;
 const MAX_OF_A_KIND = 2000;
@@ -118,13 +138,14 @@ function addControl(element, gesture, kind, { source, exact, code }) {
  * @param {string} source of the handlers
  */
 function addDelegated(elements, gesture, source) {
-  const words = namesIn(source);
-  const handlers = { source, exact: hashOf(source), code: 0 };
+  const words = namesOf(source);
+  const handlers = { ...handlersOf(source), code: 0 };
   /** @type {Map<string, boolean>} */
   const likely = new Map();
+  const needsField = /change|type|submit/.test(gesture);
   for (const element of elements) {
-    if (/change|type|submit/.test(gesture) && !element.matches('input,select')) continue;
-    const shape = shapeOf(element);
+    if (needsField && element.localName !== 'input' && element.localName !== 'select') continue;
+    const shape = shapeNow(element);
     const place = `${element.parentElement?.localName} ${shape}`;
     if (!likely.has(place)) likely.set(place, isLikelyTarget(element, words));
     if (!likely.get(place) && !words.has(element.id)) continue;
@@ -161,12 +182,11 @@ function addControlsOf(target, below) {
     // Some pages load their scripts only once the mouse has moved.
     const own = target instanceof Element ? target : /key|^hover/.test(gesture) && document.body;
     if (!below && own) {
-      const code = hashOf(source.replace(/\d+|'[^']*'|"[^"]*"/g, ''));
-      const shape = own === document.body ? 'body' : shapeOf(own); // whose classes may be each page's own
-      addControl(own, gesture, `${gesture} ${hashOf(shape)}`, { source, exact: hashOf(source), code });
+      const shape = own === document.body ? 'body' : shapeNow(own); // whose classes may be each page's own
+      addControl(own, gesture, `${gesture} ${hashOf(shape)}`, handlersOf(source));
     }
     const isContainer = root.childElementCount > 0 && !(root instanceof Element && root.matches('a,button,select'));
-    if (isContainer && !/unhover|focus|key|drag/.test(gesture)) addDelegated(below ?? elementsBelow(root), gesture, source);
+    if (isContainer && !/unhover|focus|key|drag/.test(gesture)) addDelegated(below ?? belowNow(root), gesture, source);
   }
 }
 
@@ -213,6 +233,8 @@ export function findControls() {
     addControlsOf(target, undefined);
   }
   for (const [target, elements] of newBelow) addControlsOf(target, elements);
+  shapeNow.forget();
+  belowNow.forget();
 }
 
 /** @param {string[]} addresses to each of which one link is offered, whoever listens to it */

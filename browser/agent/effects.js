@@ -1,7 +1,7 @@
 // Tells Go what is new in a page since it last asked.
 
 import { termsOf } from '../../internal/terms/terms.js';
-import { real } from './base.js';
+import { attempt, isInert, real } from './base.js';
 import { activity } from './activity.js';
 import { shadowRoots } from './shadows.js';
 import { controls, findControls, offerLinks, releaseKind } from './controls.js';
@@ -29,9 +29,21 @@ export function visibleText() {
   return text;
 }
 
+/**
+ * @param {HTMLImageElement} picture
+ * @returns {string} its live address. In a sandboxed frame of a copy, no runtime is there to give that.
+ */
+function liveSourceOf(picture) {
+  const written = isInert && picture.getAttribute('sk-src');
+  if (!written) return picture.src;
+  const base = document.querySelector('base')?.getAttribute('sk-href') ?? '';
+  return attempt(() => new URL(written, new URL(base, parent.document.baseURI)).href) ?? picture.src;
+}
+
 /** @returns {string[]} the addresses of the pictures that have loaded */
 export function loadedPictures() {
-  return real.arrayFrom(document.images).filter((picture) => picture.naturalWidth && picture.src.startsWith('http')).map(({ src }) => src);
+  const loaded = real.arrayFrom(document.images).filter((picture) => picture.naturalWidth);
+  return loaded.map(liveSourceOf).filter((address) => address.startsWith('http'));
 }
 
 /**

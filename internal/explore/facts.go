@@ -2,6 +2,7 @@ package explore
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
@@ -11,16 +12,21 @@ import (
 
 func fact(parts ...any) crawl.Fact { return crawl.Fact(weburl.Hash(fmt.Sprintln(parts...))) }
 
-// FactOf says that some page has asked for a link, or has led to it.
-func FactOf(link crawl.Link) crawl.Fact {
+// FactsOf says that some page has asked for a link, or has led to it. A link to a page has a fact for each of its
+// parameters, since settings such as ?theme=dark&size=2 combine without end.
+func FactsOf(link crawl.Link) (facts []crawl.Fact) {
 	switch {
 	case link.Key == "":
-		return fact("led to", weburl.Key(link.URL))
+		place, query, _ := strings.Cut(weburl.Key(link.URL), "?")
+		for pair := range strings.SplitSeq(query, "&") {
+			facts = append(facts, fact("led to", place, pair))
+		}
+		return facts
 	case link.Role.Has(crawl.Data) && link.Digest != "": // a poll with a token of its own is known only by its answer
-		return fact("read", weburl.ParseRequestKey(link.Key).Place(), link.Digest)
+		return []crawl.Fact{fact("read", weburl.ParseRequestKey(link.Key).Place(), link.Digest)}
 	}
 	steady := match.Steady(weburl.NewRequestKey("", link.URL, nil), nil, time.Now())
-	return fact("asked for", link.Role&(crawl.Data|crawl.Module), steady)
+	return []crawl.Fact{fact("asked for", link.Role&(crawl.Data|crawl.Module), steady)}
 }
 
 // Loaded says that a page has been loaded by itself, and so is explored by itself.

@@ -50,12 +50,16 @@ type class struct {
 }
 
 func (t Trial) class() class {
-	return class{t.edge.Control.Kind, len(t.edge.Requests) > 0, t.edge.To != "", t.Reloads}
+	kind := t.edge.Control.Kind
+	if t.edge.Route { // it is the same router behind every link
+		kind = crawl.GestureRoute
+	}
+	return class{kind, len(t.edge.Requests) > 0, t.edge.To != "", t.Reloads}
 }
 
 // isDoubtful reports whether it may not bring the same on the site either, and shows little if it does.
 func (t Trial) isDoubtful() bool {
-	return t.edge.Drifted && len(t.Steps) > 1 && len(t.edge.Requests) == 0
+	return t.edge.Drifted && len(t.Steps) > 1 && (len(t.edge.Requests) == 0 || t.edge.Route)
 }
 
 // worth puts first what a copy is likeliest to get wrong: requests, navigation and routes.
@@ -88,6 +92,9 @@ func (c *Checker) sampleTrials(pages []Page, total int) {
 			own, broad := trial.class(), trial.class()
 			broad.kind = trial.edge.Control.Gesture
 			turns[own]++
+			if trial.edge.Route && turns[own] > 1+total/edgesPerTrial/edgesPerTrial { // each may need a load of its own
+				continue
+			}
 			if gestures[broad]++; gestures[broad] == 1 { // every gesture is tried, however many kinds of button there are
 				picks = append(picks, pick{p, i, 0, trial.worth(), len(trial.Steps)})
 			} else {
