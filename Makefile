@@ -30,14 +30,15 @@ bench: build browser
 	@scripts/install-bench-peers
 	go run ./internal/bench -pages 1200 -rounds 3 wget2 sitekeep
 	go run ./internal/bench -pages 1200 -rounds 5 -delay 0 wget2 sitekeep
-	go run ./internal/bench -pages 200 -scripted sitekeep unverified scraper
+	go run ./internal/bench -pages 200 -scripted sitekeep unverified scraper update
+	go run ./internal/bench -pages 1 -folder .tools/manual sitekeep unverified update
 
 # Shows how much room a copy takes, and whether time for each page, and memory, stay the same as a site grows.
 bench-scale: build browser
 	go run ./internal/bench -pages 2000 -scripted sitekeep
 	go run ./internal/bench -pages 1 -pictures 3000 -delay 0 sitekeep
 	go run ./internal/bench -pages 20000 -lines 1 -delay 0 sitekeep
-	go run ./internal/bench -pages 20000 -delay 0 sitekeep
+	go run ./internal/bench -pages 20000 -delay 0 sitekeep update
 	go run ./internal/bench -pages 200000 -delay 0 sitekeep
 
 lint: lint-go lint-js

@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
-
-var digitRuns = regexp.MustCompile(`\d+`)
 
 // actOf returns what asking for a task would do on the server, going by its address and label.
 // What a page's own script asks for is the browser's to judge, since only it knows whether we caused that.
@@ -35,11 +33,11 @@ func (c *Crawler) markActs(from crawl.Task, tasks []crawl.Task, shown map[string
 		if t.Role.Has(crawl.Linked | crawl.Popup | crawl.Guess) {
 			kind = cmp.Or(kind, shown[t.Key])
 		}
-		// Only a browser sees a listener's question, and it does not load every page. Once "Archive" has asked
+		// Only a browser sees a listener's question, and only on a page that it has loaded. Once "Archive" has asked
 		// at /notes/3/x, it is taken to ask at /notes/4/x too.
 		p := weburl.Split(t.URL)
 		if t.Label != "" && t.Role == crawl.Linked && strings.ContainsAny(p.Path+p.Query, "0123456789") {
-			alike := t.Label + " " + digitRuns.ReplaceAllString(t.Key, "0")
+			alike := t.Label + " " + strings.Join(strings.FieldsFunc(t.Key, unicode.IsDigit), "0")
 			if kind == acts.Confirmed {
 				c.confirmed.Store(alike, true)
 			} else if _, asks := c.confirmed.Load(alike); asks {

@@ -17,12 +17,13 @@ import (
 	"time"
 )
 
-// tools gives the command line that has each tool copy an address into a folder.
+// tools gives the command line that has each tool copy an address into a folder. "update" is timed on its second run.
 var tools = map[string]func(address, out string) []string{
 	"sitekeep": func(address, out string) []string { return []string{"bin/sitekeep", "-q", "-o", out, address} },
 	"unverified": func(address, out string) []string {
 		return []string{"bin/sitekeep", "-q", "--verify=none", "-o", out, address}
 	},
+	"update": func(address, out string) []string { return []string{"bin/sitekeep", "-q", "-o", out, address} },
 	"wget2": func(address, out string) []string {
 		return []string{"wget2", "-q", "--mirror", "--convert-links", "--page-requisites", "--max-threads=6", "-P", out, address}
 	},
@@ -35,17 +36,18 @@ func main() {
 	flag.BoolVar(&s.scripted, "scripted", false, "give each page a picture that only its script knows, and a menu with rollovers")
 	flag.IntVar(&s.lines, "lines", 40, "the number of lines of text on each page")
 	flag.IntVar(&s.pictures, "pictures", 0, "the number of pictures of 3 kB on the first page")
+	flag.StringVar(&s.folder, "folder", "", "serve this folder in the place of generated pages")
 	flag.DurationVar(&s.delay, "delay", 20*time.Millisecond, "how long each answer takes")
 	rounds := flag.Int("rounds", 1, "how often the tools take turns; the median of each is shown")
 	flag.Parse()
-	fmt.Printf("%d pages, scripted: %v, %s for each answer\n", s.pages, s.scripted, s.delay)
+	fmt.Printf("%s, %s for each answer\n", s.name(), s.delay)
 	runs := map[string][]measurement{}
 	for range max(1, *rounds) {
 		for _, name := range flag.Args() {
 			if tools[name] == nil {
 				log.Fatalf("there is no tool named %q", name)
 			}
-			m, err := measure(tools[name], &s)
+			m, err := measure(name, &s)
 			if err != nil {
 				log.Fatalf("%s: %v", name, err)
 			}
@@ -54,14 +56,15 @@ func main() {
 	}
 	for _, name := range flag.Args() {
 		m, first := median(runs[name]), median(runs[flag.Arg(0)])
-		fmt.Printf("  %-10s %7.2f s  %5.2f x  %6.2f ms a page  %d missed  %.2f x the site's size  %s\n",
+		fmt.Printf("  %-10s %7.2f s  %5.2f x  %6.2f ms a page  %.2f s of CPU  %d missed  %.2f x the site's size  %s\n",
 			name, m.took.Seconds(), float64(m.took)/float64(first.took), 1000*m.took.Seconds()/float64(s.pages),
-			m.missed, m.room, m.memory)
+			m.cpu.Seconds(), m.missed, m.room, m.memory)
 	}
 }
 
 type measurement struct {
 	took   time.Duration
+	cpu    time.Duration // of the tool, without its browser
 	missed int
 	room   float64 // the folder's size against the site's
 	memory memory
@@ -72,7 +75,7 @@ func median(runs []measurement) measurement {
 	return runs[len(runs)/2]
 }
 
-func measure(tool func(address, out string) []string, s *site) (m measurement, err error) {
+func measure(name string, s *site) (m measurement, err error) {
 	s.asked.Clear()
 	server := httptest.NewServer(s)
 	defer server.Close()
@@ -81,7 +84,12 @@ func measure(tool func(address, out string) []string, s *site) (m measurement, e
 		return m, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	words := tool(server.URL+"/", filepath.Join(dir, "copy"))
+	words := tools[name](server.URL+"/", filepath.Join(dir, "copy"))
+	if name == "update" {
+		if err := exec.Command(words[0], words[1:]...).Run(); err != nil {
+			return m, err
+		}
+	}
 	command := exec.Command(words[0], words[1:]...)
 	command.Stderr = os.Stderr
 	began := time.Now()
@@ -93,6 +101,7 @@ func measure(tool func(address, out string) []string, s *site) (m measurement, e
 		defer close(done)
 		err = command.Wait()
 		m.took = time.Since(began)
+		m.cpu = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	}()
 	m.memory = watchMemory(fmt.Sprint(command.Process.Pid), done)
 	m.missed, m.room = s.missed(), float64(sizeOf(dir))/float64(s.size())

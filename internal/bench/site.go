@@ -3,11 +3,16 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"math/rand/v2"
+	"mime"
 	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,14 +32,21 @@ const (
 //go:embed testdata/site.js
 var script string
 
+var modified = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+
 // A site is a tree of pages that are made as they are asked for.
 type site struct {
+	folder   string // if set, it is served in their place, and pages says how many it has
 	pages    int
 	scripted bool
 	lines    int
 	pictures int // on the first page
 	delay    time.Duration
 	asked    sync.Map // the size of the answer, by path
+}
+
+func (s *site) name() string {
+	return cmp.Or(s.folder, fmt.Sprintf("%d pages, scripted: %v", s.pages, s.scripted))
 }
 
 func pagePath(n int) string {
@@ -52,10 +64,15 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", mediaType)
-	fmt.Fprint(w, content)
+	http.ServeContent(w, r, "", modified, strings.NewReader(content))
 }
 
 func (s *site) file(path string) (mediaType, content string) {
+	if s.folder != "" {
+		name := filepath.Join(s.folder, cmp.Or(path[1:], "index.html"))
+		body, _ := os.ReadFile(name) // what is not there is empty, and answered with 404
+		return mime.TypeByExtension(filepath.Ext(name)), string(body)
+	}
 	var part, n int
 	_, _ = fmt.Sscanf(path, "/part%d/page%d.html", &part, &n)
 	switch {
@@ -106,6 +123,13 @@ func (s *site) page(n int) string {
 
 // missed counts the files that a reader needs and that were never asked for.
 func (s *site) missed() (count int) {
+	if s.folder != "" {
+		chapters, _ := filepath.Glob(filepath.Join(s.folder, "*.md"))
+		return len(slices.DeleteFunc(chapters, func(name string) bool {
+			_, wasAsked := s.asked.Load("/" + filepath.Base(name))
+			return wasAsked
+		}))
+	}
 	need := func(path string) {
 		if _, ok := s.asked.Load(path); !ok {
 			count++

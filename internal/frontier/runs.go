@@ -20,8 +20,16 @@ var measure = regexp.MustCompile(`\d:\d\d:\d\d|\d ?ms\b|\d[.,]\d+ ?(s|secs?|seco
 
 // isMeasure reports whether a text tells the time to the second, or how long something took.
 func isMeasure(text string) bool {
-	for i := range len(text) - 1 {
-		if isDigit(rune(text[i])) && strings.IndexByte(":. ,m", text[i+1]) >= 0 && len(text) < longestMeasure {
+	if len(text) >= longestMeasure {
+		return false
+	}
+	for i := range len(text) - 2 { // a quick look first, since the pattern is slow and most numbers are no measure
+		if !isDigit(rune(text[i])) {
+			continue
+		}
+		rest := text[i+1:]
+		goesOn := strings.IndexByte(":.,", rest[0]) >= 0 && isDigit(rune(rest[1]))
+		if goesOn || strings.HasPrefix(rest, "ms") || strings.HasPrefix(rest, " ms") {
 			return measure.MatchString(text)
 		}
 	}

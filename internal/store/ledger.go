@@ -10,6 +10,8 @@ import (
 	"iter"
 	"runtime"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/parallel"
 )
@@ -38,7 +40,7 @@ func decode(text []byte, value any) error {
 	if text == nil {
 		return nil
 	}
-	return json.Unmarshal(text, value)
+	return jsonv2.Unmarshal(text, value) // it takes half the time, and a run reads the ledger several times
 }
 
 // Encode returns a part of an entry as it is stored.
