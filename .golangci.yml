@@ -18,7 +18,7 @@ linters:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     lll:
-      line-length: 140
+      line-length: 120
       tab-width: 4
     nolintlint:
       require-explanation: true

@@ -50,7 +50,7 @@ lint-go:
 
 # oxlint has no rule for the length of a line.
 lint-js: $(NODE_TOOLS)
-	@if LC_ALL=C.UTF-8 grep -nE '^.{141}' $(JS_FILES); then echo 'These lines are longer than 140 columns.'; exit 1; fi
+	@if LC_ALL=C.UTF-8 grep -nE '^.{121}' $(JS_FILES); then echo 'These lines are longer than 120 columns.'; exit 1; fi
 	node_modules/.bin/oxlint --deny-warnings
 	set -e; for project in $(JS_PROJECTS); do node_modules/.bin/tsc --project $$project; done
 

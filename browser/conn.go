@@ -46,7 +46,12 @@ type reply struct {
 }
 
 func newConn(pipe *chromedp.PipeConn) *conn {
-	return &conn{pipe: pipe, outgoing: make(chan *cdproto.Message, 1024), closed: make(chan struct{}), pending: map[int64]call{}}
+	return &conn{
+		pipe:     pipe,
+		outgoing: make(chan *cdproto.Message, 1024),
+		closed:   make(chan struct{}),
+		pending:  map[int64]call{},
+	}
 }
 
 // serve passes events to handle, in order, until the pipe closes. handle must not wait for a call.
@@ -161,7 +166,8 @@ func send[P, R any](s session, command cdp.Command[P, R], params P) {
 // on decodes an event and passes it to handle, if it is of the kind given.
 func on[E any](message *cdproto.Message, event cdp.Event[E], handle func(*E)) {
 	var payload E
-	if string(message.Method) == event.Method && jsonv2.Unmarshal(message.Params, &payload, chromedp.DefaultUnmarshalOptions) == nil {
+	if string(message.Method) == event.Method &&
+		jsonv2.Unmarshal(message.Params, &payload, chromedp.DefaultUnmarshalOptions) == nil {
 		handle(&payload)
 	}
 }

@@ -32,11 +32,13 @@ func (l *load) shareCookies() {
 	}
 }
 
-// share sets in Chrome the cookies that have changed in the jar since the last call. Stored answers carry no Set-Cookie.
+// share sets in Chrome the cookies that have changed in the jar since the last call. Stored answers carry no
+// Set-Cookie.
 func (s *cookieSync) share(ctx context.Context, root session, jar Jar, timeout time.Duration) {
 	s.Lock()
 	defer s.Unlock()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout) // the version moves on, so none may be skipped
+	// the version moves on, so none may be skipped
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	var changed []*network.CookieParam
 	s.version = jar.Changes(s.version, func(address string, c *http.Cookie) {
@@ -48,7 +50,8 @@ func (s *cookieSync) share(ctx context.Context, root session, jar Jar, timeout t
 			cookie.Value = `"` + c.Value + `"`
 		}
 		host, domain := weburl.Split(address), strings.TrimPrefix(c.Domain, ".")
-		if domain != "" && strings.HasSuffix("."+domain, "."+host.Domain()) && strings.HasSuffix("."+host.Hostname(), "."+domain) {
+		if domain != "" && strings.HasSuffix("."+domain, "."+host.Domain()) &&
+			strings.HasSuffix("."+host.Hostname(), "."+domain) {
 			cookie.Domain = "." + domain
 		}
 		if c.MaxAge < 0 || c.MaxAge == 0 && !c.Expires.IsZero() && c.Expires.Before(time.Now()) {
@@ -57,6 +60,11 @@ func (s *cookieSync) share(ctx context.Context, root session, jar Jar, timeout t
 		changed = append(changed, cookie)
 	})
 	for _, cookie := range changed { // one at a time, since Chrome refuses a whole list for one that it dislikes
-		_, _ = cdp.Call(ctx, root, storage.SetCookies, storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}})
+		_, _ = cdp.Call(
+			ctx,
+			root,
+			storage.SetCookies,
+			storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}},
+		)
 	}
 }

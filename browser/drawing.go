@@ -36,7 +36,8 @@ func (w *window) draw() {
 	}()
 }
 
-// awaitDrawing waits for a frame that is under way. A navigation could leave it unfinished, and then there would never be another.
+// awaitDrawing waits for a frame that is under way. A navigation could leave it unfinished, and then there would never
+// be another.
 func (w *window) awaitDrawing(ctx context.Context) error {
 	select {
 	case w.drawing <- struct{}{}:

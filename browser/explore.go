@@ -107,10 +107,16 @@ func (w *searchedWindow) Use(c explore.Control, typed string) (explore.Effect, e
 	if done.to.URL == "" && len(opened) > 0 {
 		done.to = opened[0]
 	}
-	if _, isKnown := w.resolved[c.Locator]; !isKnown && done.to.URL != "" && !done.to.Confirms && c.Gesture == crawl.GestureClick {
+	if _, isKnown := w.resolved[c.Locator]; !isKnown && done.to.URL != "" && !done.to.Confirms &&
+		c.Gesture == crawl.GestureClick {
 		w.resolved[c.Locator] = done.to
 	}
-	e := explore.Effect{DidSomething: true, IsLeaf: w.isLeaf(done.to), IsQuestion: done.isQuestion, IsPending: done.isPending}
+	e := explore.Effect{
+		DidSomething: true,
+		IsLeaf:       w.isLeaf(done.to),
+		IsQuestion:   done.isQuestion,
+		IsPending:    done.isPending,
+	}
 	var seen survey
 	if e.IsLeaf {
 		seen, err = w.surveyAndGoBack()
@@ -171,7 +177,8 @@ func (w *searchedWindow) Absent(controls []explore.Control) ([]bool, error) {
 			return nil, err
 		}
 		for i, c := range controls {
-			// The agent surveys only a few elements below a delegated listener, so one that it has not met may be there.
+			// The agent surveys only a few elements below a delegated listener, so one that it has not met may be
+			// there.
 			isThere, isMet := present[c.Locator]
 			home := w.frames[c.Locator]
 			if isThere || !isMet && c.Delegated && home != nil && home.id == f.id {
@@ -196,7 +203,14 @@ func (w *searchedWindow) Reload() error {
 func (w *searchedWindow) offers() (offers []crawl.Offer, err error) {
 	for _, f := range w.explorableFrames(w.window) {
 		var here []crawl.Offer
-		if err := w.tab.ask(w.ctx, f, &here, "offered", w.doc.Explore < crawl.ExploreFully); err != nil && !isLocal(err) {
+		if err := w.tab.ask(
+			w.ctx,
+			f,
+			&here,
+			"offered",
+			w.doc.Explore < crawl.ExploreFully,
+		); err != nil &&
+			!isLocal(err) {
 			return nil, err
 		}
 		for _, offer := range here {

@@ -19,7 +19,11 @@ var triggers = []struct {
 	pictures   []int
 }{
 	{"late timer", `<script>setTimeout(() => setTimeout(load, 4000, 1), 4000)</script>`, []int{1}},
-	{"endless clock", `<p id=clock></p><script>setInterval(() => { $('clock').textContent = Date.now() }, 50); load(2)</script>`, []int{2}},
+	{
+		"endless clock",
+		`<p id=clock></p><script>setInterval(() => { $('clock').textContent = Date.now() }, 50); load(2)</script>`,
+		[]int{2},
+	},
 	{"dialogs", `<script>alert('a'); prompt('b'); load(3)</script>
 		<button onclick="if (confirm('Show?')) load(4)">Show</button>`, []int{3, 4}},
 	{"inner scroller", `<div style="height:60px;overflow:auto" onscroll="if (this.scrollTop > 800) load(5)">
@@ -29,32 +33,55 @@ var triggers = []struct {
 	{"delegated click", `<ul id=list><li data-n=7>a<li data-n=8>b</ul>
 		<script>$('list').addEventListener('click', (e) => load(e.target.dataset.n ?? 7))</script>`, []int{7, 8}},
 	{"hover delegated to the document", `<span class=tip>tip</span>
-		<script>document.addEventListener('mouseover', (e) => e.target.matches?.('.tip') && load(9))</script>`, []int{9}},
-	{"context menu", `<p id=context>menu</p><script>$('context').addEventListener('contextmenu', () => load(10))</script>`, []int{10}},
-	{"mouse down and focus", `<b onmousedown="load(11)">down</b><textarea onfocus="load(12)"></textarea>`, []int{11, 12}},
+		<script>document.addEventListener('mouseover', (e) => e.target.matches?.('.tip') && ` +
+		`load(9))</script>`, []int{9}},
+	{
+		"context menu",
+		`<p id=context>menu</p><script>$('context').addEventListener('contextmenu', () => load(10))</script>`,
+		[]int{10},
+	},
+	{
+		"mouse down and focus",
+		`<b onmousedown="load(11)">down</b><textarea onfocus="load(12)"></textarea>`,
+		[]int{11, 12},
+	},
 	{"select", `<select onchange="load(this.value)"><option>13
 		<optgroup label=more><option>14<option>15</optgroup></select>`, []int{14, 15}},
 	{"slide show", `<script>let slide = 0</script>
 		<button onclick="load(20 + ++slide % 7)">Next</button>`, []int{20, 21, 22, 23, 24, 25, 26}},
 	{"what an action adds", `<button onclick="this.onclick = null; const b = document.createElement('button');
 		b.textContent = 'Inner'; b.onclick = () => load(30); this.after(b)">Outer</button>`, []int{30}},
-	{"search box", `<input type=search oninput="const n = { k: 31, z: 32, 7: 33 }[this.value[0]]; if (n) load(n)">`, []int{31, 32, 33}},
-	{"search box that is polled", `<input type=search id=polled onkeydown="window.last ??= ''"><script>setInterval(() => {
-		if ($('polled').value === 'm' && last !== (last = 'm')) setTimeout(load, 100, 41) }, 50)</script>`, []int{41}},
+	{
+		"search box",
+		`<input type=search oninput="const n = { k: 31, z: 32, 7: 33 }[this.value[0]]; if (n) load(n)">`,
+		[]int{31, 32, 33},
+	},
+	{
+		"search box that is polled",
+		`<input type=search id=polled onkeydown="window.last ??= ''"><script>setInterval(() => {
+		if ($('polled').value === 'm' && last !== (last = 'm')) setTimeout(load, 100, 41) }, 50)</script>`,
+		[]int{41},
+	},
 	{"hash route", `<a href="#/34">route</a>
 		<script>addEventListener('hashchange', () => location.hash === '#/34' && load(34))</script>`, []int{34}},
 	{"search box that a click retunes", `<button onclick="window.other = true">Other</button>
 		<input type=search oninput="if (this.value === 'q' && !window.other) load(77)">`, []int{77}},
 	{"page with a URL of its own", `<script>function URL() {} function Node() {}</script>
 		<button onclick="const x = new XMLHttpRequest(); x.open('GET', '/', false); load(78)">Own</button>`, []int{78}},
-	{"history route", `<button onclick="history.pushState(0, '', '?view=35'); load(location.search.slice(6))">View</button>`, []int{35}},
+	{
+		"history route",
+		`<button onclick="history.pushState(0, '', '?view=35'); load(location.search.slice(6))">View</button>`,
+		[]int{35},
+	},
 	{"after an action that navigates", `<button onclick="location.href = page('onward')">Go</button>
 		<button onclick="load(36)">Stay</button>`, []int{36, 37}},
 	{"shadow root", `<div id=host></div>
-		<script>$('host').attachShadow({ mode: 'open' }).innerHTML = '<button onclick="load(38)">In</button>'</script>`, []int{38}},
+		<script>$('host').attachShadow({ mode: 'open' }).innerHTML = '<button ` +
+		`onclick="load(38)">In</button>'</script>`, []int{38}},
 	{"guess in a data attribute", `<i data-zoom="/pics/39.png" data-other="/absent.png"></i>`, []int{39}},
 	{"scrolling", `<p style="height:6000px"><p id=foot>foot</p>
-		<script>new IntersectionObserver(([e]) => e.isIntersecting && load(40)).observe($('foot'))</script>`, []int{40}},
+		<script>new IntersectionObserver(([e]) => e.isIntersecting && ` +
+		`load(40)).observe($('foot'))</script>`, []int{40}},
 }
 
 func TestExploringFindsWhatAReaderWouldLoad(t *testing.T) {
@@ -77,7 +104,9 @@ func TestExploringFindsWhatAReaderWouldLoad(t *testing.T) {
 }
 
 func TestExploringCanBeTurnedOffOrRunOut(t *testing.T) {
-	content := sitetest.Files{"/": copytest.Head + `<script>let n = 1; load(n)</script><button onclick="load(++n)">More</button>`}
+	content := sitetest.Files{
+		"/": copytest.Head + `<script>let n = 1; load(n)</script><button onclick="load(++n)">More</button>`,
+	}
 	site := sitetest.Serve(t, content)
 	copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{Explore: new(false)}})
 	copytest.WantCounts(t, site, 1, "/pics/1.png")
@@ -88,14 +117,19 @@ func TestExploringCanBeTurnedOffOrRunOut(t *testing.T) {
 
 // Each click closes the menu. Trying each of its controls after that, only to find it gone, would use up the budget.
 func TestAMenuThatClosesIsExploredToItsEnd(t *testing.T) {
-	site := sitetest.Serve(t, sitetest.Files{"/": copytest.Head + `<button id=opener>Languages</button><ul id=menu></ul><script>
+	site := sitetest.Serve(
+		t,
+		sitetest.Files{"/": copytest.Head + `<button id=opener>Languages</button><ul id=menu></ul><script>
 		$('opener').onclick = () => $('menu').replaceChildren(...Array.from({ length: 16 }, (_, n) => {
-			const item = Object.assign(document.createElement('li'), { textContent: 'Language ' + String.fromCharCode(65 + n) });
+			const item = Object.assign(document.createElement('li'), { textContent: 'Language ' + ` +
+			`String.fromCharCode(65 + n) });
 			item.onclick = () => { load(n + 1); $('menu').replaceChildren() };
-			for (let k = 0; k < 12; k++) item.append(Object.assign(document.createElement('i'), { className: 'k' + 'abcdefghijkl'[k] }));
+			for (let k = 0; k < 12; k++) item.append(Object.assign(document.createElement('i'), { className: 'k' + ` +
+			`'abcdefghijkl'[k] }));
 			for (const part of item.children) part.onmouseover = part.ondblclick = part.onmouseout = () => {};
 			return item;
-		}))</script>`})
+		}))</script>`},
+	)
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{MaxActions: 100}})
 	copytest.WantVerdict(t, r, report.Complete)
 	for n := range 16 {
@@ -128,7 +162,8 @@ func TestPopupsArePages(t *testing.T) {
 	copytest.WantCounts(t, other, 0, "/ad.html")
 	tree := sitetest.Tree(t, r.Output)
 	for n, kind := range []string{
-		"opened on load", "opened by a popup", "that needs its opener", "written by its opener", "steered after opening",
+		"opened on load", "opened by a popup", "that needs its opener", "written by its opener",
+		"steered after opening",
 	} {
 		if tree[copytest.Picture(n+1)] == "" {
 			t.Errorf("the copy lacks the picture of the popup %s", kind)
@@ -145,7 +180,8 @@ func TestPopupsArePages(t *testing.T) {
 func TestExploringChangesNothingOnTheServer(t *testing.T) {
 	other := sitetest.Serve(t, sitetest.Files{"/widget": copytest.Head + `<button onclick="load(9)">Like</button>`})
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": copytest.Head + `<script>fetch('/hello', { method: 'POST', body: 'hi' }); navigator.sendBeacon('/beacon')</script>
+		"/": copytest.Head + `<script>fetch('/hello', { method: 'POST', body: 'hi' }); ` +
+			`navigator.sendBeacon('/beacon')</script>
 			<button onclick="fetch('/vote', { method: 'POST' }).catch(() => {})">Vote</button>
 			<button onclick="setTimeout(() => fetch('/later', { method: 'PUT' }).catch(() => {}), 3000)">Later</button>
 			<button onclick="const x = new XMLHttpRequest(); x.open('DELETE', '/item'); x.send()">Item</button>
@@ -154,12 +190,15 @@ func TestExploringChangesNothingOnTheServer(t *testing.T) {
 			<button onclick="fetch('/peek', { method: 'HEAD' })">Peek</button>
 			<form action=/order method=post><button onclick="load(1)">Order</button></form>
 			<form action=/find><select name=in onchange="this.form.submit()"><option>a<option>b</select></form>
-			<form action=/set method=post><select name=in onchange="this.form.submit()"><option>a<option>b</select></form>
-			<form action=/say><textarea name=it></textarea><select name=in onchange="this.form.submit()"><option>a<option>b</select></form>
+			<form action=/set method=post><select name=in onchange="this.form.submit()"><option>a<option>b</select>` +
+			`</form>
+			<form action=/say><textarea name=it></textarea><select name=in onchange="this.form.submit()">` +
+			`<option>a<option>b</select></form>
 			<a href=/account/logout>Leave</a> <a href=/bye>Sign out</a>
 			<button onclick="fetch('/api/sign' + 'out').catch(() => {})">Done</button>
 			<iframe src="` + other.URL + `/widget"></iframe>`,
-		"/hello": "hello", "/peek": "peek",
+		"/hello": "hello",
+		"/peek":  "peek",
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none"})
 	required := []string{"GET /", "POST /hello", "HEAD /peek"}
@@ -182,7 +221,8 @@ func TestExploringChangesNothingOnTheServer(t *testing.T) {
 
 func TestRefreshedPictureIsNoProgress(t *testing.T) {
 	server := sitetest.Serve(t, sitetest.Files{
-		"/": copytest.Head + `<img id=cam><script>setInterval(() => { $('cam').src = pic(1) + '?t=' + Date.now() }, 1000)</script>`,
+		"/": copytest.Head + `<img id=cam><script>setInterval(() => { $('cam').src = pic(1) + '?t=' + Date.now() ` +
+			`}, 1000)</script>`,
 	})
 	result := copytest.Of(t, server.URL, mirror.Options{Verify: "none"})
 	if copytest.WantListed(t, "notes", result.Notes); server.Count("GET /"+copytest.Picture(1)) > 100 {

@@ -92,15 +92,20 @@ func isSnap(path string) bool {
 	return bytes.Contains(script, []byte("/snap/bin/"))
 }
 
-// canRead returns why a browser cannot open an address, or nil. A snap sees only what is in the home folder and not hidden.
+// canRead returns why a browser cannot open an address, or nil. A snap sees only what is in the home folder and not
+// hidden.
 func canRead(path, address string) error {
 	file, isFile := strings.CutPrefix(weburl.Unescape(address), "file://")
 	inside, isAtHome := strings.CutPrefix(file, os.Getenv("HOME")+"/")
 	if !isFile || isAtHome && !strings.HasPrefix(inside, ".") || !isSnap(path) {
 		return nil
 	}
-	return fmt.Errorf("%w: %s is a snap, which cannot read that folder; keep the copy in your home folder, or install %s",
-		crawl.ErrNoBrowser, path, ubuntuChrome)
+	return fmt.Errorf(
+		"%w: %s is a snap, which cannot read that folder; keep the copy in your home folder, or install %s",
+		crawl.ErrNoBrowser,
+		path,
+		ubuntuChrome,
+	)
 }
 
 // Ubuntu's own Chromium is a snap, and it has no headless shell.
@@ -111,9 +116,14 @@ var distribution = regexp.MustCompile(`(?m)^ID(?:_LIKE)?="?([^"\n]*)`)
 // howToInstall takes the text of /etc/os-release.
 func howToInstall(system, release string) string {
 	ways := map[string]string{
-		"darwin": "`brew install --cask google-chrome`", "windows": "`winget install Google.Chrome`", "ubuntu": ubuntuChrome,
-		"debian": "`sudo apt-get install chromium chromium-headless-shell`", "fedora": "`sudo dnf install chromium`",
-		"arch": "`sudo pacman -S chromium`", "alpine": "`apk add chromium`", "suse": "`sudo zypper install chromium`",
+		"darwin":  "`brew install --cask google-chrome`",
+		"windows": "`winget install Google.Chrome`",
+		"ubuntu":  ubuntuChrome,
+		"debian":  "`sudo apt-get install chromium chromium-headless-shell`",
+		"fedora":  "`sudo dnf install chromium`",
+		"arch":    "`sudo pacman -S chromium`",
+		"alpine":  "`apk add chromium`",
+		"suse":    "`sudo zypper install chromium`",
 	}
 	names := []string{system}
 	for _, match := range distribution.FindAllStringSubmatch(release, -1) {

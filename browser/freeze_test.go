@@ -31,8 +31,10 @@ func TestFrozenPageIsAsChromeShowedIt(t *testing.T) {
 		},
 		{
 			Name: "shadow root",
-			HTML: `<div id=host></div><script>$('host').attachShadow({ mode: 'open' }).innerHTML = '<img src=' + pic(2) + '>'</script>`,
-			Get:  `host.shadowRoot.querySelector('img').naturalWidth`, Want: "2",
+			HTML: `<div id=host></div><script>$('host').attachShadow({ mode: 'open' }).innerHTML = '<img src=' + ` +
+				`pic(2) + '>'</script>`,
+			Get:  `host.shadowRoot.querySelector('img').naturalWidth`,
+			Want: "2",
 		},
 		{
 			Name: "adopted rule",
@@ -48,8 +50,10 @@ func TestFrozenPageIsAsChromeShowedIt(t *testing.T) {
 		},
 		{
 			Name: "canvas",
-			HTML: `<canvas id=drawing width=9 height=9></canvas><script>$('drawing').getContext('2d').fillRect(0, 0, 5, 5)</script>`,
-			Get:  `drawing.outerHTML.includes('data:image/')`, Want: "true",
+			HTML: `<canvas id=drawing width=9 height=9></canvas><script>$('drawing').getContext('2d').fillRect(0, ` +
+				`0, 5, 5)</script>`,
+			Get:  `drawing.outerHTML.includes('data:image/')`,
+			Want: "true",
 		},
 		{
 			Name: "frame",

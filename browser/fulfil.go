@@ -37,7 +37,12 @@ type bodyPart struct {
 }
 
 // partOf serves a Range header from the whole body, which is all that is ever fetched.
-func partOf(ctx context.Context, fetcher crawl.Fetcher, response *crawl.Response, wanted string) (part bodyPart, err error) {
+func partOf(
+	ctx context.Context,
+	fetcher crawl.Fetcher,
+	response *crawl.Response,
+	wanted string,
+) (part bodyPart, err error) {
 	part = bodyPart{status: response.Status, body: response.ErrorBody}
 	bounds, size := byteRange.FindStringSubmatch(wanted), response.Size
 	switch {
@@ -57,7 +62,10 @@ func partOf(ctx context.Context, fetcher crawl.Fetcher, response *crawl.Response
 		first, last = max(0, size-last), size
 	}
 	if last = min(last, size-1, first+crawl.MaxBrowserBody-1); first > last {
-		return bodyPart{status: http.StatusRequestedRangeNotSatisfiable, contentRange: fmt.Sprintf("bytes */%d", size)}, nil
+		return bodyPart{
+			status:       http.StatusRequestedRangeNotSatisfiable,
+			contentRange: fmt.Sprintf("bytes */%d", size),
+		}, nil
 	}
 	body, err := fetcher.Open(ctx, response.Digest)
 	if err != nil {
@@ -69,7 +77,11 @@ func partOf(ctx context.Context, fetcher crawl.Fetcher, response *crawl.Response
 	} else {
 		_, err = io.CopyN(io.Discard, body, first)
 	}
-	part = bodyPart{http.StatusPartialContent, fmt.Sprintf("bytes %d-%d/%d", first, last, size), make([]byte, last-first+1)}
+	part = bodyPart{
+		http.StatusPartialContent,
+		fmt.Sprintf("bytes %d-%d/%d", first, last, size),
+		make([]byte, last-first+1),
+	}
 	if err == nil {
 		_, err = io.ReadFull(body, part.body)
 	}

@@ -60,7 +60,10 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	switch {
 	case inMain && isNavigation && !l.committed && (!l.started || e.RedirectedRequestID != ""):
 		l.started, req.Role = true, crawl.Start
-	case !l.started, l.action.isProbe, e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
+	case !l.started,
+		l.action.isProbe,
+		e.ResourceType == network.ResourceTypePing,
+		e.ResourceType == network.ResourceTypeCSPViolationReport:
 		t.refuse(e, network.ErrorReasonAborted)
 		return
 	case inMain && isNavigation: // the agent missed it
@@ -69,7 +72,8 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 		}
 		t.answerNothing(e)
 		return
-	case e.ResourceType == network.ResourceTypeOther && weburl.Split(req.URL).Path == "/favicon.ico": // Chrome's wish, and not the page's
+	// Chrome's wish, and not the page's
+	case e.ResourceType == network.ResourceTypeOther && weburl.Split(req.URL).Path == "/favicon.ico":
 		t.answerNothing(e)
 		return
 	case req.Method == http.MethodOptions && req.Header.Get("Access-Control-Request-Method") != "":
@@ -155,7 +159,8 @@ func requestOf(e *fetch.EventRequestPaused) crawl.Request {
 	switch {
 	case e.ResourceType == network.ResourceTypeXHR || e.ResourceType == network.ResourceTypeFetch:
 		req.Role = crawl.Data
-	case e.ResourceType == network.ResourceTypeScript && req.Header.Get("Origin") != "": // modules are always fetched with CORS
+	// modules are always fetched with CORS
+	case e.ResourceType == network.ResourceTypeScript && req.Header.Get("Origin") != "":
 		req.Role |= crawl.Module
 	}
 	return req
@@ -167,10 +172,15 @@ func (t *tab) refuse(e *fetch.EventRequestPaused, reason network.ErrorReason) {
 
 // answerNothing answers 204 No Content, which cancels a navigation.
 func (t *tab) answerNothing(e *fetch.EventRequestPaused) {
-	send(t.root, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent})
+	send(
+		t.root,
+		fetch.FulfillRequest,
+		fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent},
+	)
 }
 
-// allowPreflight agrees to a CORS preflight. The request that follows is judged on its own, and its answer still has to allow the page.
+// allowPreflight agrees to a CORS preflight. The request that follows is judged on its own, and its answer still has to
+// allow the page.
 func (t *tab) allowPreflight(e *fetch.EventRequestPaused, req crawl.Request) {
 	headers := []*fetch.HeaderEntry{
 		{Name: "Access-Control-Allow-Origin", Value: req.Header.Get("Origin")},
@@ -201,7 +211,8 @@ func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req cra
 		l.tab.refuse(e, network.ErrorReasonFailed)
 		return
 	}
-	if e.ResourceType == network.ResourceTypeDocument && response.Type == "application/pdf" { // Chrome's viewer never finishes loading
+	// Chrome's viewer never finishes loading
+	if e.ResourceType == network.ResourceTypeDocument && response.Type == "application/pdf" {
 		l.tab.answerNothing(e)
 		return
 	}

@@ -91,7 +91,9 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.tab, l.lasting, l.started = t, ctx, !strings.HasPrefix(l.address, "http")
 	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
 	l.workers, l.answers, l.steady = map[string]bool{}, map[string]bool{}, map[string]string{}
-	l.blocking, l.ledTo, l.readings.atLoad = map[string]bool{}, map[string]bool{inOrder(l.address): true}, map[string][]match.Fields{}
+	l.blocking, l.ledTo, l.readings.atLoad = map[string]bool{}, map[string]bool{
+		inOrder(l.address): true,
+	}, map[string][]match.Fields{}
 	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*crawl.Response{}, map[string]bool{}
 	l.typedNames, l.facts = map[string]bool{}, map[crawl.Fact]bool{}
 	l.deaf = map[target.SessionID]bool{}
@@ -160,11 +162,13 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	on(message, requestWillBeSent, func(e *requestEvent) {
-		if e.Type == network.ResourceTypeMedia || e.Type == network.ResourceTypePing || strings.HasPrefix(e.Request.URL, "data:") {
+		if e.Type == network.ResourceTypeMedia || e.Type == network.ResourceTypePing ||
+			strings.HasPrefix(e.Request.URL, "data:") {
 			return
 		}
 		l.traffic.expect(e.RequestID, e.Request.URL)
-		if inWorker && e.Type != network.ResourceTypeXHR && e.Type != network.ResourceTypeFetch { // a blob's worker sends no Referer
+		// a blob's worker sends no Referer
+		if inWorker && e.Type != network.ResourceTypeXHR && e.Type != network.ResourceTypeFetch {
 			l.workers[e.Request.URL] = true
 		}
 		// What the tab still holds from an earlier page is not asked for again, but this page needs it too.
@@ -175,7 +179,9 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 			held := l.tab.memory.cachedAt(key)
 			l.addLink(crawl.Link{URL: e.Request.URL, Role: crawl.Resource, Key: key, Digest: held.digest})
 			if held.module != 0 {
-				l.addLink(crawl.Link{URL: e.Request.URL, Role: crawl.Resource | held.module, Key: key, Digest: held.digest})
+				l.addLink(
+					crawl.Link{URL: e.Request.URL, Role: crawl.Resource | held.module, Key: key, Digest: held.digest},
+				)
 			}
 		}
 	})
@@ -241,7 +247,10 @@ func (l *load) addLink(link crawl.Link) {
 	l.linkAt[id] = len(l.links)
 	l.links = append(l.links, link)
 	// A poll with a token of its own making is known only by its answer, which is always the same.
-	if answer := weburl.ParseRequestKey(id.key).Place() + " " + link.Digest; !link.Role.Has(crawl.Data) || !l.answers[answer] {
+	if answer := weburl.ParseRequestKey(
+		id.key,
+	).Place() + " " + link.Digest; !link.Role.Has(crawl.Data) ||
+		!l.answers[answer] {
 		l.answers[answer] = true
 		l.traffic.learn(steady)
 	}
@@ -259,7 +268,8 @@ func (l *load) mayBeCopied(link crawl.Link) bool {
 		return true
 	}
 	isElsewhere := weburl.Split(link.URL).Domain() != weburl.Split(l.address).Domain()
-	return !isElsewhere && link.Act == "" && acts.OfLink(acts.Link{URL: link.URL, Label: link.Label, From: l.address}) == ""
+	return !isElsewhere && link.Act == "" &&
+		acts.OfLink(acts.Link{URL: link.URL, Label: link.Label, From: l.address}) == ""
 }
 
 // discount takes back that a link was new, since there is nothing there: a "Next" past the last slide has found no
@@ -283,7 +293,8 @@ func (l *load) news() int {
 	return l.newsCount
 }
 
-// steadyOf returns what a GET of an address has in common with others that differ only in a reading of the clock or a random number.
+// steadyOf returns what a GET of an address has in common with others that differ only in a reading of the clock or a
+// random number.
 func steadyOf(address string) string {
 	return match.Steady(weburl.NewRequestKey("", address, nil), nil, time.Now())
 }

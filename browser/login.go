@@ -35,7 +35,8 @@ func Login(ctx context.Context, path, address string, done <-chan struct{}) (coo
 
 // CheckDisplay returns [ErrNoDisplay] if no window could be shown.
 func CheckDisplay() error {
-	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" &&
+		os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return ErrNoDisplay
 	}
 	return nil
@@ -72,7 +73,12 @@ func startVisible(path string, flags ...string) (v visible, err error) {
 
 // show opens a window, and returns the cookies once the last window or done is closed.
 func (v visible) show(ctx context.Context, address string, done <-chan struct{}) ([]*http.Cookie, error) {
-	if _, err := cdp.Call(ctx, v.root, target.CreateTarget, target.CreateTargetParams{URL: address, NewWindow: new(true)}); err != nil {
+	if _, err := cdp.Call(
+		ctx,
+		v.root,
+		target.CreateTarget,
+		target.CreateTargetParams{URL: address, NewWindow: new(true)},
+	); err != nil {
 		return nil, fmt.Errorf("opening a window of %s, which needs a display: %w %s", v.path, err, v.process.output)
 	}
 	var cookies []*http.Cookie
@@ -102,7 +108,8 @@ func (v visible) show(ctx context.Context, address string, done <-chan struct{})
 
 func (v visible) hasWindow(ctx context.Context) bool {
 	open, err := cdp.Call(ctx, v.root, target.GetTargets, target.GetTargetsParams{})
-	return err == nil && slices.ContainsFunc(open.TargetInfos, func(info *target.Info) bool { return info.Type == "page" })
+	return err == nil &&
+		slices.ContainsFunc(open.TargetInfos, func(info *target.Info) bool { return info.Type == "page" })
 }
 
 func (v visible) cookies(ctx context.Context) ([]*http.Cookie, error) {

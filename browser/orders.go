@@ -57,7 +57,8 @@ func (w *searchedWindow) addEarlierDestinations() bool {
 	hasMore := len(w.resolved) > 0
 	for _, edge := range w.doc.Graph.Edges {
 		_, isKnown := w.resolved[edge.Control.Locator]
-		if !isKnown && edge.To != "" && edge.After == 0 && edge.Control.Gesture == crawl.GestureClick && !edge.Withheld {
+		if !isKnown && edge.To != "" && edge.After == 0 && edge.Control.Gesture == crawl.GestureClick &&
+			!edge.Withheld {
 			isPopup := slices.Contains(edge.Requests, edge.To) || strings.Contains(edge.To, crawl.WrittenMark)
 			w.resolved[edge.Control.Locator] = destination{URL: edge.To, Popup: isPopup, Route: edge.Route}
 		}

@@ -79,7 +79,10 @@ func (l *load) finalLinks() []crawl.Link {
 // needs returns the links that a frame or popup is stored with. Which document made a request is not
 // known, so it gets every request but those for documents, which would have a frame contain its neighbours.
 func needs(links []crawl.Link, own string) []crawl.Link {
-	return slices.DeleteFunc(slices.Clone(links), func(link crawl.Link) bool { return link.Role.IsPage() || link.URL == own })
+	return slices.DeleteFunc(
+		slices.Clone(links),
+		func(link crawl.Link) bool { return link.Role.IsPage() || link.URL == own },
+	)
 }
 
 // sight is what the agent sees in one frame.
@@ -182,14 +185,19 @@ func (x *explorer) scrollFirst(w *window) (graph crawl.Graph, err error) {
 }
 
 // takePages returns the first frame's page, and adds the others to x.others.
-func (x *explorer) takePages(frames []*frame, sights []sight, resolved map[string]destination) (top *crawl.Page, err error) {
+func (x *explorer) takePages(
+	frames []*frame,
+	sights []sight,
+	resolved map[string]destination,
+) (top *crawl.Page, err error) {
 	for i, f := range frames {
 		var dom string
 		if err := x.tab.ask(x.ctx, f, &dom, "frozenText", resolved); err != nil && !isLocal(err) {
 			return nil, err
 		}
 		address, _ := weburl.Parse(sights[i].Address)
-		if weburl.Split(address).Origin() != f.origin { // the page could lie about its address, but not about its origin
+		// the page could lie about its address, but not about its origin
+		if weburl.Split(address).Origin() != f.origin {
 			address = ""
 		}
 		page := &crawl.Page{
@@ -209,7 +217,8 @@ func (x *explorer) takePages(frames []*frame, sights []sight, resolved map[strin
 	return top, nil
 }
 
-// DOMOf renders a stored page without exploring it. It is for one that the crawl did not render, since it is like others.
+// DOMOf renders a stored page without exploring it. It is for one that the crawl did not render, since it is like
+// others.
 func (b *Browser) DOMOf(ctx context.Context, page *crawl.Response, store crawl.Fetcher) ([]byte, error) {
 	source, err := crawl.ReadBody(ctx, store, page.Digest)
 	if err != nil {

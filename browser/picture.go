@@ -106,7 +106,10 @@ func (w *Window) Blocks() (blocks []photo.Block, err error) {
 // blocksIn returns the blocks with their places in a picture of an area.
 func (w *Window) blocksIn(area image.Rectangle, scale float64, isCropped bool) ([]photo.Block, error) {
 	blocks, err := w.Blocks()
-	blocks = slices.DeleteFunc(blocks, func(b photo.Block) bool { return !b.Bounds().Overlaps(area) && (isCropped || !b.OutOfView) })
+	blocks = slices.DeleteFunc(
+		blocks,
+		func(b photo.Block) bool { return !b.Bounds().Overlaps(area) && (isCropped || !b.OutOfView) },
+	)
 	for i, b := range blocks {
 		for side, length := range []int{b.Box[0] - area.Min.X, b.Box[1] - area.Min.Y, b.Box[2], b.Box[3]} {
 			blocks[i].Box[side] = int(float64(length) * scale)
@@ -122,7 +125,11 @@ func (w *Window) expose(area image.Rectangle, scale float64, isInWindow bool) ([
 	for y := area.Min.Y; y < area.Max.Y; y += strip {
 		clip := &page.Viewport{X: float64(area.Min.X), Y: float64(y),
 			Width: float64(area.Dx()), Height: float64(min(strip, area.Max.Y-y)), Scale: 1}
-		shot, err := command(w, page.CaptureScreenshot, page.CaptureScreenshotParams{CaptureBeyondViewport: new(!isInWindow), Clip: clip})
+		shot, err := command(
+			w,
+			page.CaptureScreenshot,
+			page.CaptureScreenshotParams{CaptureBeyondViewport: new(!isInWindow), Clip: clip},
+		)
 		if err != nil || area.Dy() <= strip {
 			return shot.Data, err
 		}
@@ -133,7 +140,13 @@ func (w *Window) expose(area image.Rectangle, scale float64, isInWindow bool) ([
 		if whole == nil {
 			whole = image.NewRGBA(image.Rect(0, 0, part.Bounds().Dx(), int(float64(area.Dy())*scale)))
 		}
-		draw.Draw(whole, part.Bounds().Add(image.Pt(0, int(float64(y-area.Min.Y)*scale))), part, image.Point{}, draw.Src)
+		draw.Draw(
+			whole,
+			part.Bounds().Add(image.Pt(0, int(float64(y-area.Min.Y)*scale))),
+			part,
+			image.Point{},
+			draw.Src,
+		)
 	}
 	var encoded bytes.Buffer
 	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, whole)

@@ -18,22 +18,45 @@ import (
 const profilePrefix = "sitekeep-chrome-"
 
 var commonFlags = []string{
-	"--remote-debugging-pipe", "--no-first-run", "--no-default-browser-check", "--disable-background-networking",
-	"--disable-component-update", "--disable-sync", "--disable-default-apps", "--disable-breakpad", "--disable-crash-reporter",
-	"--password-store=basic", "--use-mock-keychain",
+	"--remote-debugging-pipe",
+	"--no-first-run",
+	"--no-default-browser-check",
+	"--disable-background-networking",
+	"--disable-component-update",
+	"--disable-sync",
+	"--disable-default-apps",
+	"--disable-breakpad",
+	"--disable-crash-reporter",
+	"--password-store=basic",
+	"--use-mock-keychain",
 	// On Windows, Chrome as an administrator and Edge would each start again as a new process, which lacks our pipe.
-	"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch",
-	// Chrome takes only the last of these, so headlessFlags repeats it. On macOS a browser that is killed would leave a clone of itself.
+	"--do-not-de-elevate",
+	"--edge-skip-compat-layer-relaunch",
+	// Chrome takes only the last of these, so headlessFlags repeats it. On macOS a browser that is killed would leave a
+	// clone of itself.
 	"--disable-features=MacAppCodeSignClone",
 }
 
 var headlessFlags = []string{
-	"--headless", "--disable-gpu", "--disable-extensions", "--disable-dev-shm-usage", "--mute-audio", "--hide-scrollbars",
-	"--disable-popup-blocking", "--disable-hang-monitor", "--disable-ipc-flooding-protection", "--allow-running-insecure-content",
-	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
-	"--force-color-profile=srgb", "--js-flags=--max-old-space-size=1024",
+	"--headless",
+	"--disable-gpu",
+	"--disable-extensions",
+	"--disable-dev-shm-usage",
+	"--mute-audio",
+	"--hide-scrollbars",
+	"--disable-popup-blocking",
+	"--disable-hang-monitor",
+	"--disable-ipc-flooding-protection",
+	"--allow-running-insecure-content",
+	"--disable-background-timer-throttling",
+	"--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding",
+	"--force-color-profile=srgb",
+	"--js-flags=--max-old-space-size=1024",
 	// Every request is answered by us. These stop the few kinds that interception does not see.
-	"--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+	"--host-resolver-rules=MAP * ~NOTFOUND",
+	"--no-proxy-server",
+	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 	"--webrtc-ip-handling-policy=disable_non_proxied_udp",
 	// Without RenderDocument a tab keeps its frame from page to page, which saves a third of the time.
 	"--disable-features=MacAppCodeSignClone,RenderDocument,BackForwardCache,Translate,MediaRouter,OptimizationHints," +
@@ -43,12 +66,14 @@ var headlessFlags = []string{
 		// and a streamed script is compiled anew on each page.
 		"ScriptStreaming,ThreadedPreloadScanner,ThreadedBodyLoader,BackgroundResourceFetch",
 	// Chrome is giving up XSLT, and says so in a banner on each page that uses it.
-	"--enable-blink-features=XSLT", "--disable-blink-features=GenerateXSLTWarningBanner",
+	"--enable-blink-features=XSLT",
+	"--disable-blink-features=GenerateXSLTWarningBanner",
 	// The network service has no network to guard.
 	"--enable-features=NetworkServiceInProcess2",
 }
 
-// desktopFlags give pages a mouse, which a browser without a window lacks, so that their scripts do not take it for a phone.
+// desktopFlags give pages a mouse, which a browser without a window lacks, so that their scripts do not take it for a
+// phone.
 var desktopFlags = []string{
 	"--blink-settings=" + mouseSettings, "--autoplay-policy=no-user-gesture-required",
 }
@@ -64,7 +89,8 @@ func IsSandboxed() bool {
 	return !isWaived && os.Geteuid() != 0
 }
 
-// maxTemporaryPath leaves room for the socket that Chrome makes in its temporary folder, whose whole path may have 104 bytes.
+// maxTemporaryPath leaves room for the socket that Chrome makes in its temporary folder, whose whole path may have 104
+// bytes.
 const maxTemporaryPath = 56
 
 // A process is a running browser with a profile of its own.
@@ -136,7 +162,8 @@ func (p *process) stop() {
 func removeStaleProfiles() {
 	owners, _ := filepath.Glob(filepath.Join(os.TempDir(), profilePrefix+"*", "owner"))
 	for _, owner := range owners {
-		if info, err := os.Stat(owner); err != nil || time.Since(info.ModTime()) < time.Second { // its owner is about to lock it
+		// its owner is about to lock it
+		if info, err := os.Stat(owner); err != nil || time.Since(info.ModTime()) < time.Second {
 			continue
 		}
 		lock := flock.New(owner)

@@ -19,8 +19,10 @@ var (
 	graphQLWrite = regexp.MustCompile(`\b(mutation|subscription)\b`)
 	batchMember  = regexp.MustCompile(`^:\d+\.`)
 	secretField  = regexp.MustCompile(`(?i)passw|pwd`)
-	placeInList  = regexp.MustCompile(`(?i)page|offset|start|skip|from|first|limit|length|size|rows|draw|order|sort|[:.?]p$`)
-	number       = regexp.MustCompile(`^-?\d+$`)
+	placeInList  = regexp.MustCompile(
+		`(?i)page|offset|start|skip|from|first|limit|length|size|rows|draw|order|sort|[:.?]p$`,
+	)
+	number = regexp.MustCompile(`^-?\d+$`)
 )
 
 // maxRecalled bounds the answers that a page's cursors are looked for in, in bytes.
@@ -38,7 +40,8 @@ func fieldsOf(req crawl.Request) match.Fields {
 
 func placeOf(address string) string { return weburl.NewRequestKey("", address, nil).Place() }
 
-// maySend reports whether a request that one of our actions caused is known only to read, or the user has allowed it. It needs the lock.
+// maySend reports whether a request that one of our actions caused is known only to read, or the user has allowed it.
+// It needs the lock.
 func (l *load) maySend(req crawl.Request) bool {
 	switch allowed := l.tab.options.AllowPost; {
 	case req.Method == "" || req.Method == http.MethodHead:
@@ -74,7 +77,10 @@ func readsByGraphQL(fields match.Fields) (reads, isGraphQL bool) {
 	}
 	// A batch may also hold an operation that is only named, which could be anything.
 	for name := range fields {
-		if member := batchMember.FindString(name); reads && member != "" && !graphQLQuery.MatchString(fields[member+"query"]) {
+		if member := batchMember.FindString(
+			name,
+		); reads && member != "" &&
+			!graphQLQuery.MatchString(fields[member+"query"]) {
 			return false, true
 		}
 	}
@@ -88,7 +94,8 @@ func (r *readings) pages(first, next match.Fields, isScrolling bool) bool {
 	for name, value := range next {
 		before, had := first[name]
 		wasEmpty := before == "" || before == "null"
-		isCursor := len(value) > 1 && bytes.Contains(r.answers, []byte(`"`+weburl.Unescape(value)+`"`)) && (wasEmpty || len(value) > 7)
+		isCursor := len(value) > 1 && bytes.Contains(r.answers, []byte(`"`+weburl.Unescape(value)+`"`)) &&
+			(wasEmpty || len(value) > 7)
 		isCount := had && number.MatchString(value) && (number.MatchString(before) || wasEmpty) &&
 			(isScrolling || placeInList.MatchString(name))
 		if value != before && !isCursor && !isCount {

@@ -17,7 +17,8 @@ func TestOnlyWhatReadsIsSent(t *testing.T) {
 	l.tab.options.AllowPost = glob.Addresses{"/named/*"}
 	l.readings.atLoad = map[string][]match.Fields{}
 	for path, body := range map[string]string{
-		"/list": `{"op":"list","page":1,"after":null}`, "/form": "start=0&comment=", "/login": "try=1&password=x", "/upload": upload,
+		"/list": `{"op":"list","page":1,"after":null}`, "/form": "start=0&comment=", "/login": "try=1&password=x",
+		"/upload": upload,
 	} {
 		req := crawl.Request{Method: http.MethodPost, URL: site + path, Body: []byte(body)}
 		l.readings.atLoad[req.URL] = []match.Fields{fieldsOf(req)}
@@ -30,7 +31,8 @@ func TestOnlyWhatReadsIsSent(t *testing.T) {
 		{"a query", "", "/graphql", `{"query":"# why\nquery Q { a }","variables":{"id":"x"}}`, true},
 		{"a query without its keyword", "", "/graphql", `{"query":"{ a }"}`, true},
 		{"a mutation", "", "/graphql", `{"query":"mutation { a }"}`, false},
-		{"a mutation after a query", "", "/graphql", `{"query":"query Q { a } mutation M { b }","operationName":"M"}`, false},
+		{"a mutation after a query", "", "/graphql", `{"query":"query Q { a } mutation M { b ` +
+			`}","operationName":"M"}`, false},
 		{"a mutation in a batch", "", "/graphql", `[{"query":"{ a }"},{"query":"mutation { b }"}]`, false},
 		{"a stored operation in a batch", "", "/graphql", `[{"query":"{ a }"},{"id":"5f3a"}]`, false},
 		{"a query with a password", "", "/graphql", `{"query":"{ a }","variables":{"password":"x"}}`, false},

@@ -18,7 +18,8 @@ const (
 // leave ends the work on a window's documents, and takes over what their agents kept.
 func (l *load) leave(w *window, isReload bool, variant int) error {
 	frames := l.tab.framesOf(w)
-	for _, f := range slices.Backward(frames) { // the top one last, since a frame would clear what it leaves for the next load
+	// the top one last, since a frame would clear what it leaves for the next load
+	for _, f := range slices.Backward(frames) {
 		var kept struct {
 			Address                       string
 			Cookies, OwnCookies, Blocking []string

@@ -11,7 +11,8 @@ import (
 	"github.com/chromedp/cdproto/systeminfo"
 )
 
-// maxResident bounds all the memory of a renderer. Chrome's own limit is only on the script heap, and not on buffers or canvases.
+// maxResident bounds all the memory of a renderer. Chrome's own limit is only on the script heap, and not on buffers or
+// canvases.
 const maxResident = 2 << 30
 
 var errOutOfMemory = errors.New("the page took more than 2 GiB of memory")
@@ -34,7 +35,10 @@ func (t *tab) largestRenderer(ctx context.Context) (bytes int64) {
 	info, _ := cdp.Call(ctx, t.root, systeminfo.GetProcessInfo, cdp.Empty{})
 	for _, process := range info.ProcessInfo {
 		var total, resident int64
-		if text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", process.ID)); err == nil && process.Type == "renderer" {
+		if text, err := os.ReadFile(
+			fmt.Sprintf("/proc/%d/statm", process.ID),
+		); err == nil &&
+			process.Type == "renderer" {
 			_, _ = fmt.Sscan(string(text), &total, &resident)
 		}
 		bytes = max(bytes, resident*int64(os.Getpagesize()))

@@ -23,7 +23,8 @@ func TestPagesCannotReadLocalFiles(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": fmt.Sprintf(`<a href=%q>1</a> <iframe src=%[1]q></iframe> <img src=%[1]q> <iframe src=away></iframe>
 			<script>open(%[1]q);
-			for (const a of [%[1]q, "away"]) fetch(a).then(r => r.text()).then(text => document.body.append(text))</script>`, address),
+			for (const a of [%[1]q, "away"]) fetch(a).then(r => r.text()).then(text => `+
+			`document.body.append(text))</script>`, address),
 		"/away": sitetest.Status(http.StatusFound, "Location", address),
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: mirror.Browser{Explore: new(false)}})
@@ -39,9 +40,11 @@ func TestUnrulyPagesCostOnlyThemselves(t *testing.T) {
 		timeout time.Duration
 		named   string
 	}{
-		"hung":          {`for (;;);`, 3 * time.Second, "unrendered: 1 "},
-		"memory-hungry": {`for (const all = [];;) all.push(new Array(4e6).fill(0.5))`, 5 * time.Second, "unrendered: 1 "},
-		"dialog storm":  {`for (let i = 0; i < 1000; i++) { alert(i); confirm(i); prompt(i) } onbeforeunload = () => "stay"`, 0, ""},
+		"hung": {`for (;;);`, 3 * time.Second, "unrendered: 1 "},
+		"memory-hungry": {`for (const all = [];;) all.push(new ` +
+			`Array(4e6).fill(0.5))`, 5 * time.Second, "unrendered: 1 "},
+		"dialog storm": {`for (let i = 0; i < 1000; i++) { alert(i); confirm(i); ` +
+			`prompt(i) } onbeforeunload = () => "stay"`, 0, ""},
 		// It is named for its popups or, if they are slow, as hung.
 		"popup storm": {`for (let i = 0; i < 300; i++) open("/pics/1.png")`, 5 * time.Second, "http"},
 	} {
@@ -52,8 +55,20 @@ func TestUnrulyPagesCostOnlyThemselves(t *testing.T) {
 			})
 			settings := mirror.Browser{PageTimeout: c.timeout, Explore: new(false)}
 			r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", Browser: settings})
-			said := fmt.Sprint("unrendered: ", r.Of(report.Unrendered).Count, " ", r.Of(report.Unrendered).Items, r.Notes.Items)
-			if copytest.WantText(t, "the report", said, c.named); c.named == "" && r.Of(report.Unrendered).Count+r.Notes.Count > 0 {
+			said := fmt.Sprint(
+				"unrendered: ",
+				r.Of(report.Unrendered).Count,
+				" ",
+				r.Of(report.Unrendered).Items,
+				r.Notes.Items,
+			)
+			if copytest.WantText(
+				t,
+				"the report",
+				said,
+				c.named,
+			); c.named == "" &&
+				r.Of(report.Unrendered).Count+r.Notes.Count > 0 {
 				t.Errorf("it should cost nothing, and the report says %s", said)
 			}
 			if r.Of(report.Unrendered).Count == 0 {
@@ -69,7 +84,12 @@ func TestUnrulyPagesCostOnlyThemselves(t *testing.T) {
 }
 
 func TestAFrameWithoutScriptsHoldsNothingUp(t *testing.T) {
-	site := sitetest.Serve(t,
-		sitetest.Files{"/": copytest.Head + `<iframe sandbox src=/inner></iframe><script>load(3)</script>`, "/inner": "Inner"})
+	site := sitetest.Serve(
+		t,
+		sitetest.Files{
+			"/":      copytest.Head + `<iframe sandbox src=/inner></iframe><script>load(3)</script>`,
+			"/inner": "Inner",
+		},
+	)
 	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{}), report.Complete)
 }

@@ -53,6 +53,9 @@ func (l *load) completeSeries() (links []crawl.Link) {
 }
 
 func (l *load) hasTile(address string) bool {
-	response, err := l.fetcher.Fetch(l.ctx, crawl.Request{URL: address, Role: crawl.Guess | crawl.Listed, From: l.address})
+	response, err := l.fetcher.Fetch(
+		l.ctx,
+		crawl.Request{URL: address, Role: crawl.Guess | crawl.Listed, From: l.address},
+	)
 	return err == nil && response.Good() != nil && !mediatype.IsPage(response.Good().Type)
 }

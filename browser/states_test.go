@@ -40,7 +40,12 @@ func (d *diary) want(t *testing.T, bodies ...string) {
 	t.Helper()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if got := slices.Compact(slices.Sorted(slices.Values(d.bodies))); !slices.Equal(got, slices.Sorted(slices.Values(bodies))) {
+	if got := slices.Compact(
+		slices.Sorted(slices.Values(d.bodies)),
+	); !slices.Equal(
+		got,
+		slices.Sorted(slices.Values(bodies)),
+	) {
 		t.Errorf("the server got %q, want %q", got, bodies)
 	}
 }
@@ -53,23 +58,42 @@ func TestReadingByPOST(t *testing.T) {
 	}
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<p id=out></p><script>
-			const post = (to, body) => text(to, { method: 'POST', body }).then((answer) => { $('out').textContent = answer }, () => {});
+			const post = (to, body) => text(to, { method: 'POST', body }).then((answer) => { $('out').textContent ` +
+			`= answer }, () => {});
 			post('/api', 'page=1')</script>
 			<button id=two onclick="post('/api', 'page=2')">2</button>
 			<button onclick="post('/api', 'page=2&drop=yes')">Tidy</button>
 			<button onclick="post('/api', JSON.stringify({ query: '{ boats }' }))">Boats</button>
 			<button onclick="post('/api', JSON.stringify({ query: 'mutation { sink }' }))">Sink</button>
 			<button id=sort onclick="post('/named/list', 'sort=name')">Sort</button>` +
-			form(`<input type=password name=key>`) + form(`<textarea name=say>hi</textarea>`) + form(`<input type=file name=f>`),
+			form(
+				`<input type=password name=key>`,
+			) + form(`<textarea name=say>hi</textarea>`) + form(`<input type=file name=f>`),
 		"/api": &got, "/named/list": &got, "/named/form": &got,
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{Verify: "none", AllowPost: []string{"/named/*"}})
 	got.want(t, "page=1", "page=2", `{"query":"{ boats }"}`, "sort=name")
-	copytest.WantText(t, "what needs the server", fmt.Sprint(r.Of(report.LiveOnly).Items), site.URL+"/api", "--allow-post")
+	copytest.WantText(
+		t,
+		"what needs the server",
+		fmt.Sprint(r.Of(report.LiveOnly).Items),
+		site.URL+"/api",
+		"--allow-post",
+	)
 	site.Close()
-	sitetest.NewReader(t).Check(t, sitetest.FromDisk, r.Output, "index.html",
+	sitetest.NewReader(t).Check(
+		t,
+		sitetest.FromDisk,
+		r.Output,
+		"index.html",
 		sitetest.Check{Name: "paging", Do: `$('two').click()`, Get: `$('out').textContent`, Want: "page=2"},
-		sitetest.Check{Name: "what was allowed", Do: `$('sort').click()`, Get: `$('out').textContent`, Want: "sort=name"})
+		sitetest.Check{
+			Name: "what was allowed",
+			Do:   `$('sort').click()`,
+			Get:  `$('out').textContent`,
+			Want: "sort=name",
+		},
+	)
 }
 
 func TestTheSiteBehindAWallIsCopied(t *testing.T) {
@@ -88,7 +112,10 @@ func TestTheSiteBehindAWallIsCopied(t *testing.T) {
 					}
 				}
 			}
-			site := sitetest.Serve(t, sitetest.Files{"/": behind(`Front <a href=inner.html>inner</a>`), "/inner.html": behind("Story")})
+			site := sitetest.Serve(
+				t,
+				sitetest.Files{"/": behind(`Front <a href=inner.html>inner</a>`), "/inner.html": behind("Story")},
+			)
 			tree := sitetest.Tree(t, copytest.Of(t, site.URL, mirror.Options{Verify: "none"}).Output)
 			copytest.WantText(t, "the start page", tree["index.html"], "Front")
 			copytest.WantText(t, "the inner page", tree["inner.html"], "Story")
@@ -138,11 +165,13 @@ func TestFirstMessagesOfStreamsArePlayedBack(t *testing.T) {
 
 func TestChoicesMakePagesAndTypingDoesNot(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": copytest.Head + `<p id=hits></p><input type=search oninput="history.replaceState(0, '', '?search=' + this.value);
+		"/": copytest.Head + `<p id=hits></p><input type=search oninput="history.replaceState(0, '', '?search=' + ` +
+			`this.value);
 			$('hits').innerHTML = '<a href=' + page('found') + '?mark=' + this.value + '>hit</a>'">
 			<form action=year.html><select id=year name=y onchange="this.form.submit()"></select></form>
 			<script>$('year').append(new Option(1), new Option(2))</script>`,
-		"/found.html": "Found", "/year.html": "Year",
+		"/found.html": "Found",
+		"/year.html":  "Year",
 	})
 	var pages []string
 	for name := range sitetest.Tree(t, copytest.Of(t, site.URL, mirror.Options{Verify: "none"}).Output) {

@@ -116,7 +116,11 @@ func (w *Window) press(name string, held int64) error {
 	}
 	key = cmp.Or(key, &kb.Key{Key: name, Text: name})
 	down := input.DispatchKeyEventParams{
-		Type: input.DispatchKeyEventTypeKeyDown, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows, Modifiers: held,
+		Type:                  input.DispatchKeyEventTypeKeyDown,
+		Key:                   key.Key,
+		Code:                  key.Code,
+		WindowsVirtualKeyCode: key.Windows,
+		Modifiers:             held,
 	}
 	up := down
 	if up.Type = input.DispatchKeyEventTypeKeyUp; held&^modifiers["shift"] == 0 {

@@ -131,7 +131,11 @@ func (t *tab) handle(message *cdproto.Message) {
 	defer t.mu.Unlock()
 	from := session{t.root.conn, message.SessionID}
 	on(message, target.AttachedToTarget, func(e *target.EventAttachedToTarget) { t.attach(from, e) })
-	on(message, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) { t.detach(e.SessionID, errDetached) })
+	on(
+		message,
+		target.DetachedFromTarget,
+		func(e *target.EventDetachedFromTarget) { t.detach(e.SessionID, errDetached) },
+	)
 	on(message, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) {
 		if t.detach(from.id, errCrashed); t.load != nil {
 			t.load.abort(errCrashed)
@@ -193,15 +197,23 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 			t.options.World.apply(s)
 		}
 		send(s, page.Enable, page.EnableParams{})
-		agent := page.AddScriptToEvaluateOnNewDocumentParams{Source: t.options.sessionScript + t.agent, RunImmediately: new(true)}
+		agent := page.AddScriptToEvaluateOnNewDocumentParams{
+			Source:         t.options.sessionScript + t.agent,
+			RunImmediately: new(true),
+		}
 		send(s, page.AddScriptToEvaluateOnNewDocument, agent)
 		send(s, runtime.Enable, cdp.Empty{})
 		if t.onDemand {
 			send(s, runtime.AddBinding, runtime.AddBindingParams{Name: drawBinding})
 		}
 	}
-	send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))})
-	send(s, target.SetAutoAttach, autoAttach("iframe", "worker")) // a worker that is not attached would wait for us for ever
+	send(
+		s,
+		network.Enable,
+		network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))},
+	)
+	// a worker that is not attached would wait for us for ever
+	send(s, target.SetAutoAttach, autoAttach("iframe", "worker"))
 	send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
@@ -213,8 +225,9 @@ func (t *tab) detach(id target.SessionID, cause error) {
 	t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.session.id == id })
 }
 
-// hasSiteWorkers reports whether the tab's page is a site's and has workers. Those can outlive it by seconds, and their requests
-// cannot be told from the next page's. A page from disk, for which every request fails, would be blamed for them.
+// hasSiteWorkers reports whether the tab's page is a site's and has workers. Those can outlive it by seconds, and their
+// requests cannot be told from the next page's. A page from disk, for which every request fails, would be blamed for
+// them.
 func (t *tab) hasSiteWorkers() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

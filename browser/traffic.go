@@ -160,7 +160,11 @@ func (l *load) giveUpWaiting() {
 		if time.Until(r.until) > 0 {
 			r.until = time.Time{}
 			l.tab.memory.noteSlow(r.address)
-			slow := crawl.Caveat{Kind: crawl.SlowAnswer, Subject: placeOf(r.address), Detail: longestAnswer(l.tab.options.PageTimeout).String()}
+			slow := crawl.Caveat{
+				Kind:    crawl.SlowAnswer,
+				Subject: placeOf(r.address),
+				Detail:  longestAnswer(l.tab.options.PageTimeout).String(),
+			}
 			l.caveats = appendNew(l.caveats, slow)
 		}
 	}

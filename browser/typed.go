@@ -9,8 +9,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// untyped returns a link to a page without what only our typing put into its query, as in guide.html?highlight=anchor after
-// we typed "a". What we typed is a state of a page and makes no page of its own. It needs the lock.
+// untyped returns a link to a page without what only our typing put into its query, as in guide.html?highlight=anchor
+// after we typed "a". What we typed is a state of a page and makes no page of its own. It needs the lock.
 func (l *load) untyped(link crawl.Link) crawl.Link {
 	p, typed := weburl.Split(link.URL), strings.ToLower(l.action.typed)
 	if p.Query == "" || !link.Role.IsPage() || !l.exploring {

@@ -21,9 +21,11 @@ type Screen struct {
 	Width, Height int
 	Scale         float64
 	Dark          bool
-	// Touch makes it a phone's or a tablet's: it has a coarse pointer that cannot hover, and heeds <meta name=viewport>.
+	// Touch makes it a phone's or a tablet's: it has a coarse pointer that cannot hover, and heeds <meta
+	// name=viewport>.
 	Touch bool
-	// Unseen saves the work of drawing, for a page of which no picture is wanted. The page still gets the frames that it waits for.
+	// Unseen saves the work of drawing, for a page of which no picture is wanted. The page still gets the frames that
+	// it waits for.
 	Unseen bool
 }
 
@@ -48,7 +50,11 @@ func (s Screen) apply(to session) {
 		ScreenWidth: int64(s.Width), ScreenHeight: int64(s.Height), DeviceScaleFactor: s.Scale, Mobile: s.Touch,
 	})
 	if s.Touch {
-		send(to, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true, MaxTouchPoints: 5})
+		send(
+			to,
+			emulation.SetTouchEmulationEnabled,
+			emulation.SetTouchEmulationEnabledParams{Enabled: true, MaxTouchPoints: 5},
+		)
 	}
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
 	send(to, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
@@ -77,7 +83,11 @@ func (t *tab) setPageState(state pageState) {
 	encoded, _ := json.Marshal(state) // flags always can be
 	// Each script runs after those that were added before it.
 	source := fmt.Sprintf("Object.assign(__sitekeepAgent.state, %s)", encoded)
-	send(t.main.session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source})
+	send(
+		t.main.session,
+		page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: source},
+	)
 }
 
 // View is a page to look at without exploring it.
@@ -166,7 +176,8 @@ func (w *Window) Glimpse() ([]byte, error) {
 	return shot.Data, err
 }
 
-// Evaluate runs a script in the page, lets the page settle, and decodes the script's value, as JSON, into result unless that is nil.
+// Evaluate runs a script in the page, lets the page settle, and decodes the script's value, as JSON, into result unless
+// that is nil.
 func (w *Window) Evaluate(script string, result any) error {
 	l := w.load
 	if err := l.tab.evaluate(l.ctx, w.window.top(), result, script); err != nil {

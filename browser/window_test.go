@@ -29,7 +29,13 @@ func (restlessSite) Fetch(_ context.Context, req crawl.Request) (*crawl.Response
 	if req.URL != restlessAddress {
 		return nil, &crawl.Failure{Outcome: crawl.Failed, Reason: "it is not there"}
 	}
-	return &crawl.Response{URL: req.URL, Status: http.StatusOK, Type: "text/html", Digest: "page", Size: int64(len(restlessPage))}, nil
+	return &crawl.Response{
+		URL:    req.URL,
+		Status: http.StatusOK,
+		Type:   "text/html",
+		Digest: "page",
+		Size:   int64(len(restlessPage)),
+	}, nil
 }
 
 func (restlessSite) Open(context.Context, string) (io.ReadCloser, error) {
@@ -52,7 +58,10 @@ func TestAPageFromDiskIsNotBlamedForAnEarlierPagesWorker(t *testing.T) {
 	}
 	for range 3 {
 		show(restlessAddress, func(w *Window) error {
-			return cmp.Or(w.Wait(200*time.Millisecond), w.load.tab.ask(t.Context(), w.window.top(), nil, "run", "worker.postMessage('go')"))
+			return cmp.Or(
+				w.Wait(200*time.Millisecond),
+				w.load.tab.ask(t.Context(), w.window.top(), nil, "run", "worker.postMessage('go')"),
+			)
 		})
 		show("file://"+file, func(w *Window) error {
 			look, err := w.Look()

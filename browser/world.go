@@ -7,7 +7,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 )
 
-// A World is the time and place in which pictures are taken. The zero World is noon on 15 January 2024, in UTC and en-US.
+// A World is the time and place in which pictures are taken. The zero World is noon on 15 January 2024, in UTC and
+// en-US.
 type World struct {
 	// Time is where the clock starts.
 	Time time.Time `json:"time"`
@@ -35,9 +36,16 @@ func stillFlags(w World, touch bool) []string {
 		settings += "," + mouseSettings
 	}
 	return []string{
-		settings, "--lang=" + w.Locale, "--accept-lang=" + w.Locale,
-		"--font-render-hinting=none", "--disable-lcd-text", "--disable-partial-raster",
-		"--disable-skia-runtime-opts", "--disable-checker-imaging", "--disable-threaded-animation", "--disable-smooth-scrolling",
+		settings,
+		"--lang=" + w.Locale,
+		"--accept-lang=" + w.Locale,
+		"--font-render-hinting=none",
+		"--disable-lcd-text",
+		"--disable-partial-raster",
+		"--disable-skia-runtime-opts",
+		"--disable-checker-imaging",
+		"--disable-threaded-animation",
+		"--disable-smooth-scrolling",
 		"--autoplay-policy=user-gesture-required",
 	}
 }

@@ -91,7 +91,11 @@ func (c *Crawler) applyRules(ctx context.Context, t crawl.Task) *crawl.Failure {
 
 // follow fetches a task and its redirects, and returns the last task with its answer.
 // It calls onward with the first redirect's target. A refusal is returned as a failed answer.
-func (c *Crawler) follow(ctx context.Context, t crawl.Task, onward func(crawl.Task)) (crawl.Task, *crawl.Response, error) {
+func (c *Crawler) follow(
+	ctx context.Context,
+	t crawl.Task,
+	onward func(crawl.Task),
+) (crawl.Task, *crawl.Response, error) {
 	met := map[string]int{}
 	for {
 		refusal, err := c.admit(ctx, t)
@@ -107,9 +111,13 @@ func (c *Crawler) follow(ctx context.Context, t crawl.Task, onward func(crawl.Ta
 		}
 		// An address may occur twice: /a can redirect to /login, which sends Set-Cookie and redirects to /a.
 		if met[t.Key]++; met[t.Key] > 2 || len(met) > c.policy.Limits.WithDefaults().MaxNesting {
-			return t, &crawl.Response{URL: t.URL, Failure: &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleTrap, Reason: "its redirects never end"}}, nil
+			return t, &crawl.Response{
+				URL:     t.URL,
+				Failure: &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleTrap, Reason: "its redirects never end"},
+			}, nil
 		}
-		if t.Role.Has(crawl.Linked | crawl.Popup) { // not for a start address, whose redirects have yet to settle the scope
+		// not for a start address, whose redirects have yet to settle the scope
+		if t.Role.Has(crawl.Linked | crawl.Popup) {
 			t.Accepted, _ = c.markOf(t)
 		}
 		t = redirected(t, c.targetOf(t, response.Location))
@@ -127,7 +135,10 @@ func (c *Crawler) answer(ctx context.Context, t crawl.Task) (*crawl.Response, er
 	}
 	entry, err := c.parts.Ledger.Entry(ctx, t.Key)
 	if err == nil && entry.Response == nil {
-		return &crawl.Response{URL: t.URL, Failure: crawl.LeaveOut(crawl.RuleScope, "only a page's script can ask for it")}, nil
+		return &crawl.Response{
+			URL:     t.URL,
+			Failure: crawl.LeaveOut(crawl.RuleScope, "only a page's script can ask for it"),
+		}, nil
 	}
 	if good := entry.Response.Good(); good != nil && t.Recorded {
 		return good, err
@@ -175,7 +186,8 @@ func (c *Crawler) visit(ctx context.Context, t crawl.Task) (Result, error) {
 		return Result{}, err
 	}
 	result.Response = response
-	looped := response.Failure != nil && response.Failure.Rule == crawl.RuleTrap && response.Failure.Outcome == crawl.Dead
+	looped := response.Failure != nil && response.Failure.Rule == crawl.RuleTrap &&
+		response.Failure.Outcome == crawl.Dead
 	switch {
 	case end.Key != t.Key && !looped:
 		next.Nesting++
@@ -184,7 +196,8 @@ func (c *Crawler) visit(ctx context.Context, t crawl.Task) (Result, error) {
 		err = c.checkSwitch(ctx, &result.Visit, end, response)
 	case response.Failure != nil:
 		c.fail(&result.Visit, response.Failure)
-		if response.Status == http.StatusUnauthorized && t.Role.Has(crawl.Data) { // "signed out" is an answer like any other
+		// "signed out" is an answer like any other
+		if response.Status == http.StatusUnauthorized && t.Role.Has(crawl.Data) {
 			result.Visit.Outcome = crawl.Dead
 		}
 		if response.Failure.Outcome == crawl.Failed || response.IsRefusal() {

@@ -13,7 +13,12 @@ import (
 )
 
 // takeOrders explores a page, unless its rendering has the outing for those orders, and adds what that brings to it.
-func (c *Crawler) takeOrders(ctx context.Context, v *crawl.Visit, doc crawl.Document, r *crawl.Rendering) (*crawl.Wall, error) {
+func (c *Crawler) takeOrders(
+	ctx context.Context,
+	v *crawl.Visit,
+	doc crawl.Document,
+	r *crawl.Rendering,
+) (*crawl.Wall, error) {
 	if err := c.readJSON(ctx, r.Graph, &doc.Graph); err != nil {
 		return nil, err
 	}
@@ -94,7 +99,12 @@ func outingOf(g crawl.Graph, orders uint32) *crawl.Outing {
 }
 
 // lessonOf returns what a rendered page tells the site's exploring. found are the tasks that it leads to.
-func (c *Crawler) lessonOf(ctx context.Context, v crawl.Visit, r *crawl.Rendering, found []crawl.Task) (*explore.Lesson, error) {
+func (c *Crawler) lessonOf(
+	ctx context.Context,
+	v crawl.Visit,
+	r *crawl.Rendering,
+	found []crawl.Task,
+) (*explore.Lesson, error) {
 	var graph crawl.Graph
 	if err := c.readJSON(ctx, r.Graph, &graph); err != nil {
 		return nil, err

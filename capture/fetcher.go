@@ -31,7 +31,10 @@ func (c *Crawler) fetch(ctx context.Context, key string, req crawl.Request, isRe
 	if isRecorded && last != nil && !damaged && (good != nil || last.Status != 0) {
 		return cmp.Or(good, last), nil
 	}
-	if _, stale := c.stale.LoadAndDelete(key); c.stands(last, req) && (!stale || last.Location == "") && (!damaged || last != good) {
+	if _, stale := c.stale.LoadAndDelete(
+		key,
+	); c.stands(last, req) && (!stale || last.Location == "") &&
+		(!damaged || last != good) {
 		return last, nil
 	}
 	var response *crawl.Response
@@ -69,7 +72,8 @@ func (c *Crawler) stands(r *crawl.Response, req crawl.Request) bool {
 		return false
 	case r.Pass == c.policy.Epoch.Pass, r.Held != nil && c.policy.KeepsHeld:
 		return true
-	case r.SetsCookie && (r.Location != "" || req.Role.Has(crawl.Start)): // cookies are not stored, so a resumed run needs them anew
+	// cookies are not stored, so a resumed run needs them anew
+	case r.SetsCookie && (r.Location != "" || req.Role.Has(crawl.Start)):
 		return false
 	case r.GaveToken, r.Held != nil:
 		return false
@@ -80,7 +84,13 @@ func (c *Crawler) stands(r *crawl.Response, req crawl.Request) bool {
 }
 
 // download asks the network. good is the last good answer, if any, and damaged says that its body is lost.
-func (c *Crawler) download(ctx context.Context, key string, req crawl.Request, good *crawl.Response, damaged bool) (*crawl.Response, error) {
+func (c *Crawler) download(
+	ctx context.Context,
+	key string,
+	req crawl.Request,
+	good *crawl.Response,
+	damaged bool,
+) (*crawl.Response, error) {
 	held := good
 	if damaged {
 		held = nil
@@ -110,7 +120,8 @@ func (c *Crawler) download(ctx context.Context, key string, req crawl.Request, g
 			response.Change = crawl.Changed
 		default:
 			response.Change, response.Time = crawl.Unchanged, good.Time
-			if response.Cookies != nil && good.Cookies != nil { // a new session's ID is no reason to write the page again
+			// a new session's ID is no reason to write the page again
+			if response.Cookies != nil && good.Cookies != nil {
 				response.Cookies = good.Cookies
 			}
 		}
@@ -142,12 +153,20 @@ func (f pageFetcher) fetchAsNamed(ctx context.Context, req crawl.Request) (*craw
 		return nil, crawl.LeaveOut(crawl.RuleUnsafe, "it could change something, and was not recorded")
 	}
 	if key != f.page.Key {
-		task := crawl.Task{Key: key, URL: req.URL, Role: req.Role, Via: req.From, Depth: f.page.Depth, Nesting: f.page.Nesting + 1}
+		task := crawl.Task{
+			Key:     key,
+			URL:     req.URL,
+			Role:    req.Role,
+			Via:     req.From,
+			Depth:   f.page.Depth,
+			Nesting: f.page.Nesting + 1,
+		}
 		task.Recorded = f.page.Recorded
 		if !req.Role.Has(crawl.Data) {
 			task.Act = acts.OfRequest(req.URL)
 		}
-		if refusal := f.crawler.refuseAct(task); refusal != nil && req.Role.Has(crawl.Start) { // where a previewed page redirects
+		// where a previewed page redirects
+		if refusal := f.crawler.refuseAct(task); refusal != nil && req.Role.Has(crawl.Start) {
 			return nil, refusal
 		}
 		refusal, err := f.crawler.admit(ctx, task)

@@ -15,7 +15,8 @@ import (
 // isMedia reports whether a type is one of a site's content. Scripts, sheets and fonts often come from hosts that all
 // sites share, so they do not show whose host it is.
 func isMedia(mediaType string) bool {
-	return mediatype.IsImage(mediaType) || strings.HasPrefix(mediaType, "video/") || strings.HasPrefix(mediaType, "audio/")
+	return mediatype.IsImage(mediaType) || strings.HasPrefix(mediaType, "video/") ||
+		strings.HasPrefix(mediaType, "audio/")
 }
 
 // noteOtherHosts records in a visit what it shows from other hosts, and which files it links to there.

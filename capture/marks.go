@@ -50,15 +50,23 @@ func (c *Crawler) Reaches(address string) bool {
 // hold keeps a new link waiting until Ask has decided about it, and returns a refusal if nobody is there to ask.
 // One link is asked about at a time, so that an answer for a branch covers the next.
 func (c *Crawler) hold(ctx context.Context, t crawl.Task) (*crawl.Failure, error) {
-	if c.parts.Ask == nil && !c.policy.OnlyAccepted || !t.Role.LeadsToPage(weburl.Split(t.Key)) || t.Role.Has(crawl.Start) || t.Recorded ||
-		strings.Contains(t.Key, crawl.WrittenMark) || c.refuseAct(t) != nil || c.isRoot(t.Key) {
+	if c.parts.Ask == nil && !c.policy.OnlyAccepted || !t.Role.LeadsToPage(weburl.Split(t.Key)) ||
+		t.Role.Has(crawl.Start) || t.Recorded ||
+		strings.Contains(t.Key, crawl.WrittenMark) ||
+		c.refuseAct(t) != nil ||
+		c.isRoot(t.Key) {
 		return nil, nil
 	}
 	if _, marked := c.markOf(t); marked {
 		return nil, nil
 	}
 	if t.Role.Has(crawl.Guess) { // nobody is asked about a wrong one
-		if _, response, err := c.follow(ctx, t, nil); err != nil || response.Failure != nil || !mediatype.IsPage(response.Type) {
+		if _, response, err := c.follow(
+			ctx,
+			t,
+			nil,
+		); err != nil || response.Failure != nil ||
+			!mediatype.IsPage(response.Type) {
 			return nil, err
 		}
 	}

@@ -8,7 +8,12 @@ import (
 )
 
 // request asks the network, and counts the time.
-func (c *Crawler) request(ctx context.Context, req crawl.Request, previous *crawl.Response, spool crawl.Spool) (*crawl.Response, error) {
+func (c *Crawler) request(
+	ctx context.Context,
+	req crawl.Request,
+	previous *crawl.Response,
+	spool crawl.Spool,
+) (*crawl.Response, error) {
 	began := time.Now()
 	response, err := c.parts.Network.Do(ctx, req, previous, spool)
 	c.parts.Meter.Fetching.Add(int64(time.Since(began)))

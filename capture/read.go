@@ -25,8 +25,10 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	wanted, _ := c.markOf(v.Task)
 	switch refusal := c.boundary.keeps(address, response.Type); {
 	case v.Role.Has(crawl.Sitemap):
-		v.Outcome, v.Kept, v.Rule, v.Reason = crawl.LeftOut, false, crawl.RuleSitemap, "a sitemap is read for its links and not kept"
-	case v.Role.Has(crawl.Guess) && !v.Role.Has(crawl.Chosen) && isPage && (!crawl.MayBePage(address) || v.Role.Has(crawl.Listed) && v.Via != ""):
+		v.Outcome, v.Kept, v.Rule, v.Reason = crawl.LeftOut, false, crawl.RuleSitemap, "a sitemap is read for its "+
+			"links and not kept"
+	case v.Role.Has(crawl.Guess) && !v.Role.Has(crawl.Chosen) && isPage &&
+		(!crawl.MayBePage(address) || v.Role.Has(crawl.Listed) && v.Via != ""):
 		drop(crawl.LeaveOut("", "the server answered with a page, as some do for any name"))
 		return nil
 	case v.IsOwnFile && isPage:
@@ -62,7 +64,8 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	v.AddCaveats(page.Caveats...)
 	result.page = page
 	text := func() string { return plaintext.Of(content, response.ContentType()) }
-	if c.parts.Browser != nil && !v.Role.Has(crawl.Resource|crawl.Sitemap) && !response.Written && c.canRun(page, response) {
+	if c.parts.Browser != nil && !v.Role.Has(crawl.Resource|crawl.Sitemap) && !response.Written &&
+		c.canRun(page, response) {
 		if c.boundary.isOurs(address) {
 			doc.Explore = c.policy.Explore
 		}
@@ -106,7 +109,8 @@ func folded(text string) string { return strings.ToLower(strings.Join(strings.Fi
 
 // canRun reports whether a document is worth a browser. A page without scripts still is if its frames may have some.
 func (c *Crawler) canRun(page *crawl.Page, response *crawl.Response) bool {
-	if !mediatype.IsPage(response.Type) && !page.Transformed || strings.HasPrefix(response.URL, "ftp:") || response.IsAttachment() {
+	if !mediatype.IsPage(response.Type) && !page.Transformed || strings.HasPrefix(response.URL, "ftp:") ||
+		response.IsAttachment() {
 		return false
 	}
 	for _, link := range page.Links {
@@ -144,7 +148,14 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 			}
 		}
 		address := weburl.WithoutFragment(link.URL)
-		t := crawl.Task{Key: link.Key, URL: address, Role: link.Role, Via: from.URL, Label: link.Label, Depth: from.Depth}
+		t := crawl.Task{
+			Key:   link.Key,
+			URL:   address,
+			Role:  link.Role,
+			Via:   from.URL,
+			Label: link.Label,
+			Depth: from.Depth,
+		}
 		t.NoFollow = link.NoFollow
 		if link.PerPage {
 			t.Name = name
@@ -178,7 +189,8 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 			if strings.Contains(ownShape, "#") && shape(t.URL) == ownShape {
 				t.Chain = from.Chain + 1
 			}
-		case t.Role == crawl.Resource && mediatype.ByExtension(p.Ext()) == mediatype.Script && c.boundary.isHome(weburl.Split(folder)):
+		case t.Role == crawl.Resource && mediatype.ByExtension(p.Ext()) == mediatype.Script &&
+			c.boundary.isHome(weburl.Split(folder)):
 			t.Folder = folder
 			fallthrough
 		default:

@@ -10,9 +10,11 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// belongsToRecording reports whether something that a recorded page names goes with it. Its links are the crawl's to follow, or not.
+// belongsToRecording reports whether something that a recorded page names goes with it. Its links are the crawl's to
+// follow, or not.
 func belongsToRecording(t crawl.Task, link crawl.Link) bool {
-	return link.Key != "" || t.Role.Has(crawl.Popup) || !t.Role.IsLinkTo(weburl.Split(t.Key)) && !t.Role.Has(crawl.Action)
+	return link.Key != "" || t.Role.Has(crawl.Popup) ||
+		!t.Role.IsLinkTo(weburl.Split(t.Key)) && !t.Role.Has(crawl.Action)
 }
 
 // recordedAnswer returns the answer that is held for a script's request, or for the nearest one, or nil.

@@ -44,7 +44,8 @@ func (c *Crawler) render(ctx context.Context, result *Result, doc crawl.Document
 			}
 		}
 	}
-	if rendering == nil || rendering.Source != doc.Digest || rendering.DOM == "" || !c.parts.Bodies.Intact(ctx, rendering.DOM) {
+	if rendering == nil || rendering.Source != doc.Digest || rendering.DOM == "" ||
+		!c.parts.Bodies.Intact(ctx, rendering.DOM) {
 		return unfinished, nil
 	}
 	if mayRender && v.Orders != nil && !result.passedWall {
@@ -86,7 +87,8 @@ func domResponse(address, mediaType string) *crawl.Response {
 
 // stillHolds reports whether rendering again would start from the same source and the same answers.
 func (c *Crawler) stillHolds(ctx context.Context, t crawl.Task, r *crawl.Rendering, doc crawl.Document) bool {
-	if r == nil || r.Graph == "" || r.DOM == "" || r.Source != doc.Digest || r.Recipe != c.policy.Recipe || r.Explore < doc.Explore {
+	if r == nil || r.Graph == "" || r.DOM == "" || r.Source != doc.Digest || r.Recipe != c.policy.Recipe ||
+		r.Explore < doc.Explore {
 		return false
 	}
 	if r.Shares && !c.policy.Shares {
@@ -133,7 +135,12 @@ func differs(got crawl.Link, now *crawl.Response, run int) bool {
 }
 
 // store records a rendered page, and the frames and popups that it showed.
-func (c *Crawler) store(ctx context.Context, key string, doc crawl.Document, page *crawl.Page) (*crawl.Rendering, error) {
+func (c *Crawler) store(
+	ctx context.Context,
+	key string,
+	doc crawl.Document,
+	page *crawl.Page,
+) (*crawl.Rendering, error) {
 	if err := c.storeOthers(ctx, doc, page); err != nil {
 		return nil, err
 	}
@@ -197,10 +204,17 @@ func (c *Crawler) storeShown(ctx context.Context, parent crawl.Document, page *c
 }
 
 // storeWritten gives a popup that has no address one beside its opener's, with its DOM for a source.
-func (c *Crawler) storeWritten(ctx context.Context, opener crawl.Document, page *crawl.Page, number int) (string, error) {
+func (c *Crawler) storeWritten(
+	ctx context.Context,
+	opener crawl.Document,
+	page *crawl.Page,
+	number int,
+) (string, error) {
 	address := crawl.WrittenAddress(opener.URL, number)
 	response := domResponse(address, mediatype.HTML)
-	response.Written, response.Time, response.Size, response.Epoch = true, opener.Time, int64(len(page.DOM)), c.policy.Epoch
+	response.Written, response.Time, response.Size, response.Epoch = true, opener.Time, int64(
+		len(page.DOM),
+	), c.policy.Epoch
 	var err error
 	if response.Digest, err = crawl.PutBody(ctx, c.parts.Bodies, page.DOM); err != nil {
 		return "", err

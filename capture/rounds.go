@@ -58,7 +58,12 @@ func (c *Crawler) nextLinks() (tasks []crawl.Task) {
 	c.unread = nil
 	for _, pick := range c.frontier.Next(lessons) {
 		pick.Task.Choice = crawl.Choice{
-			Round: c.round, Number: pick.Number, Shape: pick.Shape, IsNamed: pick.IsNamed, IsCut: pick.IsCut, Twin: pick.Twin,
+			Round:   c.round,
+			Number:  pick.Number,
+			Shape:   pick.Shape,
+			IsNamed: pick.IsNamed,
+			IsCut:   pick.IsCut,
+			Twin:    pick.Twin,
 		}
 		tasks = append(tasks, pick.Task)
 	}
@@ -90,13 +95,17 @@ func (c *Crawler) skip(ctx context.Context, v *crawl.Visit) (bool, error) {
 		v.BecomeTwin(v.Twin)
 	default:
 		v.Outcome, v.Rule = crawl.LeftOut, crawl.RuleDry
-		v.Reason = "other pages of the shape " + v.Shape + " brought nothing new; --keep-shape '" + v.Shape + "' copies them all"
+		v.Reason = "other pages of the shape " + v.Shape + " brought nothing new; " +
+			"--keep-shape '" + v.Shape + "' copies them all"
 	}
 	return true, nil
 }
 
 func (c *Crawler) isKeptShape(t crawl.Task) bool {
-	return slices.ContainsFunc(c.policy.Scope.KeepShapes, func(kept string) bool { return kept == t.Shape || glob.MatchAddress(kept, t.Key) })
+	return slices.ContainsFunc(
+		c.policy.Scope.KeepShapes,
+		func(kept string) bool { return kept == t.Shape || glob.MatchAddress(kept, t.Key) },
+	)
 }
 
 // holdBack moves a visit's links from Found to a Lesson, for a later round.
@@ -150,7 +159,8 @@ func (c *Crawler) holdBack(result *Result) {
 // waitsForRound reports whether the frontier decides about a task. A download is never cut, and may not last.
 func (c *Crawler) waitsForRound(t crawl.Task) bool {
 	p := weburl.Split(t.Key)
-	return t.Role.IsLinkTo(p) && !t.Role.Has(crawl.Start) && !isDownload(p) && c.inScope(t) == nil && c.refuseAct(t) == nil
+	return t.Role.IsLinkTo(p) && !t.Role.Has(crawl.Start) && !isDownload(p) && c.inScope(t) == nil &&
+		c.refuseAct(t) == nil
 }
 
 var signature = regexp.MustCompile(`(?i)[?&](x-amz-|x-goog-)?(expires|signature|sig|hmac)=`)
@@ -177,7 +187,8 @@ func (c *Crawler) textOf(result *Result) frontier.Text {
 		switch named := mediatype.ByExtension(p.Ext()); {
 		case t.Role.Has(crawl.Linked) && !isDownload(p):
 			text.Links, text.Labels = append(text.Links, t.Key), append(text.Labels, t.Label)
-		case !t.Role.Has(crawl.Linked|crawl.Resource|crawl.Frame) || named == mediatype.Script || named == mediatype.CSS:
+		case !t.Role.Has(crawl.Linked|crawl.Resource|crawl.Frame) || named == mediatype.Script ||
+			named == mediatype.CSS:
 		case p.Ext() == ".ics": // a calendar offers one for every month, however empty
 		case p.Query == "" || c.boundary.isHome(p) || t.Role.Has(crawl.Frame): // and not another site's counter
 			text.Files = append(text.Files, t.Key)

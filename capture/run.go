@@ -142,7 +142,12 @@ func (c *Crawler) leave(ctx context.Context, q *queue) error {
 			if task.Orders != nil { // its page is saved, and the next pass orders it again
 				continue
 			}
-			visit := crawl.Visit{Task: task, Outcome: crawl.Pending, Reason: "the run stopped before it", Epoch: c.policy.Epoch}
+			visit := crawl.Visit{
+				Task:    task,
+				Outcome: crawl.Pending,
+				Reason:  "the run stopped before it",
+				Epoch:   c.policy.Epoch,
+			}
 			if refusal := c.inScope(task); refusal != nil {
 				c.fail(&visit, refusal)
 			} else if task.Role.Has(crawl.Guess | crawl.Sitemap) {

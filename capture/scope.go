@@ -20,7 +20,12 @@ type boundary struct {
 }
 
 func newBoundary(scope crawl.Scope, roots []string) boundary {
-	b := boundary{Scope: scope, folders: map[string][]string{}, names: map[string][]string{}, domains: map[string]bool{}}
+	b := boundary{
+		Scope:   scope,
+		folders: map[string][]string{},
+		names:   map[string][]string{},
+		domains: map[string]bool{},
+	}
 	for _, root := range roots {
 		p := weburl.Split(weburl.Key(root))
 		if folder := strings.TrimSuffix(crawl.FolderOf(root), "/"); !slices.Contains(b.folders[p.Host], folder) {
@@ -61,7 +66,10 @@ func (b boundary) reaches(p weburl.Parts) bool {
 	case b.Reach == crawl.ReachPage:
 		return false
 	case folders != nil && (b.NoParent || b.Reach == crawl.ReachFolder || b.Reach == ""):
-		return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(p.Path+"/", folder+"/") })
+		return slices.ContainsFunc(
+			folders,
+			func(folder string) bool { return strings.HasPrefix(p.Path+"/", folder+"/") },
+		)
 	case folders != nil:
 		return true
 	case len(b.Domains) > 0:
@@ -86,7 +94,10 @@ func (b boundary) admit(t crawl.Task) *crawl.Failure {
 	case t.Role.Has(crawl.Action):
 		return crawl.LeaveOut(crawl.RuleForm, "forms are never submitted")
 	case t.Role.Has(crawl.ImageMap):
-		return crawl.LeaveOut(crawl.RuleImageMap, "this server-side image map was not converted (see --maps and --probe-maps)")
+		return crawl.LeaveOut(
+			crawl.RuleImageMap,
+			"this server-side image map was not converted (see --maps and --probe-maps)",
+		)
 	case t.Role.Has(crawl.Sitemap):
 		if !b.isOurs(p) {
 			return crawl.LeaveOut(crawl.RuleSitemap, "it is another site's sitemap")
@@ -104,7 +115,8 @@ func (b boundary) admit(t crawl.Task) *crawl.Failure {
 		return crawl.LeaveOut(crawl.RuleScope, "its host is not in --domains")
 	}
 	expected := mediatype.ByExtension(p.Ext())
-	if b.NoResources && !t.Role.IsPage() && !asLink && (len(b.Accept) == 0 || expected == "" || b.keeps(p, expected) != nil) {
+	if b.NoResources && !t.Role.IsPage() && !asLink &&
+		(len(b.Accept) == 0 || expected == "" || b.keeps(p, expected) != nil) {
 		return crawl.LeaveOut(crawl.RuleType, "what pages display is not being copied")
 	}
 	if !crawl.MayBePage(p) {
@@ -116,7 +128,8 @@ func (b boundary) admit(t crawl.Task) *crawl.Failure {
 // keeps returns why a file of some type is not to be saved, or nil.
 func (b boundary) keeps(p weburl.Parts, mediaType string) *crawl.Failure {
 	name := p.Name()
-	typed := strings.TrimSuffix(name, p.Ext()) + mediatype.Extension(mediaType, p.Ext()) // so that *.html takes in /about/
+	// so that *.html takes in /about/
+	typed := strings.TrimSuffix(name, p.Ext()) + mediatype.Extension(mediaType, p.Ext())
 	matches := func(pattern string) bool {
 		switch pattern = strings.ToLower(pattern); {
 		case strings.Contains(pattern, "/"):

@@ -13,7 +13,8 @@ import (
 func TestDefaultScope(t *testing.T) {
 	other := sitetest.Serve(t, sitetest.Files{"/": "elsewhere"})
 	site := sitetest.Serve(t, sitetest.Files{
-		"/guide": `<link rel=stylesheet href=/look.css><iframe src=/banner.html></iframe><img src="` + other.URL + `/pics/3.png">
+		"/guide": `<link rel=stylesheet href=/look.css><iframe src=/banner.html></iframe>` +
+			`<img src="` + other.URL + `/pics/3.png">
 			<a href=/guide/a.html>a</a> <a href="/guide/%61.html#part">a again</a> <a href=/guidebook.html>beside</a>
 			<a href="` + other.URL + `/">other</a> <form action=/guide/send></form> <form action=/guide/a.html></form>`,
 		"/guide/a.html":   `<a href=../guide>up</a> <a href="../?q=1#top">home</a>`,
@@ -40,8 +41,9 @@ func TestDefaultScope(t *testing.T) {
 
 func TestRedirects(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/latest/":       sitetest.Redirect("/v2/intro.html"),
-		"/v2/intro.html": `<a href=old.html>1</a> <a href=older.html>2</a> <a href=away.html>3</a> <a href=loop.html>4</a>`,
+		"/latest/": sitetest.Redirect("/v2/intro.html"),
+		"/v2/intro.html": `<a href=old.html>1</a> <a href=older.html>2</a> <a href=away.html>3</a> <a ` +
+			`href=loop.html>4</a>`,
 		"/v2/older.html": sitetest.Redirect("old.html"),
 		"/v2/old.html":   sitetest.Redirect("new.html"),
 		"/v2/new.html":   "the one target",

@@ -18,8 +18,13 @@ func trap(l crawl.Limits, t crawl.Task) *crawl.Failure {
 		return crawl.LeaveOut(crawl.RuleTrap, "it is nested deeper than --max-nesting %d", l.MaxNesting)
 	case t.Chain > l.MaxChain:
 		return crawl.LeaveOut(crawl.RuleChain, "it ends a run of more than --max-chain %d numbered pages", l.MaxChain)
-	case t.Role.Has(crawl.Linked|crawl.Guess|crawl.Frame|crawl.Popup) && (repeatsIn(p.Path, "/") || repeatsIn(p.Query, "&")):
-		return crawl.LeaveOut(crawl.RuleTrap, "part of the address repeats more than --max-repeats %d times", l.MaxRepeats)
+	case t.Role.Has(crawl.Linked|crawl.Guess|crawl.Frame|crawl.Popup) &&
+		(repeatsIn(p.Path, "/") || repeatsIn(p.Query, "&")):
+		return crawl.LeaveOut(
+			crawl.RuleTrap,
+			"part of the address repeats more than --max-repeats %d times",
+			l.MaxRepeats,
+		)
 	}
 	return nil
 }

@@ -46,21 +46,26 @@ func TestTrapsCostOnlyThemselves(t *testing.T) {
 		network mirror.Network
 		named   string
 	}{
-		"silence":      {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, impatient, "--timeout"},
-		"slow drip":    {endlessly(".", 20*time.Millisecond), impatient, "--timeout"},
-		"endless":      {endlessly(sitetest.Noise(1, 64<<10), 0), mirror.Network{MaxSize: 1 << 20}, "--max-size"},
-		"event stream": {endlessly("data: 1\n\n", time.Millisecond, "Content-Type", "text/event-stream"), mirror.Network{}, "live stream"},
+		"silence":   {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, impatient, "--timeout"},
+		"slow drip": {endlessly(".", 20*time.Millisecond), impatient, "--timeout"},
+		"endless":   {endlessly(sitetest.Noise(1, 64<<10), 0), mirror.Network{MaxSize: 1 << 20}, "--max-size"},
+		"event stream": {endlessly("data: 1\n\n", time.Millisecond, "Content-Type", "text/event-stream"),
+			mirror.Network{}, "live stream"},
 		"radio": {
-			endlessly("sound", time.Millisecond, "Content-Type", "audio/mpeg", "Icy-Name", "Tides"), mirror.Network{}, "live stream",
+			endlessly("sound", time.Millisecond, "Content-Type", "audio/mpeg", "Icy-Name", "Tides"), mirror.Network{},
+			"live stream",
 		},
-		"redirect loop": {sitetest.Status(http.StatusFound, "Location", "/trap/"), mirror.Network{}, "redirects never end"},
+		"redirect loop": {sitetest.Status(http.StatusFound, "Location", "/trap/"), mirror.Network{},
+			"redirects never end"},
 		"endless redirects": {func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, "/trap/?"+r.URL.RawQuery+"x", http.StatusFound)
 		}, mirror.Network{}, "redirects never end"},
-		"repeating path":  {page(`<a href=more/>more</a>`), mirror.Network{}, "--max-repeats"},
-		"calendar":        {counting("month", `No events <a href="?month=%d">next</a>`), mirror.Network{}, "--max-chain"},
+		"repeating path": {page(`<a href=more/>more</a>`), mirror.Network{}, "--max-repeats"},
+		"calendar": {counting("month", `No events <a href="?month=%d">next</a>`), mirror.Network{},
+			"--max-chain"},
 		"frame in itself": {counting("n", `<iframe src="?n=%d"></iframe>`), mirror.Network{}, "--max-nesting"},
-		"long address":    {page(`<a href="?` + strings.Repeat("x", 9000) + `">long</a>`), mirror.Network{}, "--max-url-length"},
+		"long address": {page(`<a href="?` + strings.Repeat("x", 9000) + `">long</a>`), mirror.Network{},
+			"--max-url-length"},
 		"compression bomb": {func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Encoding", "gzip")
 			packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
@@ -71,7 +76,10 @@ func TestTrapsCostOnlyThemselves(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site := sitetest.ServeLive(t, sitetest.Files{"/": `<a href=trap/>trap</a> <a href=good.html>good</a>`, "/good.html": "good"})
+			site := sitetest.ServeLive(
+				t,
+				sitetest.Files{"/": `<a href=trap/>trap</a> <a href=good.html>good</a>`, "/good.html": "good"},
+			)
 			site.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 				trapped := strings.HasPrefix(r.URL.Path, "/trap/")
 				if trapped {
@@ -80,7 +88,11 @@ func TestTrapsCostOnlyThemselves(t *testing.T) {
 				return trapped
 			})
 			uncut, limits := crawl.Scope{NoCut: true}, crawl.Limits{MaxChain: 40}
-			r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser, Network: c.network, Scope: uncut, Limits: limits})
+			r := copytest.Of(
+				t,
+				site.URL,
+				mirror.Options{Browser: copytest.NoBrowser, Network: c.network, Scope: uncut, Limits: limits},
+			)
 			copytest.WantText(t, "the report", copytest.Troubles(r), "/trap/", c.named)
 			if sitetest.Tree(t, r.Output)["good.html"] != "good" || r.Files > 50 {
 				t.Errorf("the good page is missing, or %d files are too many", r.Files)
@@ -100,7 +112,12 @@ func TestSessionIDsMakeNoNewPages(t *testing.T) {
 }
 
 func TestDocumentTooLargeToParseIsKeptAndNamed(t *testing.T) {
-	site, options := sitetest.Serve(t, sitetest.Files{"/": strings.Repeat("long ", 100)}), mirror.Options{Browser: copytest.NoBrowser}
+	site, options := sitetest.Serve(
+		t,
+		sitetest.Files{"/": strings.Repeat("long ", 100)},
+	), mirror.Options{
+		Browser: copytest.NoBrowser,
+	}
 	options.Limits.MaxParseSize = 100
 	r := copytest.Of(t, site.URL, options)
 	copytest.WantText(t, "the report", copytest.Troubles(r), "--max-parse-size")

@@ -11,22 +11,38 @@ import (
 // passWall asks for a page again with the cookies that it set, and returns the answer that replaces it, or nil.
 // A control that sets a language also reloads, so one of our actions counts only if it agrees to
 // something, or if the page then leads to more than it did.
-func (c *Crawler) passWall(ctx context.Context, t crawl.Task, before crawl.Document, page *crawl.Page, wall crawl.Wall) (*crawl.Response, error) {
+func (c *Crawler) passWall(
+	ctx context.Context,
+	t crawl.Task,
+	before crawl.Document,
+	page *crawl.Page,
+	wall crawl.Wall,
+) (*crawl.Response, error) {
 	spool := c.parts.Bodies.Spool("")
 	defer spool.Close()
-	behind, err := c.request(ctx, crawl.Request{URL: before.URL, Role: t.Role, From: t.Via, Cookies: wall.Cookies}, nil, spool)
+	behind, err := c.request(
+		ctx,
+		crawl.Request{URL: before.URL, Role: t.Role, From: t.Via, Cookies: wall.Cookies},
+		nil,
+		spool,
+	)
 	if err != nil || behind.Failure != nil || behind.Location != "" || behind.Type != before.Type {
 		return nil, err
 	}
 	if behind.Digest, behind.Size, err = spool.Commit(ctx); err != nil || behind.Digest == before.Digest {
 		return nil, err
 	}
-	if wall.ByAction && !wall.Agrees && behind.Size <= c.policy.Limits.WithDefaults().MaxParseSize { // a larger one has more to show
+	// a larger one has more to show
+	if wall.ByAction && !wall.Agrees && behind.Size <= c.policy.Limits.WithDefaults().MaxParseSize {
 		content, err := crawl.ReadBody(ctx, c.parts.Bodies, behind.Digest)
 		if err != nil {
 			return nil, err
 		}
-		other, err := c.parts.Static.Load(ctx, crawl.Document{Response: behind, Content: content, Role: t.Role}, pageFetcher{c, t})
+		other, err := c.parts.Static.Load(
+			ctx,
+			crawl.Document{Response: behind, Content: content, Role: t.Role},
+			pageFetcher{c, t},
+		)
 		if err != nil || len(other.Links) <= len(page.Links) && behind.Size < 2*before.Size {
 			return nil, ctx.Err()
 		}

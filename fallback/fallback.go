@@ -70,7 +70,8 @@ func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*c
 		if ref.IsConfirmed && confirmed[ref.URL] {
 			page.Links[len(page.Links)-1].Act = acts.Confirmed
 		}
-		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script && !doc.Role.Has(crawl.Module) { // a module goes by its own address
+		// a module goes by its own address
+		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script && !doc.Role.Has(crawl.Module) {
 			act := page.Links[len(page.Links)-1].Act
 			perPage = append(perPage, crawl.Link{URL: ref.Text, Role: role, PerPage: true, Act: act})
 		}
@@ -114,5 +115,8 @@ func readPlaylist(doc crawl.Document) *crawl.Page {
 }
 
 func fetches(script []byte) bool {
-	return slices.ContainsFunc([]string{"fetch(", "XMLHttpRequest"}, func(name string) bool { return bytes.Contains(script, []byte(name)) })
+	return slices.ContainsFunc(
+		[]string{"fetch(", "XMLHttpRequest"},
+		func(name string) bool { return bytes.Contains(script, []byte(name)) },
+	)
 }

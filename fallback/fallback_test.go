@@ -21,7 +21,8 @@ func gzipped(text string) string {
 func TestLoad(t *testing.T) {
 	const (
 		site    = "http://site.test"
-		sitemap = `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc> ` + site + `/a?b&amp;c </loc></url>`
+		sitemap = `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url>` +
+			`<loc> ` + site + `/a?b&amp;c </loc></url>`
 	)
 	for _, c := range []struct {
 		name, mediaType string
@@ -30,20 +31,25 @@ func TestLoad(t *testing.T) {
 		want            []string
 	}{
 		{"page", "text/html", crawl.Linked,
-			`<a href=a></a><img src=/b><iframe src=c></iframe><form action=d></form><script type=module src=e></script>`,
+			`<a href=a></a><img src=/b><iframe src=c></iframe><form action=d></form><script type=module src=e>` +
+				`</script>`,
 			[]string{"link /in/a", "resource /b", "frame /in/c", "form /in/d", "resource,module /in/e"}},
-		{"what is never fetched", "text/html", crawl.Linked, `<a href="mailto:a@site.test"></a><script>IsURL('/folder/')</script>`, nil},
+		{"what is never fetched", "text/html", crawl.Linked, `<a href="mailto:a@site.test"></a>` +
+			`<script>IsURL('/folder/')</script>`, nil},
 		{"style sheet", "text/css", crawl.Resource, `@import "a"; p { background: url(../b) }`,
 			[]string{"resource /in/a", "resource /b"}},
-		{"script", "text/javascript", crawl.Resource, `show("img/a.png")`, []string{"guess /in/img/a.png", "guess img/a.png"}},
-		{"playlist", "application/vnd.apple.mpegurl", crawl.Resource, "#EXTM3U\nlow.m3u8", []string{"data /in/low.m3u8"}},
+		{"script", "text/javascript", crawl.Resource, `show("img/a.png")`,
+			[]string{"guess /in/img/a.png", "guess img/a.png"}},
+		{"playlist", "application/vnd.apple.mpegurl", crawl.Resource, "#EXTM3U\nlow.m3u8",
+			[]string{"data /in/low.m3u8"}},
 		{"sitemap", "application/xml", crawl.Sitemap, sitemap + "</urlset>", []string{"link /a?b&c"}},
 		{"gzipped sitemap", "application/gzip", crawl.Sitemap, gzipped(sitemap + "</urlset>"), []string{"link /a?b&c"}},
 		{"unfinished sitemap", "application/xml", crawl.Sitemap, sitemap, []string{"link /a?b&c"}},
 		{"index of sitemaps", "application/xml", crawl.Sitemap,
 			`<sitemapindex><sitemap><loc>` + site + `/more.xml</loc></sitemap></sitemapindex>`,
 			[]string{"sitemap /more.xml"}},
-		{"plain list", "text/plain", crawl.Sitemap, "\ufeff" + site + "/a\r\nnonsense\n" + site + "/b", []string{"link /a", "link /b"}},
+		{"plain list", "text/plain", crawl.Sitemap, "\ufeff" + site + "/a\r\nnonsense\n" + site + "/b",
+			[]string{"link /a", "link /b"}},
 		{"page in place of a sitemap", "text/html", crawl.Sitemap, `<p>Not found<br>`, nil},
 	} {
 		var doc crawl.Document
@@ -77,7 +83,10 @@ func TestFormsAreFollowedToEachChoice(t *testing.T) {
 		`><input type=file name=f>` + menu:     "",
 		`><textarea name=t></textarea>` + menu: "",
 	} {
-		doc := crawl.Document{Response: &crawl.Response{URL: "http://site.test/", Type: "text/html"}, Role: crawl.Linked}
+		doc := crawl.Document{
+			Response: &crawl.Response{URL: "http://site.test/", Type: "text/html"},
+			Role:     crawl.Linked,
+		}
 		doc.Content = []byte(`<form action="find?old=1" ` + form + `</form>`)
 		page, err := Loader{}.Load(t.Context(), doc, nil)
 		if err != nil {
@@ -99,7 +108,9 @@ func TestFormsAreFollowedToEachChoice(t *testing.T) {
 func TestAFormThatCannotBeSentLeadsNowhere(t *testing.T) {
 	doc := crawl.Document{
 		Response: &crawl.Response{URL: "http://site/", Type: "text/html"},
-		Content:  []byte(`<form><input type=radio name=palette checked><input type=radio name=palette value=dark></form>`),
+		Content: []byte(
+			`<form><input type=radio name=palette checked><input type=radio name=palette value=dark></form>`,
+		),
 	}
 	page, err := Loader{}.Load(t.Context(), doc, nil)
 	if err != nil || slices.ContainsFunc(page.Links, func(l crawl.Link) bool { return l.Role.Has(crawl.Chosen) }) {

@@ -25,7 +25,10 @@ var articles = map[string]string{
 
 // harbour returns a site whose pages share a menu and have each their own text, as render makes it from an article.
 func harbour(render func(name, text string) any) files {
-	site := files{"/look.css": "p { color: navy }", "/": `<link rel=stylesheet href=/look.css><h1>Welcome, sailors and visitors</h1>`}
+	site := files{
+		"/look.css": "p { color: navy }",
+		"/":         `<link rel=stylesheet href=/look.css><h1>Welcome, sailors and visitors</h1>`,
+	}
 	for name, text := range articles {
 		site["/"] = fmt.Sprintf("%s <a href=/%s.html>%[2]s</a>", site["/"], name)
 		site["/"+name+".html"] = render(name, text)

@@ -65,7 +65,12 @@ func (l *life) act(onEvent func(mirror.Event)) (err error) {
 		numbers := slices.Sorted(maps.Keys(l.versions))
 		_, err = mirror.Restore(l.Context(), l.dir, numbers[l.random.IntN(len(numbers))], l.options(onEvent))
 	default:
-		if _, err = mirror.Undo(l.Context(), l.dir, l.options(onEvent)); err != nil && strings.Contains(err.Error(), "nothing") {
+		if _, err = mirror.Undo(
+			l.Context(),
+			l.dir,
+			l.options(onEvent),
+		); err != nil &&
+			strings.Contains(err.Error(), "nothing") {
 			return nil
 		}
 	}
@@ -131,9 +136,21 @@ func TestHistoryTellsWhatEachRunDid(t *testing.T) {
 	}
 	diff, err := history.Compare(t.Context(), first.Output, 0, 0, nil)
 	mustDo(t, err)
-	wantText(t, "the difference", fmt.Sprint(diff.Files),
-		"/fees.html changed [- Yachts pay by length while dinghies moor free + Yachts pay by length while dinghies pay a coin]}]")
-	wantText(t, "undoing", fmt.Sprint(undo(t, first.Output).Notices), "Took back the update", "1 changed", " 2` brings that back")
+	wantText(
+		t,
+		"the difference",
+		fmt.Sprint(diff.Files),
+		"/fees.html changed [- Yachts pay by length while dinghies moor free + Yachts pay by length while dinghies "+
+			"pay a coin]}]",
+	)
+	wantText(
+		t,
+		"undoing",
+		fmt.Sprint(undo(t, first.Output).Notices),
+		"Took back the update",
+		"1 changed",
+		" 2` brings that back",
+	)
 	restore(t, first.Output, 2)
 	wantText(t, "the page", sitetest.Tree(t, first.Output)["fees.html"], "a coin")
 	undo(t, first.Output)

@@ -18,7 +18,14 @@ const menu = `<nav><a href=/>Harbour office</a> <a href=/fees.html>What it costs
 
 // essay returns a page with a heading and three paragraphs of its own, in the site's template.
 func essay(name, text string) any {
-	return fmt.Sprintf("%s<h1>About %s</h1><p>%s<p>%s<p>%s", menu, name, text, reworded(text, "ly"), reworded(text, "ness"))
+	return fmt.Sprintf(
+		"%s<h1>About %s</h1><p>%s<p>%s<p>%s",
+		menu,
+		name,
+		text,
+		reworded(text, "ly"),
+		reworded(text, "ness"),
+	)
 }
 
 func reworded(text, ending string) string { return strings.ReplaceAll(text+" ", " ", ending+" ") }
@@ -59,7 +66,8 @@ func TestBadAnswersReplaceNoGoodFile(t *testing.T) {
 		"one page, unknown words":  {one(unknownTongue), "Huoltokatko"},
 		"the home page":            {files{"/": maintenance}, "Wartungsarbeiten"},
 		"an error in the template": {one(menu + "<h1>About fish</h1><p>Something went wrong"), "went wrong"},
-		"a stack trace":            {one("<title>Fatal error</title>" + reworded(strings.Repeat("at frame ", 9), "x")), "Fatal"},
+		"a stack trace": {one("<title>Fatal error</title>" + reworded(strings.Repeat("at frame ", 9), "x")),
+			"Fatal"},
 		"emptied, with menus":      {withoutHome(always(menu)), "next to nothing"},
 		"one teaser":               {one(teaser("Subscribe for the rest")("fish", articles["fish"])), "Subscribe"},
 		"teasers, unknown words":   {withoutHome(teaser("Vain tilaajille")), "Vain tilaajille"},
@@ -69,7 +77,8 @@ func TestBadAnswersReplaceNoGoodFile(t *testing.T) {
 		"a page for a style sheet": {files{"/look.css": sitetest.Status(http.StatusOK)}, sitetest.ErrorPage},
 		"a page, typed as a PDF":   {files{"/rules.pdf": "<html><p>No such store"}, "No such store"},
 		"an empty picture":         {files{"/logo.png": ""}, "next to nothing"},
-		"an error for data":        {files{"/boats.json": `{"ok": false, "boats": [], "why": "Quota reached"}`}, "Quota"},
+		"an error for data": {files{"/boats.json": `{"ok": false, "boats": [], "why": "Quota ` +
+			`reached"}`}, "Quota"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,7 +87,8 @@ func TestBadAnswersReplaceNoGoodFile(t *testing.T) {
 			first := copyOf(t, site.URL, options)
 			want := sitetest.Tree(t, first.Output)
 			site.Change(c.change)
-			for _, wind := range []string{"fresh", "a gale"} { // what was held must not become what the next is compared with
+			// what was held must not become what the next is compared with
+			for _, wind := range []string{"fresh", "a gale"} {
 				site.Change(files{"/wind.txt": wind})
 				want["wind.txt"] = wind
 				r := runAgain(t, first, options)
@@ -88,7 +98,12 @@ func TestBadAnswersReplaceNoGoodFile(t *testing.T) {
 			}
 
 			options.AcceptChanges = true
-			if r := runAgain(t, first, options); r.Of(report.Held).Count > 0 || r.Changed.Count+r.Of(report.Refused).Count+r.Pruned == 0 {
+			if r := runAgain(
+				t,
+				first,
+				options,
+			); r.Of(report.Held).Count > 0 ||
+				r.Changed.Count+r.Of(report.Refused).Count+r.Pruned == 0 {
 				t.Errorf("with the changes accepted, the update gave %+v", r)
 			}
 		})
@@ -99,16 +114,21 @@ func TestHonestChangesNeedNoFlag(t *testing.T) {
 	shortened := func(name, text string) any { return fmt.Sprintf("%s<h1>About %s</h1><p>%s", menu, name, text[:20]) }
 	for name, change := range map[string]files{
 		"a new design": withoutHome(func(name, text string) any {
-			return strings.Replace(essay(name, text).(string), menu, "<header>Port authority: start, sign in</header>", 1)
+			return strings.Replace(essay(name, text).(string), menu, "<header>Port authority: start, sign "+
+				"in</header>", 1)
 		}),
-		"new text":            withoutHome(func(name, text string) any { return essay(name, reworded(text, "ish")) }),
-		"a sign-in box":       withoutHome(func(name, text string) any { return signInForm + essay(name, text).(string) }),
+		"new text": withoutHome(func(name, text string) any { return essay(name, reworded(text, "ish")) }),
+		"a sign-in box": withoutHome(func(name,
+			text string) any {
+			return signInForm + essay(name, text).(string)
+		}),
 		"one page cut short":  {"/fish.html": shortened("fish", articles["fish"])},
 		"all pages cut short": withoutHome(shortened),
 		"a short new text":    {"/fish.html": menu + "<h1>About fish</h1><p>The auction has ended"},
-		"news of an error":    {"/fish.html": essay("fish", articles["fish"]).(string) + "<p>We regret an error in the prices"},
-		"an empty list":       {"/boats.json": `{"ok": true, "boats": []}`},
-		"another picture":     {"/logo.png": string(sitetest.PNG(2))},
+		"news of an error": {"/fish.html": essay("fish", articles["fish"]).(string) + "<p>We regret an error in " +
+			"the prices"},
+		"an empty list":   {"/boats.json": `{"ok": true, "boats": []}`},
+		"another picture": {"/logo.png": string(sitetest.PNG(2))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -173,7 +193,11 @@ func TestStoppedRunsAndMarksAreJudgedToo(t *testing.T) {
 	site.Change(files{"/": withSession(maintenance)})
 
 	options.URLs, options.Output = first.URLs, first.Output
-	r, err := mirror.RunSteered(t.Context(), options, session.Steering{Marks: []crawl.Mark{{URL: site.URL + "/more/", Branch: true}}})
+	r, err := mirror.RunSteered(
+		t.Context(),
+		options,
+		session.Steering{Marks: []crawl.Mark{{URL: site.URL + "/more/", Branch: true}}},
+	)
 	mustDo(t, err)
 	wantStanding(t, r, report.Incomplete, "held")
 	sitetest.WantTree(t, first.Output, want)

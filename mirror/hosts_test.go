@@ -43,7 +43,8 @@ func TestFilesOnTheSitesFileHostAreCopied(t *testing.T) {
 	shared := sitetest.Serve(t, sitetest.Files{"/lib.js": "", "/manual.pdf": "Manual"})
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": `<script src="` + shared.URL + `/lib.js"></script><a href="` + shared.URL + `/manual.pdf">Manual</a>
-			<a href="` + own.URL + `/menu.pdf">Menu</a><a href="` + own.URL + `/tour.html">Tour</a><a href=/later>Later</a>`,
+			<a href="` + own.URL + `/menu.pdf">Menu</a><a href="` + own.URL + `/tour.html">Tour</a>` +
+			`<a href=/later>Later</a>`,
 		"/later": `<img src="` + own.URL + `/pics/9.png">`,
 	})
 	result := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
@@ -61,7 +62,8 @@ func TestBarredLinksPreviewsAndSearchResults(t *testing.T) {
 		"/robots.txt": "User-agent: *\nDisallow: /private",
 		"/": `<meta property=og:image content=/pics/7.png><iframe name=f></iframe>
 			<a id=barred href=/private target=f>Private</a><a href=/weirs/edit>Edit</a>
-			<a href=/weirs>Weirs</a><form action=/find><input name=words><input name=tags><button>Search</button></form>`,
+			<a href=/weirs>Weirs</a><form action=/find><input name=words><input name=tags><button>Search</button>` +
+			`</form>`,
 		"/weirs":      article,
 		"/weirs/edit": "<title>Editing eels and sluice</title><p>Eels eels sluice sluice",
 	})
@@ -75,8 +77,16 @@ func TestBarredLinksPreviewsAndSearchResults(t *testing.T) {
 	reader.Check(t, sitetest.FromHost, result.Output, "index.html", sitetest.Check{
 		Name: "reason", Do: `barred.click()`, Get: `f.document.body.innerText.includes('robots.txt')`, Want: "true",
 	})
-	reader.Check(t, sitetest.FromDisk, result.Output, search.ResultsPath+"?q=sluice+eels",
+	reader.Check(
+		t,
+		sitetest.FromDisk,
+		result.Output,
+		search.ResultsPath+"?q=sluice+eels",
 		sitetest.Check{Name: "first", Get: `document.querySelector('li a').textContent`, Want: "Weirs"},
-		sitetest.Check{Name: "words", Get: `[...document.querySelectorAll('li:first-child mark')].map((m) => m.textContent)`,
-			Want: "Eels,sluice"})
+		sitetest.Check{
+			Name: "words",
+			Get:  `[...document.querySelectorAll('li:first-child mark')].map((m) => m.textContent)`,
+			Want: "Eels,sluice",
+		},
+	)
 }

@@ -39,7 +39,8 @@ func TestNarrowScopeNamesTheWayToWidenIt(t *testing.T) {
 
 func TestRobots(t *testing.T) {
 	content := files{
-		"/robots.txt": "User-agent: *\nDisallow: /\n\nUser-agent: SiteKeep\nDisallow: /staff/\nDisallow: /*.png$\nAllow: /staff/hours\n",
+		"/robots.txt": "User-agent: *\nDisallow: /\n\nUser-agent: SiteKeep\nDisallow: /staff/\nDisallow: /*.png$\n" +
+			"Allow: /staff/hours\n",
 		"/": `<img src=/pics/5.png> <a href=/staff/>staff</a> <a href=/staff/hours>hours</a>
 			<script>const unused = "/pics/6.png"</script>`,
 		"/staff/":        "staff",
@@ -50,8 +51,10 @@ func TestRobots(t *testing.T) {
 		network       mirror.Network
 		fetched, left []string
 	}{
-		"default": {mirror.Network{}, []string{"/robots.txt", "/staff/hours", "/pics/5.png"}, []string{"/staff/", "/pics/6.png"}},
-		"strict":  {mirror.Network{StrictRobots: true}, []string{"/staff/hours"}, []string{"/staff/", "/pics/5.png", "/pics/6.png"}},
+		"default": {mirror.Network{}, []string{"/robots.txt", "/staff/hours", "/pics/5.png"},
+			[]string{"/staff/", "/pics/6.png"}},
+		"strict": {mirror.Network{StrictRobots: true}, []string{"/staff/hours"},
+			[]string{"/staff/", "/pics/5.png", "/pics/6.png"}},
 		"ignored": {mirror.Network{NoRobots: true}, []string{"/staff/", "/pics/5.png", "/pics/6.png"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -63,7 +66,10 @@ func TestRobots(t *testing.T) {
 	}
 	t.Run("disallowed start", func(t *testing.T) {
 		site, dir := sitetest.Serve(t, content), filepath.Join(t.TempDir(), "copy")
-		_, err := mirror.Run(t.Context(), mirror.Options{URLs: []string{site.URL + "/staff/"}, Output: dir, Browser: noBrowser})
+		_, err := mirror.Run(
+			t.Context(),
+			mirror.Options{URLs: []string{site.URL + "/staff/"}, Output: dir, Browser: noBrowser},
+		)
 		if err == nil || !strings.Contains(err.Error(), "--no-robots") {
 			t.Errorf("got %v, want an error that names --no-robots", err)
 		}
@@ -75,7 +81,10 @@ func TestRobots(t *testing.T) {
 }
 
 func TestDeadLinksAreKeptApartFromFailures(t *testing.T) {
-	down := sitetest.Serve(t, files{"/logo.png": sitetest.Status(http.StatusServiceUnavailable, "Retry-After", "86400")})
+	down := sitetest.Serve(
+		t,
+		files{"/logo.png": sitetest.Status(http.StatusServiceUnavailable, "Retry-After", "86400")},
+	)
 	site := sitetest.Serve(t, files{
 		"/good/":          `<a href=gone>1</a> <a href=zope>2</a> <img src="` + down.URL + `/logo.png">`,
 		"/good/gone":      sitetest.Status(http.StatusGone),

@@ -18,8 +18,15 @@ func TestAReopenedCopyKeepsItsManners(t *testing.T) {
 	site := sitetest.Serve(t, files{"/@ann": "<p>Ann"})
 	t.Chdir(t.TempDir())
 	mustDo(t, os.WriteFile("cookies.txt", []byte("127.0.0.1\tFALSE\t/\tFALSE\t0\ta\tb\n"), 0o600))
-	network := mirror.Network{Parallel: 1, StrictRobots: true, CookieFile: "cookies.txt", Header: http.Header{"Accept-Language": {"de"}}}
-	copied, err := mirror.Reopen(copyOf(t, site.URL+"/@ann", mirror.Options{Browser: noBrowser, Network: network}).Output)
+	network := mirror.Network{
+		Parallel:     1,
+		StrictRobots: true,
+		CookieFile:   "cookies.txt",
+		Header:       http.Header{"Accept-Language": {"de"}},
+	}
+	copied, err := mirror.Reopen(
+		copyOf(t, site.URL+"/@ann", mirror.Options{Browser: noBrowser, Network: network}).Output,
+	)
 	mustDo(t, err)
 	network.CookieFile, _ = filepath.Abs("cookies.txt")
 	if copied.NeedsCredentials || !reflect.DeepEqual(copied.Options.Network, network) {
@@ -27,7 +34,9 @@ func TestAReopenedCopyKeepsItsManners(t *testing.T) {
 	}
 
 	network.Header.Set("Authorization", "sesame")
-	copied, err = mirror.Reopen(copyOf(t, site.URL+"/@ann", mirror.Options{Browser: noBrowser, Network: network}).Output)
+	copied, err = mirror.Reopen(
+		copyOf(t, site.URL+"/@ann", mirror.Options{Browser: noBrowser, Network: network}).Output,
+	)
 	mustDo(t, err)
 	if !copied.NeedsCredentials || copied.Options.Network.Header.Get("Authorization") != "" {
 		t.Errorf("got %+v", copied)

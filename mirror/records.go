@@ -66,13 +66,25 @@ var savedBecause = []struct {
 	{crawl.Frame | crawl.Resource, "requisite", "a page needs it to display"},
 	{crawl.Data, "requisite", "a page's script asks for it"},
 	{crawl.Chosen, "form", "a form leads to it, with one of its choices"},
-	{crawl.Listed, "listed", "it is one of a series: a map's tiles, a search index's pieces, or a range in a start address"},
+	{
+		crawl.Listed,
+		"listed",
+		"it is one of a series: a map's tiles, a search index's pieces, or a range in a start address",
+	},
 	{crawl.Guess, "guess", "a script or a data attribute names it"},
 }
 
 func recordOf(s *store.Store, entry crawl.Entry) (record Record, err error) {
 	v := entry.Visit
-	record = Record{URL: v.URL, Status: v.Outcome, Title: v.Title, Role: v.Role.String(), From: v.Via, Rule: v.Rule, Reason: v.Reason}
+	record = Record{
+		URL:    v.URL,
+		Status: v.Outcome,
+		Title:  v.Title,
+		Role:   v.Role.String(),
+		From:   v.Via,
+		Rule:   v.Rule,
+		Reason: v.Reason,
+	}
 	if entry.Response != nil {
 		record.Method, record.Code = entry.Response.Method, entry.Response.Status
 	}
@@ -102,7 +114,8 @@ func Why(dir, address string) ([]Record, error) {
 	}
 	for _, next := range weburl.Spellings(address, state.Home()) {
 		var chain []Record
-		for next != "" && !slices.ContainsFunc(chain, func(r Record) bool { return r.URL == next }) && len(chain) < 1000 {
+		for next != "" && !slices.ContainsFunc(chain, func(r Record) bool { return r.URL == next }) &&
+			len(chain) < 1000 {
 			entry, err := s.Entry(context.Background(), weburl.Key(next))
 			if err != nil {
 				return nil, err
@@ -120,5 +133,8 @@ func Why(dir, address string) ([]Record, error) {
 			return chain, nil
 		}
 	}
-	return nil, fmt.Errorf("the crawl never met %s: nothing that it read refers to that address", weburl.WithoutUser(address))
+	return nil, fmt.Errorf(
+		"the crawl never met %s: nothing that it read refers to that address",
+		weburl.WithoutUser(address),
+	)
 }

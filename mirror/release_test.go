@@ -48,7 +48,8 @@ func serveReleaseSite(t *testing.T) *sitetest.Live {
 		content["/"+strings.TrimSuffix(name, "index.html")] = text
 	}
 	site := sitetest.ServeLive(t, content)
-	for name, value := range map[string]string{"HTTP_PROXY": site.URL, "http_proxy": site.URL, "NO_PROXY": "", "no_proxy": ""} {
+	for name, value := range map[string]string{"HTTP_PROXY": site.URL, "http_proxy": site.URL, "NO_PROXY": "",
+		"no_proxy": ""} {
 		t.Setenv(name, value)
 	}
 	// The address guard looks a name up even behind a proxy. No name server is to be asked.
@@ -98,18 +99,36 @@ func wantReleasedFiles(t *testing.T, dir string, want map[string]string) {
 	}
 	reader := sitetest.NewReader(t)
 	for _, way := range []sitetest.Way{sitetest.FromDisk, sitetest.FromHost} {
-		reader.Check(t, way, dir, "tides.html",
-			check{Name: "style sheet", Get: "getComputedStyle(document.querySelector('h1')).color", Want: "rgb(1, 2, 3)"},
+		reader.Check(
+			t,
+			way,
+			dir,
+			"tides.html",
+			check{
+				Name: "style sheet",
+				Get:  "getComputedStyle(document.querySelector('h1')).color",
+				Want: "rgb(1, 2, 3)",
+			},
 			check{Name: "GET", Get: text("got"), Want: "High water at noon"},
 			check{Name: "POST", Get: text("posted"), Want: `POST {"port":"north"}`},
 			check{Name: "X-Requested-With", Get: text("requested"), Want: "Wind for XMLHttpRequest"},
 			check{Name: "module", Get: text("imported"), Want: "7 metres"},
 			check{Name: "button", Do: "more.click()", Get: text("later"), Want: "High water at one"},
-			check{Name: "the button's picture", Get: "chart.decode().then(() => chart.naturalWidth)", Want: "20"})
+			check{Name: "the button's picture", Get: "chart.decode().then(() => chart.naturalWidth)", Want: "20"},
+		)
 		reader.Check(t, way, dir, "stuck.html", check{Name: "inline script", Get: text("state"), Want: "Running"})
 		// A reader stays on its page, so this looks at where the stub leads.
-		reader.Check(t, way, dir, "old.html",
-			check{Name: "redirect", Get: "document.querySelector('[http-equiv=refresh]').content", Want: "0; url=news.html"})
+		reader.Check(
+			t,
+			way,
+			dir,
+			"old.html",
+			check{
+				Name: "redirect",
+				Get:  "document.querySelector('[http-equiv=refresh]').content",
+				Want: "0; url=news.html",
+			},
+		)
 	}
 }
 
@@ -135,7 +154,8 @@ func TestReleasedStoreOpens(t *testing.T) {
 	copied, err := mirror.Reopen(dir)
 	mustDo(t, err)
 	o := copied.Options
-	if !slices.Equal(o.URLs, []string{releaseOrigin + "/"}) || o.Browser.PageTimeout != 10*time.Second || copied.NeedsCredentials {
+	if !slices.Equal(o.URLs, []string{releaseOrigin + "/"}) || o.Browser.PageTimeout != 10*time.Second ||
+		copied.NeedsCredentials {
 		t.Errorf("it reopens as %+v", copied)
 	}
 	if copied.Report == nil {
@@ -160,7 +180,8 @@ func TestReleasedStoreRebuildsAndVerifies(t *testing.T) {
 		wantListed(t, "Unrendered", r.Of(report.Unrendered), releaseOrigin+"/stuck.html")
 		wantReleasedNotes(t, r)
 		wantText(t, "the notices", fmt.Sprint(r.Notices), "no record of actions")
-		if v := r.Verification; v.Opened == 0 || len(v.Problems)+r.Of(report.Edited).Count+r.Of(report.NeedServe).Count > 0 {
+		if v := r.Verification; v.Opened == 0 ||
+			len(v.Problems)+r.Of(report.Edited).Count+r.Of(report.NeedServe).Count > 0 {
 			t.Errorf("verification gave %+v", v)
 		}
 	}

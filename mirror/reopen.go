@@ -37,9 +37,19 @@ func Reopen(dir string) (*Reopened, error) {
 	asks, asksErr := session.IsLinkByLink(s)
 	isUnfinished, stateErr := s.IsUnfinished()
 	copied := &Reopened{
-		Options: stored.Config, NeedsCredentials: stored.NeedsSecrets, Unfinished: isUnfinished, Marks: marks.List(), Asks: asks,
+		Options:          stored.Config,
+		NeedsCredentials: stored.NeedsSecrets,
+		Unfinished:       isUnfinished,
+		Marks:            marks.List(),
+		Asks:             asks,
 	}
-	if err := errors.Join(storedErr, marksErr, asksErr, stateErr, s.Setting(reportSetting, &copied.Report)); err != nil {
+	if err := errors.Join(
+		storedErr,
+		marksErr,
+		asksErr,
+		stateErr,
+		s.Setting(reportSetting, &copied.Report),
+	); err != nil {
 		return nil, err
 	}
 	_, _, err = planUndo(s)

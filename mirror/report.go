@@ -15,7 +15,13 @@ import (
 const reportSetting = "report"
 
 // tallyOf gathers what the ledger and the later stages show.
-func tallyOf(ctx context.Context, s *store.Store, captured report.Capture, w written, v verified) (*report.Tally, error) {
+func tallyOf(
+	ctx context.Context,
+	s *store.Store,
+	captured report.Capture,
+	w written,
+	v verified,
+) (*report.Tally, error) {
 	ctx = context.WithoutCancel(ctx) // a run that was interrupted has a report too
 	if v.interrupted {
 		captured.Stopped = report.StoppedInterrupted
@@ -43,7 +49,14 @@ func tallyOf(ctx context.Context, s *store.Store, captured report.Capture, w wri
 }
 
 // makeReport is the last stage. It also writes the report as a page.
-func makeReport(ctx context.Context, s *store.Store, captured report.Capture, w written, v verified, began time.Time) (*Report, error) {
+func makeReport(
+	ctx context.Context,
+	s *store.Store,
+	captured report.Capture,
+	w written,
+	v verified,
+	began time.Time,
+) (*Report, error) {
 	t, err := tallyOf(ctx, s, captured, w, v)
 	if err != nil {
 		return nil, err

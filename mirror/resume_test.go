@@ -46,7 +46,8 @@ func TestStoppedRunsOpenAndResume(t *testing.T) {
 			options.URLs, options.Output, options.Browser = []string{site.URL}, t.TempDir(), noBrowser
 			first, err := mirror.Run(ctx, options)
 			mustDo(t, err)
-			if first.Stopped != stopped || first.Verdict == report.Complete || !hasPending(t, first.Output) || first.Entry == "" {
+			if first.Stopped != stopped || first.Verdict == report.Complete || !hasPending(t, first.Output) ||
+				first.Entry == "" {
 				t.Errorf("the stopped run gave %+v", first)
 			}
 			checked, err := mirror.Verify(t.Context(), first.Output, whole)
@@ -82,15 +83,18 @@ func TestLargeFileResumesByRangeInALaterRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var asked atomic.Value
 			var cut atomic.Bool
-			site := sitetest.ServeLive(t, files{"/": `<a href=all.zip>all</a>`, "/all.zip": func(w http.ResponseWriter, r *http.Request) {
-				if cut.Swap(true) {
-					failsAtOnce(w, r)
-					return
-				}
-				w.Header().Set("Etag", `"unchanged"`)
-				w.Header().Set("Content-Length", strconv.Itoa(len(before)))
-				_, _ = io.WriteString(w, before[:cutAt])
-			}})
+			site := sitetest.ServeLive(
+				t,
+				files{"/": `<a href=all.zip>all</a>`, "/all.zip": func(w http.ResponseWriter, r *http.Request) {
+					if cut.Swap(true) {
+						failsAtOnce(w, r)
+						return
+					}
+					w.Header().Set("Etag", `"unchanged"`)
+					w.Header().Set("Content-Length", strconv.Itoa(len(before)))
+					_, _ = io.WriteString(w, before[:cutAt])
+				}},
+			)
 			options := mirror.Options{Browser: noBrowser}
 			first := copyOf(t, site.URL, options)
 			wantListed(t, "Failed", runAgain(t, first, options).Of(report.Failed), site.URL+"/all.zip")
@@ -103,7 +107,8 @@ func TestLargeFileResumesByRangeInALaterRun(t *testing.T) {
 				http.ServeContent(w, r, "all.zip", time.Time{}, strings.NewReader(after))
 			}})
 			wantVerdict(t, runAgain(t, first, options), report.Complete)
-			if asked.Load() != fmt.Sprintf(`bytes=%d-"unchanged"`, cutAt) || sitetest.Tree(t, first.Output)["all.zip"] != after {
+			if asked.Load() != fmt.Sprintf(`bytes=%d-"unchanged"`, cutAt) ||
+				sitetest.Tree(t, first.Output)["all.zip"] != after {
 				t.Errorf("asked for %q, and the file may be wrong", asked.Load())
 			}
 		})
@@ -166,12 +171,26 @@ func TestStoreOfVersion1(t *testing.T) {
 		mustDo(t, err)
 		listed += fmt.Sprintln(record.Status, record.File, record.Title)
 	}
-	wantText(t, "the list", listed, "saved index.html Tides", "saved tides.json", "saved chart.zip", "redirected old.html", "dead")
+	wantText(
+		t,
+		"the list",
+		listed,
+		"saved index.html Tides",
+		"saved tides.json",
+		"saved chart.zip",
+		"redirected old.html",
+		"dead",
+	)
 	_, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Verify: "none"})
 	mustDo(t, err)
 	r, err := mirror.Verify(t.Context(), dir, mirror.Options{})
 	mustDo(t, err)
-	if wantVerdict(t, r, report.Complete); r.Verification.Opened != 1 || len(sitetest.Tree(t, dir)["chart.zip"]) != 270_000 {
+	if wantVerdict(
+		t,
+		r,
+		report.Complete,
+	); r.Verification.Opened != 1 ||
+		len(sitetest.Tree(t, dir)["chart.zip"]) != 270_000 {
 		t.Errorf("verification gave %+v, or the large file is wrong", r.Verification)
 	}
 }
@@ -192,7 +211,8 @@ func TestRebuildWithOtherOptions(t *testing.T) {
 		}
 	}
 	rebuild(mirror.Copy{Names: "url", Save: "frozen"})
-	if page := rebuild(mirror.Copy{})["index.html"]; !strings.Contains(page, "High water at noon") || strings.Contains(page, "fetch(") {
+	if page := rebuild(mirror.Copy{})["index.html"]; !strings.Contains(page, "High water at noon") ||
+		strings.Contains(page, "fetch(") {
 		t.Errorf("the frozen page is %q", page)
 	}
 	rebuild(mirror.Copy{Save: "live"})

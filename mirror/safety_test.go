@@ -17,7 +17,8 @@ import (
 func TestNothingIsWrittenOutsideTheCopy(t *testing.T) {
 	site := sitetest.ServeLive(t, files{"/": `<a href="/a/..%2f..%2f..%2fout.txt">1</a>
 		<a href="/%2e%2e%5c%2e%2e%5cout.txt">2</a> <a href=offer>3</a>
-		<a href=/.sitekeep/ledger.db>4</a> <a href=linked/in.txt>5</a> <a href=link.txt>6</a> <a href=nowhere/in.txt>7</a>`})
+		<a href=/.sitekeep/ledger.db>4</a> <a href=linked/in.txt>5</a> <a href=link.txt>6</a> <a ` +
+		`href=nowhere/in.txt>7</a>`})
 	site.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Path != "/" {
 			sitetest.Status(http.StatusOK, "Content-Type", "text/plain",
@@ -36,7 +37,11 @@ func TestNothingIsWrittenOutsideTheCopy(t *testing.T) {
 	for name, target := range links {
 		mustDo(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
-	r := runAgain(t, &mirror.Report{URLs: []string{site.URL}, Output: dir}, mirror.Options{Browser: noBrowser, Verify: "none"})
+	r := runAgain(
+		t,
+		&mirror.Report{URLs: []string{site.URL}, Output: dir},
+		mirror.Options{Browser: noBrowser, Verify: "none"},
+	)
 	wantText(t, "the conflicts", fmt.Sprint(r.Of(report.Edited).Items), "linked/", "nowhere/")
 	_, err := mirror.Why(dir, "/offer")
 	mustDo(t, err)
@@ -57,11 +62,18 @@ func TestNothingIsWrittenOutsideTheCopy(t *testing.T) {
 func TestFTPListingLeadsNoWriteOutsideTheCopy(t *testing.T) {
 	good := &fstest.MapFile{Data: []byte("good")}
 	address := sitetest.ServeFTP(t, fstest.MapFS{
-		"pub/good.txt": good, `pub/..\..\..\out.txt`: good, "pub/%2e%2e%2f%2e%2e%2f%2e%2e%2fout.txt": good, "pub/C:out.txt": good,
+		"pub/good.txt":                           good,
+		`pub/..\..\..\out.txt`:                   good,
+		"pub/%2e%2e%2f%2e%2e%2f%2e%2e%2fout.txt": good,
+		"pub/C:out.txt":                          good,
 	}, "")
 	top := t.TempDir()
 	output := filepath.Join(top, "a", "b", "copy")
-	r := runAgain(t, &mirror.Report{URLs: []string{address + "/pub/"}, Output: output}, mirror.Options{Browser: noBrowser})
+	r := runAgain(
+		t,
+		&mirror.Report{URLs: []string{address + "/pub/"}, Output: output},
+		mirror.Options{Browser: noBrowser},
+	)
 	if tree := sitetest.Tree(t, r.Output); tree["pub/good.txt"] != "good" || r.Files < 4 {
 		t.Errorf("the copy is %q", tree)
 	}

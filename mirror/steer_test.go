@@ -88,7 +88,8 @@ func TestLinkByLinkLeavesExactlyTheAcceptedPages(t *testing.T) {
 						stop()
 						return crawl.Mark{}, ctx.Err()
 					}
-					about := []string{page, page, page, page, page, path.Dir(page) + "/", path.Dir(page) + "/", "/"}[random.IntN(8)]
+					about := []string{page, page, page, page, page, path.Dir(page) + "/", path.Dir(page) + "/",
+						"/"}[random.IntN(8)]
 					said[about] = random.IntN(3) > 0
 					return crawl.Mark{URL: site.URL + about, Branch: about != page, Copy: said[about]}, nil
 				}}
@@ -101,7 +102,8 @@ func TestLinkByLinkLeavesExactlyTheAcceptedPages(t *testing.T) {
 				copytest.Must(t, err)
 				got, want := slices.Sorted(maps.Keys(sitetest.Tree(t, options.Output))), said.acceptedOf(w)
 				isAccepted := func(name string) bool { return slices.Contains(want, name) }
-				if report.Stopped == "" && !slices.Equal(got, want) || len(slices.DeleteFunc(slices.Clone(got), isAccepted)) > 0 {
+				if report.Stopped == "" && !slices.Equal(got, want) ||
+					len(slices.DeleteFunc(slices.Clone(got), isAccepted)) > 0 {
 					t.Fatalf("after step %d and the answers %v, the copy has %v; want %v", step, said, got, want)
 				}
 				if report.Stopped == "" {
@@ -133,7 +135,8 @@ func TestLinkByLinkAsksAboutWhatScriptsLeadTo(t *testing.T) {
 		t.Errorf("asked about %v", asked)
 	}
 	for name := range sitetest.Tree(t, dir) {
-		if path.Ext(name) == ".html" && !slices.Contains([]string{"index.html", "old.html", "new.html"}, name) && name[0] != '_' {
+		if path.Ext(name) == ".html" && !slices.Contains([]string{"index.html", "old.html", "new.html"}, name) &&
+			name[0] != '_' {
 			t.Errorf("%s was refused", name)
 		}
 	}
@@ -143,11 +146,20 @@ func TestAMarkCanBeTakenBack(t *testing.T) {
 	site := sitetest.ServeLive(t, sitetest.Files{
 		"/docs/": "<a href=old.html>old</a> <a href=/shop/cart.html>cart</a> " +
 			"<a href=a.html>a</a> <a href=b.html>b</a> <img src=x/pic.svg>",
-		"/docs/old.html": "<link rel=stylesheet href=old.css>Old", "/docs/old.css": "p {}",
-		"/docs/a.html": "A <a href=x/deep.html>deep</a>", "/docs/b.html": "B", "/docs/x/deep.html": "Deep", "/docs/x/pic.svg": "<svg/>",
-		"/shop/cart.html": "<link rel=stylesheet href=/shop.css>Cart", "/shop.css": "p {}",
+		"/docs/old.html":    "<link rel=stylesheet href=old.css>Old",
+		"/docs/old.css":     "p {}",
+		"/docs/a.html":      "A <a href=x/deep.html>deep</a>",
+		"/docs/b.html":      "B",
+		"/docs/x/deep.html": "Deep",
+		"/docs/x/pic.svg":   "<svg/>",
+		"/shop/cart.html":   "<link rel=stylesheet href=/shop.css>Cart",
+		"/shop.css":         "p {}",
 	})
-	options := mirror.Options{URLs: []string{site.URL + "/docs/"}, Output: filepath.Join(t.TempDir(), "copy"), Browser: copytest.NoBrowser}
+	options := mirror.Options{
+		URLs:    []string{site.URL + "/docs/"},
+		Output:  filepath.Join(t.TempDir(), "copy"),
+		Browser: copytest.NoBrowser,
+	}
 	options.Scope.MaxDepth = 1
 	marks := func(address string, wanted bool) []crawl.Mark {
 		return []crawl.Mark{{URL: site.URL + address, Branch: strings.HasSuffix(address, "/"), Copy: wanted}}
@@ -158,11 +170,20 @@ func TestAMarkCanBeTakenBack(t *testing.T) {
 		copytest.Must(t, err)
 		var got []string
 		for name := range sitetest.Tree(t, options.Output) {
-			if name := strings.TrimPrefix(name, "docs/"); !slices.Contains([]string{"index.html", "a.html", "b.html", "x/pic.svg"}, name) {
+			if name := strings.TrimPrefix(
+				name,
+				"docs/",
+			); !slices.Contains(
+				[]string{"index.html", "a.html", "b.html", "x/pic.svg"},
+				name,
+			) {
 				got = append(got, name)
 			}
 		}
-		if slices.Sort(got); strings.Join(got, " ") != want || sitetest.Tree(t, options.Output)["docs/x/pic.svg"] == "" {
+		if slices.Sort(
+			got,
+		); strings.Join(got, " ") != want ||
+			sitetest.Tree(t, options.Output)["docs/x/pic.svg"] == "" {
 			t.Fatalf("after %+v, the copy has %v; want %s and the picture", steering, got, want)
 		}
 		return report
@@ -182,7 +203,10 @@ func TestAMarkCanBeTakenBack(t *testing.T) {
 }
 
 func TestAStartPageThatRedirectsKeepsItsScope(t *testing.T) {
-	site := sitetest.Serve(t, sitetest.Files{"/": sitetest.Redirect("/a/b.html"), "/a/b.html": "<a href=/c.html>on</a>", "/c.html": "C"})
+	site := sitetest.Serve(
+		t,
+		sitetest.Files{"/": sitetest.Redirect("/a/b.html"), "/a/b.html": "<a href=/c.html>on</a>", "/c.html": "C"},
+	)
 	if report := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}); report.Pages != 2 {
 		t.Errorf("the copy has %d pages", report.Pages)
 	}

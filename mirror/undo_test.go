@@ -22,7 +22,14 @@ func undo(t *testing.T, dir string) *mirror.Report {
 
 func wantNothingToUndo(t *testing.T, dir string) {
 	t.Helper()
-	if _, err := mirror.Undo(t.Context(), dir, mirror.Options{Browser: noBrowser}); !errors.Is(err, mirror.ErrNothingToUndo) {
+	if _, err := mirror.Undo(
+		t.Context(),
+		dir,
+		mirror.Options{Browser: noBrowser},
+	); !errors.Is(
+		err,
+		mirror.ErrNothingToUndo,
+	) {
 		t.Errorf("undoing gave %v, want that there is nothing to undo", err)
 	}
 }
@@ -34,7 +41,12 @@ func TestUndoBringsBackWhatWasChangedAndPruned(t *testing.T) {
 	wantNothingToUndo(t, first.Output)
 	site.Change(sitetest.Library(2))
 	site.Change(files{"/shelf1/book4.html": nil, "/all.zip": nil})
-	if r := runAgain(t, first, options); r.Pruned != 3 || r.New.Count == 0 || r.UndoBytes < int64(len(want["all.zip"])) {
+	if r := runAgain(
+		t,
+		first,
+		options,
+	); r.Pruned != 3 || r.New.Count == 0 ||
+		r.UndoBytes < int64(len(want["all.zip"])) {
 		t.Errorf("the update gave %+v", r)
 	}
 	runAgain(t, first, options) // it changes nothing, so it is not the one to be undone
@@ -80,7 +92,8 @@ func TestUndoThatIsCutOffGoesNoFurtherBackWhenRepeated(t *testing.T) {
 func TestReleasedCopyUndoes(t *testing.T) {
 	site, dir := serveReleaseSite(t), releasedCopy(t)
 	wantNothingToUndo(t, dir)
-	_, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Verify: "none"}) // with today's runtime, as undoing writes it
+	// with today's runtime, as undoing writes it
+	_, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Verify: "none"})
 	mustDo(t, err)
 	want := sitetest.Tree(t, dir)
 	site.Change(files{"/about.html": nil, "/news.html": want["news.html"] + "<p>Nothing more has happened"})
@@ -106,7 +119,11 @@ func TestOverwriteTakesFilesBackWithoutTheLedger(t *testing.T) {
 		return r
 	}
 	wantCured := func(t *testing.T, r *mirror.Report) {
-		wantVerdict(t, runAgain(t, r, mirror.Options{Browser: noBrowser, Copy: mirror.Copy{Overwrite: true}}), report.Complete)
+		wantVerdict(
+			t,
+			runAgain(t, r, mirror.Options{Browser: noBrowser, Copy: mirror.Copy{Overwrite: true}}),
+			report.Complete,
+		)
 		sitetest.WantTree(t, r.Output, want)
 	}
 	t.Run("lost", func(t *testing.T) {

@@ -57,9 +57,15 @@ func watchFiles(t *testing.T, dir string) func(except ...string) {
 
 func TestUpdateFetchesAndRendersOnlyWhatChanged(t *testing.T) {
 	site := sitetest.ServeLive(t, files{
-		"/":       `<script src=app.js></script> <script src=latest.js></script> <a href=b.html>b</a> <a href=all.zip>all</a>`,
-		"/b.html": `<script>fetch("b.json")</script>`, "/b.json": "1", "/app.js": "1", "/all.zip": sitetest.Noise(1, 300<<10),
-		"/latest.js": sitetest.Redirect("/v1.js"), "/v1.js": "1", "/v2.js": "2",
+		"/": `<script src=app.js></script> <script src=latest.js>` +
+			`</script> <a href=b.html>b</a> <a href=all.zip>all</a>`,
+		"/b.html":    `<script>fetch("b.json")</script>`,
+		"/b.json":    "1",
+		"/app.js":    "1",
+		"/all.zip":   sitetest.Noise(1, 300<<10),
+		"/latest.js": sitetest.Redirect("/v1.js"),
+		"/v1.js":     "1",
+		"/v2.js":     "2",
 	})
 	options := mirror.Options{Verify: "none", Browser: mirror.Browser{Explore: new(false)}}
 	first := copyOf(t, site.URL, options)
@@ -70,13 +76,18 @@ func TestUpdateFetchesAndRendersOnlyWhatChanged(t *testing.T) {
 	}
 	wantUntouched := watchFiles(t, first.Output)
 	r := runAgain(t, first, options)
-	if first.Rendered != 2 || !r.Updated || r.Rendered != 0 || r.Downloaded != 0 || r.New.Count+r.Changed.Count+r.Gone.Count != 0 {
+	if first.Rendered != 2 || !r.Updated || r.Rendered != 0 || r.Downloaded != 0 ||
+		r.New.Count+r.Changed.Count+r.Gone.Count != 0 {
 		t.Errorf("after %d pages rendered, an update of the same site gave %+v", first.Rendered, r)
 	}
 	wantUntouched()
 	site.Change(files{"/b.json": "22"})
 	if r = runAgain(t, first, options); r.Rendered != 1 || r.Downloaded != 2 {
-		t.Errorf("with one page's data changed, %d pages were rendered and %d bytes downloaded", r.Rendered, r.Downloaded)
+		t.Errorf(
+			"with one page's data changed, %d pages were rendered and %d bytes downloaded",
+			r.Rendered,
+			r.Downloaded,
+		)
 	}
 	site.Change(files{"/latest.js": sitetest.Redirect("/v2.js")})
 	if r = runAgain(t, first, options); r.Rendered != 1 {
@@ -129,7 +140,10 @@ func TestUpdateReportsChangesAndOnlyPruneRemoves(t *testing.T) {
 	sitetest.WantTree(t, r.Output, want)
 	freed, err := history.Forget(r.Output, historyOf(t, r.Output).Others(0))
 	mustDo(t, err)
-	if bodies, _ := filepath.Glob(filepath.Join(r.Output, ".sitekeep/bodies/*/*")); len(bodies) != 0 || r.Pruned != 3 || freed < 300<<10 {
+	if bodies, _ := filepath.Glob(
+		filepath.Join(r.Output, ".sitekeep/bodies/*/*"),
+	); len(bodies) != 0 || r.Pruned != 3 ||
+		freed < 300<<10 {
 		t.Errorf("pruned %d, freed %d bytes, and left the bodies %q", r.Pruned, freed, bodies)
 	}
 	wantNothingToUndo(t, r.Output)
@@ -151,7 +165,8 @@ func TestFailuresReplaceNoGoodFile(t *testing.T) {
 			first := copyOf(t, site.URL, mirror.Options{Browser: noBrowser})
 			want := sitetest.Tree(t, first.Output)
 			site.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
-				fails := r.URL.Path != "/" && r.URL.Path != "/robots.txt" && (name != "sign-in" || r.URL.Path != "/old.html")
+				fails := r.URL.Path != "/" && r.URL.Path != "/robots.txt" &&
+					(name != "sign-in" || r.URL.Path != "/old.html")
 				if fails {
 					answer(w, r)
 				}
@@ -185,7 +200,10 @@ func TestPruneSparesWhatLiesBehindAFailure(t *testing.T) {
 
 func TestFilesOfTheUserAreNotOverwritten(t *testing.T) {
 	large := sitetest.Noise(1, 300<<10)
-	site := sitetest.ServeLive(t, files{"/": `<a href=a.html>a</a> <a href=all.zip>all</a>`, "/a.html": "theirs", "/all.zip": large})
+	site := sitetest.ServeLive(
+		t,
+		files{"/": `<a href=a.html>a</a> <a href=all.zip>all</a>`, "/a.html": "theirs", "/all.zip": large},
+	)
 	options := mirror.Options{Browser: noBrowser}
 	first := copyOf(t, site.URL, options)
 	dir := first.Output
@@ -195,7 +213,13 @@ func TestFilesOfTheUserAreNotOverwritten(t *testing.T) {
 	}
 	_, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Browser: noBrowser})
 	mustDo(t, err)
-	site.Change(files{"/": `<a href=a.html>a</a> <a href=b.html>b</a> <a href=all.zip>all</a>`, "/a.html": "newer", "/b.html": "new"})
+	site.Change(
+		files{
+			"/":       `<a href=a.html>a</a> <a href=b.html>b</a> <a href=all.zip>all</a>`,
+			"/a.html": "newer",
+			"/b.html": "new",
+		},
+	)
 	if r := runAgain(t, first, options); fmt.Sprint(r.Of(report.Edited).Items) != "[a.html all.zip b.html]" {
 		t.Errorf("the conflicts are %q", r.Of(report.Edited).Items)
 	}

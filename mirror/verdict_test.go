@@ -28,7 +28,8 @@ func TestLongRetryAfterEndsTheAsking(t *testing.T) {
 		t.Errorf("it made %d requests, and lacks %d pages", asked, r.Of(report.Failed).Count)
 	}
 	comeBack, err := time.Parse(time.RFC3339, r.ComeBack)
-	if err != nil || comeBack.Before(began.Add(2*time.Hour).Truncate(time.Second)) || !strings.Contains(r.Cannot[0], r.ComeBack) {
+	if err != nil || comeBack.Before(began.Add(2*time.Hour).Truncate(time.Second)) ||
+		!strings.Contains(r.Cannot[0], r.ComeBack) {
 		t.Errorf("it would come back at %q, and advises %q", r.ComeBack, r.Next)
 	}
 }

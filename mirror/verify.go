@@ -44,7 +44,13 @@ type verified struct {
 }
 
 // verifyCopy is the third stage. Under --save auto, it freezes the pages that show next to nothing with their scripts.
-func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options verifyOptions, teller *progress.Teller) (verified, error) {
+func verifyCopy(
+	ctx context.Context,
+	s *store.Store,
+	b *browser.Browser,
+	options verifyOptions,
+	teller *progress.Teller,
+) (verified, error) {
 	if options.skip {
 		return verified{}, nil
 	}
@@ -63,7 +69,8 @@ func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options
 	} else {
 		v.Result, err = checker.Run(ctx)
 	}
-	if err == nil && len(blankPages(v.Result)) > 0 && options.mayFreeze && !copyOptions.NeverFrozen && !copyOptions.AllFrozen {
+	if err == nil && len(blankPages(v.Result)) > 0 && options.mayFreeze && !copyOptions.NeverFrozen &&
+		!copyOptions.AllFrozen {
 		v.whyFrozen, v.rewritten = reasonsToFreeze(v.Result), &offline.Result{}
 		*v.rewritten, err = freeze(ctx, checker, &copyOptions, v.Result)
 	}
@@ -81,7 +88,10 @@ func verifyCopy(ctx context.Context, s *store.Store, b *browser.Browser, options
 				if err != nil {
 					return v, err
 				}
-				v.pictures = append(v.pictures, report.Comparison{Problem: report.ProblemOf(p), Live: live, Offline: offline})
+				v.pictures = append(
+					v.pictures,
+					report.Comparison{Problem: report.ProblemOf(p), Live: live, Offline: offline},
+				)
 			}
 		}
 	}
@@ -97,14 +107,20 @@ func blankPages(result *verify.Result) []verify.Page {
 func reasonsToFreeze(result *verify.Result) map[string]string {
 	reasons := map[string]string{}
 	for _, page := range blankPages(result) {
-		first := result.Problems[slices.IndexFunc(result.Problems, func(p verify.Problem) bool { return p.Page == page.Path })]
+		first := result.Problems[slices.IndexFunc(result.Problems,
+			func(p verify.Problem) bool { return p.Page == page.Path })]
 		reasons[page.Key] = fmt.Sprintf("with its scripts: %s (%s)", report.ProblemOf(first).Symptom(), first.Detail)
 	}
 	return reasons
 }
 
 // freeze writes the blank pages frozen, and keeps in options those that then pass.
-func freeze(ctx context.Context, checker *verify.Checker, options *offline.Options, result *verify.Result) (offline.Result, error) {
+func freeze(
+	ctx context.Context,
+	checker *verify.Checker,
+	options *offline.Options,
+	result *verify.Result,
+) (offline.Result, error) {
 	before := options.Frozen
 	writeFrozen := func(pages []verify.Page) (offline.Result, error) {
 		options.Frozen = map[string]string{}

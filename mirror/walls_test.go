@@ -57,7 +57,11 @@ func TestAWallIsNoticedAndOnlyItsPagesAreFetchedLater(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var hasLifted atomic.Bool
-			site := serveTales(t, wall.answer, func(asked int64, _ string) bool { return asked > 30 && !hasLifted.Load() })
+			site := serveTales(
+				t,
+				wall.answer,
+				func(asked int64, _ string) bool { return asked > 30 && !hasLifted.Load() },
+			)
 			options := mirror.Options{Browser: copytest.NoBrowser}
 			first := copytest.Of(t, site.URL, options)
 			if got := first.Of(wall.kind).Count; got != tales-30 || first.Verdict != report.Incomplete {
@@ -86,7 +90,11 @@ func TestAWallIsNoticedAndOnlyItsPagesAreFetchedLater(t *testing.T) {
 }
 
 func TestAWallThatLiftsDuringTheRunCostsNothing(t *testing.T) {
-	site := serveTales(t, sitetest.Status(http.StatusNotFound), func(n int64, _ string) bool { return n > 10 && n < 20 })
+	site := serveTales(
+		t,
+		sitetest.Status(http.StatusNotFound),
+		func(n int64, _ string) bool { return n > 10 && n < 20 },
+	)
 	r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
 	if r.Verdict != report.Complete || r.Pages != tales+1 {
 		t.Error(copytest.Troubles(r))
@@ -105,7 +113,11 @@ func TestOneAnswerForGoodIsAWallOnlyIfItSaysSo(t *testing.T) {
 		"maintenance": {noticePage("Down for maintenance"), report.Incomplete},
 	} {
 		t.Run(name, func(t *testing.T) {
-			site := serveTales(t, c.answer, func(_ int64, path string) bool { return strings.HasPrefix(path, "/tale/2") })
+			site := serveTales(
+				t,
+				c.answer,
+				func(_ int64, path string) bool { return strings.HasPrefix(path, "/tale/2") },
+			)
 			copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}), c.verdict)
 		})
 	}

@@ -32,7 +32,13 @@ type written struct {
 }
 
 // writeCaptured is the second stage of a run. It prunes if asked, and writes the copy.
-func writeCaptured(ctx context.Context, s *store.Store, c config.Config, captured session.Result, teller *progress.Teller) (written, error) {
+func writeCaptured(
+	ctx context.Context,
+	s *store.Store,
+	c config.Config,
+	captured session.Result,
+	teller *progress.Teller,
+) (written, error) {
 	began := time.Now()
 	teller.Send(progress.Event{Phase: progress.Writing})
 	var w written
@@ -58,7 +64,13 @@ func writeCaptured(ctx context.Context, s *store.Store, c config.Config, capture
 
 // writeAgain writes a copy that has been written before.
 // With thaws, pages that were frozen get their scripts back, for verification to judge them anew.
-func writeAgain(ctx context.Context, s *store.Store, c config.Config, thaws bool, teller *progress.Teller) (written, error) {
+func writeAgain(
+	ctx context.Context,
+	s *store.Store,
+	c config.Config,
+	thaws bool,
+	teller *progress.Teller,
+) (written, error) {
 	began := time.Now()
 	teller.Send(progress.Event{Phase: progress.Writing})
 	state, stateErr := s.State()

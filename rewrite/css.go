@@ -13,7 +13,22 @@ import (
 var (
 	charsetRule = regexp.MustCompile(`^@charset "([^"]*)";`)
 	cssEscape   = regexp.MustCompile(`(?s)^\\(?:([0-9a-fA-F]{1,6})(?:\r\n|[ \t\n\r\f])?|(\r\n|[\n\r\f])|(.))`)
-	escapeCSS   = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `'`, `\'`, "(", `\(`, ")", `\)`, " ", `\ `, "<", `\3c `).Replace
+	escapeCSS   = strings.NewReplacer(
+		`\`,
+		`\\`,
+		`"`,
+		`\"`,
+		`'`,
+		`\'`,
+		"(",
+		`\(`,
+		")",
+		`\)`,
+		" ",
+		`\ `,
+		"<",
+		`\3c `,
+	).Replace
 )
 
 // sheet scans a CSS file.
@@ -79,7 +94,8 @@ func (s *scanner) cssAddress(r region, statement string) {
 		return
 	}
 	kind := Resource
-	if strings.HasPrefix(strings.TrimPrefix(statement, "-webkit-"), "mask") || strings.HasPrefix(statement, "--") && s.masksByVariable() {
+	if strings.HasPrefix(strings.TrimPrefix(statement, "-webkit-"), "mask") ||
+		strings.HasPrefix(statement, "--") && s.masksByVariable() {
 		kind = Mask
 	}
 	s.address(r.quotedBy(escapeCSS).unquoted('\\', decodeCSSEscape), kind)
@@ -87,7 +103,8 @@ func (s *scanner) cssAddress(r region, statement string) {
 
 var maskByVariable = regexp.MustCompile(`(?i)mask(-image)?\s*:\s*var\(`)
 
-// masksByVariable reports whether the document has such as "mask-image: var(--icon)". Any of its variables may then be a mask.
+// masksByVariable reports whether the document has such as "mask-image: var(--icon)". Any of its variables may then be
+// a mask.
 func (s *scanner) masksByVariable() bool {
 	if s.hasVariableMasks == nil {
 		s.hasVariableMasks = new(maskByVariable.Match(s.text.decoded))

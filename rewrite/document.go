@@ -47,7 +47,8 @@ type Document struct {
 	Selectors []Selector
 	// Forms are those that are sent to a web address.
 	Forms []Form
-	// ReachesWindows reports whether a script in it may use the variables or the document of a frame, a popup or its parent.
+	// ReachesWindows reports whether a script in it may use the variables or the document of a frame, a popup or its
+	// parent.
 	ReachesWindows bool
 	// Transformed reports whether it is XML that names an XSLT style sheet.
 	Transformed bool
@@ -205,7 +206,8 @@ func (d *Document) replacement(e edit, plan Plan, mapped []string) (text string,
 		}
 	case forOriginal:
 		for i := e.ref; i < e.ref+e.original.refs; i++ {
-			if mapped[i] != d.Refs[i].Text && plan.Keep != nil && plan.Keep(e.original.name, d.Refs[i].Text, mapped[i]) {
+			if mapped[i] != d.Refs[i].Text && plan.Keep != nil &&
+				plan.Keep(e.original.name, d.Refs[i].Text, mapped[i]) {
 				return e.original.markup(), true
 			}
 		}

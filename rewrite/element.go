@@ -45,7 +45,16 @@ var addressAttributes = map[string]map[string]Kind{
 
 var (
 	// SVG attributes that take a CSS url().
-	paintAttributes = []string{"fill", "stroke", "filter", "clip-path", "mask", "marker-start", "marker-mid", "marker-end"}
+	paintAttributes = []string{
+		"fill",
+		"stroke",
+		"filter",
+		"clip-path",
+		"mask",
+		"marker-start",
+		"marker-mid",
+		"marker-end",
+	}
 	// Names under which plug-ins take their file in a <param>.
 	fileParameters = []string{"movie", "src", "url", "filename", "href", "data"}
 
@@ -68,7 +77,8 @@ const maxBase = 2048
 
 // element records the references and edits of one start tag.
 func (m *markup) element(t *tag) {
-	// An XSLT style sheet's other references are templates, such as "{@id}.xml", and are relative to the page that it makes.
+	// An XSLT style sheet's other references are templates, such as "{@id}.xml", and are relative to the page that it
+	// makes.
 	if m.isXSLT = m.isXSLT || m.isXML && t.get("xmlns:xsl") != ""; m.isXSLT {
 		if a, ok := t.find("href"); ok && (t.name == "xsl:import" || t.name == "xsl:include") {
 			m.attribute(t, a, Resource)
@@ -154,7 +164,10 @@ func (m *markup) special(t *tag) {
 	case "applet", "object":
 		m.applet(t)
 	case "param":
-		if a, ok := t.find("value"); ok && (slices.Contains(fileParameters, t.keyword("name")) || t.keyword("valuetype") == "ref") {
+		if a, ok := t.find(
+			"value",
+		); ok &&
+			(slices.Contains(fileParameters, t.keyword("name")) || t.keyword("valuetype") == "ref") {
 			m.address(t.value(a), Resource)
 		} else {
 			m.guessList(t.get("value"))
@@ -162,7 +175,10 @@ func (m *markup) special(t *tag) {
 	case "form":
 		m.inOwnForm = t.get("action") == "" && t.keyword("method") != "post"
 	case "input":
-		if kind := t.keyword("type"); m.inOwnForm && t.has("name") && (kind == "" || kind == "text" || kind == "search") {
+		if kind := t.keyword(
+			"type",
+		); m.inOwnForm && t.has("name") &&
+			(kind == "" || kind == "text" || kind == "search") {
 			m.inOwnForm = false
 			m.fixedRef(m.source.URL, Action, "")
 		}
@@ -244,7 +260,8 @@ func (m *markup) link(t *tag) {
 	case containsAny(rel, resourceRelations):
 		m.attribute(t, a, Resource)
 		media := t.keyword("media")
-		m.found[len(m.found)-1].IsScreenSheet = rel == "stylesheet" && (media == "" || media == "all" || strings.HasPrefix(media, "screen"))
+		m.found[len(m.found)-1].IsScreenSheet = rel == "stylesheet" &&
+			(media == "" || media == "all" || strings.HasPrefix(media, "screen"))
 	default:
 		m.attribute(t, a, Link)
 		ref := &m.found[len(m.found)-1]

@@ -55,7 +55,8 @@ func (f Form) SearchFields() []string {
 // A Field is one name in a form's query.
 type Field struct {
 	Name string
-	// Values are what a reader can choose from, the one that is sent at first before the others. A nil one sends nothing.
+	// Values are what a reader can choose from, the one that is sent at first before the others. A nil one sends
+	// nothing.
 	Values []*string
 	// IsFree says that a reader types its value.
 	IsFree bool
@@ -71,7 +72,10 @@ func (m *markup) formControl(t *tag) {
 	if t.name == "form" {
 		if m.inForm = t.keyword("method") != "dialog"; m.inForm {
 			action := t.get("action")
-			m.forms = append(m.forms, Form{Action: action, HasAction: action != "", IsPost: t.keyword("method") == "post"})
+			m.forms = append(
+				m.forms,
+				Form{Action: action, HasAction: action != "", IsPost: t.keyword("method") == "post"},
+			)
 		}
 	}
 	if !m.inForm || t.has("disabled") {

@@ -8,7 +8,14 @@ import (
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-var charsets = []string{"", ";charset=utf-8", ";charset=shift_jis", ";charset=utf-16le", ";charset=iso-2022-jp", ";charset=latin1"}
+var charsets = []string{
+	"",
+	";charset=utf-8",
+	";charset=shift_jis",
+	";charset=utf-16le",
+	";charset=iso-2022-jp",
+	";charset=latin1",
+}
 
 // checkLossless holds for any input: mapping nothing changes nothing, and no plan panics.
 func checkLossless(t *testing.T, contentType, source string) {
@@ -26,9 +33,13 @@ func checkLossless(t *testing.T, contentType, source string) {
 	}
 }
 
-var pieces = strings.Split("<a href=|<img srcset=|<iframe srcdoc=|<p style=|<p onclick=|<script>|</script>|<style>|</style>|<svg>|"+
-	"<base href=/b/>|<meta charset=sjis>|<?xml |<![CDATA[|<!--|>|\"|'|`|${|&amp;|&quot;|&#|\\|url(|@import |(|)|{|}|[|]|/|,| |\n|"+
-	"IsURL(|location|.|=|import|010|a.png|javascript:|%|\x95\x5c|\xff|\x00|\x1b$B|é", "|")
+var pieces = strings.Split(
+	"<a href=|<img srcset=|<iframe srcdoc=|<p style=|<p onclick=|<script>|</script>|<style>|</style>|<svg>|"+
+		"<base href=/b/>|<meta charset=sjis>|<?xml |<![CDATA[|<!--|>|\"|'|`|${|&amp;|&quot;|&#|\\|url(|@import "+
+		"|(|)|{|}|[|]|/|,| |\n|"+
+		"IsURL(|location|.|=|import|010|a.png|javascript:|%|\x95\x5c|\xff|\x00|\x1b$B|é",
+	"|",
+)
 
 func TestMappingNothingChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -52,11 +63,20 @@ func fuzz(f *testing.F, contentType, seed string) {
 }
 
 func FuzzHTML(f *testing.F) {
-	fuzz(f, page, `<meta http-equiv=refresh content="0;url=a"><iframe srcdoc="<a href='javascript:IsURL(%22a%22)' style=b:url(c)>">`)
+	fuzz(
+		f,
+		page,
+		`<meta http-equiv=refresh content="0;url=a"><iframe srcdoc="<a href='javascript:IsURL(%22a%22)' `+
+			`style=b:url(c)>">`,
+	)
 }
 
 func FuzzXML(f *testing.F) {
-	fuzz(f, xhtml, `<?xml version="1.0" encoding="koi8-r"?><svg><style><![CDATA[a{b:url(c)}]]></style><use href="a#b"/></svg>`)
+	fuzz(
+		f,
+		xhtml,
+		`<?xml version="1.0" encoding="koi8-r"?><svg><style><![CDATA[a{b:url(c)}]]></style><use href="a#b"/></svg>`,
+	)
 }
 
 func FuzzCSS(f *testing.F) {

@@ -11,7 +11,9 @@ import (
 const maxGuessLength = 500
 
 var (
-	fileName = regexp.MustCompile(`^(?:(?:https?:)?//[\w.:-]+)?[\pL\d_./~%@+,-]*[\pL\d_](\.\w{2,11})(?:\?[\w=&.%-]+)?(?:#\S*)?$`)
+	fileName = regexp.MustCompile(
+		`^(?:(?:https?:)?//[\w.:-]+)?[\pL\d_./~%@+,-]*[\pL\d_](\.\w{2,11})(?:\?[\w=&.%-]+)?(?:#\S*)?$`,
+	)
 	// An address inside markup or a style that a script is about to write.
 	writtenName = regexp.MustCompile(`(?i)(?:\b(?:src|href|background)\s*=\s*|url\()["']?([^"'\s<>()]+)`)
 )
@@ -24,12 +26,16 @@ func (s *scanner) guess(text string) {
 	}
 	name, _, _ := strings.Cut(text, "#")
 	name, _, _ = strings.Cut(name, "?")
-	if ext := path.Ext(name); mediatype.ByExtension(ext) != "" && ext != ".map" && fileName.MatchString(text) && !isDottedName(name, ext) {
+	if ext := path.Ext(
+		name,
+	); mediatype.ByExtension(ext) != "" && ext != ".map" && fileName.MatchString(text) &&
+		!isDottedName(name, ext) {
 		s.fixedRef(text, Guess, "")
 	}
 }
 
-// isDottedName reports whether a text is a name in a program, such as Ext.data.reader.Json or ui.tabs.class, and only ends like a file's.
+// isDottedName reports whether a text is a name in a program, such as Ext.data.reader.Json or ui.tabs.class, and only
+// ends like a file's.
 func isDottedName(name, ext string) bool {
 	isMixedCase := ext != strings.ToLower(ext) && ext != strings.ToUpper(ext)
 	named := mediatype.ByExtension(ext)
@@ -40,7 +46,8 @@ func isDottedName(name, ext string) bool {
 
 // guessList reads an attribute that may hold one name, or a list like a srcset or a JSON value.
 func (s *scanner) guessList(text string) {
-	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'();|", r) }) {
+	for field := range strings.FieldsFuncSeq(text,
+		func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'();|", r) }) {
 		s.guess(strings.TrimRight(field, ","))
 	}
 }

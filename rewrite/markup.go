@@ -165,7 +165,9 @@ func (m *markup) content(start, end int) {
 			m.headAt = start
 		}
 		if m.anchor >= 0 && m.found[m.anchor].Label == "" {
-			m.found[m.anchor].Label = foldSpace(string(bytes.TrimSpace(r.text)[:min(maxLabel, len(bytes.TrimSpace(r.text)))]))
+			m.found[m.anchor].Label = foldSpace(
+				string(bytes.TrimSpace(r.text)[:min(maxLabel, len(bytes.TrimSpace(r.text)))]),
+			)
 		}
 	}
 }
@@ -201,7 +203,8 @@ func (m *markup) directive(r region) {
 	case "?xml-stylesheet":
 		if a, ok := t.find("href"); ok {
 			m.address(t.value(a), Resource)
-			m.transformed = m.transformed || strings.Contains(t.keyword("type"), "xsl") || strings.HasSuffix(t.keyword("type"), "/xml")
+			m.transformed = m.transformed || strings.Contains(t.keyword("type"), "xsl") ||
+				strings.HasSuffix(t.keyword("type"), "/xml")
 		}
 	}
 }

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// originalPrefix begins the name of the attribute that keeps another's original value: href="a.html" sk-href="/a". See [Plan.Keep].
+// originalPrefix begins the name of the attribute that keeps another's original value: href="a.html" sk-href="/a". See
+// [Plan.Keep].
 const originalPrefix = "sk-"
 
 // An original is an attribute as the source has it.
@@ -51,16 +52,22 @@ func (m *markup) keepLast(t *tag, a attribute, around string) {
 type Selector struct{ Attribute, operator, value string }
 
 var addressTest = regexp.MustCompile(
-	`(?i)^\[\s*(href|src|srcset|action|poster|data|background)\s*([~|^$*]?=)\s*(?:"([ -~]*?)"|'([ -~]*?)'|([!-Z\\^-~]*))[\si]*\]`)
+	`(?i)^\[\s*(href|src|srcset|action|poster|data|background)\s*([~|^$*]?=)\s*(?:"([ -~]*?)"|'([ ` +
+		`-~]*?)'|([!-Z\\^-~]*))[\si]*\]`,
+)
 
-// selector scans what may be such a test, at the start of r. With [Plan.Keep] it is to look at the original where there is one.
+// selector scans what may be such a test, at the start of r. With [Plan.Keep] it is to look at the original where there
+// is one.
 func (s *scanner) selector(r region) {
 	found := addressTest.FindStringSubmatch(string(r.text[:min(len(r.text), 300)]))
 	if found == nil {
 		return
 	}
 	name := strings.ToLower(found[1])
-	s.selectors = append(s.selectors, Selector{name, found[2], found[3] + found[4] + strings.ReplaceAll(found[5], `\`, "")})
+	s.selectors = append(
+		s.selectors,
+		Selector{name, found[2], found[3] + found[4] + strings.ReplaceAll(found[5], `\`, "")},
+	)
 	s.replace(r, 0, 0, forSelectors, ":is(["+originalPrefix+strings.TrimSpace(found[0][1:])+",")
 	s.replace(r, len(found[0]), len(found[0]), forSelectors, ":not(:where(["+originalPrefix+name+"])))")
 }

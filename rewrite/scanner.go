@@ -42,7 +42,8 @@ type found struct {
 }
 
 func newScanner(t text, source Source) *scanner {
-	expected := min(bytes.Count(t.decoded, []byte("href")), 4096) + 8 // growing these lists would take a tenth of the time
+	// growing these lists would take a tenth of the time
+	expected := min(bytes.Count(t.decoded, []byte("href")), 4096) + 8
 	return &scanner{
 		source: source, text: t, rules: slices.Concat(defaultRules(), source.Rules),
 		found: make([]found, 0, expected), edits: make([]edit, 0, expected),
@@ -119,7 +120,10 @@ func (s *scanner) finish() *Document {
 	doc.edits = s.edits[:0]
 	for _, e := range s.edits {
 		if e.purpose == forOriginal {
-			left := slices.DeleteFunc(slices.Clone(renumbered[e.ref:e.ref+e.original.refs]), func(n int) bool { return n < 0 })
+			left := slices.DeleteFunc(
+				slices.Clone(renumbered[e.ref:e.ref+e.original.refs]),
+				func(n int) bool { return n < 0 },
+			)
 			if len(left) == 0 {
 				continue
 			}

@@ -70,7 +70,8 @@ func (s *scanner) call(p program, i int, claimed map[int]bool) {
 				k = partner
 			} else if p.kind(k) == js.CommaToken {
 				position++
-			} else if value, ok := p.literal(k); ok && p.isWholeArgument(k) && !claimed[k] && (rule.Arg == 0 || rule.Arg == position) {
+			} else if value, ok := p.literal(k); ok && p.isWholeArgument(k) && !claimed[k] &&
+				(rule.Arg == 0 || rule.Arg == position) {
 				claimed[k] = s.argument(value, rule)
 			}
 		}
@@ -79,7 +80,8 @@ func (s *scanner) call(p program, i int, claimed map[int]bool) {
 
 func (p program) isWholeArgument(i int) bool {
 	before, after := p.kind(i-1), p.kind(i+1)
-	return (before == js.OpenParenToken || before == js.CommaToken) && (after == js.CloseParenToken || after == js.CommaToken)
+	return (before == js.OpenParenToken || before == js.CommaToken) &&
+		(after == js.CloseParenToken || after == js.CommaToken)
 }
 
 // argument records a rule's address, and reports whether it could.
@@ -88,7 +90,8 @@ func (s *scanner) argument(value region, rule Rule) bool {
 	kind := Link
 	if !rule.Fetch {
 		kind = Mention
-	} else if rule.Name == "preloadImages" || mediatype.IsDisplayed(mediatype.ByExtension(weburl.Split("x://x/"+text).Ext())) {
+	} else if rule.Name == "preloadImages" ||
+		mediatype.IsDisplayed(mediatype.ByExtension(weburl.Split("x://x/"+text).Ext())) {
 		kind = Resource
 	}
 	if !s.inScriptFile {

@@ -26,7 +26,14 @@ func TestHugeInput(t *testing.T) {
 			size += len(ref.URL)
 		}
 		if len(refs) != c.refs || size > 10*len(c.source) {
-			t.Errorf("%s: %d bytes gave %d references of %d bytes, want %d references", name, len(c.source), len(refs), size, c.refs)
+			t.Errorf(
+				"%s: %d bytes gave %d references of %d bytes, want %d references",
+				name,
+				len(c.source),
+				len(refs),
+				size,
+				c.refs,
+			)
 		}
 	}
 }

@@ -22,9 +22,10 @@ import (
 //	eval(text)                 eval(__sk.code(text))
 //	import(x), import.meta     __sk.import(BASE,x), __sk.meta(BASE)
 //
-// The function must return anything but a window, a document, a location or eval as it is, and with a second argument also
-// a window or a document. A variable or property that merely has the same name then behaves as before, and no knowledge of
-// scopes is needed. Inserted text also gets a comment such as /*sk1*/ with its length, so that it can be taken out again.
+// The function must return anything but a window, a document, a location or eval as it is, and with a second argument
+// also a window or a document. A variable or property that merely has the same name then behaves as before, and no
+// knowledge of scopes is needed. Inserted text also gets a comment such as /*sk1*/ with its length, so that it can be
+// taken out again.
 const StandIn = "__sk"
 
 const (
@@ -136,14 +137,15 @@ func (s standIns) wrap(first, last int, opening, closing string) {
 
 func (s standIns) insert(at int, text string) { s.scanner.replace(s.region, at, at, forStandIns, text) }
 
-// reachesWindow reports whether the name at token i leads into another window for more than its location or postMessage,
-// which the browser allows between any two.
+// reachesWindow reports whether the name at token i leads into another window for more than its location or
+// postMessage, which the browser allows between any two.
 func (p program) reachesWindow(i int) bool {
 	isAllowed := p.isOneOf(i+2, " location postMessage ") && p.isOneOf(i+1, " . ?. ")
 	isOwn := !p.isMember(i) || p.isOneOf(i-2, " window self this ")
 	switch {
 	case p.isOneOf(i, " parent top opener frames ") && isOwn:
-		return !isAllowed && (p.isOneOf(i+1, " . ?. [ ") || p.is(i-1, "=") || p.is(i-3, "=") && p.isMember(i) || p.is(i-2, "with"))
+		return !isAllowed &&
+			(p.isOneOf(i+1, " . ?. [ ") || p.is(i-1, "=") || p.is(i-3, "=") && p.isMember(i) || p.is(i-2, "with"))
 	case p.isOneOf(i, " contentWindow contentDocument frameElement "):
 		return !isAllowed
 	case p.is(i, "open"): // whose result is kept

@@ -14,8 +14,8 @@ const (
 // maxWalk bounds each walk over tokens, so that time grows no faster than the script.
 const maxWalk = 64
 
-// chainOf returns the first token of the member expression that ends at token i, such as top.frames[1], and whether it has a ?. in it.
-// It reports false where wrapping the expression in a call could change its meaning.
+// chainOf returns the first token of the member expression that ends at token i, such as top.frames[1], and whether it
+// has a ?. in it. It reports false where wrapping the expression in a call could change its meaning.
 func (p program) chainOf(i int) (first int, isOptional, ok bool) {
 	for range maxWalk {
 		isGroup := p.isOneOf(i, " ) ] ")
@@ -105,8 +105,11 @@ func (p program) isAssigned(i int) bool {
 func (p program) endOfExpression(first int) int {
 	conditions := 0
 	for i := first; i >= first && i < first+4*maxWalk; i++ {
-		startsAnew := i > first && (p.endsValue(i-1) || p.is(i-1, "}")) && // after a line break that stands for a semicolon
-			(!p.isSign(i) || p.isOneOf(i, " { ++ -- ! ")) && !p.isOneOf(i, " in instanceof ") && !p.begins(i, '`')
+		startsAnew := i > first && (p.endsValue(i-1) || p.is(i-1, "}")) &&
+			// after a line break that stands for a semicolon
+			(!p.isSign(i) || p.isOneOf(i, " { ++ -- ! ")) &&
+			!p.isOneOf(i, " in instanceof ") &&
+			!p.begins(i, '`')
 		switch {
 		case i >= len(p.tokens), p.isOneOf(i, " , ; ) ] } "), startsAnew, p.is(i, ":") && conditions == 0:
 			return i - 1

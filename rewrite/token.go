@@ -25,15 +25,31 @@ type token struct {
 type program struct {
 	region
 	tokens []token
-	// noRegExpBefore is where the last slash that began no regular expression was found not to, so that its line is read once.
+	// noRegExpBefore is where the last slash that began no regular expression was found not to, so that its line is
+	// read once.
 	noRegExpBefore int
 }
 
 var (
 	// The lexer rejects octal numbers such as 010.
 	octalNumber  = regexp.MustCompile(`^0\d+`)
-	scriptEscape = regexp.MustCompile(`(?s)^\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,6})\}|(\r\n|[\n\r])|(.))`)
-	escapeScript = strings.NewReplacer(`\`, `\\`, `"`, `\x22`, `'`, `\x27`, "`", `\x60`, "<", `\x3c`, "${", `\x24{`).Replace
+	scriptEscape = regexp.MustCompile(
+		`(?s)^\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,6})\}|(\r\n|[\n\r])|(.))`,
+	)
+	escapeScript = strings.NewReplacer(
+		`\`,
+		`\\`,
+		`"`,
+		`\x22`,
+		`'`,
+		`\x27`,
+		"`",
+		`\x60`,
+		"<",
+		`\x3c`,
+		"${",
+		`\x24{`,
+	).Replace
 )
 
 // lex reads to the end whatever it meets, passing over a byte that begins no token.
@@ -68,7 +84,13 @@ func lex(r region) program {
 			continue
 		}
 		index := int32(len(p.tokens))
-		t := token{kind: kind, start: int32(start), end: int32(min(input.Offset(), len(r.text))), partner: -1, within: open}
+		t := token{
+			kind:    kind,
+			start:   int32(start),
+			end:     int32(min(input.Offset(), len(r.text))),
+			partner: -1,
+			within:  open,
+		}
 		switch kind {
 		case js.OpenParenToken, js.OpenBracketToken, js.OpenBraceToken:
 			open = index
@@ -167,8 +189,14 @@ func (p program) endsValue(i int) bool {
 		return p.isOneOf(before, " = ( [ , ? || && ?? return ")
 	case js.OfToken:
 		return !p.isOneOf(p.within(i)-1, " for await ") || p.isMember(i)
-	case js.CloseBracketToken, js.StringToken, js.RegExpToken, js.TemplateToken, js.TemplateEndToken, js.PrivateIdentifierToken,
-		js.IncrToken, js.DecrToken:
+	case js.CloseBracketToken,
+		js.StringToken,
+		js.RegExpToken,
+		js.TemplateToken,
+		js.TemplateEndToken,
+		js.PrivateIdentifierToken,
+		js.IncrToken,
+		js.DecrToken:
 		return true
 	default:
 		return js.IsNumeric(kind) || p.isName(i) || js.IsIdentifierName(kind) && p.isMember(i)

@@ -33,8 +33,11 @@ func checkAgreesWithLibrary(t *testing.T, source string, isXML bool) {
 	}
 }
 
-var tokenPieces = strings.Split("<|</|>|/>|/|=|\"|'| |\n|a|B|<a|<p x=|</a|<script>|<SCRIPT |</script|<title/>|</title>|<plaintext>|"+
-	"<!--|-->|--!>|<!|<?|<!doctype|<![CDATA[|]]>|\x00|é|text of some length", "|")
+var tokenPieces = strings.Split(
+	"<|</|>|/>|/|=|\"|'| |\n|a|B|<a|<p x=|</a|<script>|<SCRIPT |</script|<title/>|</title>|<plaintext>|"+
+		"<!--|-->|--!>|<!|<?|<!doctype|<![CDATA[|]]>|\x00|é|text of some length",
+	"|",
+)
 
 func TestTokenizerAgreesWithLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

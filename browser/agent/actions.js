@@ -1,9 +1,7 @@
 // Does to a page what a reader would.
 
 import { nextTask, real, shared } from './base.js';
-import {
-  beginEra, clock, earliestTimer, lookFurtherAhead, runStandingTimers, turnStandingLoops,
-} from './clock.js';
+import { beginEra, clock, earliestTimer, lookFurtherAhead, runStandingTimers, turnStandingLoops } from './clock.js';
 import { activity, mutations, noteMutations } from './activity.js';
 import { expectQuestion } from './confirm.js';
 import { guard } from './guard.js';
@@ -37,7 +35,11 @@ function fireMouse(element, types, init) {
  */
 function press(element, name) {
   const key = DIRECTIONS.includes(name) ? `Arrow${name}` : name;
-  const isUsual = fireKey(element, /^(Enter|.)$/.test(key) ? ['keydown', 'keypress', 'keyup'] : ['keydown', 'keyup'], key);
+  const isUsual = fireKey(
+    element,
+    /^(Enter|.)$/.test(key) ? ['keydown', 'keypress', 'keyup'] : ['keydown', 'keyup'],
+    key,
+  );
   if (key !== 'Enter' || !isUsual || !(element instanceof HTMLInputElement)) return;
   fire(element, ['change']);
   // With a button, the browser clicks that, which is a step of its own.
@@ -115,7 +117,8 @@ function typeAndEnter(field, text) {
  */
 async function runPollersOf(field) {
   let [reads, seen] = [0, 0];
-  const { get } = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value') ?? {}; // the page may have put its own there
+  // the page may have put its own there
+  const { get } = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value') ?? {};
   Object.defineProperty(HTMLInputElement.prototype, 'value', {
     get() {
       if (this === field) reads++;
@@ -140,7 +143,8 @@ function drag(element, direction) {
   const [dx, dy] = { Right: [1, 0], Down: [0, 1], Left: [-1, 0] }[direction] ?? [0, -1];
   /** @type {(part: number) => PointerEventInit} */
   const at = (part) => ({
-    clientX: left + width * (0.5 + dx * (part - 0.4)), clientY: upper + height * (0.5 + dy * (part - 0.4)),
+    clientX: left + width * (0.5 + dx * (part - 0.4)),
+    clientY: upper + height * (0.5 + dy * (part - 0.4)),
     buttons: 1,
   });
   fireMouse(element, ['pointerdown', 'mousedown'], at(0));
@@ -158,12 +162,15 @@ const PERFORM = {
   contextmenu: (element) => fireMouse(element, ['mousedown', 'contextmenu'], { button: 2 }),
   focus: (element) => fire(element, ['focus', 'focusin']),
   change: (element, value) => (value ? choose(element, Number(value)) : element.click()),
-  type: (element, value) => (element instanceof HTMLSelectElement ? choose(element, Number(value)) : typeInto(element, value)),
+  type: (element, value) =>
+    element instanceof HTMLSelectElement ? choose(element, Number(value)) : typeInto(element, value),
   submit: typeAndEnter,
   key: press,
   wait() {},
   drag,
-  route: (_, hash) => { location.hash = hash; },
+  route: (_, hash) => {
+    location.hash = hash;
+  },
   scroll() {},
 };
 
@@ -184,10 +191,12 @@ export function elementOf({ gesture, locator, kind, value }) {
  * @returns {Record<string, boolean>} for those that this document has had, whether they are still in it
  */
 export function presence(locators) {
-  return Object.fromEntries(locators.flatMap((locator) => {
-    const element = elementAt(locator);
-    return element ? [[locator, element.isConnected]] : [];
-  }));
+  return Object.fromEntries(
+    locators.flatMap((locator) => {
+      const element = elementAt(locator);
+      return element ? [[locator, element.isConnected]] : [];
+    }),
+  );
 }
 
 /**
@@ -212,7 +221,8 @@ export async function act(control) {
   const before = shared.effects;
   PERFORM[control.gesture](element, control.value ?? '');
   await nextTask();
-  if (element.closest('[href*="javascript:" i],[action*="javascript:" i]')) { // it runs a moment later
+  if (element.closest('[href*="javascript:" i],[action*="javascript:" i]')) {
+    // it runs a moment later
     await new Promise((resolve) => real.setTimeout(resolve, 2));
     await nextTask();
   }
@@ -223,8 +233,7 @@ export async function act(control) {
   if (control.gesture === 'click' || control.gesture === 'change') await runStandingTimers();
   clock.owesLoops = /click|change|key|drag/.test(control.gesture);
   if (!earliestTimer()) await turnStandingLoops(() => activity.asked !== asked);
-  if (control.gesture === 'type' && await runPollersOf(element)) didSomething = true;
+  if (control.gesture === 'type' && (await runPollersOf(element))) didSomething = true;
   noteMutations(mutations.takeRecords());
   return didSomething || activity.asked !== asked ? 'something' : 'nothing';
 }
-

@@ -49,7 +49,8 @@ export const activity = {
 /** @param {Element} root which an action added, and may take away again before the page is done */
 function noteLinks(root) {
   for (const link of [root, ...root.querySelectorAll('a[href],area[href]')]) {
-    if (!(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement) || !link.href.startsWith('http')) continue;
+    if (!(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement) || !link.href.startsWith('http'))
+      continue;
     const url = link.href.split('#')[0];
     if (!activity.links.has(url)) activity.freshLinks.push({ url, label: labelOf(link) });
     activity.links.add(url);

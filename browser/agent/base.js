@@ -27,12 +27,16 @@ export function attempt(action) {
   }
 }
 
-/** @type {(name: string) => string | undefined} Reads a value that the load before left for this one, and hides it from the page. */
-export const takeFromSession = (name) => attempt(() => {
-  const value = window === top ? sessionStorage.getItem(name) : null;
-  if (value !== null) sessionStorage.removeItem(name);
-  return value ?? undefined;
-});
+/**
+ * @type {(name: string) => string | undefined} Reads a value that the load before left for this one, and hides it from
+ * the page.
+ */
+export const takeFromSession = (name) =>
+  attempt(() => {
+    const value = window === top ? sessionStorage.getItem(name) : null;
+    if (value !== null) sessionStorage.removeItem(name);
+    return value ?? undefined;
+  });
 
 /**
  * What the frames of one origin have in common, since they act on each other.
@@ -118,7 +122,9 @@ export async function nextFrame() {
   const draw = /** @type {any} */ (window).__sitekeepDraw;
   const deadline = real.now() + (draw && window === top ? 2000 : 100);
   let drawn = false;
-  const frame = new Promise((resolve) => real.requestAnimationFrame(resolve)).then(() => { drawn = true; });
+  const frame = new Promise((resolve) => real.requestAnimationFrame(resolve)).then(() => {
+    drawn = true;
+  });
   // oxlint-disable-next-line no-unmodified-loop-condition -- the promise above ends the loop
   while (!drawn && real.now() < deadline) {
     draw?.('');

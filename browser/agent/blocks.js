@@ -27,12 +27,16 @@ export function shortName(element) {
  */
 function exposureOf(element, box) {
   const view = /** @type {Window} */ (element.ownerDocument.defaultView);
-  for (let inner = element, outer = element.parentElement; outer && !outer.matches('html,body');
-    inner = outer, outer = outer.parentElement) {
+  for (
+    let inner = element, outer = element.parentElement;
+    outer && !outer.matches('html,body');
+    inner = outer, outer = outer.parentElement
+  ) {
     if (view.getComputedStyle(inner).position === 'fixed') break;
     const { overflowX, overflowY } = view.getComputedStyle(outer);
     const edge = overflowX === 'visible' && overflowY === 'visible' ? undefined : outer.getBoundingClientRect();
-    if (!edge || (box.bottom > edge.top && box.top < edge.bottom && box.right > edge.left && box.left < edge.right)) continue;
+    if (!edge || (box.bottom > edge.top && box.top < edge.bottom && box.right > edge.left && box.left < edge.right))
+      continue;
     return edge.width && edge.height && /auto|scroll/.test(overflowX + overflowY) ? 'scrolled away' : 'clipped';
   }
   return 'shown';
@@ -53,13 +57,20 @@ function textsOf(page) {
     if (display === 'none' || opacity === '0' || covered.some((selector) => element.matches(selector))) return;
     const isReplaced = element.matches('img,svg,canvas,video,input,select,textarea,iframe,frame');
     if (isReplaced && visibility === 'visible') {
-      texts.set(element, element.matches('input:not([type=password],[type=checkbox],[type=radio]),textarea,select') ? element.value : '');
+      texts.set(
+        element,
+        element.matches('input:not([type=password],[type=checkbox],[type=radio]),textarea,select') ? element.value : '',
+      );
     }
     if (element.localName === 'br') texts.set(block, `${texts.get(block) ?? ''} `);
-    const children = element.assignedNodes?.().length ? element.assignedNodes() : (element.shadowRoot ?? element).childNodes;
+    const children = element.assignedNodes?.().length
+      ? element.assignedNodes()
+      : (element.shadowRoot ?? element).childNodes;
     const isShut = element.localName === 'details' && !element.open;
     for (const child of isReplaced ? [] : children) {
-      const isShown = isShut ? child.localName === 'summary' : visibility === 'visible' || child.nodeType !== node.TEXT_NODE;
+      const isShown = isShut
+        ? child.localName === 'summary'
+        : visibility === 'visible' || child.nodeType !== node.TEXT_NODE;
       if (isShown) walk(child, display === 'inline' || display === 'contents' ? block : element);
     }
   };
@@ -78,8 +89,10 @@ function blocksOf(page, x, y) {
   const blocks = [];
   for (const [element, written] of textsOf(page)) {
     const text = written.replace(/\s+/g, ' ').trim();
-    const box = text || !element.childElementCount || element.localName === 'svg' ? element.getBoundingClientRect() : undefined;
-    if (!box?.width || !box.height || x + box.right <= 0 || y + box.bottom <= 0 || blocks.length >= MAX_BLOCKS) continue;
+    const box =
+      text || !element.childElementCount || element.localName === 'svg' ? element.getBoundingClientRect() : undefined;
+    if (!box?.width || !box.height || x + box.right <= 0 || y + box.bottom <= 0 || blocks.length >= MAX_BLOCKS)
+      continue;
     const exposure = exposureOf(element, box);
     if (exposure === 'clipped') continue;
     const place = [x + box.left, y + box.top, box.width, box.height].map(Math.round);

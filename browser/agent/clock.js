@@ -136,12 +136,14 @@ function runStanding(id, timer) {
 
 /**
  * Runs once each of the page's own timers that would come round while a reader waits for an action's result.
- * @param {() => boolean} [isAnswer] whether the one that has just run has answered the action, whose timers it then continues
+ * @param {() => boolean} [isAnswer] whether the one that has just run has answered the action, whose timers it then
+ *   continues
  * @returns {Promise<void>}
  */
 export async function runStandingTimers(isAnswer) {
   const { era } = clock;
-  const standing = real.arrayFrom(clock.timers)
+  const standing = real
+    .arrayFrom(clock.timers)
     .filter(([, timer]) => timer.era < era && timer.wait <= ACTION_HORIZON && (isAnswer || timer.wait > FRAME));
   for (const [id, timer] of standing.slice(0, MAX_STANDING)) {
     const { lastId } = clock;
@@ -176,8 +178,14 @@ export async function turnStandingLoops(hasAsked) {
 }
 
 /** @returns {boolean} whether the action under way has set a timer for after its horizon */
-export const hasLaterTimer = () => clock.era > 0 && real.arrayFrom(clock.timers.values())
-  .some(({ era, due, every }) => era === clock.era && !every && due > clock.horizon && due <= clock.now + clock.loadHorizon);
+export const hasLaterTimer = () =>
+  clock.era > 0 &&
+  real
+    .arrayFrom(clock.timers.values())
+    .some(
+      ({ era, due, every }) =>
+        era === clock.era && !every && due > clock.horizon && due <= clock.now + clock.loadHorizon,
+    );
 
 /** Lets the later timers of the last action run too. */
 export function lookFurtherAhead() {

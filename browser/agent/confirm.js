@@ -49,8 +49,8 @@ export function expectQuestion(element) {
 export const leadsAway = (element) => /^(?!#|javascript:)./i.test(element.closest('a')?.getAttribute('href') ?? '');
 
 /** @returns {HTMLAnchorElement[]} */
-export const webLinks = () => real.arrayFrom(document.querySelectorAll('a'))
-  .filter((link) => typeof link.href === 'string' && leadsAway(link));
+export const webLinks = () =>
+  real.arrayFrom(document.querySelectorAll('a')).filter((link) => typeof link.href === 'string' && leadsAway(link));
 
 /**
  * A form's "Back" link may ask whether to discard the changes, while the menu leads to the same page with no question.
@@ -77,7 +77,7 @@ export const kindOfLink = (link) => `${shapeOf(link)} ${labelOf(link)} ${link.hr
 export function questionAround(element) {
   const dialog = element.closest(DIALOG);
   const holder = dialog ?? element.parentElement;
-  if (!holder || !dialog && holder.childElementCount > 5) return undefined;
+  if (!holder || (!dialog && holder.childElementCount > 5)) return undefined;
   const parts = [];
   const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
   for (let length = 0; walker.nextNode();) {
@@ -107,8 +107,12 @@ function asksByAttribute(link) {
 
 /** @returns {ConfirmedLink[]} the links that have a question in their markup, or beside them */
 export function markedLinks() {
-  const marked = webLinks()
-    .filter((link) => asksByAttribute(link) || link.textContent.length < MAX_ANSWER && questionAround(link));
-  return withNoOtherWay(marked)
-    .map((link) => ({ ...asConfirmed(link), confirms: asksByAttribute(link), question: questionAround(link) }));
+  const marked = webLinks().filter(
+    (link) => asksByAttribute(link) || (link.textContent.length < MAX_ANSWER && questionAround(link)),
+  );
+  return withNoOtherWay(marked).map((link) => ({
+    ...asConfirmed(link),
+    confirms: asksByAttribute(link),
+    question: questionAround(link),
+  }));
 }

@@ -11,8 +11,9 @@ import { locate } from './locators.js';
 
 /**
  * A control is one gesture on one element, with a value where the gesture takes one.
- * Its locator and kind are in terms that a reader sees, and are the same in the copy; see locators.js. Its signature and family
- * also take in the source of its handlers, so that what was learnt of it on one page is used only where the same code runs.
+ * Its locator and kind are in terms that a reader sees, and are the same in the copy; see locators.js. Its signature
+ * and family also take in the source of its handlers, so that what was learnt of it on one page is used only where the
+ * same code runs.
  * @typedef {object} Control
  * @property {Gesture} gesture
  * @property {string} locator
@@ -48,20 +49,27 @@ function remembered(compute) {
 const shapeNow = remembered(shapeOf);
 const belowNow = remembered((/** @type {ParentNode} */ root) => elementsBelow(root));
 const namesOf = remembered(namesIn);
-const handlersOf = remembered((/** @type {string} */ source) => (
-  { source, exact: hashOf(source), code: hashOf(source.replace(/\d+|'[^']*'|"[^"]*"/g, '')) }
-));
+const handlersOf = remembered((/** @type {string} */ source) => ({
+  source,
+  exact: hashOf(source),
+  code: hashOf(source.replace(/\d+|'[^']*'|"[^"]*"/g, '')),
+}));
 
 /** Of the elements that only an ancestor listens to, this many of a kind are tried before the rest. */
 const SAMPLE = 2;
 const MAX_OF_A_KIND = 2000;
 const TEXT_FIELD = 'input:not([type]),input[type=text],input[type=search]';
 export const DISABLED = ':disabled,[aria-disabled=true]';
-/** After "a" and a word. The first are common, and far apart, since typing goes on only if they load different things. */
+/**
+ * After "a" and a word. The first are common, and far apart, since typing goes on only if they load different things.
+ */
 const LETTERS = 'smcptbdefghijklnoqruvwxyz0123456789';
 
 export const controls = {
-  /** @type {Map<string, {sample: Element[], held: (() => void)[], proven: boolean}>} Those of delegated listeners, by kind. */
+  /**
+   * @type {Map<string, {sample: Element[], held: (() => void)[], proven: boolean}>} Those of delegated listeners, by
+   * kind.
+   */
   kinds: new Map(),
   /** @type {Control[]} Those that Go has not been told of. */
   fresh: [],
@@ -69,7 +77,8 @@ export const controls = {
 
 /**
  * @param {Element} field
- * @returns {string[]} each letter and digit if it may be a search box, and a word of the page, since many wait for a few letters
+ * @returns {string[]} each letter and digit if it may be a search box, and a word of the page, since many wait for a
+ *   few letters
  */
 function textsFor(field) {
   const about = `${field.outerHTML} ${field.closest('form')?.getAttribute('action') ?? ''}`;
@@ -93,12 +102,17 @@ function valuesFor(element, gesture, source) {
       if (isMenu) return real.arrayFrom(element.options, (option) => String(option.index));
       if (gesture === 'type') return element.matches(TEXT_FIELD) ? textsFor(element) : [];
       return element.matches('input[type=checkbox],input[type=radio]') ? [undefined] : [];
-    case 'submit': return element.matches(TEXT_FIELD) ? textsFor(element) : [];
+    case 'submit':
+      return element.matches(TEXT_FIELD) ? textsFor(element) : [];
     case 'key':
       if (element.matches('input,textarea,select,a,button,[contenteditable]')) return [];
       return [...DIRECTIONS, ...shortcutsIn(source)];
-    case 'drag': return element.matches('[draggable=true]') || /grab|move/.test(getComputedStyle(element).cursor) ? DIRECTIONS : [];
-    default: return [undefined];
+    case 'drag':
+      return element.matches('[draggable=true]') || /grab|move/.test(getComputedStyle(element).cursor)
+        ? DIRECTIONS
+        : [];
+    default:
+      return [undefined];
   }
 }
 
@@ -117,8 +131,11 @@ function addControl(element, gesture, kind, { source, exact, code }) {
   const [locator, label] = [locate(element), labelOf(element)];
   const href = element instanceof HTMLAnchorElement && element.href.startsWith('http') ? element.href : '';
   // Classes and styles say what state a control is in, not which one it is.
-  const data = [element, element.parentElement].flatMap((e) => real.arrayFrom(e?.attributes ?? []))
-    .filter((a) => !/^(class|style|aria-|tabindex)/.test(a.name)).map((a) => a.value.slice(0, 300)).join();
+  const data = [element, element.parentElement]
+    .flatMap((e) => real.arrayFrom(e?.attributes ?? []))
+    .filter((a) => !/^(class|style|aria-|tabindex)/.test(a.name))
+    .map((a) => a.value.slice(0, 300))
+    .join();
   // A link to another page is the same wherever it stands.
   const identity = href && pageOf(href) !== pageOf(document.URL) ? pageOf(href) : `${locator} ${data}`;
   for (const value of values) {
@@ -153,7 +170,8 @@ function addDelegated(elements, gesture, source) {
     const members = controls.kinds.get(kind) ?? { sample: [], held: [], proven: false };
     controls.kinds.set(kind, members);
     const add = () => element.isConnected && addControl(element, gesture, kind, handlers);
-    // A redraw may take the sample away before it is tried, as a pager does with rows. What it brings is then sampled anew.
+    // A redraw may take the sample away before it is tried, as a pager does with rows. What it brings is then sampled
+    // anew.
     members.sample = members.sample.filter((member) => member.isConnected);
     const isSampled = !members.proven && members.sample.length < SAMPLE;
     if (isSampled) members.sample.push(element);
@@ -199,7 +217,16 @@ function addRoutes(root) {
     const [signature, family] = [hashOf(`route ${link.pathname}${link.hash}`), hashOf('route')];
     const locator = locate(document.documentElement);
     const { hash: value, href } = link;
-    controls.fresh.push({ gesture: 'route', locator, kind: 'route', label: labelOf(link), value, signature, family, href });
+    controls.fresh.push({
+      gesture: 'route',
+      locator,
+      kind: 'route',
+      label: labelOf(link),
+      value,
+      signature,
+      family,
+      href,
+    });
   }
 }
 
@@ -211,8 +238,9 @@ export function findControls() {
   const first = activity.observed !== document;
   observeDocument();
   noteMutations(mutations.takeRecords());
-  const added = /** @type {Element[]} */ (first ? [document.documentElement] : real.arrayFrom(activity.added))
-    .filter((node) => node?.isConnected && !activity.added.has(/** @type {Node} */ (node.parentNode)));
+  const added = /** @type {Element[]} */ (first ? [document.documentElement] : real.arrayFrom(activity.added)).filter(
+    (node) => node?.isConnected && !activity.added.has(/** @type {Node} */ (node.parentNode)),
+  );
   activity.added.clear();
   /** @type {Map<EventTarget, Element[]>} */
   const newBelow = new Map();
@@ -224,8 +252,10 @@ export function findControls() {
     for (const element of elements) if (listeners.has(element)) newlyListening.add(element);
     /** @type {EventTarget[]} */
     const ancestors = [window];
-    for (let node = root.parentNode; node; node = node.parentNode ?? /** @type {any} */ (node).host) ancestors.push(node);
-    for (const target of ancestors) if (listeners.has(target)) newBelow.set(target, (newBelow.get(target) ?? []).concat(elements));
+    for (let node = root.parentNode; node; node = node.parentNode ?? /** @type {any} */ (node).host)
+      ancestors.push(node);
+    for (const target of ancestors)
+      if (listeners.has(target)) newBelow.set(target, (newBelow.get(target) ?? []).concat(elements));
   }
   for (const target of newlyListening) {
     if (target instanceof Node && !target.isConnected) continue;

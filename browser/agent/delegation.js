@@ -12,15 +12,24 @@ const LITERALS = [/(["'`])(?:\\.|(?!\1).)*\1/g, /\/(?:\\.|[^/\n])+\//g];
  */
 export function namesIn(source) {
   const literals = LITERALS.flatMap((pattern) => source.match(pattern) ?? []);
-  return new Set(literals.join(' ').replace(/\\b/g, ' ').match(/[\w-]+/g));
+  return new Set(
+    literals
+      .join(' ')
+      .replace(/\\b/g, ' ')
+      .match(/[\w-]+/g),
+  );
 }
 
 /**
  * A component's style is scoped by an empty attribute such as data-v-3fa9, which says nothing to a script.
  * @type {(element: Element, names: Set<string>) => boolean}
  */
-const hasData = (element, names) => real.arrayFrom(element.attributes)
-  .some(({ name, value }) => name.startsWith('data-') && (names.has(name) || !/^data-(v|astro-cid)-/.test(name) || value));
+const hasData = (element, names) =>
+  real
+    .arrayFrom(element.attributes)
+    .some(
+      ({ name, value }) => name.startsWith('data-') && (names.has(name) || !/^data-(v|astro-cid)-/.test(name) || value),
+    );
 
 /**
  * Whatever lies in a clickable element has its cursor too. Only the items of a list are controls of their own.

@@ -74,5 +74,10 @@ export function survey(wanted) {
   if (mayScroll && parseInt(reach, 10) > parseInt(shown.reach, 10)) scrolled.clear();
   if (wanted.controls) shown.reach = reach;
   const words = wanted.text ? newlyShown('words', termsOf(visibleText()), MAX_WORDS) : [];
-  return { controls: controls.fresh.splice(0), words, pictures: newlyShown('pictures', loadedPictures(), MAX_PICTURES), mayScroll };
+  return {
+    controls: controls.fresh.splice(0),
+    words,
+    pictures: newlyShown('pictures', loadedPictures(), MAX_PICTURES),
+    mayScroll,
+  };
 }

@@ -5,7 +5,8 @@ import { listeners } from './listeners.js';
 import { hasShadows, isSmall } from './shadows.js';
 /** @import { Destination } from './base.js' */
 
-const VOID_ELEMENTS = /^(area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr)$/;
+const VOID_ELEMENTS =
+  /^(area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr)$/;
 const RAW_ELEMENTS = /^(style|xmp|noembed|noframes|plaintext)$/;
 const HTML_NAMESPACE = 'http://www.w3.org/1999/xhtml';
 
@@ -34,7 +35,10 @@ const textOfSheet = (sheet) => escapeStyle(real.arrayFrom(sheet.cssRules, (rule)
 function pixelsOf(source) {
   try {
     if (source instanceof HTMLCanvasElement) return source.toDataURL();
-    const canvas = Object.assign(document.createElement('canvas'), { width: source.naturalWidth, height: source.naturalHeight });
+    const canvas = Object.assign(document.createElement('canvas'), {
+      width: source.naturalWidth,
+      height: source.naturalHeight,
+    });
     canvas.getContext('2d')?.drawImage(source, 0, 0);
     return canvas.toDataURL();
   } catch {
@@ -51,7 +55,9 @@ function stateOf(element) {
   switch (element.localName) {
     case 'input':
       if (/^(checkbox|radio)$/.test(element.type)) return { checked: element.checked ? '' : null };
-      return /^(password|file)$/.test(element.type) || element.value === element.defaultValue ? undefined : { value: element.value };
+      return /^(password|file)$/.test(element.type) || element.value === element.defaultValue
+        ? undefined
+        : { value: element.value };
     case 'option':
       return { selected: element.selected ? '' : null };
     case 'a': // a query is encoded in the page's charset, which the frozen page does not keep
@@ -63,7 +69,8 @@ function stateOf(element) {
     case 'iframe':
     case 'frame': {
       const inner = element.contentDocument;
-      if (inner?.URL.startsWith('http') && inner.URL !== document.URL) return inner.URL === element.src ? undefined : { src: inner.URL };
+      if (inner?.URL.startsWith('http') && inner.URL !== document.URL)
+        return inner.URL === element.src ? undefined : { src: inner.URL };
       return inner?.body?.hasChildNodes() ? { src: null, srcdoc: new Freezer(inner).text() } : undefined;
     }
     default:
@@ -72,10 +79,14 @@ function stateOf(element) {
 }
 
 /** What the browser's own serializer would get wrong, and what may turn out to be a script link. */
-const NEEDS_CARE = 'script,noscript,style,link,input,option,textarea,canvas,iframe,frame,template,button,img,head,body,[role],[onclick],' +
+const NEEDS_CARE =
+  'script,noscript,style,link,input,option,textarea,canvas,iframe,frame,template,button,img,head,body,' +
+  '[role],[onclick],' +
   'a:not([href]),a[href="#"],[href*="javascript:" i],a[href*="?"]';
 
-/** @returns {Set<Node> | undefined} the elements to write one by one, since the rest are much faster left to the browser */
+/**
+ * @returns {Set<Node> | undefined} the elements to write one by one, since the rest are much faster left to the browser
+ */
 function elementsToWalk() {
   if (hasShadows || isSmall()) return undefined;
   const walked = new Set();
@@ -89,7 +100,8 @@ function elementsToWalk() {
 export class Freezer {
   /**
    * @param {Document} source
-   * @param {boolean} [needsBase] whether its references are relative to another address than the one that it is saved under
+   * @param {boolean} [needsBase] whether its references are relative to another address than the one that it is saved
+   *   under
    */
   constructor(source, needsBase) {
     /** @type {string[]} */
@@ -134,7 +146,8 @@ export class Freezer {
         start += ` ${attribute}="${escapeMarkup(value)}"`;
       }
     }
-    for (const [attribute, value] of Object.entries(changes)) if (value !== null) start += ` ${attribute}="${escapeMarkup(value)}"`;
+    for (const [attribute, value] of Object.entries(changes))
+      if (value !== null) start += ` ${attribute}="${escapeMarkup(value)}"`;
     const first = this.parts.push(`${start}>`) - 1;
     const isVoid = VOID_ELEMENTS.test(tag) && element.namespaceURI === HTML_NAMESPACE;
     if (!isVoid) this.content(element);
@@ -156,9 +169,10 @@ export class Freezer {
     // The parser drops a line break that follows one of these start tags.
     if (tag === 'textarea' || (tag === 'pre' && element.firstChild?.nodeValue?.startsWith('\n'))) this.parts.push('\n');
     if (tag === 'style' && insertedRules.has(element.sheet)) this.parts.push(textOfSheet(element.sheet));
-    else if (RAW_ELEMENTS.test(tag) && element.namespaceURI === HTML_NAMESPACE) this.parts.push(escapeStyle(element.textContent));
+    else if (RAW_ELEMENTS.test(tag) && element.namespaceURI === HTML_NAMESPACE)
+      this.parts.push(escapeStyle(element.textContent));
     else if (tag === 'textarea') this.parts.push(escapeMarkup(element.value));
-    else if (tag !== 'iframe') this.children(tag === 'template' ? element.content ?? element : element);
+    else if (tag !== 'iframe') this.children(tag === 'template' ? (element.content ?? element) : element);
     if (tag === 'body') this.adoptedSheets(element.ownerDocument);
   }
 

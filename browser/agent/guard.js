@@ -42,7 +42,8 @@ function onNavigate(event) {
   // A frame may move while its page loads, and a blank window is waiting to be sent somewhere.
   if (isBlank() || (window !== top && !shared.exploring) || event.destination.url.startsWith('javascript:')) return;
   event.preventDefault();
-  const isReload = event.navigationType === 'reload' || event.destination.url.split('#')[0] === location.href.split('#')[0];
+  const isReload =
+    event.navigationType === 'reload' || event.destination.url.split('#')[0] === location.href.split('#')[0];
   if (isReload && window === top && kept() !== keptAtFirst) state.wantsReload = Boolean(++shared.effects);
   if (!event.formData && !isReload) noteDestination(event.destination.url, false);
 }
@@ -54,10 +55,13 @@ function refuseSubmit(event) {
   noteSubmit(/** @type {any} */ (event.target));
 }
 
-/** @param {HTMLFormElement} form which is never sent. Where a menu would send it by GET, that is a link like any other. */
+/**
+ * @param {HTMLFormElement} form which is never sent. Where a menu would send it by GET, that is a link like any other.
+ */
 function noteSubmit(form) {
   const url = URL.parse(form.getAttribute('action') || document.URL, document.baseURI);
-  const mayWrite = /post/i.test(form.getAttribute('method') ?? '') || form.querySelector('textarea,[type=password],[type=file]');
+  const mayWrite =
+    /post/i.test(form.getAttribute('method') ?? '') || form.querySelector('textarea,[type=password],[type=file]');
   shared.effects++;
   if (!guard.isChoosing || mayWrite || !url) return;
   url.search = String(new URLSearchParams(/** @type {any} */ (new FormData(form))));
@@ -87,9 +91,9 @@ intercept(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
 });
 guardNavigation();
 
-intercept(HTMLFormElement.prototype, 'submit', (submit, form) => (
-  isScript(form.getAttribute('action')) ? submit.call(form) : noteSubmit(form)
-));
+intercept(HTMLFormElement.prototype, 'submit', (submit, form) =>
+  isScript(form.getAttribute('action')) ? submit.call(form) : noteSubmit(form),
+);
 Navigator.prototype.sendBeacon = () => true;
 Object.assign(window, {
   close() {},
@@ -98,14 +102,23 @@ Object.assign(window, {
   prompt: (/** @type {any} */ _, /** @type {any} */ answer) => answer ?? '',
 });
 for (const method of ['back', 'forward', 'go']) Object.assign(history, { [method]: () => {} });
-// A service worker would answer requests that we need to see. One seems to register, so that an app which waits for that goes on.
+// A service worker would answer requests that we need to see. One seems to register, so that an app which waits for
+// that goes on.
 const idleRegistration = Object.assign(new EventTarget(), {
-  active: null, installing: null, waiting: null, update: async () => {}, unregister: async () => true,
+  active: null,
+  installing: null,
+  waiting: null,
+  update: async () => {},
+  unregister: async () => true,
 });
 intercept(window.ServiceWorkerContainer?.prototype, 'register', async () => idleRegistration);
-if (window.ServiceWorkerContainer) Object.defineProperty(ServiceWorkerContainer.prototype, 'ready', { get: async () => idleRegistration });
+if (window.ServiceWorkerContainer)
+  Object.defineProperty(ServiceWorkerContainer.prototype, 'ready', { get: async () => idleRegistration });
 
-for (const [owner, method] of /** @type {const} */ ([[window, 'fetch'], [XMLHttpRequest.prototype, 'send']])) {
+for (const [owner, method] of /** @type {const} */ ([
+  [window, 'fetch'],
+  [XMLHttpRequest.prototype, 'send'],
+])) {
   intercept(owner, method, (original, self, args) => {
     shared.effects++;
     activity.asked++;
@@ -156,11 +169,19 @@ intercept(window, 'open', (open, _, [address, target, features]) => {
   }
   shared.effects++;
   if (address) noteDestination(address, true);
-  if (++guard.popups <= MAX_OPEN_POPUPS) return open.call(window, address, '_blank', features); // a name would reuse the window
-  if (guard.popups === MAX_OPEN_POPUPS + 1) state.caveats.push({ kind: 'popups-orphaned', detail: String(MAX_OPEN_POPUPS) });
+  // a name would reuse the window
+  if (++guard.popups <= MAX_OPEN_POPUPS) return open.call(window, address, '_blank', features);
+  if (guard.popups === MAX_OPEN_POPUPS + 1)
+    state.caveats.push({ kind: 'popups-orphaned', detail: String(MAX_OPEN_POPUPS) });
   return {
-    document: document.implementation.createHTMLDocument(), location: {}, closed: false,
-    focus() {}, blur() {}, close() {}, moveTo() {}, resizeTo() {},
+    document: document.implementation.createHTMLDocument(),
+    location: {},
+    closed: false,
+    focus() {},
+    blur() {},
+    close() {},
+    moveTo() {},
+    resizeTo() {},
   };
 });
 

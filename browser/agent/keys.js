@@ -4,16 +4,36 @@ export const DIRECTIONS = ['Right', 'Down', 'Left', 'Up'];
 
 /** @type {Record<string, number>} Delete and Backspace are left out: they do what they say. */
 const CODES = {
-  Enter: 13, Escape: 27, ' ': 32, PageUp: 33, PageDown: 34, End: 35, Home: 36,
-  ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40,
-  F1: 112, F2: 113, F3: 114, '+': 187, ',': 188, '-': 189, '.': 190, '/': 191, '?': 191, '[': 219, ']': 221,
+  Enter: 13,
+  Escape: 27,
+  ' ': 32,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  F1: 112,
+  F2: 113,
+  F3: 114,
+  '+': 187,
+  ',': 188,
+  '-': 189,
+  '.': 190,
+  '/': 191,
+  '?': 191,
+  '[': 219,
+  ']': 221,
 };
 const MODIFIERS = { Control: /ctrlKey|metaKey/, Alt: /altKey/, Shift: /shiftKey/ };
 
 /** @type {(code: number) => string[]} */
-const keysWithCode = (code) => (/[0-9A-Z]/.test(String.fromCharCode(code))
-  ? [String.fromCharCode(code).toLowerCase()]
-  : Object.keys(CODES).filter((key) => CODES[key] === code));
+const keysWithCode = (code) =>
+  /[0-9A-Z]/.test(String.fromCharCode(code))
+    ? [String.fromCharCode(code).toLowerCase()]
+    : Object.keys(CODES).filter((key) => CODES[key] === code);
 
 /**
  * @param {string} source of the handlers
@@ -29,10 +49,12 @@ export function shortcutsIn(source) {
   for (const [, after, before] of /keyCode|which/.test(source) ? source.matchAll(compared) : []) {
     keys.push(...keysWithCode(Number(after ?? before)));
   }
-  const held = Object.entries(MODIFIERS).filter(([, pattern]) => pattern.test(source)).map(([name]) => `${name}+`);
+  const held = Object.entries(MODIFIERS)
+    .filter(([, pattern]) => pattern.test(source))
+    .map(([name]) => `${name}+`);
   return keys
     .filter((key, i) => keys.indexOf(key) === i && !key.startsWith('Arrow'))
-    .flatMap((key) => ['', ...key.length === 1 ? held : []].map((modifier) => modifier + key));
+    .flatMap((key) => ['', ...(key.length === 1 ? held : [])].map((modifier) => modifier + key));
 }
 
 /**
@@ -46,8 +68,15 @@ export function fireKey(element, types, chord) {
   const keyCode = CODES[key] ?? key.toUpperCase().charCodeAt(0);
   const code = key.replace(/^[a-z]$/i, (letter) => `Key${letter.toUpperCase()}`).replace(/^\d$/, 'Digit$&');
   const init = {
-    bubbles: true, cancelable: true, composed: true, key, code, keyCode,
-    ctrlKey: modifier === 'Control', altKey: modifier === 'Alt', shiftKey: modifier === 'Shift' || /^[A-Z?]$/.test(key),
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    key,
+    code,
+    keyCode,
+    ctrlKey: modifier === 'Control',
+    altKey: modifier === 'Alt',
+    shiftKey: modifier === 'Shift' || /^[A-Z?]$/.test(key),
   };
   return !types.map((type) => element.dispatchEvent(new KeyboardEvent(type, init))).includes(false);
 }

@@ -6,25 +6,46 @@ import { hasShadows, isSmall } from './shadows.js';
 import { elementsBelow } from './names.js';
 
 /**
- * @typedef {'click' | 'hover' | 'unhover' | 'dblclick' | 'contextmenu' | 'focus' | 'change' | 'type' | 'key' | 'drag' | 'scroll' |
+ * @typedef {'click' | 'hover' | 'unhover' | 'dblclick' | 'contextmenu' | 'focus' | 'change' | 'type' | 'key' | 'drag' |
+ *   'scroll' |
  *   'route' | 'follow' | 'submit' | 'wait'} Gesture
  */
 
 /** @type {Record<string, Gesture[]>} What a reader does to cause each event. */
 const GESTURES = {
-  click: ['click'], mousedown: ['click', 'drag'], pointerdown: ['click', 'drag'],
-  mouseup: ['click'], pointerup: ['click'], toggle: ['click'],
-  mouseover: ['hover'], mouseenter: ['hover'], mousemove: ['hover'], pointerover: ['hover'], pointerenter: ['hover'],
-  mouseout: ['unhover'], mouseleave: ['unhover'],
-  dblclick: ['dblclick'], contextmenu: ['contextmenu'], focus: ['focus'], focusin: ['focus'],
-  change: ['change'], submit: ['submit'],
-  input: ['type'], keyup: ['type', 'submit', 'key'], keydown: ['type', 'submit', 'key'],
+  click: ['click'],
+  mousedown: ['click', 'drag'],
+  pointerdown: ['click', 'drag'],
+  mouseup: ['click'],
+  pointerup: ['click'],
+  toggle: ['click'],
+  mouseover: ['hover'],
+  mouseenter: ['hover'],
+  mousemove: ['hover'],
+  pointerover: ['hover'],
+  pointerenter: ['hover'],
+  mouseout: ['unhover'],
+  mouseleave: ['unhover'],
+  dblclick: ['dblclick'],
+  contextmenu: ['contextmenu'],
+  focus: ['focus'],
+  focusin: ['focus'],
+  change: ['change'],
+  submit: ['submit'],
+  input: ['type'],
+  keyup: ['type', 'submit', 'key'],
+  keydown: ['type', 'submit', 'key'],
   keypress: ['type', 'submit', 'key'],
-  scroll: ['scroll'], wheel: ['scroll'], hashchange: ['route'], popstate: ['route'],
+  scroll: ['scroll'],
+  wheel: ['scroll'],
+  hashchange: ['route'],
+  popstate: ['route'],
 };
 /** @type {Set<string>} The types of all events that anything listens for. */
 export const listenedFor = new Set();
-const INLINE_HANDLERS = Object.keys(GESTURES).map((type) => `[on${type}]`).join();
+const INLINE_HANDLERS = Object.keys(GESTURES)
+  .map((type) => `[on${type}]`)
+  .join();
 
 /** @type {Map<EventTarget, Map<Gesture, unknown[]>>} */
 export const listeners = new Map();

@@ -1,4 +1,5 @@
-// Names an element by its role, label and place, so that it is found again after a redraw, after a reload, and in the copy.
+// Names an element by its role, label and place, so that it is found again after a redraw, after a reload, and in the
+// copy.
 
 import { describe, elementsLike, hashOf } from './names.js';
 

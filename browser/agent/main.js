@@ -19,7 +19,9 @@ import { loadedPictures, survey, visibleText } from './effects.js';
 import { Freezer } from './freeze.js';
 /** @import { Destination } from './base.js' */
 
-/** @returns {string} the address that the document was loaded from, which neither pushState nor document.open changes */
+/**
+ * @returns {string} the address that the document was loaded from, which neither pushState nor document.open changes
+ */
 function loadedAddress() {
   const address = performance.getEntriesByType('navigation')[0]?.name ?? '';
   return address.startsWith('about:') ? '' : address;
@@ -30,11 +32,18 @@ let frozen;
 
 /** @returns {object} as browser.sight has it */
 function look() {
-  const isBroken = (/** @type {HTMLImageElement} */ picture) => picture.complete && !picture.naturalWidth && picture.currentSrc;
+  const isBroken = (/** @type {HTMLImageElement} */ picture) =>
+    picture.complete && !picture.naturalWidth && picture.currentSrc;
   const pictures = [document, ...shadowRoots()].flatMap((root) => real.arrayFrom(root.querySelectorAll('img')));
   return {
-    address: loadedAddress(), title: document.title, text: visibleText(), language: navigator.language,
-    pictures: loadedPictures(), brokenPictures: pictures.filter(isBroken).length, misses: guard.misses, chance: real.arrayFrom(chanceSites),
+    address: loadedAddress(),
+    title: document.title,
+    text: visibleText(),
+    language: navigator.language,
+    pictures: loadedPictures(),
+    brokenPictures: pictures.filter(isBroken).length,
+    misses: guard.misses,
+    chance: real.arrayFrom(chanceSites),
     ...workerCounts,
   };
 }
@@ -79,7 +88,9 @@ function finish(isReload, variant) {
 async function run(source) {
   let running = true;
   // oxlint-disable-next-line no-eval -- running the user's source text is the point
-  const done = (0, eval)(`(async () => {${source}\n})()`).finally(() => { running = false; });
+  const done = (0, eval)(`(async () => {${source}\n})()`).finally(() => {
+    running = false;
+  });
   done.catch(() => {}); // awaited below
   // oxlint-disable-next-line no-unmodified-loop-condition -- the promise above ends the loop
   while (running) {
@@ -91,11 +102,35 @@ async function run(source) {
 }
 
 export const agent = {
-  shared, state, run, step, look, freeze, frozenText, finish, survey, act, presence, scrollOn, scrollBack,
-  offered, goBack, surroundings, confirmedLinks, probeLinks,
+  shared,
+  state,
+  run,
+  step,
+  look,
+  freeze,
+  frozenText,
+  finish,
+  survey,
+  act,
+  presence,
+  scrollOn,
+  scrollBack,
+  offered,
+  goBack,
+  surroundings,
+  confirmedLinks,
+  probeLinks,
   /** @returns {string[]} A copy's own markup has only relative links, and its runtime makes absolute ones. */
-  madeLinks: () => real.arrayFrom(document.links).filter((link) => real.getAttribute.call(link, 'sk-href') &&
-    /^(file|https?):/.test(real.getAttribute.call(link, 'href') ?? '') && link.checkVisibility()).map((link) => link.href),
+  madeLinks: () =>
+    real
+      .arrayFrom(document.links)
+      .filter(
+        (link) =>
+          real.getAttribute.call(link, 'sk-href') &&
+          /^(file|https?):/.test(real.getAttribute.call(link, 'href') ?? '') &&
+          link.checkVisibility(),
+      )
+      .map((link) => link.href),
   /** @returns {string} the real address, which is first made another, or Chrome would only scroll to its fragment */
   leaveForReload() {
     const { href } = location;

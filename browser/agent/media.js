@@ -25,12 +25,15 @@ export function driveAnimations() {
     if (endTime !== Infinity || !(animation instanceof CSSAnimation) || drivenAnimations.has(animation)) continue;
     drivenAnimations.add(animation);
     const [{ target }, { animationName }] = [/** @type {KeyframeEffect} */ (animation.effect), animation];
-    const report = () => target?.dispatchEvent(new AnimationEvent('animationiteration', { bubbles: true, animationName }));
+    const report = () =>
+      target?.dispatchEvent(new AnimationEvent('animationiteration', { bubbles: true, animationName }));
     addTimer(report, duration, () => [], true);
   }
 }
 
-/** @returns {boolean} whether anything that plays was moved towards its end, which is done if something listens for that */
+/**
+ * @returns {boolean} whether anything that plays was moved towards its end, which is done if something listens for that
+ */
 export function driveMedia() {
   if (state.isStill || !(listenedFor.has('ended') || listenedFor.has('timeupdate'))) return false;
   for (const media of document.querySelectorAll('audio[autoplay],video[autoplay]')) {

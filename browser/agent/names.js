@@ -41,8 +41,11 @@ export function shapeOf(element) {
  */
 export function labelOf(element) {
   const isSmall = element.childElementCount < 20 && !element.matches('html,body,select');
-  const text = (isSmall && element.textContent?.trim().slice(0, 400)) ||
-    ['aria-label', 'title', 'alt', 'placeholder', 'value', 'name'].map((name) => element.getAttribute(name)).find(Boolean);
+  const text =
+    (isSmall && element.textContent?.trim().slice(0, 400)) ||
+    ['aria-label', 'title', 'alt', 'placeholder', 'value', 'name']
+      .map((name) => element.getAttribute(name))
+      .find(Boolean);
   return (text ?? '').replace(/\s+/g, ' ').slice(0, 80);
 }
 
@@ -55,8 +58,10 @@ export function describe(element) {
   for (let node = /** @type {Element | null} */ (element), n = 0; node && n < 4; node = node.parentElement, n++) {
     place += ` ${node.localName}`;
   }
-  if (element.matches('input,select')) return `${place} ${element.getAttribute('name')} ${element.getAttribute('type')}`;
-  if (element.childElementCount > 3) return `${place} ${element.classList[0]?.replace(/\d+/g, '')}`; // its text is that of its contents
+  if (element.matches('input,select'))
+    return `${place} ${element.getAttribute('name')} ${element.getAttribute('type')}`;
+  // its text is that of its contents
+  if (element.childElementCount > 3) return `${place} ${element.classList[0]?.replace(/\d+/g, '')}`;
   const label = labelOf(element) || element.classList[0]?.replace(/\d+/g, '');
   // What tells one "more" button from the next is the text beside it.
   const row = element.closest('tr,li');
@@ -70,5 +75,7 @@ export function describe(element) {
  * @returns {Element[]} those that have it now, in the document's order
  */
 export function elementsLike(tag, description) {
-  return elementsBelow(document).filter((element) => element.localName === tag && hashOf(describe(element)).toString(36) === description);
+  return elementsBelow(document).filter(
+    (element) => element.localName === tag && hashOf(describe(element)).toString(36) === description,
+  );
 }

@@ -15,7 +15,8 @@ import { shortName } from './blocks.js';
 const everOffered = new Map();
 
 /** @type {(element: Element) => boolean} */
-const isShown = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+const isShown = (element) =>
+  element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
   element.getBoundingClientRect().width > 0;
 
 /**
@@ -28,7 +29,10 @@ function mayOpen({ gesture, href }) {
 }
 
 Object.assign(agent, {
-  /** @returns {Control[]} those that a reader can now see, in the document's order, each labelled with the text that it shows */
+  /**
+   * @returns {Control[]} those that a reader can now see, in the document's order, each labelled with the text that it
+   * shows
+   */
   offers() {
     findControls();
     for (const kind of controls.kinds.keys()) releaseKind(kind);
@@ -36,7 +40,10 @@ Object.assign(agent, {
       everOffered.set(`${control.gesture} ${control.locator} ${control.value}`, control);
     }
     const order = new Map(elementsBelow(document).map((element, i) => [element, i]));
-    /** @type {Map<Element, string>} A number among the elements that are alike does not depend on when their listeners came. */
+    /**
+     * @type {Map<Element, string>} A number among the elements that are alike does not depend on when their listeners
+     * came.
+     */
     const locators = new Map();
     /** @type {Map<string, number>} */
     const counts = new Map();
@@ -49,7 +56,8 @@ Object.assign(agent, {
     const offers = real.arrayFrom(everOffered).flatMap(([id, control]) => {
       const element = /** @type {HTMLElement} */ (elementAt(control.locator));
       if (!order.has(element) || !isShown(element)) return [];
-      const shows = element instanceof HTMLSelectElement ? element.options[Number(control.value)]?.text : element.innerText;
+      const shows =
+        element instanceof HTMLSelectElement ? element.options[Number(control.value)]?.text : element.innerText;
       const label = control.gesture === 'route' ? control.label : shows?.trim().split('\n')[0] || control.label;
       return [{ ...control, locator: locators.get(element) ?? '', label, id, place: order.get(element) ?? 0 }];
     });
@@ -71,21 +79,27 @@ Object.assign(agent, {
     element.scrollIntoViewIfNeeded();
     if (focuses) element.focus();
     const { left, top: upper, width, height } = element.getBoundingClientRect();
-    const [x, y] = [Math.max(left, 0) + Math.min(width, innerWidth) / 2, Math.max(upper, 0) + Math.min(height, innerHeight) / 2];
+    const [x, y] = [
+      Math.max(left, 0) + Math.min(width, innerWidth) / 2,
+      Math.max(upper, 0) + Math.min(height, innerHeight) / 2,
+    ];
     const hit = element.getRootNode().elementFromPoint(x, y);
     const isReached = !hit || element.contains(hit) || hit.closest('label')?.control === element;
     return { found: true, x, y, coveredBy: isReached ? '' : shortName(hit) };
   },
 
   /** @type {(selector: string) => void} */
-  scrollToTop: (selector) => everywhere(selector).find(isShown)?.scrollIntoView({ block: 'start', behavior: 'instant' }),
+  scrollToTop: (selector) =>
+    everywhere(selector).find(isShown)?.scrollIntoView({ block: 'start', behavior: 'instant' }),
 
   /**
    * @param {string} selector or nothing, for the window
    * @returns {number[] | undefined} its box in the page
    */
   boxOf(selector) {
-    const box = selector ? everywhere(selector).find(isShown)?.getBoundingClientRect() : new DOMRect(0, 0, innerWidth, innerHeight);
+    const box = selector
+      ? everywhere(selector).find(isShown)?.getBoundingClientRect()
+      : new DOMRect(0, 0, innerWidth, innerHeight);
     return box && [box.left + scrollX, box.top + scrollY, box.right + scrollX, box.bottom + scrollY].map(Math.round);
   },
 });

@@ -3,7 +3,14 @@
 import { attempt, shared } from './base.js';
 import { activity } from './activity.js';
 import {
-  asConfirmed, confirming, kindOfLink, leadsAway, markedLinks, questionAround, webLinks, withNoOtherWay,
+  asConfirmed,
+  confirming,
+  kindOfLink,
+  leadsAway,
+  markedLinks,
+  questionAround,
+  webLinks,
+  withNoOtherWay,
 } from './confirm.js';
 import { handlerSource, listeners, noteInlineHandlers } from './listeners.js';
 import { findControls } from './controls.js';
@@ -24,9 +31,13 @@ function suspectLinks() {
     if (!gestures.has('click')) continue;
     const source = handlerSource(target, 'click');
     // onclick="return ask()" has the question in a function of the page's.
-    const called = (source.match(/[\w$]+(?=\()/g) ?? [])
-      .map((name) => Object.getOwnPropertyDescriptor(window, name)?.value);
-    speaks.set(target, [source, ...called].some((code) => /confirm/i.test(attempt(() => String(code)) ?? '')));
+    const called = (source.match(/[\w$]+(?=\()/g) ?? []).map(
+      (name) => Object.getOwnPropertyDescriptor(window, name)?.value,
+    );
+    speaks.set(
+      target,
+      [source, ...called].some((code) => /confirm/i.test(attempt(() => String(code)) ?? '')),
+    );
   }
   if (!speaks.size) return [];
   const links = webLinks();
@@ -62,7 +73,10 @@ export function probeLinks() {
     clickOn(link);
     asks.set(kind, confirming.wasAsked);
   }
-  return withNoOtherWay(suspects.filter(({ kind }) => asks.get(kind)).map(({ link }) => link), all).map(asConfirmed);
+  return withNoOtherWay(
+    suspects.filter(({ kind }) => asks.get(kind)).map(({ link }) => link),
+    all,
+  ).map(asConfirmed);
 }
 
 /**

@@ -16,7 +16,8 @@ export const scrolled = new Map();
 const asking = new WeakSet();
 
 /** @returns {boolean} */
-export const noticesScrolling = () => activity.watched.size > 0 || listenedFor.has('scroll') || listenedFor.has('wheel');
+export const noticesScrolling = () =>
+  activity.watched.size > 0 || listenedFor.has('scroll') || listenedFor.has('wheel');
 
 /** @returns {Element[]} the page and the inner scrollers, if anything would notice them move */
 function scrollers() {
@@ -38,10 +39,11 @@ function scrollers() {
 }
 
 /** @returns {Element[]} the watched elements that are in view */
-const watchedInView = () => real.arrayFrom(activity.watched).filter((element) => {
-  const box = element.getBoundingClientRect();
-  return element.isConnected && box.bottom >= 0 && box.top <= innerHeight;
-});
+const watchedInView = () =>
+  real.arrayFrom(activity.watched).filter((element) => {
+    const box = element.getBoundingClientRect();
+    return element.isConnected && box.bottom >= 0 && box.top <= innerHeight;
+  });
 
 /**
  * @param {Element} scroller
@@ -66,7 +68,7 @@ async function scrollThrough(scroller) {
     // Observers hear only of what comes into view or leaves it, and only at a frame.
     const before = inView;
     inView = watchedInView();
-    if (inView.some((element) => !before.includes(element)) || before.length && position === end) await nextFrame();
+    if (inView.some((element) => !before.includes(element)) || (before.length && position === end)) await nextFrame();
     await runTimers(true);
     renewClock();
     if (activity.fetches !== fetches && position < end) {

@@ -1,4 +1,5 @@
-// Takes the chance out of crypto, and the real time out of Intl, in a page or a worker whose Math.random and Date are ours.
+// Takes the chance out of crypto, and the real time out of Intl, in a page or a worker whose Math.random and Date are
+// ours.
 
 Crypto.prototype.getRandomValues = (/** @type {any} */ array) => {
   const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);

@@ -11,7 +11,8 @@ import { hasShadows, shadowRoots } from './shadows.js';
 /** @returns {boolean} whether the page will get no further until a frame is drawn */
 function awaitsFrame() {
   const isUnloaded = (/** @type {any} */ element) => !element.complete;
-  const hasLazy = activity.changed &&
+  const hasLazy =
+    activity.changed &&
     documentAndShadows().some((root) => real.arrayFrom(root.querySelectorAll('[loading=lazy i]')).some(isUnloaded));
   activity.changed = false;
   return finishAnimations() || activity.needsFrame || hasLazy || (activity.decoding > 0 && activity.framesLeft-- > 0);
@@ -62,7 +63,9 @@ export async function step(progressed, calm, impatient) {
   }
   driveAnimations();
   if (calm && real.now() >= activity.backgroundUntil && driveMedia()) busy = true;
-  const waiting = activity.compiling > 0 || (activity.reading > 0 && real.now() < activity.readingUntil) ||
+  const waiting =
+    activity.compiling > 0 ||
+    (activity.reading > 0 && real.now() < activity.readingUntil) ||
     /** @type {any} */ (window).__sk?.context?.archive.pending > 0 ||
     real.now() < activity.backgroundUntil;
   if (waiting) await new Promise((resolve) => real.setTimeout(resolve, 5));
@@ -75,7 +78,13 @@ export async function step(progressed, calm, impatient) {
   if (!busy) busy = await turnStandingLoops(() => activity.asked !== asked);
   const confirmed = confirming.fresh.splice(0).concat(activity.freshLinks.length ? markedLinks() : []);
   return {
-    confirmed, busy, ticked, hasWorkerTraffic, isPending: !busy && hasLaterTimer(), wantsReload: state.wantsReload,
-    destinations: state.destinations.splice(0), links: activity.freshLinks.splice(0),
+    confirmed,
+    busy,
+    ticked,
+    hasWorkerTraffic,
+    isPending: !busy && hasLaterTimer(),
+    wantsReload: state.wantsReload,
+    destinations: state.destinations.splice(0),
+    links: activity.freshLinks.splice(0),
   };
 }

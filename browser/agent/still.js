@@ -52,7 +52,9 @@ async function rewind(media) {
   await eventOrTimeout(media, 'seeked');
 }
 
-/** @param {HTMLElement} marquee whose own animation is out of a script's reach, and which is shown with its text at rest */
+/**
+ * @param {HTMLElement} marquee whose own animation is out of a script's reach, and which is shown with its text at rest
+ */
 function replaceMarquee(marquee) {
   const resting = document.createElement('span');
   const style = getComputedStyle(marquee);
@@ -66,7 +68,8 @@ function mask(selectors) {
   for (const box of selectors.flatMap(everywhere).map((element) => element.getBoundingClientRect())) {
     const cover = document.createElement('sitekeep-mask');
     const [left, upper] = [Math.floor(box.left + scrollX), Math.floor(box.top + scrollY)];
-    cover.style.cssText = `all:initial;position:absolute;z-index:2147483647;background:#f0f;left:${left}px;top:${upper}px;` +
+    cover.style.cssText =
+      `all:initial;position:absolute;z-index:2147483647;background:#f0f;left:${left}px;top:${upper}px;` +
       `width:${Math.ceil(box.right + scrollX) - left}px;height:${Math.ceil(box.bottom + scrollY) - upper}px`;
     document.documentElement.append(cover);
   }
@@ -75,13 +78,19 @@ function mask(selectors) {
 /** @type {string[]} The selectors of what the picture does not show. */
 export let covered = [];
 
-/** @returns {number} how much is out of view in the largest inner scroller, if the page itself does not scroll, as in an app's shell */
+/**
+ * @returns {number} how much is out of view in the largest inner scroller, if the page itself does not scroll, as in an
+ * app's shell
+ */
 function rolledUp() {
   if ((document.scrollingElement?.scrollHeight ?? 0) > innerHeight + 1) return 0;
   const isTall = (/** @type {Element} */ element) =>
     element.clientHeight > innerHeight / 3 && element.scrollHeight > element.clientHeight + 1;
-  const scrolls = (/** @type {Element} */ element) => isTall(element) && /auto|scroll/.test(getComputedStyle(element).overflowY);
-  return elementsBelow(document).filter(scrolls).reduce((most, element) => Math.max(most, element.scrollHeight - element.clientHeight), 0);
+  const scrolls = (/** @type {Element} */ element) =>
+    isTall(element) && /auto|scroll/.test(getComputedStyle(element).overflowY);
+  return elementsBelow(document)
+    .filter(scrolls)
+    .reduce((most, element) => Math.max(most, element.scrollHeight - element.clientHeight), 0);
 }
 
 Object.assign(agent, {
@@ -124,7 +133,8 @@ Object.assign(agent, {
       svg.setCurrentTime?.(0);
     }
     for (const animation of allRoots().flatMap((root) => root.getAnimations())) {
-      if (animation.effect?.getComputedTiming().endTime !== Infinity && animation.playbackRate !== 0) animation.finish();
+      if (animation.effect?.getComputedTiming().endTime !== Infinity && animation.playbackRate !== 0)
+        animation.finish();
       else animation.cancel();
     }
     await Promise.all([

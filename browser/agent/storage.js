@@ -18,12 +18,16 @@ export const cookies = {
   const { get, set } = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie') ?? {};
   Object.defineProperty(Document.prototype, 'cookie', {
     get() {
-      const others = get?.call(this).split('; ').filter((/** @type {string} */ pair) => pair && !(pair.split('=')[0] in cookies.byActions));
+      const others = get
+        ?.call(this)
+        .split('; ')
+        .filter((/** @type {string} */ pair) => pair && !(pair.split('=')[0] in cookies.byActions));
       return [...others, ...Object.values(cookies.byActions).filter(Boolean)].join('; ');
     },
     set(line) {
       const pair = String(line).split(';')[0].trim();
-      const isRemoval = /max-age=(0|-)/i.test(line) || Date.parse(/expires=([^;]*)/i.exec(line)?.[1] ?? '') < Date.now();
+      const isRemoval =
+        /max-age=(0|-)/i.test(line) || Date.parse(/expires=([^;]*)/i.exec(line)?.[1] ?? '') < Date.now();
       if (shared.exploring) {
         cookies.byActions[pair.split('=')[0]] = isRemoval ? '' : pair;
       } else {
@@ -35,12 +39,14 @@ export const cookies = {
 }
 
 /** @returns {string} all that the page would find again after a reload */
-export const kept = () => attempt(() => [document.cookie, ...[localStorage, sessionStorage].flatMap(Object.entries)].join()) ?? '';
+export const kept = () =>
+  attempt(() => [document.cookie, ...[localStorage, sessionStorage].flatMap(Object.entries)].join()) ?? '';
 export const keptAtFirst = window === top ? kept() : '';
 
 /** @param {boolean} isReload whether the same page is about to be loaded again, and is to find what it stored */
 export function leaveStorage(isReload) {
-  attempt(() => { // a sandboxed frame has no storage
+  attempt(() => {
+    // a sandboxed frame has no storage
     if (isReload) return sessionStorage.setItem(OWN_COOKIES, JSON.stringify(cookies.byActions));
     localStorage.clear();
     return sessionStorage.clear();

@@ -21,7 +21,12 @@ const shift = (() => {
 
 function noteChance() {
   if (shared.exploring || draws++ > 20) return;
-  chanceSites.add((new Error().stack ?? '').split('\n').filter((line) => line.includes('http'))[0]?.replace(document.URL, '') ?? '');
+  chanceSites.add(
+    (new Error().stack ?? '')
+      .split('\n')
+      .filter((line) => line.includes('http'))[0]
+      ?.replace(document.URL, '') ?? '',
+  );
 }
 
 // The same numbers on every load, so that a copy can ask for what its capture did.

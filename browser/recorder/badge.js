@@ -27,7 +27,8 @@ if (window === top && badge instanceof HTMLElement) {
   Object.assign(window, { showPaused });
   badge.popover = 'manual';
   badge.style.cssText = 'all:initial;position:fixed;inset:auto 12px 12px auto';
-  badgeButton.style.cssText = 'font:600 14px system-ui,sans-serif;color:#fff;padding:9px 16px;border:2px solid #fff;border-radius:20px;' +
+  badgeButton.style.cssText =
+    'font:600 14px system-ui,sans-serif;color:#fff;padding:9px 16px;border:2px solid #fff;border-radius:20px;' +
     'box-shadow:0 2px 8px #0006;cursor:pointer';
   badgeButton.addEventListener('click', (event) => event.isTrusted && tell({ toggle: true }));
   badge.attachShadow({ mode: 'closed' }).append(badgeButton);

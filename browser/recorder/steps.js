@@ -3,14 +3,25 @@
 import { describe, elementsBelow, elementsLike, hashOf, labelOf, shapeOf } from '../agent/names.js';
 import { badge, tell } from './badge.js';
 
-const SECRET_FIELD = 'input[type=password i],[autocomplete*=password i],[autocomplete*=one-time-code i],[autocomplete*=cc- i]';
+const SECRET_FIELD =
+  'input[type=password i],[autocomplete*=password i],[autocomplete*=one-time-code i],[autocomplete*=cc- i]';
 /** @type {Record<string, string>} The keys that work controls, by the names that the agent knows. */
-const KEYS = { Enter: 'Enter', Escape: 'Escape', ArrowLeft: 'Left', ArrowRight: 'Right', ArrowUp: 'Up', ArrowDown: 'Down' };
+const KEYS = {
+  Enter: 'Enter',
+  Escape: 'Escape',
+  ArrowLeft: 'Left',
+  ArrowRight: 'Right',
+  ArrowUp: 'Up',
+  ArrowDown: 'Down',
+};
 
 /** An app may take its form away just before it sends the password. That request must reach Go first. */
 const FORM_GONE_DELAY = 150;
 
-/** @type {Map<HTMLInputElement, string>} A name for each field that has held a password, even if it now shows it as text. */
+/**
+ * @type {Map<HTMLInputElement, string>} A name for each field that has held a password, even if it now shows it as
+ * text.
+ */
 const secretFields = new Map();
 let holdsSecret = false;
 /** @type {Element | undefined} */
@@ -64,14 +75,16 @@ const HANDLERS = {
   contextmenu: (element) => tellStep('contextmenu', element),
   input(element) {
     if (element instanceof HTMLSelectElement) tellStep('change', element, String(element.selectedIndex));
-    const isText = element instanceof HTMLTextAreaElement
-      || (element instanceof HTMLInputElement && !/checkbox|radio|file/.test(element.type));
+    const isText =
+      element instanceof HTMLTextAreaElement ||
+      (element instanceof HTMLInputElement && !/checkbox|radio|file/.test(element.type));
     if (isText) tellStep('type', element, element.value);
   },
   keydown(element, { key }) {
-    const isOwnKey = key === 'Enter'
-      ? element.matches('a,button,summary,textarea')
-      : key !== 'Escape' && element.matches('textarea,select');
+    const isOwnKey =
+      key === 'Enter'
+        ? element.matches('a,button,summary,textarea')
+        : key !== 'Escape' && element.matches('textarea,select');
     if (KEYS[key] && !isOwnKey) tellStep('key', element, KEYS[key]);
   },
 };
@@ -100,7 +113,8 @@ function listen() {
 listen();
 new MutationObserver((records) => {
   listen();
-  if (holdsSecret && ![...secretFields.keys()].some((field) => field.isConnected)) setTimeout(tellSecrets, FORM_GONE_DELAY);
+  if (holdsSecret && ![...secretFields.keys()].some((field) => field.isConnected))
+    setTimeout(tellSecrets, FORM_GONE_DELAY);
   for (const node of pointedAt ? records.flatMap((record) => [...record.addedNodes]) : []) {
     broughtBy.set(node, /** @type {any} */ (pointedAt));
   }

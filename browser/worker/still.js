@@ -1,4 +1,5 @@
-// Gives a worker of a page that is being photographed the page's clock, which stands still there, and seeded random numbers.
+// Gives a worker of a page that is being photographed the page's clock, which stands still there, and seeded random
+// numbers.
 
 let readings = 0;
 /** Time passes only for a script that spins until it has. */

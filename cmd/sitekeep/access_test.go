@@ -43,7 +43,8 @@ func TestCredentialsGoOnlyToTheStartHost(t *testing.T) {
 	})
 	site := sitetest.Serve(t, sitetest.Files{"/": func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
-		if user != "ali" || password != "open sesame" || r.Header.Get("X-Token") != "a, b" || r.UserAgent() != "Mosaic/2" {
+		if user != "ali" || password != "open sesame" || r.Header.Get("X-Token") != "a, b" ||
+			r.UserAgent() != "Mosaic/2" {
 			sitetest.Status(http.StatusUnauthorized, "WWW-Authenticate", "Basic")(w, r)
 			return
 		}
@@ -64,7 +65,11 @@ func TestTLS(t *testing.T) {
 		return s
 	}
 	modern, old := serve(tls.VersionTLS13), serve(tls.VersionTLS10)
-	authority := writeFile(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: modern.Certificate().Raw})))
+	authority := writeFile(
+		t,
+		"ca.pem",
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: modern.Certificate().Raw})),
+	)
 	for address, advice := range map[string]string{modern.URL: "--ca-cert", old.URL: "--old-tls"} {
 		_, _, stderr := sitekeep(t.Context(), "-o", t.TempDir(), address)
 		wantText(t, stderr, advice)
@@ -77,7 +82,8 @@ func TestTLS(t *testing.T) {
 func TestScriptRunsOnEachPage(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{"/": `<p id=2><a href=next.html>next</a>`, "/next.html": `<p id=3>`})
 	dir := t.TempDir()
-	script := `document.body.append(Object.assign(new Image(), {src: "/pics/" + document.querySelector("p").id + ".png"}))`
+	script := `document.body.append(Object.assign(new Image(), {src: "/pics/" + document.querySelector("p").id + ` +
+		`".png"}))`
 	succeed(t, "--script", writeFile(t, "open.js", script), "--explore=false", "-o", dir, site.URL)
 	wantFiles(t, dir, "index.html next.html pics/2.png pics/3.png")
 }
@@ -91,7 +97,8 @@ func TestProxyFromTheEnvironment(t *testing.T) {
 		Dial:     func(context.Context, string, string) (net.Conn, error) { return nil, errors.ErrUnsupported },
 	}
 	proxy := guardedSite(t, func(r *http.Request) bool { return r.RequestURI == "http://site.test/" })
-	for name, value := range map[string]string{"HTTP_PROXY": proxy.URL, "http_proxy": proxy.URL, "NO_PROXY": "", "no_proxy": ""} {
+	for name, value := range map[string]string{"HTTP_PROXY": proxy.URL, "http_proxy": proxy.URL, "NO_PROXY": "",
+		"no_proxy": ""} {
 		t.Setenv(name, value)
 	}
 	wantText(t, sitetest.Tree(t, copyWithout(t, "http://site.test/"))["index.html"], "members")
@@ -125,7 +132,9 @@ func TestWaitAndCrawlDelay(t *testing.T) {
 		}
 		site := sitetest.Serve(t, sitetest.Files{"/robots.txt": "User-agent: *\n" + c.robots})
 		gate, n := &intervalGate{}, flags.options.Network
-		client := fetch.New(fetch.Options{Starts: []string{site.URL + "/"}, Wait: n.Wait, RandomWait: n.RandomWait, Gate: gate})
+		client := fetch.New(
+			fetch.Options{Starts: []string{site.URL + "/"}, Wait: n.Wait, RandomWait: n.RandomWait, Gate: gate},
+		)
 		t.Cleanup(client.Close)
 		if refusal := client.Allows(t.Context(), crawl.Request{URL: site.URL + "/"}); refusal != nil {
 			t.Fatal(refusal)

@@ -18,10 +18,18 @@ import (
 
 func TestASiteComesBackFromItsArchive(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": copytest.Head + `<a href=old>old</a> <a href=left-out.html>left out</a> <a href=both>both</a><p id=out></p><script>
-			Promise.all([text('api', {method: 'POST', body: 'page=1'}), text('both', {headers: {'X-Requested-With': 'me'}})])
+		"/": copytest.Head + `<a href=old>old</a> <a href=left-out.html>left out</a> <a href=both>both</a>` +
+			`<p id=out></p><script>
+			Promise.all([text('api', {method: 'POST', body: 'page=1'}), text('both', {headers: ` +
+			`{'X-Requested-With': 'me'}})])
 				.then((texts) => $('out').textContent = texts)</script>`,
-		"/old": sitetest.Redirect("/new.html"), "/new.html": "New", "/api": "Posted", "/left-out.html": "Later", "/unlinked.html": "Alone",
+		"/old": sitetest.Redirect(
+			"/new.html",
+		),
+		"/new.html":      "New",
+		"/api":           "Posted",
+		"/left-out.html": "Later",
+		"/unlinked.html": "Alone",
 		"/both": func(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprint(w, "<html>For "+r.Header.Get("X-Requested-With"))
 		},
@@ -37,7 +45,13 @@ func TestASiteComesBackFromItsArchive(t *testing.T) {
 		copytest.WantText(t, file, out, "Started at "+site.URL+"/,", "Not in the archive: 1 address",
 			site.URL+"/left-out.html: the archive does not have it")
 		copytest.WantText(t, "the unlinked page", sitetest.Tree(t, back)["unlinked.html"], "Alone")
-		reader.Check(t, sitetest.FromDisk, back, "index.html", sitetest.Check{Get: "$('out').textContent", Want: "Posted,<html>For me"})
+		reader.Check(
+			t,
+			sitetest.FromDisk,
+			back,
+			"index.html",
+			sitetest.Check{Get: "$('out').textContent", Want: "Posted,<html>For me"},
+		)
 		copytest.WantText(t, "an update", expectExit(t, 0, "-o", back, "--verify", "none"), "0 new, 0 changed, 0 gone")
 		if asked := site.Requests()[before:]; len(asked) > 0 {
 			t.Errorf("the site was asked for %v", asked)
@@ -48,9 +62,19 @@ func TestASiteComesBackFromItsArchive(t *testing.T) {
 
 	whole, _ := os.ReadFile(in("site.wacz"))
 	copytest.Must(t, os.WriteFile(in("cut.wacz"), whole[:len(whole)/3], 0o666))
-	copytest.WantText(t, "a cut file", expectExit(t, 3, in("cut.wacz"), "-o", in("cut"), "--browser", "never"), "is damaged at offset")
+	copytest.WantText(
+		t,
+		"a cut file",
+		expectExit(t, 3, in("cut.wacz"), "-o", in("cut"), "--browser", "never"),
+		"is damaged at offset",
+	)
 	copytest.WantText(t, "what was left", sitetest.Tree(t, in("cut"))["index.html"], "left out")
-	copytest.WantText(t, "another file", expectExit(t, 1, "--from", in("live/new.html"), "-o", in("none")), "no WARC, WACZ or HAR")
+	copytest.WantText(
+		t,
+		"another file",
+		expectExit(t, 1, "--from", in("live/new.html"), "-o", in("none")),
+		"no WARC, WACZ or HAR",
+	)
 }
 
 // An archivedCapture is one row of a web archive.
@@ -72,7 +96,8 @@ var captures = []archivedCapture{
 	{"20070101000000", "/unlinked.html", 200, "<html>Alone"},
 }
 
-// serveWebArchive answers below /web/ as the Wayback Machine does, or as pywb does, or by Memento alone. It is busy once.
+// serveWebArchive answers below /web/ as the Wayback Machine does, or as pywb does, or by Memento alone. It is busy
+// once.
 func serveWebArchive(t *testing.T, kind string) *httptest.Server {
 	var wasBusy atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -111,7 +136,13 @@ func serveWebArchive(t *testing.T, kind string) *httptest.Server {
 			}
 		case rows != nil:
 			for _, row := range rows {
-				fmt.Fprintf(w, "<http://%s/web/%s/%s>; rel=\"memento\"; datetime=\"Sun, 01 Mar\",\n", r.Host, row[0], row[1])
+				fmt.Fprintf(
+					w,
+					"<http://%s/web/%s/%s>; rel=\"memento\"; datetime=\"Sun, 01 Mar\",\n",
+					r.Host,
+					row[0],
+					row[1],
+				)
 			}
 		default:
 			http.NotFound(w, r)
@@ -136,7 +167,16 @@ func TestAWebArchive(t *testing.T) {
 			out := expectExit(t, 0, append(c.args, "-o", dir, "--wait", "1ms", "--browser", "never")...)
 			tree := sitetest.Tree(t, dir)
 			got := out + tree["index.html"] + tree["look.css"] + tree["boats.html"]
-			copytest.WantText(t, kind+", "+name, got, c.season, c.colour, "A ketch", "The captures date from 2005-03-0", " to "+c.last)
+			copytest.WantText(
+				t,
+				kind+", "+name,
+				got,
+				c.season,
+				c.colour,
+				"A ketch",
+				"The captures date from 2005-03-0",
+				" to "+c.last,
+			)
 			if _, has := tree["unlinked.html"]; has != (kind != "memento") {
 				t.Errorf("%s, %s: the unlinked page is there: %v", kind, name, has)
 			}
@@ -147,11 +187,22 @@ func TestAWebArchive(t *testing.T) {
 func TestAnArchivesPOSTsNeitherGoOutNorLeakPasswords(t *testing.T) {
 	site, dir := sitetest.Serve(t, sitetest.Files{}), t.TempDir()
 	entry := func(method, path, body, content string) string {
-		return fmt.Sprintf(`{"request": {"method": %q, "url": %q, "postData": {"text": %q}}, "response": {"status": 200, "content": %s}}`,
-			method, site.URL+path, body, content)
+		return fmt.Sprintf(
+			`{"request": {"method": %q, "url": %q, "postData": {"text": %q}}, "response": {"status": 200, `+
+				`"content": %s}}`,
+			method,
+			site.URL+path,
+			body,
+			content,
+		)
 	}
 	har := `{"log": {"entries": [` + entry("GET", "/", "", `{"mimeType": "text/html", "text": "Shop"}`) + "," +
-		entry("POST", "/order", "boat=1", `{"size": 2}`) + "," + entry("POST", "/login", "password=sesame", `{"text": "ok"}`) + "]}}"
+		entry(
+			"POST",
+			"/order",
+			"boat=1",
+			`{"size": 2}`,
+		) + "," + entry("POST", "/login", "password=sesame", `{"text": "ok"}`) + "]}}"
 	copytest.Must(t, os.WriteFile(filepath.Join(dir, "shop.har"), []byte(har), 0o666))
 	expectExit(t, 0, "--from", dir, "-o", filepath.Join(dir, "copy"), "--fill-gaps")
 	if site.Count("POST /order")+site.Count("POST /login") > 0 {

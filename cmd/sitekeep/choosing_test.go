@@ -40,7 +40,8 @@ func wantSaved(t *testing.T, dir, want string) {
 func scopeSite(t *testing.T) (site, other *sitetest.Site) {
 	other = sitetest.Serve(t, sitetest.Files{"/far.html": "far"})
 	return sitetest.Serve(t, sitetest.Files{
-		"/d/start.html": "<title>\n The  start </title>" + `<img src=/pics/1.png><a href=a.html>a</a><a href=b.html>b</a>` +
+		"/d/start.html": "<title>\n The  start </title>" + `<img src=/pics/1.png><a href=a.html>a</a>` +
+			`<a href=b.html>b</a>` +
 			`<a href=/up.html>up</a><a href=` + other.URL + `/far.html>far</a>`,
 		"/d/a.html":    `Red <b>Herring</b> <a href=deep.html>deep</a>`,
 		"/d/b.html":    `<!-- herring --><p title=herring><script type=text/plain>herring</script><a href=c.pdf>c</a>`,
@@ -100,18 +101,31 @@ func TestBudgetsStopARunThatThenGoesOn(t *testing.T) {
 }
 
 func TestSitemaps(t *testing.T) {
-	files := sitetest.Files{"/d/start.html": "s", "/d/a.html": "a", "/d/b.html": "b", "/d/c.html": "c", "/up.html": "up"}
+	files := sitetest.Files{
+		"/d/start.html": "s",
+		"/d/a.html":     "a",
+		"/d/b.html":     "b",
+		"/d/c.html":     "c",
+		"/up.html":      "up",
+	}
 	site := sitetest.Serve(t, files)
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
-	fmt.Fprintf(w, "<urlset><url><loc>\n %s/d/b.html\n</loc></url><url><loc>%[1]s/up.html</loc></url></urlset>", site.URL)
+	fmt.Fprintf(
+		w,
+		"<urlset><url><loc>\n %s/d/b.html\n</loc></url><url><loc>%[1]s/up.html</loc></url></urlset>",
+		site.URL,
+	)
 	_ = w.Close()
 	files["/robots.txt"] = "Sitemap: " + site.URL + "/all.xml"
-	files["/sitemap.xml"] = "\ufeff" + `<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">` +
+	files["/sitemap.xml"] = "\ufeff" + `<?xml version="1.0"?>` +
+		`<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">` +
 		`<url><loc>` + site.URL + `/d/a.html</loc></url></urlset>`
 	files["/all.xml"] = fmt.Sprintf(
-		`<sitemapindex><sitemap><loc>%s/b.xml.gz</loc></sitemap><sitemap><loc>%[1]s/c.txt</loc></sitemap></sitemapindex>`,
-		site.URL)
+		`<sitemapindex><sitemap><loc>%s/b.xml.gz</loc></sitemap><sitemap><loc>%[1]s/c.txt</loc></sitemap>`+
+			`</sitemapindex>`,
+		site.URL,
+	)
 	files["/b.xml.gz"], files["/c.txt"] = zipped.String(), site.URL+"/d/c.html\r\n"
 	wantSaved(t, copyWithout(t, site.URL+"/d/start.html"), "start.html a.html b.html c.html")
 	wantSaved(t, copyWithout(t, "--no-sitemap", site.URL+"/d/start.html"), "start.html")
@@ -119,13 +133,20 @@ func TestSitemaps(t *testing.T) {
 
 func TestPicturesAndStylesComeBeforeBulkyFiles(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/":        `<a href=big.zip>z</a><video src=big.mp4></video><link rel=stylesheet href=s.css><img src=pics/1.png>`,
+		"/": `<a href=big.zip>z</a><video src=big.mp4></video><link rel=stylesheet href=s.css>` +
+			`<img src=pics/1.png>`,
 		"/s.css":   `p { background: url(pics/2.png) }`,
-		"/big.zip": "PK", "/big.mp4": "film",
+		"/big.zip": "PK",
+		"/big.mp4": "film",
 	})
 	copyWithout(t, site.URL)
 	asked := site.Requests()
-	if last := slices.Sorted(slices.Values(asked[len(asked)-2:])); !slices.Equal(last, []string{"GET /big.mp4", "GET /big.zip"}) {
+	if last := slices.Sorted(
+		slices.Values(asked[len(asked)-2:]),
+	); !slices.Equal(
+		last,
+		[]string{"GET /big.mp4", "GET /big.zip"},
+	) {
 		t.Errorf("the order was %q", asked)
 	}
 }
@@ -133,23 +154,38 @@ func TestPicturesAndStylesComeBeforeBulkyFiles(t *testing.T) {
 func TestEveryTagThatWebCDReads(t *testing.T) {
 	files := sitetest.Files{"/d/start.html": `<base href=/d/x/><meta http-equiv=Refresh content="9; URL=refresh.html">
 	<link rel=next href=link.html>
-		<script src=script.js></script><a href=a.html>a</a><map><area href=area.html></map><iframe src=frames.html></iframe>
+		<script src=script.js></script><a href=a.html>a</a><map><area href=area.html></map><iframe src=frames.html>` +
+		`</iframe>
 		<embed src=/embed.mid pluginspage=plugin.html><embed pluginspage=/outside.html>
 		<object code=O.class codebase=java/></object><form action=form.html></form>`}
 	want := "refresh.html link.html script.js a.html area.html frame.html plugin.html"
 	for name := range strings.FieldsSeq(want + " java/O.class form.html") {
 		files["/d/x/"+name] = "x"
 	}
-	files["/d/x/frames.html"], files["/embed.mid"], files["/outside.html"] = `<frameset><frame src=frame.html></frameset>`, "MThd", "x"
-	wantSaved(t, copyWithout(t, sitetest.Serve(t, files).URL+"/d/start.html"), want+" start.html frames.html embed.mid O.class")
+	files["/d/x/frames.html"], files["/embed.mid"], files["/outside.html"] = `<frameset><frame src=frame.html>`+
+		`</frameset>`, "MThd", "x"
+	wantSaved(
+		t,
+		copyWithout(t, sitetest.Serve(t, files).URL+"/d/start.html"),
+		want+" start.html frames.html embed.mid O.class",
+	)
 }
 
 func TestAnnotateDoesNotChangeRendering(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{"/": `<!doctype html><p>text`})
 	dir := copyWithout(t, "--annotate", site.URL)
 	wantText(t, sitetest.Tree(t, dir)["index.html"], site.URL+"/", " 20")
-	sitetest.NewReader(t).Check(t, sitetest.FromDisk, dir, "index.html",
-		sitetest.Check{Name: "mode and text", Get: "document.compatMode + document.body.innerText", Want: "CSS1Compattext"})
+	sitetest.NewReader(t).Check(
+		t,
+		sitetest.FromDisk,
+		dir,
+		"index.html",
+		sitetest.Check{
+			Name: "mode and text",
+			Get:  "document.compatMode + document.body.innerText",
+			Want: "CSS1Compattext",
+		},
+	)
 }
 
 func TestDryRunListsAndLeavesNothing(t *testing.T) {
@@ -172,17 +208,29 @@ func TestListAndWhy(t *testing.T) {
 	wantText(t, succeed(t, "list", dir),
 		"saved\t"+site.URL+"/d/start.html\td/start.html\tThe start\t",
 		"left-out\t"+site.URL+"/up.html\t-\t-\tit is outside the scope")
-	for filter, want := range map[string]int{"--type image/*": 1, "--match /d/ --status left-out": 1, "--status dead": 0} {
+	for filter, want := range map[string]int{"--type image/*": 1, "--match /d/ --status " +
+		"left-out": 1, "--status dead": 0} {
 		if got := records(t, commandLine("list "+filter+" SITE", dir)...); len(got) != want {
 			t.Errorf("%s: got %v", filter, got)
 		}
 	}
-	wantText(t, succeed(t, "why", dir, "/d/c.pdf"), "--exclude *.pdf", "from    "+site.URL+"/d/b.html\n  from    "+site.URL+"/d/start.html")
+	wantText(
+		t,
+		succeed(t, "why", dir, "/d/c.pdf"),
+		"--exclude *.pdf",
+		"from    "+site.URL+"/d/b.html\n  from    "+site.URL+"/d/start.html",
+	)
 	chain := records(t, "why", dir, site.URL+"/pics/1.png")
 	if len(chain) != 2 || chain[0].Rule != "requisite" || chain[0].File != "pics/1.png" {
 		t.Errorf("got %+v", chain)
 	}
-	if code, _, stderr := sitekeep(t.Context(), "why", dir, "/absent"); code != exitCannotRun || !strings.Contains(stderr, "never met") {
+	if code, _, stderr := sitekeep(
+		t.Context(),
+		"why",
+		dir,
+		"/absent",
+	); code != exitCannotRun ||
+		!strings.Contains(stderr, "never met") {
 		t.Errorf("got %d and %s", code, stderr)
 	}
 }
@@ -200,9 +248,24 @@ func TestImageMapFlags(t *testing.T) {
 	site := sitetest.ServeImageMap(t)
 	const files = "index.html pics/40.png left.html "
 	wantText(t, succeed(t, "--browser", "never", "-o", t.TempDir(), site.URL), "/cgi/nav.map", "--probe-maps")
-	wantFiles(t, copyWithout(t, "--maps", filepath.Dir(writeFile(t, "nav.map", "rect /left.html 0,0 20,4")), site.URL), files)
+	wantFiles(
+		t,
+		copyWithout(t, "--maps", filepath.Dir(writeFile(t, "nav.map", "rect /left.html 0,0 20,4")), site.URL),
+		files,
+	)
 	dir := t.TempDir()
-	if stdout := succeed(t, "--browser", "never", "--probe-maps", "-o", dir, site.URL); strings.Contains(stdout, "nav.map") {
+	if stdout := succeed(
+		t,
+		"--browser",
+		"never",
+		"--probe-maps",
+		"-o",
+		dir,
+		site.URL,
+	); strings.Contains(
+		stdout,
+		"nav.map",
+	) {
 		t.Errorf("a converted map was reported:\n%s", stdout)
 	}
 	wantFiles(t, dir, files+"right.html")
@@ -216,8 +279,12 @@ func TestFTP(t *testing.T) {
 	}
 	open := sitetest.ServeFTP(t, files, "")
 	t.Run("a folder", func(t *testing.T) {
-		tree := wantFiles(t, copyWithout(t, open+"/pub"),
-			"index.html pub/index.html pub/readme.txt pub/empty.txt pub/sub/index.html pub/sub/a#1%.zip pub/sub/x_y.txt")
+		tree := wantFiles(
+			t,
+			copyWithout(t, open+"/pub"),
+			"index.html pub/index.html pub/readme.txt pub/empty.txt pub/sub/index.html pub/sub/a#1%.zip "+
+				"pub/sub/x_y.txt",
+		)
 		wantText(t, tree["pub/readme.txt"], "read\r\nme")
 	})
 	t.Run("links from a page", func(t *testing.T) {

@@ -56,7 +56,15 @@ func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 	site := sitetest.ServeLive(t, largeLibrary())
 	alone := filepath.Join(t.TempDir(), "alone")
 	flags := []string{
-		"--header", "Authorization: " + secret, "--parallel", fmt.Sprint(parallel), "--verify", "none", "--explore", "--search", "always",
+		"--header",
+		"Authorization: " + secret,
+		"--parallel",
+		fmt.Sprint(parallel),
+		"--verify",
+		"none",
+		"--explore",
+		"--search",
+		"always",
 		site.URL,
 	}
 	expectExit(t, 0, append([]string{"-o", alone}, flags...)...)
@@ -64,7 +72,17 @@ func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 	database := sitetest.StartPostgres(t)
 	var workers []*exec.Cmd
 	for _, name := range []string{"doomed", "lasting"} {
-		worker := newChild(t, 0, "worker", "--cluster", database.URL, "--header", "Authorization: "+secret, "--header", "X-Worker: "+name)
+		worker := newChild(
+			t,
+			0,
+			"worker",
+			"--cluster",
+			database.URL,
+			"--header",
+			"Authorization: "+secret,
+			"--header",
+			"X-Worker: "+name,
+		)
 		startChild(t, worker)
 		workers = append(workers, worker)
 	}
@@ -134,7 +152,16 @@ func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 
 func TestRejoiningASignedInCrawlNeedsCredentials(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{"/": "<p>home"})
-	args := []string{"--browser", "never", "--cluster", sitetest.StartPostgres(t).URL, "--blobs", t.TempDir(), site.URL, "-o"}
+	args := []string{
+		"--browser",
+		"never",
+		"--cluster",
+		sitetest.StartPostgres(t).URL,
+		"--blobs",
+		t.TempDir(),
+		site.URL,
+		"-o",
+	}
 	expectExit(t, 0, append(args, t.TempDir(), "--header", "Authorization: sesame")...)
 	wantText(t, expectExit(t, exitUsage, append(args, t.TempDir())...), "signed in")
 	printed := expectExit(t, 0, append(args, t.TempDir(), "--header", "Authorization: sesame", "--parallel", "1")...)

@@ -32,7 +32,8 @@ func newCompareCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "compare [flags] BASELINE SHOTS",
 		Short: "Compare two snapshots, and report changed, new and missing pages",
-		Long:  "It exits 0 if they match and 4 if they differ. Only the parts of a page that would not hold still are ignored.",
+		Long: "It exits 0 if they match and 4 if they differ. Only the parts of a page that would not hold still " +
+			"are ignored.",
 		Example: "  sitekeep compare baseline shots --junit junit.xml\n  sitekeep compare baseline shots --approve\n" +
 			"  sitekeep compare baseline shots --approve '/docs/*'",
 		RunE: func(command *cobra.Command, args []string) error {

@@ -77,7 +77,8 @@ func TestTheUsersCookiesAreNotServed(t *testing.T) {
 		t.Fatal(err)
 	}
 	address := strings.TrimSpace(line[strings.LastIndex(line, "http://"):])
-	for name, want := range map[string]int{"cookies.txt": 404, "state.json": 404, "notes.txt": 200, "example.txt": 200} {
+	for name, want := range map[string]int{"cookies.txt": 404, "state.json": 404, "notes.txt": 200,
+		"example.txt": 200} {
 		answer, err := http.Get(address + name)
 		if err != nil {
 			t.Fatal(err)

@@ -39,7 +39,8 @@ func wantFiles(t *testing.T, dir, want string) map[string]string {
 	t.Helper()
 	tree := sitetest.Tree(t, dir)
 	maps.DeleteFunc(tree, func(name, _ string) bool {
-		return strings.Contains(name, ".sitekeep/") || strings.Contains(name, "_offline/") || strings.HasSuffix(name, ".nojekyll")
+		return strings.Contains(name, ".sitekeep/") || strings.Contains(name, "_offline/") ||
+			strings.HasSuffix(name, ".nojekyll")
 	})
 	if got, want := slices.Sorted(maps.Keys(tree)), slices.Sorted(strings.FieldsSeq(want)); !slices.Equal(got, want) {
 		t.Errorf("the files are\n%v, want\n%v", got, want)
@@ -103,7 +104,8 @@ func TestGogetExamples(t *testing.T) {
 		{`--mirror --cut-dirs 2 --url SITE/pub/docs/`, "mirror", "index.html file.html", "file.html"},
 		{`--timestamping --url SITE/file.zip`, "", "index.html file.zip", ""},
 		{`--url SITE/`, "", "index.html", "href=/about/"},
-		{`--mirror --backup-converted --url SITE/about/`, "mirror", "index.html about/index.html about/index.html.orig photo.jpg", ""},
+		{`--mirror --backup-converted --url SITE/about/`, "mirror", "index.html about/index.html " +
+			"about/index.html.orig photo.jpg", ""},
 		{`--recursive --infinite-depth --recursive-parallel 2 --reject "*.pdf" --url SITE/`, "", pages, ""},
 	} {
 		t.Run(c.line, func(t *testing.T) {
@@ -113,7 +115,8 @@ func TestGogetExamples(t *testing.T) {
 			wantText(t, wantFiles(t, path.Clean(folderOf(site, c.dir)), c.files)["index.html"], c.inIndex)
 		})
 	}
-	for _, line := range []string{`--recursive --wait 2s --url SITE/docs/`, `--recursive --wait 2s --random-wait --url SITE/docs/`} {
+	for _, line := range []string{`--recursive --wait 2s --url ` +
+		`SITE/docs/`, `--recursive --wait 2s --random-wait --url SITE/docs/`} {
 		t.Run(line, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			site := sitetest.Serve(t, sitetest.Files{"/docs/": "docs"})
@@ -187,13 +190,15 @@ func TestWhereFilesGo(t *testing.T) {
 func TestFetchsiteScriptRules(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/a/": `<img id=one><img id=two><script>
-			const preloadImages = (a) => { one.src = a }, IsURL = (a) => a, gotoUrl = () => {}, show = gotoUrl, label = gotoUrl;
+			const preloadImages = (a) => { one.src = a }, IsURL = (a) => a, gotoUrl = () => {}, show = gotoUrl, ` +
+			`label = gotoUrl;
 			preloadImages('/pics/1.png', '/pics/2.png'); two.src = IsURL('/pics/') + 2 + '.p' + 'ng';
 			gotoUrl(top, '/a/next'); show(0, '/a/shown');
 			IsURL('/pics/3.png'); label('/pics/4.png'); show('/pics/5.png')</script>`,
 		"/a/next": "next", "/a/shown": "shown",
 	})
-	const line = "--parse-js preloadImages:0:1 --parse-js gotoUrl:2:1 --parse-js IsURL:1:0 -S show:2:1 -S label:1:0 SITE/a/"
+	const line = "--parse-js preloadImages:0:1 --parse-js gotoUrl:2:1 --parse-js IsURL:1:0 -S show:2:1 -S " +
+		"label:1:0 SITE/a/"
 	dir := copyWithout(t, commandLine(line, site.URL)...)
 	// A string that no rule claims is tried as a guess.
 	wantFiles(t, dir, "index.html a/index.html a/next.html a/shown.html pics/1.png pics/2.png pics/5.png")

@@ -20,8 +20,10 @@ func newExportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export [flags] DIR --format FORMAT --output PATH",
 		Short: "Write a copy as an archive, or its pages as single files, with no network",
-		Long:  "The output appears whole or not at all. It exits 3 if a page could not be exported, or the copy is unfinished.",
-		Example: "  sitekeep export manual --format wacz -o manual.wacz\n  sitekeep export manual --format pdf -o printed\n" +
+		Long: "The output appears whole or not at all. It exits 3 if a page could not be exported, or the copy is " +
+			"unfinished.",
+		Example: "  sitekeep export manual --format wacz -o manual.wacz\n  sitekeep export manual --format pdf -o " +
+			"printed\n" +
 			"  sitekeep export manual --format html --page example.com/docs/ -o docs.html",
 		Args: takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -67,7 +69,12 @@ const unfinishedCopy = "The copy is unfinished, so pages may be missing. Run the
 type warcFlag struct{ file string }
 
 func (w *warcFlag) define(f *pflag.FlagSet) {
-	f.StringVar(&w.file, "warc-file", "", "also write the capture to `FILE` as WARC, compressed if its name ends in .gz")
+	f.StringVar(
+		&w.file,
+		"warc-file",
+		"",
+		"also write the capture to `FILE` as WARC, compressed if its name ends in .gz",
+	)
 }
 
 func (w *warcFlag) options() mirror.ExportOptions {

@@ -15,7 +15,10 @@ import (
 
 func wantExport(t *testing.T, wantCode int, wantText string, args ...string) {
 	t.Helper()
-	if code, stdout, stderr := sitekeep(t.Context(), args...); code != wantCode || !strings.Contains(stdout+stderr, wantText) {
+	if code, stdout, stderr := sitekeep(
+		t.Context(),
+		args...); code != wantCode ||
+		!strings.Contains(stdout+stderr, wantText) {
 		t.Fatalf("%q: exit %d, want %d and %q:\n%s%s", args, code, wantCode, wantText, stdout, stderr)
 	}
 }
@@ -70,7 +73,8 @@ func TestConvertImages(t *testing.T) {
 		t.Error("the picture that a script loads was not converted")
 	}
 	picture, format, err := image.Decode(strings.NewReader(tree["a.gif.jpg"]))
-	if err != nil || format != "jpeg" || color.GrayModel.Convert(picture.At(0, 0)) != (color.Gray{Y: 255}) || tree["a.gif"] != "" {
+	if err != nil || format != "jpeg" || color.GrayModel.Convert(picture.At(0, 0)) != (color.Gray{Y: 255}) ||
+		tree["a.gif"] != "" {
 		t.Errorf("a clear GIF did not become a white JPEG: %s, %v", format, err)
 	}
 	wantExport(t, 0, "", "rebuild", dir, "--verify", "none", "--convert-images", "none")
@@ -80,7 +84,10 @@ func TestConvertImages(t *testing.T) {
 }
 
 func TestExportIntoTheCurrentFolder(t *testing.T) {
-	site := sitetest.Serve(t, sitetest.Files{"/": `<noscript><meta http-equiv=refresh content="0;url=/"></noscript><p>home`})
+	site := sitetest.Serve(
+		t,
+		sitetest.Files{"/": `<noscript><meta http-equiv=refresh content="0;url=/"></noscript><p>home`},
+	)
 	dir := copyWithout(t, site.URL)
 	t.Chdir(t.TempDir())
 	succeed(t, "export", dir, "--format", "html", "-o", ".")

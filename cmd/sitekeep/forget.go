@@ -25,7 +25,9 @@ func newForgetCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			keepsSome := command.Flags().Changed("keep")
 			if len(args) == 0 || keepsSome == (len(args) > 1) || keep < 0 {
-				return config.Usagef("forget takes the folder of a copy, and either the numbers of versions or --keep with a count")
+				return config.Usagef(
+					"forget takes the folder of a copy, and either the numbers of versions or --keep with a count",
+				)
 			}
 			if keepsSome {
 				return forgetOthers(command, output, args[0], keep)
@@ -58,6 +60,11 @@ func forget(command *cobra.Command, output outputFlags, dir string, numbers []in
 		return err
 	}
 	return output.finish(command, map[string]int64{"freed": freed}, false, func(out io.Writer) {
-		fmt.Fprintf(out, "Dropped %s, and freed about %s.\n", count(len(numbers), "version"), humanize.Bytes(uint64(freed)))
+		fmt.Fprintf(
+			out,
+			"Dropped %s, and freed about %s.\n",
+			count(len(numbers), "version"),
+			humanize.Bytes(uint64(freed)),
+		)
 	})
 }

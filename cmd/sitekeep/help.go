@@ -23,7 +23,10 @@ func group(command *cobra.Command, title string, define func(*pflag.FlagSet)) {
 		_ = flags.SetAnnotation(f.Name, groupAnnotation, []string{title})
 		command.Flags().AddFlag(f)
 		if choice, ok := f.Value.(*choice); ok {
-			_ = command.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(choice.allowed, cobra.ShellCompDirectiveNoFileComp))
+			_ = command.RegisterFlagCompletionFunc(
+				f.Name,
+				cobra.FixedCompletions(choice.allowed, cobra.ShellCompDirectiveNoFileComp),
+			)
 		}
 		f.Value = &remembered{Value: f.Value}
 	})
@@ -46,7 +49,19 @@ func flagGroups(command *cobra.Command) []*pflag.FlagSet {
 
 // commonFlags are those that the help of the program itself shows.
 var commonFlags = []string{
-	"output", "scope", "max-depth", "include", "exclude", "max-pages", "from", "wait", "cookies", "user", "prune", "quiet", "verbose",
+	"output",
+	"scope",
+	"max-depth",
+	"include",
+	"exclude",
+	"max-pages",
+	"from",
+	"wait",
+	"cookies",
+	"user",
+	"prune",
+	"quiet",
+	"verbose",
 }
 
 func writeHelp(out io.Writer, command *cobra.Command) {
@@ -72,7 +87,11 @@ func writeHelp(out io.Writer, command *cobra.Command) {
 		common.AddFlag(command.Flags().Lookup(name))
 	}
 	writeFlags(out, common)
-	fmt.Fprintf(out, "`sitekeep flags` lists them all, and `sitekeep COMMAND --help` a command's.\n\n%s\n", exitCodeHelp)
+	fmt.Fprintf(
+		out,
+		"`sitekeep flags` lists them all, and `sitekeep COMMAND --help` a command's.\n\n%s\n",
+		exitCodeHelp,
+	)
 }
 
 func writeFlags(out io.Writer, groups ...*pflag.FlagSet) {
@@ -124,8 +143,13 @@ func newVersionCommand() *cobra.Command {
 func refuseMistypedCommand(root *cobra.Command, args []string) error {
 	for _, command := range root.Commands() {
 		name := command.Name()
-		if len(args) > 0 && !strings.ContainsAny(args[0], "./:") && editDistance(strings.ToLower(args[0]), name) <= len(name)/3 {
-			return config.Usagef("%q is no command; did you mean `sitekeep %s`? For a host of that name, write http://%[1]s/", args[0], name)
+		if len(args) > 0 && !strings.ContainsAny(args[0], "./:") &&
+			editDistance(strings.ToLower(args[0]), name) <= len(name)/3 {
+			return config.Usagef(
+				"%q is no command; did you mean `sitekeep %s`? For a host of that name, write http://%[1]s/",
+				args[0],
+				name,
+			)
 		}
 	}
 	return nil

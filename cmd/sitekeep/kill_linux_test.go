@@ -66,7 +66,10 @@ func TestKilledAnywhereTheNextRunCompletes(t *testing.T) {
 		t.Run([]string{1: "first copy", 2: "update"}[edition], func(t *testing.T) {
 			t.Parallel()
 			site, base := sitetest.ServeLive(t, sitetest.Library(1)), t.TempDir()
-			argsFor := func(dir string) []string { return []string{"-q", "--browser=never", "--prune", "-o", dir, site.URL} }
+			argsFor := func(dir string) []string {
+				return []string{"-q", "--browser=never", "--prune", "-o", dir,
+					site.URL}
+			}
 			if edition == 2 {
 				mustComplete(t, argsFor(base)...)
 				site.Change(sitetest.Library(2))
@@ -82,7 +85,10 @@ func TestKilledAnywhereTheNextRunCompletes(t *testing.T) {
 			whole, before := newFolder(), sitetest.Tree(t, base)
 			mustComplete(t, argsFor(whole)...)
 			want := sitetest.Tree(t, whole)
-			written := slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(name string) bool { return before[name] == want[name] })
+			written := slices.DeleteFunc(
+				slices.Sorted(maps.Keys(want)),
+				func(name string) bool { return before[name] == want[name] },
+			)
 
 			random := rand.New(rand.NewPCG(5, uint64(edition)))
 			atRequest := func(string) func() bool {
@@ -98,11 +104,19 @@ func TestKilledAnywhereTheNextRunCompletes(t *testing.T) {
 			}
 			whileStaging := func(dir string) func() bool {
 				n := 1 + random.IntN(len(written))
-				return func() bool { staged, _ := os.ReadDir(filepath.Join(dir, ".sitekeep", "tmp")); return len(staged) >= n }
+				return func() bool {
+					staged, _ := os.ReadDir(filepath.Join(dir, ".sitekeep",
+						"tmp"))
+					return len(staged) >= n
+				}
 			}
 			whilePlacing := func(dir string) func() bool {
 				name := written[random.IntN(len(written))]
-				return func() bool { content, _ := os.ReadFile(filepath.Join(dir, name)); return string(content) == want[name] }
+				return func() bool {
+					content,
+						_ := os.ReadFile(filepath.Join(dir, name))
+					return string(content) == want[name]
+				}
 			}
 			points := []func(dir string) func() bool{atRequest, whileStaging, atRequest, whilePlacing}
 			for kills, tries := 0, 0; kills < 12; tries++ {
@@ -144,7 +158,8 @@ func TestAfterAFullDiskTheNextRunCompletes(t *testing.T) {
 	}
 }
 
-// hangOnce returns a handler that leaves its first request unanswered until released, and a channel that closes when that has come.
+// hangOnce returns a handler that leaves its first request unanswered until released, and a channel that closes when
+// that has come.
 func hangOnce(released <-chan struct{}) (http.HandlerFunc, <-chan struct{}) {
 	arrived, asked := make(chan struct{}), atomic.Bool{}
 	return func(_ http.ResponseWriter, r *http.Request) {
@@ -167,13 +182,17 @@ func TestSignalsStopARunThatExcludesOthers(t *testing.T) {
 		startChild(t, child)
 		<-arrived
 		for _, second := range [][]string{args, {"rebuild", dir}} {
-			if code, _, stderr := sitekeep(t.Context(), second...); code != exitCannotRun || !strings.Contains(stderr, "in use") {
+			if code, _, stderr := sitekeep(
+				t.Context(),
+				second...); code != exitCannotRun ||
+				!strings.Contains(stderr, "in use") {
 				t.Errorf("%q beside a run: got %d and %q", second, code, stderr)
 			}
 		}
 		_ = child.Process.Signal(signal)
 		_ = child.Wait()
-		if child.ProcessState.ExitCode() != exitInterrupted || !strings.Contains(sitetest.Tree(t, dir)["index.html"], "So far") {
+		if child.ProcessState.ExitCode() != exitInterrupted ||
+			!strings.Contains(sitetest.Tree(t, dir)["index.html"], "So far") {
 			t.Errorf("%v: %v, with the files %q", signal, child.ProcessState, sitetest.Tree(t, dir))
 		}
 		mustComplete(t, args...)

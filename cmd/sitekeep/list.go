@@ -32,7 +32,12 @@ func newListCommand() *cobra.Command {
 		Args:    takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
 			for i, status := range statuses {
-				if statuses[i] = strings.ToLower(status); !slices.Contains(crawl.Outcomes(), crawl.Outcome(statuses[i])) {
+				if statuses[i] = strings.ToLower(
+					status,
+				); !slices.Contains(
+					crawl.Outcomes(),
+					crawl.Outcome(statuses[i]),
+				) {
 					return config.Usagef("--status is %q, and must be among %v", status, crawl.Outcomes())
 				}
 			}
@@ -52,7 +57,15 @@ func newListCommand() *cobra.Command {
 						return err
 					}
 				default:
-					fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", r.Status, printable(r.URL), cell(r.File), cell(r.Title), cell(r.Reason))
+					fmt.Fprintf(
+						out,
+						"%s\t%s\t%s\t%s\t%s\n",
+						r.Status,
+						printable(r.URL),
+						cell(r.File),
+						cell(r.Title),
+						cell(r.Reason),
+					)
 				}
 			}
 			if asJSON {

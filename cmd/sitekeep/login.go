@@ -14,10 +14,11 @@ import (
 func newLoginCommand() *cobra.Command {
 	var file, chrome string
 	command := &cobra.Command{
-		Use:     "login [flags] URL",
-		Short:   "Sign in to a site in a visible browser, and save the session for --cookies",
-		Example: "  sitekeep login https://example.com/login\n  sitekeep --cookies cookies.txt https://example.com/members/",
-		Args:    takes("an address"),
+		Use:   "login [flags] URL",
+		Short: "Sign in to a site in a visible browser, and save the session for --cookies",
+		Example: "  sitekeep login https://example.com/login\n" +
+			"  sitekeep --cookies cookies.txt https://example.com/members/",
+		Args: takes("an address"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := checkReplaceable("--output", file); err != nil {
 				return err
@@ -41,7 +42,8 @@ func newLoginCommand() *cobra.Command {
 	return command
 }
 
-// untilEnter tells the person what to do, if there is a display to do it on, and returns a channel that is closed when they press Enter.
+// untilEnter tells the person what to do, if there is a display to do it on, and returns a channel that is closed when
+// they press Enter.
 func untilEnter(command *cobra.Command, instruction string) <-chan struct{} {
 	if browser.CheckDisplay() == nil {
 		fmt.Fprintln(command.ErrOrStderr(), instruction)

@@ -46,8 +46,8 @@ func main() {
 		<-signals
 		os.Exit(exitInterrupted)
 	}()
-	// By default the collector runs when the heap has doubled: all the time for a small one, and too late for a large one.
-	// Now it runs when the heap has grown by half and 24 MB. The ballast is never touched, so it takes no memory.
+	// By default the collector runs when the heap has doubled: all the time for a small one, and too late for a large
+	// one. Now it runs when the heap has grown by half and 24 MB. The ballast is never touched, so it takes no memory.
 	var ballast []byte
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(50)

@@ -73,7 +73,9 @@ func TestExitCodesAndWhatIsPrinted(t *testing.T) {
 		t.Run(c.args, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			asked := len(site.Requests())
-			code, stdout, stderr := sitekeep(t.Context(), strings.Fields(strings.ReplaceAll(c.args, "SITE", site.URL))...)
+			code, stdout, stderr := sitekeep(
+				t.Context(),
+				strings.Fields(strings.ReplaceAll(c.args, "SITE", site.URL))...)
 			fits := func(got, want string) bool { return strings.Contains(got, want) || want == nothing && got == "" }
 			if code != c.code || !fits(stdout, c.stdout) || !fits(stderr, c.stderr) {
 				t.Errorf("got %d, %q and %q; want %d, %q and %q", code, stdout, stderr, c.code, c.stdout, c.stderr)
@@ -90,7 +92,8 @@ func TestJSONThenVerify(t *testing.T) {
 	code, stdout, _ := sitekeep(t.Context(), "--json", "-o", dir, site.URL+"/good/")
 	var r mirror.Report
 	err := json.Unmarshal([]byte(stdout), &r)
-	if err != nil || code != 0 || r.Verdict != report.Complete || r.Pages != 1 || r.Files != 2 || r.Of(report.Dead).Count != 1 {
+	if err != nil || code != 0 || r.Verdict != report.Complete || r.Pages != 1 || r.Files != 2 ||
+		r.Of(report.Dead).Count != 1 {
 		t.Fatalf("got %d, %v and %s", code, err, stdout)
 	}
 	site.Close()
@@ -100,7 +103,12 @@ func TestJSONThenVerify(t *testing.T) {
 	if err := os.Remove(filepath.Join(dir, "pics", "1.png")); err != nil {
 		t.Fatal(err)
 	}
-	if code, stdout, _ := sitekeep(t.Context(), "verify", dir); code != exitIncomplete || !strings.Contains(stdout, "pics/1.png") {
+	if code, stdout, _ := sitekeep(
+		t.Context(),
+		"verify",
+		dir,
+	); code != exitIncomplete ||
+		!strings.Contains(stdout, "pics/1.png") {
 		t.Errorf("a copy that lacks a picture exits %d: %s", code, stdout)
 	}
 }
@@ -115,7 +123,13 @@ func TestInterruptionLeavesACopyThatOpens(t *testing.T) {
 			<-r.Context().Done()
 		},
 	}), t.TempDir()
-	if code, stdout, stderr := sitekeep(ctx, "-o", dir, site.URL); code != exitInterrupted || !strings.Contains(stdout, "Interrupted") {
+	if code, stdout, stderr := sitekeep(
+		ctx,
+		"-o",
+		dir,
+		site.URL,
+	); code != exitInterrupted ||
+		!strings.Contains(stdout, "Interrupted") {
 		t.Errorf("got %d, %q and %q", code, stdout, stderr)
 	}
 	if entry := sitetest.Tree(t, dir)["index.html"]; !strings.Contains(entry, "So far") {
@@ -148,7 +162,10 @@ func TestTheHelpIsShort(t *testing.T) {
 }
 
 func TestAFolderAloneIsUpdatedAsItWasMade(t *testing.T) {
-	site := sitetest.ServeLive(t, sitetest.Files{"/": `<a href=a>a</a><a href=private>p</a>`, "/a": "first", "/private": "secret"})
+	site := sitetest.ServeLive(
+		t,
+		sitetest.Files{"/": `<a href=a>a</a><a href=private>p</a>`, "/a": "first", "/private": "secret"},
+	)
 	dir := t.TempDir()
 	sitekeep(t.Context(), "-o", dir, "--exclude", "/private", "--browser", "never", site.URL)
 	site.Change(sitetest.Files{"/a": "second"})

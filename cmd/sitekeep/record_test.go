@@ -72,8 +72,12 @@ func TestRecordingBehindASignIn(t *testing.T) {
 }
 
 func TestRecordingAddsToACopyAndOutlastsUpdates(t *testing.T) {
-	page := copytest.Head + `<button id=more onclick="text(page('fact')).then((t) => $('out').textContent = t)">More</button><p id=out>`
-	site := sitetest.ServeLive(t, sitetest.Files{"/": page + "<a href=a.html>A</a>", "/fact.html": "Herons wade", "/a.html": "Old"})
+	page := copytest.Head + `<button id=more onclick="text(page('fact')).then((t) => $('out').textContent = ` +
+		`t)">More</button><p id=out>`
+	site := sitetest.ServeLive(
+		t,
+		sitetest.Files{"/": page + "<a href=a.html>A</a>", "/fact.html": "Herons wade", "/a.html": "Old"},
+	)
 	person, dir := sitetest.NewPerson(t), filepath.Join(t.TempDir(), "copy")
 	expectExit(t, 0, "-o", dir, "--explore=false", site.URL)
 	whileRunning(t, person, func() {
@@ -96,10 +100,23 @@ func TestSigningIn(t *testing.T) {
 		t.Fatal(err)
 	}
 	whileRunning(t, person, func() { club.SignIn(person) }, "login", "-o", cookies, club.URL+"/members/")
-	if saved := sitetest.Tree(t, dir)["cookies.txt"]; !strings.Contains(saved, otherSite) || strings.Contains(saved, "stale") {
+	if saved := sitetest.Tree(t, dir)["cookies.txt"]; !strings.Contains(saved, otherSite) ||
+		strings.Contains(saved, "stale") {
 		t.Errorf("the file has %q", saved)
 	}
-	expectExit(t, 0, "-o", copied, "--cookies", cookies, "--ca-cert", club.CACert, "--exclude", "*/echo", club.URL+"/members/")
+	expectExit(
+		t,
+		0,
+		"-o",
+		copied,
+		"--cookies",
+		cookies,
+		"--ca-cert",
+		club.CACert,
+		"--exclude",
+		"*/echo",
+		club.URL+"/members/",
+	)
 	copytest.WantText(t, "the minutes", sitetest.Tree(t, copied)["members/minutes.html"], "Minutes of the meeting")
 	club.WantNoSecrets(t, copied, "s4lt")
 }
@@ -126,7 +143,12 @@ func TestWithNoDisplayCookiesAreAdvised(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "copy")
 	for _, command := range []string{"record", "login"} {
 		var out bytes.Buffer
-		if code := run(t.Context(), []string{command, "-o", dir, "http://127.0.0.1:1/"}, &out, &out); code != exitCannotRun {
+		if code := run(
+			t.Context(),
+			[]string{command, "-o", dir, "http://127.0.0.1:1/"},
+			&out,
+			&out,
+		); code != exitCannotRun {
 			t.Errorf("%s: exit %d", command, code)
 		}
 		copytest.WantText(t, command, out.String(), "no display", "--cookies")

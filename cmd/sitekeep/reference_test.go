@@ -16,7 +16,11 @@ var update = flag.Bool("update", false, "rewrite docs/flags.md")
 func TestFlagReference(t *testing.T) {
 	const file, how = "../../docs/flags.md", "go test ./cmd/sitekeep -run TestFlagReference -update"
 	var page strings.Builder
-	fmt.Fprintf(&page, "# Flags\n\nThis page is generated from the program by `%s`.\nEvery command also takes `--help`.\n", how)
+	fmt.Fprintf(
+		&page,
+		"# Flags\n\nThis page is generated from the program by `%s`.\nEvery command also takes `--help`.\n",
+		how,
+	)
 	writeReference(&page, newRoot())
 	fmt.Fprintf(&page, "\n## Exit codes\n\n```text%s\n```\n", strings.TrimPrefix(exitCodeHelp, "Exit codes:"))
 	if *update {

@@ -19,7 +19,11 @@ func TestUpdateAgainstADeadServerChangesNothing(t *testing.T) {
 	for name, spoil := range map[string]func(*sitetest.Live){
 		"down": func(site *sitetest.Live) { site.Close() },
 		"only 500": func(site *sitetest.Live) {
-			site.Intercept(func(w http.ResponseWriter, r *http.Request) bool { sitetest.Status(500)(w, r); return true })
+			site.Intercept(func(w http.ResponseWriter,
+				r *http.Request) bool {
+				sitetest.Status(500)(w, r)
+				return true
+			})
 		},
 	} {
 		for _, robots := range []string{"--no-robots", "--no-robots=false"} {
@@ -98,8 +102,22 @@ func TestSecretsStayWithTheirHostAndOffTheDisk(t *testing.T) {
 		t.Fatal(err)
 	}
 	start := strings.Replace(site.URL, "//", "//ann:"+password+"@", 1)
-	wantNone("the output",
-		mustComplete(t, "-v", "--verify=none", "--annotate", "--header", "X-Token: "+token, "--cookies", cookies, "-o", dir, start))
+	wantNone(
+		"the output",
+		mustComplete(
+			t,
+			"-v",
+			"--verify=none",
+			"--annotate",
+			"--header",
+			"X-Token: "+token,
+			"--cookies",
+			cookies,
+			"-o",
+			dir,
+			start,
+		),
+	)
 	if !posted.Load() || other.Counts()["/pics/1.png"] != 1 {
 		t.Errorf("the page posted its cookies: %v; the other host got %v", posted.Load(), other.Counts())
 	}
@@ -121,7 +139,8 @@ func TestSecretsStayWithTheirHostAndOffTheDisk(t *testing.T) {
 			wantNone("the request for "+entry.Key, string(entry.Response.RequestBody))
 		}
 	}
-	for _, mistyped := range []string{"ann:" + password + "@no such host", "http://ann:a/" + password + "@no such host"} {
+	for _, mistyped := range []string{"ann:" + password + "@no such host",
+		"http://ann:a/" + password + "@no such host"} {
 		_, _, stderr := sitekeep(t.Context(), mistyped)
 		wantNone("the complaint about an address", stderr)
 	}

@@ -25,8 +25,10 @@ func parseScenario(table string) (s snapshot.Scenario, err error) {
 	err = toml.NewDecoder(strings.NewReader("scenario = " + table)).DisallowUnknownFields().Decode(&written)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		key := unknown.Errors[0].Key()
-		return s, fmt.Errorf("unknown key %q; a scenario has name, page, steps, element, viewport-only, mask, hide and threshold",
-			key[len(key)-1])
+		return s, fmt.Errorf(
+			"unknown key %q; a scenario has name, page, steps, element, viewport-only, mask, hide and threshold",
+			key[len(key)-1],
+		)
 	} else if err != nil {
 		return s, fmt.Errorf(`give a table such as {name = "Menu", page = "/", steps = [{hover = "nav"}]}: %w`, err)
 	}
@@ -47,7 +49,11 @@ func parseScenario(table string) (s snapshot.Scenario, err error) {
 			step.Action, step.Target = strings.ToLower(action), fields[action]
 		}
 		if len(fields) != 1 || hasText != (step.Action == "type") {
-			return s, fmt.Errorf(`step %d of %q must be one action, as in {click = "#menu"} or {type = "#q", text = "boats"}`, i+1, s.Name)
+			return s, fmt.Errorf(
+				`step %d of %q must be one action, as in {click = "#menu"} or {type = "#q", text = "boats"}`,
+				i+1,
+				s.Name,
+			)
 		}
 		s.Steps = append(s.Steps, step)
 	}

@@ -77,7 +77,8 @@ func TestScriptsUseStandInsAndANewSessionChangesNothing(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": copytest.Head + `<p id=a></p><p id=b></p><p>dark en</p><script>const k = "` + embedded + `";
 			text("notes?s=" + /sid=(\w+)/.exec(document.cookie)[1]).then((t) => $("a").textContent = t);
-			fetch("mail", {headers: {Authorization: "Bearer " + k}}).then((r) => r.text()).then((t) => $("b").textContent = t)</script>`,
+			fetch("mail", {headers: {Authorization: "Bearer " + k}}).then((r) => r.text()).then((t) => ` +
+			`$("b").textContent = t)</script>`,
 		"/notes": answerIf(func() string { return "s=" + current() }, "Milk"),
 		"/mail":  answerIf(always("Bearer "+embedded), "No mail"),
 	})
@@ -147,9 +148,15 @@ func TestArchivesLoseTheirSecretsAndKeepTheirPages(t *testing.T) {
 			{"response", "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Type: " + e.mediaType + "\r\n\r\n" +
 				packed.String()},
 		} {
-			fmt.Fprintf(&warc,
-				"WARC/1.1\r\nWARC-Type: %s\r\nWARC-Target-URI: http://club.test%s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n",
-				r[0], e.path, len(r[1]), r[1])
+			fmt.Fprintf(
+				&warc,
+				"WARC/1.1\r\nWARC-Type: %s\r\nWARC-Target-URI: http://club.test%s\r\nContent-Length: %d\r\n\r\n"+
+					"%s\r\n\r\n",
+				r[0],
+				e.path,
+				len(r[1]),
+				r[1],
+			)
 		}
 		name, value, _ := strings.Cut(e.header, ": ")
 		type object = map[string]any
@@ -172,8 +179,10 @@ func TestArchivesLoseTheirSecretsAndKeepTheirPages(t *testing.T) {
 
 func TestARecordedAppOpensSignedIn(t *testing.T) {
 	const token = "Qm81xLa02Zp7kkd3"
-	const form = `<form id=f hidden onsubmit="enter(); return false"><input name=u><input type=password name=p><button>Go</button></form>`
-	const enter = `const enter = () => fetch("in", {method: "POST", body: JSON.stringify({u: f.u.value, p: f.p.value})}).then((r) => r.json())`
+	const form = `<form id=f hidden onsubmit="enter(); return false"><input name=u><input type=password name=p>` +
+		`<button>Go</button></form>`
+	const enter = `const enter = () => fetch("in", {method: "POST", body: JSON.stringify({u: f.u.value, p: ` +
+		`f.p.value})}).then((r) => r.json())`
 	const ask = `.then(async (r) => r.ok ? out.textContent = await r.text() : f.hidden = false)`
 	signIn := func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "s", Value: token, HttpOnly: true})
@@ -183,7 +192,8 @@ func TestARecordedAppOpensSignedIn(t *testing.T) {
 		"by a token in localStorage": {
 			"/": form + `<p id=out></p><script>` + enter +
 				`.then((d) => { localStorage.k = d.k; f.hidden = true; load() });
-				const load = () => fetch("me", {headers: localStorage.k ? {Authorization: "Bearer " + localStorage.k} : {}})` + ask + `;
+				const load = () => fetch("me", {headers: localStorage.k ? {Authorization: "Bearer " + ` +
+				`localStorage.k} : {}})` + ask + `;
 				if (localStorage.k) load(); else fetch("me").then(() => f.hidden = false)</script>`,
 			"/in": `{"k": "` + token + `"}`,
 		},
@@ -193,7 +203,8 @@ func TestARecordedAppOpensSignedIn(t *testing.T) {
 			"/in": signIn,
 		},
 		"on another page": {
-			"/": `<form id=f method=post action=in><input name=u><input type=password name=p><button>Go</button></form>`,
+			"/": `<form id=f method=post action=in><input name=u><input type=password name=p><button>Go</button>` +
+				`</form>`,
 			"/in": func(w http.ResponseWriter, r *http.Request) {
 				http.SetCookie(w, &http.Cookie{Name: "s", Value: token, HttpOnly: true})
 				http.Redirect(w, r, "/index.php?page=admin", http.StatusSeeOther)

@@ -13,7 +13,10 @@ import (
 )
 
 func TestSendAfterARunAndByItself(t *testing.T) {
-	site, base := sitetest.Serve(t, sitetest.Files{"/": "<!doctype html><a href=b.html>b</a>", "/b.html": "<p>b"}), t.TempDir()
+	site, base := sitetest.Serve(
+		t,
+		sitetest.Files{"/": "<!doctype html><a href=b.html>b</a>", "/b.html": "<p>b"},
+	), t.TempDir()
 	dir, first, second := filepath.Join(base, "copy"), filepath.Join(base, "first"), filepath.Join(base, "second")
 	crawl := []string{site.URL, "--browser", "never", "-o", dir, "--json", "--send"}
 
@@ -34,10 +37,15 @@ func TestSendAfterARunAndByItself(t *testing.T) {
 	refusing := strings.Replace(sitetest.ServeFTP(t, fstest.MapFS{}, "another"), "//", "//ann@", 1)
 	code, stdout, stderr = sitekeep(t.Context(), "send", "--json", dir, refusing, first, second)
 	var report deliver.SendReport
-	if err := json.Unmarshal([]byte(stdout), &report); err != nil || code != exitIncomplete || strings.Contains(stdout+stderr, "sesame") {
+	if err := json.Unmarshal(
+		[]byte(stdout),
+		&report,
+	); err != nil || code != exitIncomplete ||
+		strings.Contains(stdout+stderr, "sesame") {
 		t.Fatalf("exit %d, %v\n%s%s", code, err, stdout, stderr)
 	}
-	if r := report.Targets; !strings.Contains(r[0].Error, "530") || r[1].Sent != 0 || r[2].Sent == 0 || r[2].Sent != r[1].Unchanged {
+	if r := report.Targets; !strings.Contains(r[0].Error, "530") || r[1].Sent != 0 || r[2].Sent == 0 ||
+		r[2].Sent != r[1].Unchanged {
 		t.Errorf("got %+v", r)
 	}
 
@@ -49,10 +57,17 @@ func TestSendAfterARunAndByItself(t *testing.T) {
 }
 
 func TestACopyThatWasCutShortIsSentOnlyByName(t *testing.T) {
-	site := sitetest.Serve(t, sitetest.Files{"/": "<a href=a.html>a</a><a href=b.html>b</a>", "/a.html": "a", "/b.html": "b"})
+	site := sitetest.Serve(
+		t,
+		sitetest.Files{"/": "<a href=a.html>a</a><a href=b.html>b</a>", "/a.html": "a", "/b.html": "b"},
+	)
 	dir, target := t.TempDir(), t.TempDir()
-	wantText(t, expectExit(t, exitIncomplete, "--browser", "never", "--max-pages", "1", "-o", dir, "--send", target, site.URL),
-		"Nothing was sent", "sitekeep send")
+	wantText(
+		t,
+		expectExit(t, exitIncomplete, "--browser", "never", "--max-pages", "1", "-o", dir, "--send", target, site.URL),
+		"Nothing was sent",
+		"sitekeep send",
+	)
 	wantFiles(t, target, "")
 	wantText(t, expectExit(t, exitIncomplete, "send", dir, target), "unfinished", "Sent ")
 }
@@ -60,7 +75,10 @@ func TestACopyThatWasCutShortIsSentOnlyByName(t *testing.T) {
 func TestTheCookieFileIsNotSent(t *testing.T) {
 	site, target := sitetest.Serve(t, sitetest.Files{"/": "<p>home"}), t.TempDir()
 	t.Chdir(filepath.Dir(writeFile(t, "cookies.txt", "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\tsesame\n")))
-	wantText(t, expectExit(t, 0, "--browser", "never", "-o", ".", "--cookies", "cookies.txt", "--send", target, site.URL),
-		"cookies.txt is not sent")
+	wantText(
+		t,
+		expectExit(t, 0, "--browser", "never", "-o", ".", "--cookies", "cookies.txt", "--send", target, site.URL),
+		"cookies.txt is not sent",
+	)
 	wantFiles(t, target, "index.html")
 }

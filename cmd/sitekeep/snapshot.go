@@ -24,7 +24,8 @@ func newSnapshotCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "snapshot [flags] URL|DIR --output SHOTS",
 		Short: "Photograph every page and popup, the same way every time",
-		Long:  "It takes a live site, a copy or a folder of static files. It exits 3 if a page, a step or a script fails.",
+		Long: "It takes a live site, a copy or a folder of static files. It exits 3 if a page, a step or a script " +
+			"fails.",
 		Example: "  sitekeep snapshot http://localhost:3000/ -o shots --viewport 1280x800 --viewport 390x844\n" +
 			"  sitekeep snapshot public -o shots --states --device phone --device desktop --color-scheme both",
 		RunE: func(command *cobra.Command, args []string) error {
@@ -58,7 +59,8 @@ func newSnapshotCommand() *cobra.Command {
 			scenario, err := parseScenario(text)
 			shots.Scenarios = append(shots.Scenarios, scenario)
 			return err
-		}}, "scenario", "also photograph a page after some steps; usually [[snapshot.scenario]] in the file of --config (repeatable)")
+		}}, "scenario", "also photograph a page after some steps; usually [[snapshot.scenario]] in the file of "+
+			"--config (repeatable)")
 		f.StringVar(&shots.Pose.WaitFor, "wait-for", "", "wait on each page until something matches `SELECTOR`")
 		f.Var(repeated("SELECTOR", &shots.Pose.Mask), "mask", "paint over what matches (repeatable)")
 		f.Var(repeated("SELECTOR", &shots.Pose.Hide), "hide", "make what matches invisible (repeatable)")
@@ -76,13 +78,21 @@ func (o outputFlags) concludeSnapshot(command *cobra.Command, r *snapshot.Accoun
 		o.writeList(out, "Unstable", "These would not hold still. --mask or --hide what moves.", r.Unstable)
 		o.writeList(out, "Too tall to take whole", "", r.Cut)
 		o.writeList(out, "Notes", "", r.Notes)
-		o.writeList(out, "Removed", "An earlier snapshot in this folder had these. To keep both, give each its own --output.", r.Removed)
+		o.writeList(
+			out,
+			"Removed",
+			"An earlier snapshot in this folder had these. To keep both, give each its own --output.",
+			r.Removed,
+		)
 		for _, selector := range r.Unmatched {
 			fmt.Fprintf(out, "Warning: %s, which is to be masked or hidden, matched nothing.\n", printable(selector))
 		}
 		if r.Copy != "" {
-			fmt.Fprintf(out, "Photographed the copy in %s. For the live site, give its address with https:// in front.\n",
-				printable(r.Copy))
+			fmt.Fprintf(
+				out,
+				"Photographed the copy in %s. For the live site, give its address with https:// in front.\n",
+				printable(r.Copy),
+			)
 		}
 		if r.Stopped != "" {
 			fmt.Fprintf(out, "The crawl stopped at --%s, so pages may be missing.\n", r.Stopped)
@@ -95,7 +105,8 @@ func (o outputFlags) concludeSnapshot(command *cobra.Command, r *snapshot.Accoun
 func checkFlagsForCopy(command *cobra.Command, dir string) error {
 	for _, flag := range typedFlags(command) {
 		groups := flag.Annotations[groupAnnotation]
-		inCrawlGroup := len(groups) > 0 && slices.Contains([]string{scopeGroup, archiveGroup, networkGroup, limitsGroup}, groups[0])
+		inCrawlGroup := len(groups) > 0 &&
+			slices.Contains([]string{scopeGroup, archiveGroup, networkGroup, limitsGroup}, groups[0])
 		if inCrawlGroup || slices.Contains([]string{"explore", "max-actions", "allow-post", "parse-js"}, flag.Name) {
 			return config.Usagef("%s is a copy, which is photographed as it was captured: leave out --%s, "+
 				"or give the site's address with https:// in front", dir, flag.Name)

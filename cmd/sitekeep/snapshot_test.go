@@ -95,7 +95,13 @@ func TestSnapshotFlags(t *testing.T) {
 	expectExit(t, 0, "snapshot", site.URL, "-o", shots, "--viewport", "200x300", "--scale", "2", "--dark",
 		"--mask", "#ad", "--hide", "#gone", "--wait-for", "#late")
 	for y, want := range map[int][3]uint32{10: {255, 0, 255}, 150: {0, 0, 0}, 18250: {0, 0, 255}} {
-		if got, height := pixelAt(t, filepath.Join(shots, "index@200x300@2x-dark.png"), 10, y); got != want || height != 18300 {
+		if got, height := pixelAt(
+			t,
+			filepath.Join(shots, "index@200x300@2x-dark.png"),
+			10,
+			y,
+		); got != want ||
+			height != 18300 {
 			t.Errorf("row %d of %d is %v, want %v", y, height, got, want)
 		}
 	}
@@ -106,15 +112,24 @@ func TestSnapshotFlags(t *testing.T) {
 
 func TestOnlyWhatWillNotHoldStillIsIgnored(t *testing.T) {
 	shoot := func(heading string) string {
-		site := sitetest.Serve(t, sitetest.Files{"/": "<h1>" + heading + `</h1><p id=n></p><script>const c = new MessageChannel();
-			c.port1.onmessage = (e) => { n.textContent = e.timeStamp; c.port2.postMessage(0) }; c.port2.postMessage(0)</script>`})
+		site := sitetest.Serve(
+			t,
+			sitetest.Files{"/": "<h1>" + heading + `</h1><p id=n></p><script>const c = new MessageChannel();
+			c.port1.onmessage = (e) => { n.textContent = e.timeStamp; c.port2.postMessage(0) }; ` +
+				`c.port2.postMessage(0)</script>`},
+		)
 		shots := t.TempDir()
 		expectExit(t, 0, "snapshot", site.URL, "-o", shots, "--viewport", "300x200", "--explore=false")
 		return shots
 	}
 	baseline := shoot("Shop")
 	copytest.WantText(t, "the same page", expectExit(t, 0, "compare", baseline, shoot("Shop")), "1 unstable")
-	copytest.WantText(t, "another heading", expectExit(t, 4, "compare", baseline, shoot("Stop")), "“Shop” became “Stop”")
+	copytest.WantText(
+		t,
+		"another heading",
+		expectExit(t, 4, "compare", baseline, shoot("Stop")),
+		"“Shop” became “Stop”",
+	)
 }
 
 func TestCompare(t *testing.T) {
@@ -141,7 +156,16 @@ func TestCompare(t *testing.T) {
 	expectExit(t, 0, "snapshot", copied, "-o", shots, "--viewport", "400x200")
 	expectExit(t, 0, "compare", baseline, shots)
 
-	expectExit(t, 0, "snapshot", sitetest.Serve(t, pages("brawn", "2", "/new")).URL, "-o", shots, "--viewport", "400x200")
+	expectExit(
+		t,
+		0,
+		"snapshot",
+		sitetest.Serve(t, pages("brawn", "2", "/new")).URL,
+		"-o",
+		shots,
+		"--viewport",
+		"400x200",
+	)
 	junit, markdown := filepath.Join(dir, "junit.xml"), filepath.Join(dir, "summary.md")
 	var result snapshot.Comparison
 	printed := expectExit(t, 4, "compare", baseline, shots, "--json", "--junit", junit, "--markdown", markdown)

@@ -24,7 +24,11 @@ func (o *outputFlags) define(flags *pflag.FlagSet) {
 }
 
 // watch runs work, and shows its progress.
-func watch[Report any](o outputFlags, command *cobra.Command, work func(onEvent func(mirror.Event)) (*Report, error)) (*Report, error) {
+func watch[Report any](
+	o outputFlags,
+	command *cobra.Command,
+	work func(onEvent func(mirror.Event)) (*Report, error),
+) (*Report, error) {
 	if o.quiet && o.verbose {
 		return nil, config.Usagef("--quiet and --verbose contradict each other")
 	}
@@ -70,7 +74,8 @@ func (o outputFlags) conclude(command *cobra.Command, result *mirror.Report) err
 	return exitCode(exitIncomplete)
 }
 
-// finish prints the report of a command that makes no copy, as JSON or by write, and returns the error that gives its exit code.
+// finish prints the report of a command that makes no copy, as JSON or by write, and returns the error that gives its
+// exit code.
 func (o outputFlags) finish(command *cobra.Command, result any, incomplete bool, write func(io.Writer)) error {
 	switch {
 	case o.json:

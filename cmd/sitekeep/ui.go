@@ -46,7 +46,8 @@ func newUICommand() *cobra.Command {
 			fmt.Fprintf(command.OutOrStdout(), "%s\n", server.URL())
 			fmt.Fprintln(command.ErrOrStderr(), "Open that address in your browser. Press Ctrl-C here to stop.")
 			if !noOpen {
-				if page, err := writeLeadingPage(server.URL()); err == nil { // the address has been printed, so this may fail unremarked
+				// the address has been printed, so this may fail unremarked
+				if page, err := writeLeadingPage(server.URL()); err == nil {
 					defer func() { _ = os.Remove(page) }()
 					go openInBrowser(page)
 				}
@@ -73,8 +74,11 @@ func amendByFlags(options *mirror.Options, flags []string) error {
 	if err := command.ParseFlags(flags); err != nil {
 		return explainFlagError(command, err)
 	}
-	if _, isSet := os.LookupEnv("SITEKEEP_PASSWORD"); crawling.options.Network.User != "" && !isSet { // nobody watches the terminal
-		return errors.New("in place of --user, put the name and password into the address, as in https://name:password@example.com/")
+	// nobody watches the terminal
+	if _, isSet := os.LookupEnv("SITEKEEP_PASSWORD"); crawling.options.Network.User != "" && !isSet {
+		return errors.New(
+			"in place of --user, put the name and password into the address, as in https://name:password@example.com/",
+		)
 	} else if command.Flags().NArg() > 0 {
 		return fmt.Errorf("%q is no option: each begins with --, as in --wait 2s", command.Flags().Arg(0))
 	}
@@ -95,12 +99,17 @@ func writeLeadingPage(address string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = fmt.Fprintf(file, `<!doctype html><meta http-equiv="refresh" content="0;url=%s"><a href="%[1]s">Open sitekeep</a>`, address)
+	_, err = fmt.Fprintf(
+		file,
+		`<!doctype html><meta http-equiv="refresh" content="0;url=%s"><a href="%[1]s">Open sitekeep</a>`,
+		address,
+	)
 	return file.Name(), errors.Join(err, file.Close())
 }
 
 func openInBrowser(page string) {
-	opener := map[string][]string{"darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
+	opener := map[string][]string{"darwin": {"open"},
+		"windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
 	if opener == nil {
 		opener = []string{"xdg-open"}
 	}

@@ -26,9 +26,15 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			cookies := writeFile(t, "cookies.txt", save("#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t\tid\t7\n# a comment\n"+
 				"127.0.0.1\tFALSE\t/\tFALSE\t4102444800\ttheme\tdark\n127.0.0.1\tFALSE\t/\tFALSE\t1\texpired\tx\n"))
 			copyWithout(t, "--cookies", cookies, members.URL)
-			dir := filepath.Dir(writeFile(t, "nav.map", save("rect /left.html 0,0 20,4\ndefault nocontent\npoint /right.html 30,2\n")))
+			dir := filepath.Dir(
+				writeFile(t, "nav.map", save("rect /left.html 0,0 20,4\ndefault nocontent\npoint /right.html 30,2\n")),
+			)
 			wantFiles(t, copyWithout(t, "--maps", dir, maps.URL), "index.html pics/40.png left.html right.html")
-			config := writeFile(t, "site.toml", save("max-depth = 1\nreject = ['*.pdf', '*.zip']\nwait = 0.001\nnames = '8.3'\n"))
+			config := writeFile(
+				t,
+				"site.toml",
+				save("max-depth = 1\nreject = ['*.pdf', '*.zip']\nwait = 0.001\nnames = '8.3'\n"),
+			)
 			wantFiles(t, copyWithout(t, "--config", config, plain.URL+"/docs/"), "index.html docs/index.htm docs/1.htm")
 		})
 	}

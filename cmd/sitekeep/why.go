@@ -27,7 +27,8 @@ func newWhyCommand() *cobra.Command {
 			}
 			fmt.Fprintln(out, printable(r.URL))
 			for _, line := range [][2]string{
-				{"status", string(r.Status)}, {"file", r.File}, {"rule", r.Rule}, {"reason", r.Reason}, {"met as", r.Role},
+				{"status", string(r.Status)}, {"file", r.File}, {"rule", r.Rule}, {"reason", r.Reason},
+				{"met as", r.Role},
 			} {
 				if line[1] != "" {
 					fmt.Fprintf(out, "  %-7s %s\n", line[0], printable(line[1]))

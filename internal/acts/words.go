@@ -80,7 +80,9 @@ var (
 	// A form that is sent to one of these stores what is chosen in it.
 	settings = setOf(`settings setting preferences prefs account profile einstellungen parametres ajustes impostazioni`)
 	// These programs show whatever they are given, so a link's text is its title: viewtopic.php?f=2&t=5.
-	viewers = setOf(`viewtopic showthread topic thread item article commit node show view read display page post search`)
+	viewers = setOf(
+		`viewtopic showthread topic thread item article commit node show view read display page post search`,
+	)
 	// A file with one of these endings is a program, whatever else it may be.
 	programs = setOf(`php php3 php4 php5 phtml asp aspx ashx jsp do action cgi pl cfm`)
 )
@@ -110,15 +112,33 @@ var (
 	// The value may be a path: ?route=account/logout.
 	routeNames = setOf(`route r page p path view module controller go`)
 	// These choose how something is shown, and name nothing to act on.
-	viewNames = setOf(`lang language locale hl page p sort order tab view format print highlight q s query search utm ref
-		source from v version size w h width height color theme year oldid`)
+	viewNames = setOf(
+		`lang language locale hl page p sort order tab view format print highlight q s query search utm ref
+		source from v version size w h width height color theme year oldid`,
+	)
 	// These hold an answer in a poll.
 	answerNames = setOf(`answer choice option opt antwort reponse respuesta resposta risposta`)
 	// A name that ends in one of these guards against forged requests, which only an act has need of.
 	guardEndings = []string{
-		"nonce", "csrf", "xsrf", "csrftoken", "xsrftoken", "csrfkey", "csrfmiddlewaretoken", "sesskey", "sesc", "sectok",
-		"authenticitytoken", "verificationtoken", "securitytoken", "logouttoken", "formtoken", "xftoken", "formkey",
-		"formhash", "postkey",
+		"nonce",
+		"csrf",
+		"xsrf",
+		"csrftoken",
+		"xsrftoken",
+		"csrfkey",
+		"csrfmiddlewaretoken",
+		"sesskey",
+		"sesc",
+		"sectok",
+		"authenticitytoken",
+		"verificationtoken",
+		"securitytoken",
+		"logouttoken",
+		"formtoken",
+		"xftoken",
+		"formkey",
+		"formhash",
+		"postkey",
 	}
 	// These are taken for such a guard unless the link is a download or has a title.
 	tokenNames = setOf(`token auth`)

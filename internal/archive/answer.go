@@ -21,7 +21,11 @@ import (
 
 // lacking says why the archive has no answer to a request, in words that go on from "the archive".
 func lacking(format string, args ...any) error {
-	return &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleArchive, Reason: "the archive " + fmt.Sprintf(format, args...)}
+	return &crawl.Failure{
+		Outcome: crawl.Dead,
+		Rule:    crawl.RuleArchive,
+		Reason:  "the archive " + fmt.Sprintf(format, args...),
+	}
 }
 
 func isLacking(err error) bool {
@@ -29,7 +33,8 @@ func isLacking(err error) bool {
 	return ok && failure.Rule == crawl.RuleArchive
 }
 
-// Anchor reads what web archives list for some start addresses. If At is zero, it becomes the time of the first one's latest good capture.
+// Anchor reads what web archives list for some start addresses. If At is zero, it becomes the time of the first one's
+// latest good capture.
 func (a *Archive) Anchor(ctx context.Context, starts []string) error {
 	for _, remote := range a.remote {
 		for _, address := range starts {
@@ -62,7 +67,8 @@ func (a *Archive) Spell(spellings ...string) string {
 	return spellings[len(spellings)-1]
 }
 
-// maxOpened bounds the mementos that are opened in search of a good one, and maxCandidates those that a script's request is matched with.
+// maxOpened bounds the mementos that are opened in search of a good one, and maxCandidates those that a script's
+// request is matched with.
 const maxOpened, maxCandidates = 20, 5000
 
 // Answer implements [fetch.Archive]. A memento that is an error or a parked page gives way to the nearest good one.
@@ -76,7 +82,8 @@ func (a *Archive) Answer(ctx context.Context, req crawl.Request) (*http.Response
 	if len(candidates) == 0 {
 		return nil, time.Time{}, lacking("does not have it")
 	}
-	// A domain may have been parked for hundreds of captures, so the steps grow. Then they close in on the nearest good one.
+	// A domain may have been parked for hundreds of captures, so the steps grow. Then they close in on the nearest good
+	// one.
 	var best *http.Response
 	var firstErr error
 	bad, good := -1, len(slices.DeleteFunc(slices.Clone(candidates), func(m *memento) bool { return m.status >= 400 }))
@@ -113,11 +120,13 @@ func (a *Archive) candidates(req crawl.Request) []*memento {
 	key := weburl.ParseRequestKey(req.Key())
 	a.mu.Lock()
 	all := slices.Clone(a.byAddress[addressOf(req.URL)])
-	if place := a.byPlace[placeOf(req.URL)]; req.Role.Has(crawl.Resource|crawl.Data) && (all == nil || key.Method != "") {
+	if place := a.byPlace[placeOf(req.URL)]; req.Role.Has(crawl.Resource|crawl.Data) &&
+		(all == nil || key.Method != "") {
 		all = slices.Clone(place[:min(len(place), maxCandidates)])
 	}
 	a.mu.Unlock()
-	if key.Method == http.MethodHead && !slices.ContainsFunc(all, func(m *memento) bool { return m.method == key.Method }) {
+	if key.Method == http.MethodHead &&
+		!slices.ContainsFunc(all, func(m *memento) bool { return m.method == key.Method }) {
 		key.Method = ""
 	}
 	all = slices.DeleteFunc(all, func(m *memento) bool { return m.method != key.Method })
@@ -161,7 +170,12 @@ func (a *Archive) candidates(req crawl.Request) []*memento {
 }
 
 // openIfGood returns a memento's answer, or nil if another may be better.
-func (a *Archive) openIfGood(ctx context.Context, req crawl.Request, m *memento, all []*memento) (*http.Response, error) {
+func (a *Archive) openIfGood(
+	ctx context.Context,
+	req crawl.Request,
+	m *memento,
+	all []*memento,
+) (*http.Response, error) {
 	answer, err := m.open(ctx, m)
 	if err != nil {
 		return nil, err
@@ -178,12 +192,17 @@ func (a *Archive) openIfGood(ctx context.Context, req crawl.Request, m *memento,
 	if weburl.Split(m.url).Host != weburl.Split(req.URL).Host && req.Role.IsPage() &&
 		mediatype.IsPage(declared) && answer.StatusCode == http.StatusOK {
 		_ = answer.Body.Close() // its links lead to its own host, with or without www
-		return &http.Response{StatusCode: http.StatusMovedPermanently, Header: http.Header{"Location": {m.url}}, Body: http.NoBody}, nil
+		return &http.Response{
+			StatusCode: http.StatusMovedPermanently,
+			Header:     http.Header{"Location": {m.url}},
+			Body:       http.NoBody,
+		}, nil
 	}
 	return answer, nil
 }
 
-// leadsBack reports whether an answer redirects to the address that was asked for, as that of another spelling of it may.
+// leadsBack reports whether an answer redirects to the address that was asked for, as that of another spelling of it
+// may.
 func leadsBack(req crawl.Request, answer *http.Response) bool {
 	location := answer.Header.Get("Location")
 	to, ok := weburl.Resolve(req.URL, location)

@@ -1,6 +1,7 @@
 // Package archive lets WARC, WACZ and HAR files, and Wayback-style web archives, stand in for the network.
 //
-// Files are indexed once, and their records are read in place. A request gets the good capture that is nearest to one time.
+// Files are indexed once, and their records are read in place. A request gets the good capture that is nearest to one
+// time.
 package archive
 
 import (
@@ -64,7 +65,12 @@ type Archive struct {
 
 // New returns an empty archive. Call Close to release its files.
 func New(at time.Time) *Archive {
-	return &Archive{At: at, byPlace: map[string][]*memento{}, byAddress: map[uint64][]*memento{}, byDigest: map[uint64][]*memento{}}
+	return &Archive{
+		At:        at,
+		byPlace:   map[string][]*memento{},
+		byAddress: map[uint64][]*memento{},
+		byDigest:  map[uint64][]*memento{},
+	}
 }
 
 // Close closes the files.
@@ -192,8 +198,11 @@ func (a *Archive) Starts() (starts []string, areListed bool, err error) {
 	case len(a.damage) > 0:
 		return nil, false, errors.New(a.damage[0])
 	case len(a.all) > 0:
-		return nil, false, fmt.Errorf("the archive has no page: its records are POSTs, redirects or errors, such as %s %s",
-			cmp.Or(a.all[0].method, http.MethodGet), a.all[0].url)
+		return nil, false, fmt.Errorf(
+			"the archive has no page: its records are POSTs, redirects or errors, such as %s %s",
+			cmp.Or(a.all[0].method, http.MethodGet),
+			a.all[0].url,
+		)
 	}
 	return nil, false, errors.New("the archive has no record of a web address")
 }
@@ -206,7 +215,8 @@ type Item struct {
 	Type string
 }
 
-// Items returns each good answer of the files, and of what has been listed of a web archive, in the order of their addresses.
+// Items returns each good answer of the files, and of what has been listed of a web archive, in the order of their
+// addresses.
 func (a *Archive) Items() (items []Item) {
 	a.mu.Lock()
 	all := slices.Clone(a.all)

@@ -14,7 +14,10 @@ import (
 )
 
 func warc(kind, address, block string, fields ...string) string {
-	head := strings.Join(append(fields, "WARC-Type: "+kind, "WARC-Target-URI: "+address, "WARC-Date: 2009-06-15T12:00:00Z"), "\r\n")
+	head := strings.Join(
+		append(fields, "WARC-Type: "+kind, "WARC-Target-URI: "+address, "WARC-Date: 2009-06-15T12:00:00Z"),
+		"\r\n",
+	)
 	return fmt.Sprintf("WARC/1.0\r\n%s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", head, len(block), block)
 }
 
@@ -35,7 +38,11 @@ func zipped(parts ...string) string {
 func open(t testing.TB, files ...string) *Archive {
 	a := New(time.Now())
 	for _, file := range files {
-		if err := a.addData(t.Context(), "file", io.NewSectionReader(strings.NewReader(file), 0, int64(len(file)))); err != nil {
+		if err := a.addData(
+			t.Context(),
+			"file",
+			io.NewSectionReader(strings.NewReader(file), 0, int64(len(file))),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -64,12 +71,21 @@ func ask(t testing.TB, a *Archive, request string, role crawl.Role) string {
 const site = "http://site.test"
 
 func part(first, last int, body string) string {
-	return warc("response", site+"/film", fmt.Sprintf("HTTP/1.1 206 Partial\r\nContent-Range: bytes %d-%d/9\r\n\r\n%s", first, last, body))
+	return warc(
+		"response",
+		site+"/film",
+		fmt.Sprintf("HTTP/1.1 206 Partial\r\nContent-Range: bytes %d-%d/9\r\n\r\n%s", first, last, body),
+	)
 }
 
 var records = []string{
 	warc("warcinfo", "", "software: test"),
-	warc("response", "<"+site+"/brackets>", ok("in brackets", "a line that is no field"), "WARC-Payload-Digest: sha1:AAAA"),
+	warc(
+		"response",
+		"<"+site+"/brackets>",
+		ok("in brackets", "a line that is no field"),
+		"WARC-Payload-Digest: sha1:AAAA",
+	),
 	warc("response", site+"/chunked", ok("3\r\nin \r\n6\r\nchunks\r\n0\r\n\r\n", "Transfer-Encoding: chunked")),
 	warc("response", site+"/unchunked", ok("only said so", "Transfer-Encoding: chunked")),
 	warc("resource", site+"/resource", "bare", "Content-Type: text/plain"),
@@ -83,7 +99,8 @@ var records = []string{
 	warc("response", site+"/retried", ok("at last")),
 	warc("response", "https://www.site.test:443/spelled", ok("otherwise")),
 	warc("response", site+"/short", ok("begin"), "WARC-Truncated: length"),
-	part(4, 8, "efghi"), part(0, 5, "abcdef"),
+	part(4, 8, "efghi"),
+	part(0, 5, "abcdef"),
 	warc("response", site+"/large", ok(sitetest.Noise(1, 3<<20))),
 	warc("response", site+"/last", ok("the end")),
 }
@@ -96,12 +113,15 @@ func TestEveryFormOfWARC(t *testing.T) {
 	} {
 		a := open(t, revisits, file)
 		for request, want := range map[string]string{
-			"/brackets": "in brackets", "/chunked": "in chunks", "/unchunked": "only said so", "/resource": "bare", "/again": "in brackets",
-			"/api id=1": "one", "/api id=2": "two", "/app.js?v=2": "script", "/retried": "at last", "/spelled": "otherwise",
-			"/film": "abcdefghi", "/last": "the end", "/large": sitetest.Noise(1, 3<<20),
+			"/brackets": "in brackets", "/chunked": "in chunks", "/unchunked": "only said so", "/resource": "bare",
+			"/again":    "in brackets",
+			"/api id=1": "one", "/api id=2": "two", "/app.js?v=2": "script", "/retried": "at last",
+			"/spelled": "otherwise",
+			"/film":    "abcdefghi", "/last": "the end", "/large": sitetest.Noise(1, 3<<20),
 			"/api id=3": "the archive does not have it", "/api": "the archive does not have it",
 			"/short": "the archive has only its beginning",
-			"/lost":  "the archive has only a revisit of http://site.test/lost, whose content is in a file that was not given",
+			"/lost": "the archive has only a revisit of http://site.test/lost, whose content is in a file that " +
+				"was not given",
 		} {
 			if got := ask(t, a, request, crawl.Data); got != want {
 				t.Errorf("%s: %s gives %.100q", form, request, got)
@@ -116,7 +136,8 @@ func TestEveryFormOfWARC(t *testing.T) {
 func TestDamageCostsOnlyItsRecord(t *testing.T) {
 	three := []string{warc("response", site+"/1", ok("one")),
 		warc("response", site+"/2", ok(sitetest.Noise(2, 900))), warc("response", site+"/3", ok("three"))}
-	for form, parts := range map[string][]string{"plain": three, "by record": {zipped(three[0]), zipped(three[1]), zipped(three[2])}} {
+	for form, parts := range map[string][]string{"plain": three,
+		"by record": {zipped(three[0]), zipped(three[1]), zipped(three[2])}} {
 		for harm, c := range map[string]struct{ middle, end, third string }{
 			"cut":         {parts[1][:500], "", "the archive does not have it"},
 			"overwritten": {strings.Repeat("x", 200) + parts[1][200:], parts[2], "three"},
@@ -157,12 +178,16 @@ func TestHAR(t *testing.T) {
 
 func TestParseReplay(t *testing.T) {
 	for address, want := range map[string]string{
-		"https://a.test/web/20090101000000/http://example.com/x?y=1":  "https://a.test/web/ 2009-01-01 http://example.com/x?y=1",
-		"https://a.test/web/200906id_/https:/example.com":             "https://a.test/web/ 2009-06-01 https://example.com/",
-		"https://a.test/web/20090101000000/example.com/":              "https://a.test/web/ 2009-01-01 http://example.com/",
-		"http://a.test:8080/coll/2009/http://example.com/2010/a.html": "http://a.test:8080/coll/ 2009-01-01 http://example.com/2010/a.html",
-		"https://a.test/blog/2009/hello.html":                         "",
-		"https://a.test/web/2009/hello.html":                          "",
+		"https://a.test/web/20090101000000/http://example.com/x?y=1": "https://a.test/web/ 2009-01-01 " +
+			"http://example.com/x?y=1",
+		"https://a.test/web/200906id_/https:/example.com": "https://a.test/web/ 2009-06-01 " +
+			"https://example.com/",
+		"https://a.test/web/20090101000000/example.com/": "https://a.test/web/ 2009-01-01 " +
+			"http://example.com/",
+		"http://a.test:8080/coll/2009/http://example.com/2010/a.html": "http://a.test:8080/coll/ 2009-01-01 " +
+			"http://example.com/2010/a.html",
+		"https://a.test/blog/2009/hello.html": "",
+		"https://a.test/web/2009/hello.html":  "",
 	} {
 		got := ""
 		if base, at, original, ok := ParseReplay(address); ok {
@@ -185,7 +210,10 @@ func FuzzFile(f *testing.F) {
 		_ = a.addData(t.Context(), "file", io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 		_, _, _ = a.Starts()
 		for _, m := range a.all {
-			if answer, _, err := a.Answer(t.Context(), crawl.Request{Method: m.method, URL: m.url, Body: m.requestBody()}); err == nil {
+			if answer, _, err := a.Answer(
+				t.Context(),
+				crawl.Request{Method: m.method, URL: m.url, Body: m.requestBody()},
+			); err == nil {
 				_, _ = io.Copy(io.Discard, answer.Body)
 				_ = answer.Body.Close()
 			}
@@ -197,8 +225,12 @@ func TestAWrongChecksumIsDamageWhereAnIndexLeadsToo(t *testing.T) {
 	file := []byte(zipped(warc("response", site+"/1", ok("one"))))
 	file[len(file)-8]++
 	a := New(time.Now())
-	a.add(&memento{url: site + "/1",
-		record: &warcRecord{volume: &volume{archive: a, data: io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file)))}}})
+	a.add(&memento{
+		url: site + "/1",
+		record: &warcRecord{
+			volume: &volume{archive: a, data: io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file)))},
+		},
+	})
 	if got := ask(t, a, "/1", 0); got == "one" || len(a.Damage()) != 1 {
 		t.Errorf("got %q, and the damage %v", got, a.Damage())
 	}

@@ -30,7 +30,8 @@ func (a *Archive) AddPath(ctx context.Context, path string) error {
 		if err != nil || entry.IsDir() || !archiveName.MatchString(name) || entry.Name()[0] == '.' {
 			return err
 		}
-		if err := a.addFile(ctx, filepath.Join(path, name)); errors.Is(err, errNoArchive) { // the others are still of use
+		// the others are still of use
+		if err := a.addFile(ctx, filepath.Join(path, name)); errors.Is(err, errNoArchive) {
 			_ = a.noteDamage(filepath.Join(path, name), 0, errNoArchive)
 		} else if err != nil {
 			return err

@@ -75,7 +75,11 @@ func (a *Archive) addHAR(ctx context.Context, name string, data *io.SectionReade
 		header := e.Request.Headers.header()
 		if e.Response.Status >= 200 { // otherwise it was blocked or cancelled
 			a.add(&memento{
-				url: e.Request.URL, method: e.Request.Method, time: when.Unix(), status: int16(e.status()), mediaType: declared,
+				url:       e.Request.URL,
+				method:    e.Request.Method,
+				time:      when.Unix(),
+				status:    int16(e.status()),
+				mediaType: declared,
 				forScript: e.Request.Method == http.MethodGet && isScripts(header),
 				record:    harRecord{io.NewSectionReader(data, start, int64(len(text)))},
 			})

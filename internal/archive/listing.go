@@ -90,7 +90,10 @@ func (w *wayback) probe(ctx context.Context, start string) error {
 func (w *wayback) hasListed(address string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.ContainsFunc(w.listed, func(prefix string) bool { return strings.HasPrefix(placeOf(address), prefix) })
+	return slices.ContainsFunc(
+		w.listed,
+		func(prefix string) bool { return strings.HasPrefix(placeOf(address), prefix) },
+	)
 }
 
 // look asks about the address of a request, unless that is known.
@@ -128,7 +131,8 @@ func (w *wayback) readCDX(ctx context.Context, query string) (resume string, err
 			// Of a run of like captures, one will do.
 			at := cmp.Or(w.archive.At, time.Now()).Unix()
 			address, _ := weburl.Parse(m.url)
-			switch isAlike := last != nil && last.url == address && last.digest == m.digest && m.digest != 0 && last.status == m.status; {
+			switch isAlike := last != nil && last.url == address && last.digest == m.digest && m.digest != 0 &&
+				last.status == m.status; {
 			case row["method"] != "" && row["method"] != http.MethodGet:
 			case isAlike && strings.Contains(query, "matchType=prefix"):
 				if max(m.time-at, at-m.time) < max(last.time-at, at-last.time) {

@@ -17,9 +17,9 @@ import (
 // maxJudged bounds what is read of a page to judge it. A larger one is the site's own.
 const maxJudged = 256 << 10
 
-// isParked reports whether an answer is that of whoever had the domain after the site, and leaves its body ready to be read.
-// No list of phrases is used. Such an answer redirects to another domain; or is a page in place of a file; or is a page
-// that needs and links to nothing of the site's, and either names the domain or is filled from elsewhere.
+// isParked reports whether an answer is that of whoever had the domain after the site, and leaves its body ready to be
+// read. No list of phrases is used. Such an answer redirects to another domain; or is a page in place of a file; or is
+// a page that needs and links to nothing of the site's, and either names the domain or is filled from elsewhere.
 func (a *Archive) isParked(m *memento, answer *http.Response) bool {
 	own := weburl.Split(m.url)
 	if answer.StatusCode/100 == 3 {

@@ -26,11 +26,15 @@ func joinRanges(ctx context.Context, mementos []*memento) (*http.Response, error
 		}
 		p, total := part{memento: m}, int64(0)
 		_, err = fmt.Sscanf(answer.Header.Get("Content-Range"), "bytes %d-%d/%d", &p.first, &p.last, &total)
-		if _ = answer.Body.Close(); err == nil && answer.StatusCode == http.StatusPartialContent && (size == 0 || total == size) {
+		if _ = answer.Body.Close(); err == nil && answer.StatusCode == http.StatusPartialContent &&
+			(size == 0 || total == size) {
 			parts, header, size = append(parts, p), answer.Header, total
 		}
 	}
-	slices.SortFunc(parts, func(a, b part) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(b.last, a.last)) })
+	slices.SortFunc(
+		parts,
+		func(a, b part) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(b.last, a.last)) },
+	)
 	var covered int64
 	var needed []part
 	for _, p := range parts {

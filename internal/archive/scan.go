@@ -115,9 +115,11 @@ func (s *scan) readMember(ctx context.Context, c cursor, offset int64) error {
 		})
 	}
 	sum := crc32.NewIEEE()
-	inflated := &counter{Reader: io.TeeReader(flate.NewReaderOpts(c.Reader, flate.WithEobCallback(func(point flate.InflateCheckpoint) {
-		s.noteCheckpoint(offset, point)
-	})), sum)}
+	inflated := &counter{
+		Reader: io.TeeReader(flate.NewReaderOpts(c.Reader, flate.WithEobCallback(func(point flate.InflateCheckpoint) {
+			s.noteCheckpoint(offset, point)
+		})), sum),
+	}
 	s.content.Reset(inflated)
 	count := 0
 	for ; err == nil; count++ {
@@ -133,7 +135,11 @@ func (s *scan) readMember(ctx context.Context, c cursor, offset int64) error {
 		return err
 	}
 	var trailer [8]byte
-	if _, err := io.ReadFull(c, trailer[:]); !s.isDeflated && (err != nil || binary.LittleEndian.Uint32(trailer[:]) != sum.Sum32()) {
+	if _, err := io.ReadFull(
+		c,
+		trailer[:],
+	); !s.isDeflated &&
+		(err != nil || binary.LittleEndian.Uint32(trailer[:]) != sum.Sum32()) {
 		if err == nil && count <= 2 {
 			s.pending = nil
 		}
@@ -222,5 +228,6 @@ func (s *scan) readRecord(r *bufio.Reader, at position, skip func(rest int64) er
 }
 
 func (r request) describe(m *memento) {
-	m.method, m.forScript, m.record.(*warcRecord).request = r.method, m.forScript || r.forScript && r.method == "", &r.at
+	m.method, m.forScript, m.record.(*warcRecord).request = r.method, m.forScript ||
+		r.forScript && r.method == "", &r.at
 }

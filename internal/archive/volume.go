@@ -70,7 +70,8 @@ func (v *volume) skipHeader(c cursor) (isCompressed bool, err error) {
 	return true, err
 }
 
-// readerAt returns the file's content from a position on. If it is checked, it ends with its gzip member, whose checksum it then checks.
+// readerAt returns the file's content from a position on. If it is checked, it ends with its gzip member, whose
+// checksum it then checks.
 func (v *volume) readerAt(p position) (content *bufio.Reader, isChecked bool, err error) {
 	c := v.cursorAt(p.offset)
 	isCompressed, err := v.skipHeader(c)
@@ -117,12 +118,15 @@ func (v *volume) noteCheckpoint(offset int64, point flate.InflateCheckpoint) {
 	v.checkpoints[offset] = append(points, point)
 }
 
-// nextRecord moves a cursor to the next thing that looks like a record or a gzip member, and reports whether there is one.
+// nextRecord moves a cursor to the next thing that looks like a record or a gzip member, and reports whether there is
+// one.
 func nextRecord(c cursor) bool {
 	for {
 		window, err := c.Peek(c.Size())
-		found := slices.DeleteFunc([]int{bytes.Index(window, []byte(gzipMagic)), bytes.Index(window, []byte(warcMagic+"1."))},
-			func(i int) bool { return i < 0 })
+		found := slices.DeleteFunc(
+			[]int{bytes.Index(window, []byte(gzipMagic)), bytes.Index(window, []byte(warcMagic+"1."))},
+			func(i int) bool { return i < 0 },
+		)
 		if len(found) > 0 {
 			_, _ = c.Discard(slices.Min(found))
 			return true

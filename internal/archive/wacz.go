@@ -17,7 +17,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// ScriptMethod stands in an index that we write for the method of a record with [ScriptField], so that other readers pass it over.
+// ScriptMethod stands in an index that we write for the method of a record with [ScriptField], so that other readers
+// pass it over.
 const ScriptMethod = "XHR"
 
 const (
@@ -43,9 +44,16 @@ func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionRead
 			_ = a.noteDamage(name+": "+file.Name, 0, err)
 			continue
 		}
-		v := &volume{archive: a, name: name + ": " + file.Name, data: io.NewSectionReader(data, offset, int64(file.CompressedSize64))}
+		v := &volume{
+			archive: a,
+			name:    name + ": " + file.Name,
+			data:    io.NewSectionReader(data, offset, int64(file.CompressedSize64)),
+		}
 		if v.isDeflated = file.Method != zip.Store; v.isDeflated && path.Ext(file.Name) == ".gz" {
-			return true, fmt.Errorf("%s is compressed twice over, which a WACZ must not be: unzip it, and give the folder", v.name)
+			return true, fmt.Errorf(
+				"%s is compressed twice over, which a WACZ must not be: unzip it, and give the folder",
+				v.name,
+			)
 		}
 		volumes[path.Base(file.Name)], order = v, append(order, v)
 	}
@@ -138,7 +146,8 @@ func indexEntry(line string, volumes map[string]*volume) (*memento, *volume) {
 		url: fields.URL, method: fields.Method,
 		time: timeOf(line[strings.LastIndexByte(line[:brace], ' ')+1 : brace]).Unix(), status: int16(status),
 		mediaType: unique.Make(declared).Value(), digest: digestOf(fields.Digest),
-		record: &warcRecord{v, position{offset, 0}, &position{offset + length, 0}}, // writers put the request after its answer
+		// writers put the request after its answer
+		record: &warcRecord{v, position{offset, 0}, &position{offset + length, 0}},
 	}
 	if m.forScript = m.method == ScriptMethod; m.forScript {
 		m.method = ""

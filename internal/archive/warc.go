@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	// ScriptField marks, in the WARC files that we write, the answer to a script's GET at an address that a reader may ask for too.
+	// ScriptField marks, in the WARC files that we write, the answer to a script's GET at an address that a reader may
+	// ask for too.
 	ScriptField = "WARC-Sitekeep-For-Script"
 	// revisitType stands for the type of a record whose payload is another's, as it does in an index.
 	revisitType = "warc/revisit"
@@ -59,8 +60,8 @@ func readRecord(r *bufio.Reader) (rawRecord, error) {
 	return rawRecord{fields: fields, block: &io.LimitedReader{R: r, N: int64(length)}}, nil
 }
 
-// readHead reads a first line and the fields below it. Like a browser, it passes over a line that is no field, which package
-// http would refuse.
+// readHead reads a first line and the fields below it. Like a browser, it passes over a line that is no field, which
+// package http would refuse.
 func readHead(r *bufio.Reader) (first string, fields http.Header, err error) {
 	fields = http.Header{}
 	var line []byte
@@ -166,7 +167,12 @@ func (w *warcRecord) open(ctx context.Context, m *memento) (*http.Response, erro
 		return nil, lacking("has only its beginning")
 	}
 	// Some writers take the chunks apart, and leave the header.
-	if head, _ := body.Peek(100); strings.Contains(strings.ToLower(answer.Header.Get("Transfer-Encoding")), "chunked") &&
+	if head, _ := body.Peek(
+		100,
+	); strings.Contains(
+		strings.ToLower(answer.Header.Get("Transfer-Encoding")),
+		"chunked",
+	) &&
 		beginsWithChunk.Match(head) {
 		answer.Body, answer.ContentLength = withReader(answer.Body, httputil.NewChunkedReader(body)), -1
 	}
@@ -196,8 +202,8 @@ func (p *payload) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// revisit gives a record that only says "the same as before" the payload that it refers to, which may be at another address
-// or in another file.
+// revisit gives a record that only says "the same as before" the payload that it refers to, which may be at another
+// address or in another file.
 func (w *warcRecord) revisit(
 	ctx context.Context, m *memento, fields http.Header, own *http.Response, hasHead bool,
 ) (*http.Response, error) {
@@ -208,14 +214,21 @@ func (w *warcRecord) revisit(
 	w.archive.mu.Lock()
 	originals := w.archive.byDigest[m.digest]
 	w.archive.mu.Unlock()
-	if normal, ok := weburl.Parse(address); originals == nil && ok && (m.digest == 0 || own.StatusCode == http.StatusNotModified) {
+	if normal, ok := weburl.Parse(
+		address,
+	); originals == nil && ok &&
+		(m.digest == 0 || own.StatusCode == http.StatusNotModified) {
 		originals = slices.DeleteFunc(w.archive.at(placeOf(normal)), func(other *memento) bool {
-			return other.mediaType == revisitType || !other.isGood() || weburl.Key(other.url) != weburl.Key(normal) || other.time > m.time
+			return other.mediaType == revisitType || !other.isGood() || weburl.Key(other.url) != weburl.Key(normal) ||
+				other.time > m.time
 		})
 		slices.SortFunc(originals, func(a, b *memento) int { return cmp.Compare(b.time, a.time) })
 	}
 	if len(originals) == 0 {
-		return nil, lacking("has only a revisit of %s, whose content is in a file that was not given", weburl.WithoutUser(address))
+		return nil, lacking(
+			"has only a revisit of %s, whose content is in a file that was not given",
+			weburl.WithoutUser(address),
+		)
 	}
 	answer, err := originals[0].open(ctx, originals[0])
 	if err == nil && hasHead && own.StatusCode != http.StatusNotModified {

@@ -1,6 +1,7 @@
 package archive
 
-// This file takes mementos from a web archive that has addresses such as https://ARCHIVE/web/20090101000000id_/http://example.com/.
+// This file takes mementos from a web archive that has addresses such as
+// https://ARCHIVE/web/20090101000000id_/http://example.com/.
 
 import (
 	"cmp"
@@ -41,7 +42,8 @@ var replayAddress = regexp.MustCompile(`^(.*?/)(\d{4,14})\*?(?:[a-z]{2}_)?/((htt
 // Only below /web/ may the inner address lack its scheme, or /blog/2009/hello.html would be one.
 func ParseReplay(address string) (base string, at time.Time, original string, ok bool) {
 	found := replayAddress.FindStringSubmatch(address)
-	if found == nil || found[3] == "" && (!strings.HasSuffix(found[1], "/web/") || len(found[2]) < 14) || strings.Contains(found[1], "?") {
+	if found == nil || found[3] == "" && (!strings.HasSuffix(found[1], "/web/") || len(found[2]) < 14) ||
+		strings.Contains(found[1], "?") {
 		return "", time.Time{}, "", false
 	}
 	scheme := "http"
@@ -75,7 +77,8 @@ func ParseDate(text string) (time.Time, bool) {
 
 func (*wayback) requestBody() []byte { return nil }
 
-// keptHeaders are the site's own, which the archive passes on as they were or under a prefix. The rest may be the archive's.
+// keptHeaders are the site's own, which the archive passes on as they were or under a prefix. The rest may be the
+// archive's.
 var keptHeaders = []string{"Last-Modified", "Content-Disposition", "Refresh",
 	"Access-Control-Allow-Origin", "Access-Control-Allow-Credentials"}
 
@@ -101,7 +104,10 @@ func (w *wayback) open(ctx context.Context, m *memento) (*http.Response, error) 
 		case answer.StatusCode >= 400 && !isMemento:
 			return nil, cmp.Or(answer.Body.Close(), lacking("answers %d for it", answer.StatusCode))
 		}
-		header := http.Header{"Content-Type": answer.Header["Content-Type"], "Content-Encoding": answer.Header["Content-Encoding"]}
+		header := http.Header{
+			"Content-Type":     answer.Header["Content-Type"],
+			"Content-Encoding": answer.Header["Content-Encoding"],
+		}
 		for _, name := range keptHeaders {
 			if value := answer.Header.Get("X-Archive-Orig-" + name); value != "" {
 				header.Set(name, value)

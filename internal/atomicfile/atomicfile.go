@@ -15,7 +15,11 @@ func Write(name string, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(name), ".sitekeep-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := os.OpenFile(
+		filepath.Join(filepath.Dir(name), ".sitekeep-"+rand.Text()),
+		os.O_WRONLY|os.O_CREATE|os.O_EXCL,
+		0o666,
+	)
 	if err != nil {
 		return err
 	}

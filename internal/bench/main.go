@@ -25,7 +25,17 @@ var tools = map[string]func(address, out string) []string{
 	},
 	"update": func(address, out string) []string { return []string{"bin/sitekeep", "-q", "-o", out, address} },
 	"wget2": func(address, out string) []string {
-		return []string{"wget2", "-q", "--mirror", "--convert-links", "--page-requisites", "--max-threads=6", "-P", out, address}
+		return []string{
+			"wget2",
+			"-q",
+			"--mirror",
+			"--convert-links",
+			"--page-requisites",
+			"--max-threads=6",
+			"-P",
+			out,
+			address,
+		}
 	},
 	"scraper": func(address, out string) []string { return []string{"node", "internal/bench/peer.mjs", address, out} },
 }
@@ -33,7 +43,12 @@ var tools = map[string]func(address, out string) []string{
 func main() {
 	var s site
 	flag.IntVar(&s.pages, "pages", 200, "the number of pages")
-	flag.BoolVar(&s.scripted, "scripted", false, "give each page a picture that only its script knows, and a menu with rollovers")
+	flag.BoolVar(
+		&s.scripted,
+		"scripted",
+		false,
+		"give each page a picture that only its script knows, and a menu with rollovers",
+	)
 	flag.IntVar(&s.lines, "lines", 40, "the number of lines of text on each page")
 	flag.IntVar(&s.pictures, "pictures", 0, "the number of pictures of 3 kB on the first page")
 	flag.StringVar(&s.folder, "folder", "", "serve this folder in the place of generated pages")

@@ -26,12 +26,16 @@ type Place struct {
 	id, key      string
 }
 
-// Parse reads s3://BUCKET/PREFIX, and connects to nothing. An empty endpoint is that of the usual AWS variables, or Amazon's.
-// secret returns what an environment variable would hold, which what describes to a person. No error quotes an address.
+// Parse reads s3://BUCKET/PREFIX, and connects to nothing. An empty endpoint is that of the usual AWS variables, or
+// Amazon's. secret returns what an environment variable would hold, which what describes to a person. No error quotes
+// an address.
 func Parse(address, endpoint string, secret func(variable, what string) (string, error)) (p Place, err error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "s3" || u.User != nil || u.Port() != "" || s3utils.CheckValidBucketName(u.Host) != nil {
-		return p, errors.New("write s3://BUCKET/FOLDER with a valid bucket name; the server is named apart, as the endpoint")
+	if err != nil || u.Scheme != "s3" || u.User != nil || u.Port() != "" ||
+		s3utils.CheckValidBucketName(u.Host) != nil {
+		return p, errors.New(
+			"write s3://BUCKET/FOLDER with a valid bucket name; the server is named apart, as the endpoint",
+		)
 	}
 	p.name, p.prefix = u.Host, u.Path
 	endpoint = cmp.Or(endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "s3.amazonaws.com")
@@ -61,7 +65,8 @@ type Bucket struct {
 	name, prefix string
 }
 
-// Open returns a client that makes so many attempts at each request. A nil transport and 0 attempts are the library's defaults.
+// Open returns a client that makes so many attempts at each request. A nil transport and 0 attempts are the library's
+// defaults.
 func (p Place) Open(transport http.RoundTripper, attempts int) (*Bucket, error) {
 	client, err := minio.New(p.endpoint.Host, &minio.Options{
 		Creds:  credentials.NewStaticV4(p.id, p.key, os.Getenv("AWS_SESSION_TOKEN")),

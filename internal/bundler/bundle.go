@@ -21,10 +21,16 @@ const runtime = "internal/replay/runtime"
 var scripts = map[string]script{
 	"browser/bundle/agent.js": {"browser/agent", `import './main.js'`, withNatives},
 	"browser/bundle/still.js": {
-		"browser/agent", `import './still.js'; import './seeded.js'; import './blocks.js'; import './posing.js'`, withNatives,
+		"browser/agent",
+		`import './still.js'; import './seeded.js'; import './blocks.js'; import './posing.js'`,
+		withNatives,
 	},
-	"browser/bundle/session.js":         {"browser/agent", `import './session.js'`, private},
-	"browser/bundle/worker.js":          {"browser/worker", `import './still.js'; import '../agent/seeded.js'`, private},
+	"browser/bundle/session.js": {"browser/agent", `import './session.js'`, private},
+	"browser/bundle/worker.js": {
+		"browser/worker",
+		`import './still.js'; import '../agent/seeded.js'`,
+		private,
+	},
 	"browser/bundle/recorder.js":        {"browser/recorder", `import './steps.js'`, private},
 	"internal/ui/bundle/app.js":         {"internal/ui/page", `import './main.js'`, private},
 	"internal/search/bundle/results.js": {"internal/search/page", `import './results.js'`, private},
@@ -73,7 +79,11 @@ func (s script) bundle() (string, error) {
 		MinifyWhitespace: true, MinifySyntax: true, MinifyIdentifiers: true,
 	})
 	if len(result.Errors) > 0 {
-		return "", fmt.Errorf("bundling %s: %s", s.folder, api.FormatMessages(result.Errors, api.FormatMessagesOptions{}))
+		return "", fmt.Errorf(
+			"bundling %s: %s",
+			s.folder,
+			api.FormatMessages(result.Errors, api.FormatMessagesOptions{}),
+		)
 	}
 	return s.wrap(string(result.OutputFiles[0].Contents))
 }

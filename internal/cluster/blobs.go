@@ -64,7 +64,8 @@ func (b Blobs) Intact(ctx context.Context, digest string) bool {
 	return b.shelf.Has(ctx, nameOf(digest))
 }
 
-// Spool implements [crawl.Bodies]. A transfer is resumed only within one visit, since the next may be on another machine.
+// Spool implements [crawl.Bodies]. A transfer is resumed only within one visit, since the next may be on another
+// machine.
 func (b Blobs) Spool(string) crawl.Spool { return &spool{blobs: b, sum: sha256.New()} }
 
 type spool struct {

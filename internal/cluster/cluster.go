@@ -33,13 +33,16 @@ const version = 1
 // Keys can be longer than an index allows, so rows are found by their hashes.
 const schema = `
 CREATE TABLE IF NOT EXISTS sitekeep_crawl (
-	one boolean PRIMARY KEY DEFAULT true CHECK (one), version integer NOT NULL, plan text NOT NULL, finished boolean NOT NULL
+	one boolean PRIMARY KEY DEFAULT true CHECK (one), version integer NOT NULL, plan text NOT NULL, finished
+	boolean NOT NULL
 );
-CREATE TABLE IF NOT EXISTS sitekeep_entries (id bytea PRIMARY KEY, key text NOT NULL, response text, visit text, rendering text);
+CREATE TABLE IF NOT EXISTS sitekeep_entries (id bytea PRIMARY KEY, key text NOT NULL, response text, visit text,
+rendering text);
 CREATE TABLE IF NOT EXISTS sitekeep_tasks (id bytea PRIMARY KEY, depth integer NOT NULL);
 CREATE TABLE IF NOT EXISTS sitekeep_findings (round integer, id bytea, finding text NOT NULL, PRIMARY KEY (round, id));
 CREATE TABLE IF NOT EXISTS sitekeep_hosts (host text PRIMARY KEY, next timestamptz NOT NULL);
-CREATE TABLE IF NOT EXISTS sitekeep_slots (host text, n integer, holder text NOT NULL, until timestamptz NOT NULL, PRIMARY KEY (host, n));`
+CREATE TABLE IF NOT EXISTS sitekeep_slots (host text, n integer, holder text NOT NULL, until timestamptz NOT NULL,
+PRIMARY KEY (host, n));`
 
 // outage is how long the database may be away before a machine gives up.
 const outage = 5 * time.Minute
@@ -182,12 +185,23 @@ func (c *Cluster) Plan(ctx context.Context) (*Plan, error) {
 		stored int
 		text   []byte
 	)
-	found, err := c.queryRow(ctx, "SELECT version, plan, finished FROM sitekeep_crawl", nil, &stored, &text, &plan.Finished)
+	found, err := c.queryRow(
+		ctx,
+		"SELECT version, plan, finished FROM sitekeep_crawl",
+		nil,
+		&stored,
+		&text,
+		&plan.Finished,
+	)
 	if !found {
 		return nil, err
 	}
 	if stored > version {
-		return nil, fmt.Errorf("the cluster has format version %d and this sitekeep knows only %d; upgrade sitekeep", stored, version)
+		return nil, fmt.Errorf(
+			"the cluster has format version %d and this sitekeep knows only %d; upgrade sitekeep",
+			stored,
+			version,
+		)
 	}
 	return &plan, json.Unmarshal(text, &plan)
 }
@@ -195,10 +209,18 @@ func (c *Cluster) Plan(ctx context.Context) (*Plan, error) {
 // Begin publishes a plan and queues its first tasks, in one transaction.
 func (c *Cluster) Begin(ctx context.Context, plan Plan, seeds []crawl.Task) error {
 	return c.transaction(ctx, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx,
-			"TRUNCATE sitekeep_tasks, sitekeep_findings; DELETE FROM sitekeep_crawl; DELETE FROM river_job WHERE kind = 'sitekeep_visit'")
+		_, err := tx.Exec(
+			ctx,
+			"TRUNCATE sitekeep_tasks, sitekeep_findings; DELETE FROM sitekeep_crawl; "+
+				"DELETE FROM river_job WHERE kind = 'sitekeep_visit'",
+		)
 		if err == nil {
-			_, err = tx.Exec(ctx, "INSERT INTO sitekeep_crawl VALUES (true, $1, $2, false)", version, store.Encode(plan))
+			_, err = tx.Exec(
+				ctx,
+				"INSERT INTO sitekeep_crawl VALUES (true, $1, $2, false)",
+				version,
+				store.Encode(plan),
+			)
 		}
 		if err == nil {
 			_, err = c.enqueue(ctx, tx, seeds)

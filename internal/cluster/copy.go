@@ -19,8 +19,11 @@ func (c *Cluster) CopyTo(ctx context.Context, blobs crawl.Bodies, to *store.Stor
 	for after := []byte{}; ; {
 		var batch []store.Row
 		err := c.persist(ctx, func() (err error) {
-			rows, _ := c.pool.Query(ctx,
-				"SELECT key, response, visit, rendering FROM sitekeep_entries WHERE id > $1 ORDER BY id LIMIT 1000", after)
+			rows, _ := c.pool.Query(
+				ctx,
+				"SELECT key, response, visit, rendering FROM sitekeep_entries WHERE id > $1 ORDER BY id LIMIT 1000",
+				after,
+			)
 			batch, err = pgx.CollectRows(rows, pgx.RowToStructByPos[store.Row])
 			return err
 		})

@@ -21,10 +21,12 @@ type gate struct {
 }
 
 const takeSlot = `
-WITH free AS (SELECT n FROM sitekeep_slots WHERE host = $1 AND n <= $2 AND until < now() LIMIT 1 FOR UPDATE SKIP LOCKED),
+WITH free AS (SELECT n FROM sitekeep_slots WHERE host = $1 AND n <= $2 AND until < now() LIMIT 1 FOR UPDATE SKIP
+LOCKED),
 turn AS (UPDATE sitekeep_hosts SET next = clock_timestamp() + $3
 	WHERE host = $1 AND next <= clock_timestamp() AND EXISTS (SELECT FROM free) RETURNING 1)
-UPDATE sitekeep_slots s SET holder = $4, until = now() + $5 FROM free, turn WHERE s.host = $1 AND s.n = free.n RETURNING s.n`
+UPDATE sitekeep_slots s SET holder = $4, until = now() + $5 FROM free, turn WHERE s.host = $1 AND s.n = free.n
+RETURNING s.n`
 
 // Enter implements [fetch.Gate] across all machines.
 func (c *Cluster) Enter(ctx context.Context, host string, parallel int, interval time.Duration) (func(), error) {
@@ -50,7 +52,13 @@ func (c *Cluster) Enter(ctx context.Context, host string, parallel int, interval
 	}, nil
 }
 
-func (c *Cluster) lease(ctx context.Context, host string, parallel int, interval time.Duration, holder string) (slot int, err error) {
+func (c *Cluster) lease(
+	ctx context.Context,
+	host string,
+	parallel int,
+	interval time.Duration,
+	holder string,
+) (slot int, err error) {
 	if _, ok := c.known.Load(host); !ok {
 		err := c.exec(ctx, `WITH first AS (INSERT INTO sitekeep_hosts VALUES ($1, now()) ON CONFLICT DO NOTHING)
 			INSERT INTO sitekeep_slots SELECT $1, n, '', 'epoch' FROM generate_series(1, $2::integer) n
@@ -61,7 +69,13 @@ func (c *Cluster) lease(ctx context.Context, host string, parallel int, interval
 		c.known.Store(host, true)
 	}
 	for pause := 2 * time.Millisecond; ; pause = min(2*pause, max(50*time.Millisecond, interval/10)) {
-		if taken, err := c.queryRow(ctx, takeSlot, []any{host, parallel, interval, holder, leaseTime}, &slot); taken || err != nil {
+		if taken, err := c.queryRow(
+			ctx,
+			takeSlot,
+			[]any{host, parallel, interval, holder, leaseTime},
+			&slot,
+		); taken ||
+			err != nil {
 			return slot, err
 		}
 		select {

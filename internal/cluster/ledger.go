@@ -31,16 +31,26 @@ func (c *Cluster) Entry(ctx context.Context, key string) (crawl.Entry, error) {
 
 // PutResponse implements [crawl.Ledger].
 func (c *Cluster) PutResponse(ctx context.Context, key string, response *crawl.Response) error {
-	return c.exec(ctx,
-		"INSERT INTO sitekeep_entries (id, key, response) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET response = $3",
-		idOf(key), key, store.Encode(response))
+	return c.exec(
+		ctx,
+		"INSERT INTO sitekeep_entries (id, key, response) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET "+
+			"response = $3",
+		idOf(key),
+		key,
+		store.Encode(response),
+	)
 }
 
 // PutRendering implements [crawl.Ledger].
 func (c *Cluster) PutRendering(ctx context.Context, key string, rendering *crawl.Rendering) error {
-	return c.exec(ctx,
-		"INSERT INTO sitekeep_entries (id, key, rendering) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET rendering = $3",
-		idOf(key), key, store.Encode(rendering))
+	return c.exec(
+		ctx,
+		"INSERT INTO sitekeep_entries (id, key, rendering) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET "+
+			"rendering = $3",
+		idOf(key),
+		key,
+		store.Encode(rendering),
+	)
 }
 
 // Record implements [crawl.Ledger]. The tasks that it returns have been queued.
@@ -60,9 +70,13 @@ func (c *Cluster) Record(ctx context.Context, visit *crawl.Visit, found []crawl.
 func merge(ctx context.Context, tx pgx.Tx, visit *crawl.Visit) error {
 	var row store.Row
 	// The update that changes nothing locks the row.
-	err := tx.QueryRow(ctx,
-		"INSERT INTO sitekeep_entries (id, key) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET key = $2 RETURNING visit",
-		idOf(visit.Key), visit.Key).Scan(&row.Visit)
+	err := tx.QueryRow(
+		ctx,
+		"INSERT INTO sitekeep_entries (id, key) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET key = $2 RETURNING "+
+			"visit",
+		idOf(visit.Key),
+		visit.Key,
+	).Scan(&row.Visit)
 	if err != nil {
 		return err
 	}
@@ -70,11 +84,17 @@ func merge(ctx context.Context, tx pgx.Tx, visit *crawl.Visit) error {
 	if err != nil {
 		return fmt.Errorf("%w for %s: %w", errDamaged, visit.Key, err)
 	}
-	_, err = tx.Exec(ctx, "UPDATE sitekeep_entries SET visit = $2 WHERE id = $1", idOf(visit.Key), store.Encode(visit.Merge(before.Visit)))
+	_, err = tx.Exec(
+		ctx,
+		"UPDATE sitekeep_entries SET visit = $2 WHERE id = $1",
+		idOf(visit.Key),
+		store.Encode(visit.Merge(before.Visit)),
+	)
 	return err
 }
 
-// enqueue makes a job of each task that is new. River's own uniqueness lapses when a job is cleaned away, so we keep our own table.
+// enqueue makes a job of each task that is new. River's own uniqueness lapses when a job is cleaned away, so we keep
+// our own table.
 func (c *Cluster) enqueue(ctx context.Context, tx pgx.Tx, tasks []crawl.Task) ([]crawl.Task, error) {
 	if len(tasks) == 0 {
 		return nil, nil
@@ -83,18 +103,25 @@ func (c *Cluster) enqueue(ctx context.Context, tx pgx.Tx, tasks []crawl.Task) ([
 	for i, task := range tasks {
 		ids[i], depths[i] = idOf(task.Identity()), task.Depth
 	}
-	// Most links are on every page, so known ones are passed over without a lock. The others go in order, which rules out deadlock.
+	// Most links are on every page, so known ones are passed over without a lock. The others go in order, which rules
+	// out deadlock.
 	rows, _ := tx.Query(ctx, `
 		INSERT INTO sitekeep_tasks AS known
 		SELECT id, min(depth) FROM unnest($1::bytea[], $2::integer[]) AS found (id, depth)
-		WHERE coalesce((SELECT t.depth FROM sitekeep_tasks t WHERE t.id = found.id) > found.depth, true) GROUP BY id ORDER BY id
-		ON CONFLICT (id) DO UPDATE SET depth = excluded.depth WHERE excluded.depth < known.depth RETURNING id, depth`, ids, depths)
+		WHERE coalesce((SELECT t.depth FROM sitekeep_tasks t WHERE t.id = found.id) > found.depth, true) GROUP BY
+		id ORDER BY id
+		ON CONFLICT (id) DO UPDATE SET depth = excluded.depth WHERE excluded.depth < known.depth RETURNING id,
+		depth`, ids, depths)
 	var (
 		id    []byte
 		depth int
 		added = map[string]int{}
 	)
-	if _, err := pgx.ForEachRow(rows, []any{&id, &depth}, func() error { added[string(id)] = depth; return nil }); err != nil {
+	if _, err := pgx.ForEachRow(
+		rows,
+		[]any{&id, &depth},
+		func() error { added[string(id)] = depth; return nil },
+	); err != nil {
 		return nil, err
 	}
 	var fresh []crawl.Task

@@ -47,10 +47,14 @@ func task(key string, role crawl.Role, depth int) crawl.Task {
 
 // Both ledgers are held to the same contract.
 func TestLedgers(t *testing.T) {
-	for name, ledger := range map[string]crawl.Ledger{"SQLite": localStore(t), "PostgreSQL": connect(t, sitetest.StartPostgres(t).URL)} {
+	for name, ledger := range map[string]crawl.Ledger{"SQLite": localStore(t),
+		"PostgreSQL": connect(t, sitetest.StartPostgres(t).URL)} {
 		t.Run(name+"/parts are kept apart", func(t *testing.T) {
 			key := "http://h/" + strings.Repeat("long", 2000)
-			if entry := must(ledger.Entry(t.Context(), key)); entry.Response != nil || entry.Visit != nil || entry.Rendering != nil {
+			if entry := must(
+				ledger.Entry(t.Context(), key),
+			); entry.Response != nil || entry.Visit != nil ||
+				entry.Rendering != nil {
 				t.Errorf("an unknown key has %+v", entry)
 			}
 			want := crawl.Entry{
@@ -59,7 +63,12 @@ func TestLedgers(t *testing.T) {
 					URL: key, Header: http.Header{"A": {"b"}}, Time: time.Unix(9, 0).UTC(), RequestBody: []byte{0, 255},
 				},
 				Rendering: &crawl.Rendering{Title: "\x00 é"},
-				Visit:     &crawl.Visit{Task: task(key, crawl.Linked, 0), Outcome: crawl.Saved, Roles: crawl.Linked, Kept: true},
+				Visit: &crawl.Visit{
+					Task:    task(key, crawl.Linked, 0),
+					Outcome: crawl.Saved,
+					Roles:   crawl.Linked,
+					Kept:    true,
+				},
 			}
 			must(0, ledger.PutResponse(t.Context(), key, want.Response))
 			must(ledger.Record(t.Context(), want.Visit, nil))
@@ -68,7 +77,10 @@ func TestLedgers(t *testing.T) {
 				t.Error(diff)
 			}
 			must(ledger.Record(t.Context(), &crawl.Visit{Task: task(key, crawl.Guess, 0), Outcome: crawl.Missed}, nil))
-			if v := must(ledger.Entry(t.Context(), key)).Visit; v.Outcome != crawl.Saved || v.Roles != crawl.Linked|crawl.Guess {
+			if v := must(
+				ledger.Entry(t.Context(), key),
+			).Visit; v.Outcome != crawl.Saved ||
+				v.Roles != crawl.Linked|crawl.Guess {
 				t.Errorf("the merged visit is %+v", v)
 			}
 		})

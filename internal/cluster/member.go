@@ -85,17 +85,20 @@ func Join(ctx context.Context, c config.Config, starts []string, last store.Stat
 	switch {
 	case plan == nil:
 		return m, err
-	case weburl.Split(plan.Starts[0]).Host != weburl.Split(starts[0]).Host, !plan.Finished && !slices.Equal(plan.Starts, starts):
+	case weburl.Split(plan.Starts[0]).Host != weburl.Split(starts[0]).Host,
+		!plan.Finished && !slices.Equal(plan.Starts, starts):
 		const format = "that database holds a crawl of %s: give the same addresses, or use another database"
 		return nil, config.Usagef(format, plan.Starts[0])
-	case plan.Finished && last.Finished && last.Pass >= plan.Policy.Epoch.Pass: // this copy has it all, so it is time for an update
+	// this copy has it all, so it is time for an update
+	case plan.Finished && last.Finished && last.Pass >= plan.Policy.Epoch.Pass:
 		return m, nil
 	}
 	return m, m.adopt(ctx, plan)
 }
 
-// Work adds this machine to a cluster's crawl, and returns when that is finished. If none is under way, it waits for one.
-// Of c it uses Cluster, OnEvent, Browser.Path, and the credentials and certificates in Network. The rest come from the crawl.
+// Work adds this machine to a cluster's crawl, and returns when that is finished. If none is under way, it waits for
+// one. Of c it uses Cluster, OnEvent, Browser.Path, and the credentials and certificates in Network. The rest come from
+// the crawl.
 func Work(ctx context.Context, c config.Config) error {
 	if err := session.CheckAccess(c); err != nil { // first, since the wait for a crawl may be long
 		return err
@@ -156,7 +159,10 @@ func (m *member) adopt(ctx context.Context, plan *Plan) error {
 		return err
 	}
 	if store.Encode(options) != store.Encode(sharedOf(m.config)) {
-		m.notices = append(m.notices, "The crawl had already begun with other network, browser or script options, which it kept.")
+		m.notices = append(
+			m.notices,
+			"The crawl had already begun with other network, browser or script options, which it kept.",
+		)
 	}
 	m.underWay, m.config = plan, options.applyTo(m.config)
 	if plan.Policy.SignedIn && !m.config.IsSignedIn() {
@@ -191,7 +197,12 @@ func (m *member) Shared() (crawl.Ledger, crawl.Bodies, fetch.Gate) {
 	return m.cluster, m.bodies, m.cluster
 }
 
-func (m *member) Crawl(ctx context.Context, crawler *capture.Crawler, starts []string, schedule capture.Schedule) (err error) {
+func (m *member) Crawl(
+	ctx context.Context,
+	crawler *capture.Crawler,
+	starts []string,
+	schedule capture.Schedule,
+) (err error) {
 	if m.underWay == nil {
 		options := []byte(store.Encode(sharedOf(m.config)))
 		plan := Plan{Starts: starts, Policy: crawler.Policy(), Blobs: m.config.Cluster.Blobs, Options: options}

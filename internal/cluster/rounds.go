@@ -1,6 +1,7 @@
 package cluster
 
-// Every machine reads the lessons of each round that is over, and chooses the next. All choose the same, and a task is queued once.
+// Every machine reads the lessons of each round that is over, and chooses the next. All choose the same, and a task is
+// queued once.
 
 import (
 	"context"

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// A living process renews its jobs and its places at the hosts this often. One that has not for leaseTime is taken for dead.
+	// A living process renews its jobs and its places at the hosts this often. One that has not for leaseTime is taken
+	// for dead.
 	beatInterval = 3 * time.Second
 	leaseTime    = 15 * time.Second
 	maxAttempts  = 10
@@ -76,8 +77,14 @@ func (c *Cluster) beat(ctx context.Context) {
 		jobs, holders := keysOf[int64](&c.running), keysOf[string](&c.held)
 		// A beat that fails is made up for by the next.
 		_, _ = c.pool.Exec(ctx, `UPDATE river_job SET attempted_at = now()
-			WHERE id IN (SELECT id FROM river_job WHERE id = ANY($1) AND state = 'running' FOR UPDATE SKIP LOCKED)`, jobs)
-		_, _ = c.pool.Exec(ctx, "UPDATE sitekeep_slots SET until = now() + $2 WHERE holder = ANY($1)", holders, leaseTime)
+			WHERE id IN (SELECT id FROM river_job WHERE id = ANY($1) AND state = 'running' FOR UPDATE SKIP
+			LOCKED)`, jobs)
+		_, _ = c.pool.Exec(
+			ctx,
+			"UPDATE sitekeep_slots SET until = now() + $2 WHERE holder = ANY($1)",
+			holders,
+			leaseTime,
+		)
 	}
 }
 
@@ -92,15 +99,26 @@ func keysOf[K any](set *sync.Map) []K {
 
 // Work visits tasks, so many at a time, until the crawl is finished on every machine or ctx ends.
 // It tells ended of each visit that it made, with the number of tasks that all have yet to do.
-func (c *Cluster) Work(ctx context.Context, crawler *capture.Crawler, atOnce int, ended func(r capture.Result, waiting int)) error {
+func (c *Cluster) Work(
+	ctx context.Context,
+	crawler *capture.Crawler,
+	atOnce int,
+	ended func(r capture.Result, waiting int),
+) error {
 	lifetime, stop := context.WithCancel(ctx)
 	w := &worker{cluster: c, crawler: crawler, lifetime: lifetime, results: make(chan capture.Result, atOnce)}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, w)
 	client, err := river.NewClient(riverpgxv5.New(c.pool), &river.Config{
-		Logger: silent, Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: atOnce}},
-		FetchCooldown: 5 * time.Millisecond, FetchPollInterval: pollInterval,
-		JobTimeout: leaseTime, RescueStuckJobsAfter: leaseTime, CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: -1,
+		Logger:                      silent,
+		Workers:                     workers,
+		Queues:                      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: atOnce}},
+		FetchCooldown:               5 * time.Millisecond,
+		FetchPollInterval:           pollInterval,
+		JobTimeout:                  leaseTime,
+		RescueStuckJobsAfter:        leaseTime,
+		CompletedJobRetentionPeriod: time.Minute,
+		DiscardedJobRetentionPeriod: -1,
 	})
 	if err == nil {
 		err = client.Start(context.WithoutCancel(ctx))
@@ -142,9 +160,13 @@ func (c *Cluster) waiting(ctx context.Context, crawler *capture.Crawler) (count 
 	}
 	for more := true; more; {
 		round := c.round(crawler)
-		_, err = c.queryRow(ctx,
-			"SELECT count(*) FROM river_job WHERE kind = 'sitekeep_visit' AND state IN ('available', 'running', 'retryable', 'scheduled')",
-			nil, &count)
+		_, err = c.queryRow(
+			ctx,
+			"SELECT count(*) FROM river_job WHERE kind = 'sitekeep_visit' AND state IN ('available', 'running', "+
+				"'retryable', 'scheduled')",
+			nil,
+			&count,
+		)
 		if err != nil || count > 0 {
 			return count, err
 		}

@@ -20,12 +20,21 @@ func TestFaultsOfSingleRows(t *testing.T) {
 	defer func() { _ = conn.Close(ctx) }()
 	page := task("http://127.0.0.1/", crawl.Linked, 0)
 	must(0, c.Begin(ctx, cluster.Plan{}, []crawl.Task{page}))
-	must(conn.Exec(ctx, `UPDATE river_job SET state = 'discarded', finalized_at = now(), errors = ARRAY['{"error": "disk full"}'::jsonb]`))
+	must(
+		conn.Exec(
+			ctx,
+			`UPDATE river_job SET state = 'discarded', finalized_at = now(), errors = ARRAY['{"error": "disk
+				full"}'::jsonb]`,
+		),
+	)
 
 	if err := c.Work(ctx, &capture.Crawler{}, 1, func(capture.Result, int) {}); err != nil {
 		t.Fatalf("a task that was given up ended the crawl: %v", err)
 	}
-	if v := must(c.Entry(ctx, page.Key)).Visit; v == nil || v.Outcome != crawl.Failed || !strings.Contains(v.Reason, "disk full") {
+	if v := must(
+		c.Entry(ctx, page.Key),
+	).Visit; v == nil || v.Outcome != crawl.Failed ||
+		!strings.Contains(v.Reason, "disk full") {
 		t.Errorf("its visit is %+v", v)
 	}
 	if must(0, c.Rejoin(ctx)); must(c.Plan(ctx)).Finished {

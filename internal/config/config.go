@@ -18,8 +18,9 @@ type Config struct {
 	URLs []string `json:"-"`
 	// Output is the folder of the copy; by default, one named after the first host.
 	Output string `json:"-"`
-	// From are archives that stand in for the network: WARC, WACZ and HAR files, folders of them, and the addresses of Wayback-style
-	// archives. URLs may then be empty. One of URLs that is such a file, or an address within such an archive, is understood too.
+	// From are archives that stand in for the network: WARC, WACZ and HAR files, folders of them, and the addresses of
+	// Wayback-style archives. URLs may then be empty. One of URLs that is such a file, or an address within such an
+	// archive, is understood too.
 	From []string `json:"from,omitempty"`
 	// At chooses the capture of each address that is nearest to it; by default the latest is taken.
 	At time.Time `json:"at,omitzero"`
@@ -31,7 +32,8 @@ type Config struct {
 	// MaxPages and MaxTime stop the run early. The same run again goes on from there.
 	MaxPages int           `json:"-"`
 	MaxTime  time.Duration `json:"-"`
-	// AllowPost are globs of the addresses to which a POST that exploring causes may be sent. Others go only if they are seen to read.
+	// AllowPost are globs of the addresses to which a POST that exploring causes may be sent. Others go only if they
+	// are seen to read.
 	AllowPost []string `json:"allowPost,omitempty"`
 	// Rules name script functions whose arguments are addresses.
 	Rules []rewrite.Rule `json:"rules,omitempty"`
@@ -110,6 +112,7 @@ type Browser struct {
 type Cluster struct {
 	// Database is the address of PostgreSQL, such as postgres://user@host/database. One database holds one site.
 	Database string
-	// Blobs is where bodies lie: s3://BUCKET/PREFIX, or a folder that every machine has. A worker needs it only if its path differs.
+	// Blobs is where bodies lie: s3://BUCKET/PREFIX, or a folder that every machine has. A worker needs it only if its
+	// path differs.
 	Blobs string
 }

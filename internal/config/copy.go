@@ -16,22 +16,24 @@ type Copy struct {
 	CutDirs *int
 	// Redirects replace those that a copy has, unless they are nil.
 	Redirects []Redirect
-	// Search is "auto" (the default, which searches the copy where the site's box needs its server), "always" or "never".
-	// If it is empty, a copy keeps what it has.
+	// Search is "auto" (the default, which searches the copy where the site's box needs its server), "always" or
+	// "never". If it is empty, a copy keeps what it has.
 	Search string
 	// Verbatim writes the files as the server sent them, with no link converted.
 	Verbatim bool
 	// Originals also writes each converted file as the server sent it, with .orig added.
 	Originals bool
-	// Overwrite replaces files that are in the way, though sitekeep does not know them as its own, and sets a damaged ledger aside.
+	// Overwrite replaces files that are in the way, though sitekeep does not know them as its own, and sets a damaged
+	// ledger aside.
 	Overwrite bool `json:"-"`
-	// HardLinks makes pictures and downloads hard links into the store, which saves room where the disk has no reflinks.
-	// Editing such a file then spoils the stored original. If it is nil, a copy keeps its choice, which its store holds.
+	// HardLinks makes pictures and downloads hard links into the store, which saves room where the disk has no
+	// reflinks. Editing such a file then spoils the stored original. If it is nil, a copy keeps its choice, which its
+	// store holds.
 	HardLinks *bool `json:"-"`
 	// Annotate records in each page where and when it was copied.
 	Annotate bool
-	// ConvertImages are pairs such as "gif:jpeg", each of gif, png and jpeg: still pictures of the first format are written in
-	// the second. If it is empty, a copy keeps the conversions that it has, and "none" ends them.
+	// ConvertImages are pairs such as "gif:jpeg", each of gif, png and jpeg: still pictures of the first format are
+	// written in the second. If it is empty, a copy keeps the conversions that it has, and "none" ends them.
 	ConvertImages []string
 }
 
@@ -55,7 +57,10 @@ func (c Copy) Conversions() (map[string]string, error) {
 		from, to = formats[from], formats[to]
 		switch {
 		case from == "" || to == "" || from == to:
-			return nil, Usagef("--convert-images is %q, and must be two of gif, png and jpeg, as in gif:jpeg, or none alone", pair)
+			return nil, Usagef(
+				"--convert-images is %q, and must be two of gif, png and jpeg, as in gif:jpeg, or none alone",
+				pair,
+			)
 		case conversions[from] != "" && conversions[from] != to:
 			return nil, Usagef("--convert-images cannot turn %s into both %s and %s", from, conversions[from], to)
 		}

@@ -31,13 +31,19 @@ func ParseStarts(given []string) ([]Start, error) {
 	starts := make([]Start, len(given))
 	for i, text := range given {
 		s := &starts[i]
-		if text = strings.TrimSpace(text); !hasScheme.MatchString(text) && !strings.HasPrefix(text, ".") && !strings.HasPrefix(text, "/") {
+		if text = strings.TrimSpace(
+			text,
+		); !hasScheme.MatchString(text) && !strings.HasPrefix(text, ".") &&
+			!strings.HasPrefix(text, "/") {
 			s.Plain, _ = weburl.Parse("http://" + text)
 			text = "https://" + text
 		}
 		var ok bool
 		if s.Address, ok = weburl.Parse(text); !ok {
-			return nil, Usagef("%q is not a web address: give one like https://example.com/docs/", weburl.WithoutUser(given[i]))
+			return nil, Usagef(
+				"%q is not a web address: give one like https://example.com/docs/",
+				weburl.WithoutUser(given[i]),
+			)
 		}
 		if _, err := weburl.Expand(s.Address); err != nil {
 			return nil, Usagef("%w", err)
@@ -82,15 +88,16 @@ func IsOnWeb(source string) bool {
 	return strings.HasPrefix(source, "http://") || strings.HasPrefix(source, "https://")
 }
 
-// isArchivePath reports whether something that was typed for an address is a file, or is spelled like a folder and is one.
-// A bare name is a host, though its copy's folder may have that name.
+// isArchivePath reports whether something that was typed for an address is a file, or is spelled like a folder and is
+// one. A bare name is a host, though its copy's folder may have that name.
 func isArchivePath(typed string) bool {
 	info, err := os.Stat(typed)
 	return err == nil && (info.Mode().IsRegular() && archive.IsNamedLikeOne(typed) ||
 		filepath.IsAbs(typed) || strings.HasPrefix(typed, "."))
 }
 
-// WithArchivesNamed moves the archives among the start addresses to From, and takes apart the addresses within web archives.
+// WithArchivesNamed moves the archives among the start addresses to From, and takes apart the addresses within web
+// archives.
 func (o Config) WithArchivesNamed() Config {
 	given, sources := o.URLs, o.From
 	o.URLs, o.From = nil, nil
@@ -115,7 +122,8 @@ func (o Config) WithArchivesNamed() Config {
 	return o
 }
 
-// folderForArchive returns the default folder for what is typed in place of an address, if it is an archive or lies in one.
+// folderForArchive returns the default folder for what is typed in place of an address, if it is an archive or lies in
+// one.
 func folderForArchive(typed string) (string, bool) {
 	if _, _, original, ok := archive.ParseReplay(typed); ok {
 		return Start{Address: original}.FolderName(), true

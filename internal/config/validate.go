@@ -17,7 +17,8 @@ func (o Config) Validate() error {
 	n, l := o.Network, o.Limits
 	for flag, value := range map[string]int64{
 		"--max-depth": int64(o.Scope.MaxDepth), "--max-pages": int64(o.MaxPages), "--max-time": int64(o.MaxTime),
-		"--parallel": int64(n.Parallel), "--wait": int64(n.Wait), "--timeout": int64(n.Timeout), "--max-size": n.MaxSize,
+		"--parallel": int64(n.Parallel), "--wait": int64(n.Wait), "--timeout": int64(n.Timeout),
+		"--max-size":       n.MaxSize,
 		"--max-url-length": int64(l.MaxURLLength), "--max-nesting": int64(l.MaxNesting),
 		"--max-repeats": int64(l.MaxRepeats), "--max-chain": int64(l.MaxChain), "--max-parse-size": l.MaxParseSize,
 	} {
@@ -34,10 +35,13 @@ func (o Config) Validate() error {
 		{n.RandomWait && n.Wait == 0, "--random-wait needs a --wait to vary"},
 		{n.Insecure && n.CACertFile != "", "--insecure skips the check that --ca-cert is for"},
 		{noBrowser && o.Browser.Script != "", "--script needs a browser, and --browser is never"},
-		{noBrowser && o.Browser.Explore != nil && *o.Browser.Explore, "--explore needs a browser, and --browser is never"},
+		{noBrowser && o.Browser.Explore != nil && *o.Browser.Explore, "--explore needs a browser, and --browser is " +
+			"never"},
 		{noBrowser && o.Copy.Save == "frozen", "--save frozen needs a browser, and --browser is never"},
-		{o.From == nil && (!o.At.IsZero() || o.FillGaps), "--at and --fill-gaps are for an archive, which --from names"},
-		{o.From != nil && o.Cluster.Database != "", "an archive is read on one machine, so --from goes with no --cluster"},
+		{o.From == nil && (!o.At.IsZero() || o.FillGaps), "--at and --fill-gaps are for an archive, which --from " +
+			"names"},
+		{o.From != nil && o.Cluster.Database != "", "an archive is read on one machine, so --from goes with no " +
+			"--cluster"},
 		{o.DryRun && o.Prune, "--dry-run leaves the disk as it is, so it cannot --prune"},
 	} {
 		if c.holds {
@@ -71,7 +75,10 @@ func (c Copy) Validate() error {
 	case c.CutDirs != nil && *c.CutDirs < 0:
 		return Usagef("--cut-dirs cannot be negative")
 	case c.Verbatim && (c.Save == "frozen" || c.Annotate || c.Originals):
-		return Usagef("--save frozen, --annotate and --backup-converted change or back up converted pages, so they need --convert-links")
+		return Usagef(
+			"--save frozen, --annotate and --backup-converted change or back up converted pages, so they need " +
+				"--convert-links",
+		)
 	}
 	if conversions, err := c.Conversions(); err != nil {
 		return err
@@ -96,7 +103,9 @@ func (o Config) validateCluster() error {
 	case c.Blobs == "":
 		return Usagef("--cluster needs --blobs: s3://BUCKET/PREFIX, or a folder that every machine has")
 	case o.MaxPages > 0 || o.MaxTime > 0 || o.DryRun || o.Prune || o.MapsDir != "" || o.ProbeMaps:
-		return Usagef("--max-pages, --max-time, --dry-run, --prune, --maps and --probe-maps work only without --cluster")
+		return Usagef(
+			"--max-pages, --max-time, --dry-run, --prune, --maps and --probe-maps work only without --cluster",
+		)
 	}
 	return nil
 }

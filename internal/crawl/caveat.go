@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// A Caveat says that something on a page was withheld or cut short. Programs decide by its Kind, and only String makes words of it.
+// A Caveat says that something on a page was withheld or cut short. Programs decide by its Kind, and only String makes
+// words of it.
 type Caveat struct {
 	Kind CaveatKind `json:"kind"`
 	// Subject is what it is about, such as a control's label or the address of a request that was withheld.
@@ -50,25 +51,29 @@ const (
 const NoteFallback = "copied without the browser, so what its scripts load may be missing: "
 
 var sentences = map[CaveatKind]string{
-	NotRendered:    NoteFallback + "{detail}",
-	NotParsed:      "not read for references: {detail}",
-	TooLarge:       "saved but not read for references: it is larger than --max-parse-size {detail}",
-	NeverIdle:      "it never went idle, and was taken as it stood (--page-timeout allows more time)",
-	ScriptFailed:   "--script failed: {detail}",
-	Withheld:       "not sent, since it could change something: {detail} {subject}",
-	NotUsed:        `did not use "{subject}": {detail}`,
-	LeftAlone:      "left alone: {subject} (--allow-act {detail} allows it)",
-	OutOfActions:   "exploring stopped after {detail} actions (--max-actions raises that)",
-	OutOfTime:      "exploring stopped after {detail} (--page-timeout raises that)",
-	BrokeOff:       "exploring broke off: {detail}",
-	OutOfRepeats:   `stopped using "{subject}" after {detail} times`,
-	OutOfScrolls:   "it was still growing after being scrolled to its end {detail} times",
-	TooManyLinks:   "it asks for more than {detail} addresses; the rest were not recorded",
-	SlowAnswer:     "{subject} had not answered after {detail}, and was taken for a long poll (--page-timeout allows more time)",
-	LiveStream:     "{subject} goes on for as long as the server does; the copy has its beginning",
-	TooManyTiles:   "the map {subject} has more than {detail} tiles; the nearest were copied (a start address with ranges adds others)",
-	OnlyLoaded:     "not explored, since the site marks it noindex and nofollow, as it does its tools (--no-cut explores it)",
-	NotRepeated:    `the recorded use of "{subject}" could not be repeated, so it is not verified; what it loaded is in the copy`,
+	NotRendered:  NoteFallback + "{detail}",
+	NotParsed:    "not read for references: {detail}",
+	TooLarge:     "saved but not read for references: it is larger than --max-parse-size {detail}",
+	NeverIdle:    "it never went idle, and was taken as it stood (--page-timeout allows more time)",
+	ScriptFailed: "--script failed: {detail}",
+	Withheld:     "not sent, since it could change something: {detail} {subject}",
+	NotUsed:      `did not use "{subject}": {detail}`,
+	LeftAlone:    "left alone: {subject} (--allow-act {detail} allows it)",
+	OutOfActions: "exploring stopped after {detail} actions (--max-actions raises that)",
+	OutOfTime:    "exploring stopped after {detail} (--page-timeout raises that)",
+	BrokeOff:     "exploring broke off: {detail}",
+	OutOfRepeats: `stopped using "{subject}" after {detail} times`,
+	OutOfScrolls: "it was still growing after being scrolled to its end {detail} times",
+	TooManyLinks: "it asks for more than {detail} addresses; the rest were not recorded",
+	SlowAnswer: "{subject} had not answered after {detail}, and was taken for a long poll (--page-timeout " +
+		"allows more time)",
+	LiveStream: "{subject} goes on for as long as the server does; the copy has its beginning",
+	TooManyTiles: "the map {subject} has more than {detail} tiles; the nearest were copied (a start address with " +
+		"ranges adds others)",
+	OnlyLoaded: "not explored, since the site marks it noindex and nofollow, as it does its tools (--no-cut " +
+		"explores it)",
+	NotRepeated: `the recorded use of "{subject}" could not be repeated, so it is not verified; ` +
+		`what it loaded is in the copy`,
 	Switched:       "{subject} read differently after this link was followed, and so may the pages that came later",
 	PopupsClosed:   "it opens more than {detail} popups; the rest were closed",
 	PopupsOrphaned: "it opens more than {detail} popups; the rest were loaded without their opener",
@@ -76,7 +81,14 @@ var sentences = map[CaveatKind]string{
 
 // String returns the caveat as a sentence about its page.
 func (c Caveat) String() string {
-	return strings.NewReplacer("{subject}", c.Subject, "{detail}", c.Detail).Replace(cmp.Or(sentences[c.Kind], "{detail}"))
+	return strings.NewReplacer(
+		"{subject}",
+		c.Subject,
+		"{detail}",
+		c.Detail,
+	).Replace(
+		cmp.Or(sentences[c.Kind], "{detail}"),
+	)
 }
 
 // IsUnrendered reports whether the page needed a browser, and the browser failed on it.
@@ -89,5 +101,7 @@ func (v *Visit) AddCaveats(caveats ...Caveat) {
 }
 
 func SortedCaveats(caveats []Caveat) []Caveat {
-	return slices.Compact(slices.SortedFunc(slices.Values(caveats), func(a, b Caveat) int { return cmp.Compare(a.String(), b.String()) }))
+	return slices.Compact(
+		slices.SortedFunc(slices.Values(caveats), func(a, b Caveat) int { return cmp.Compare(a.String(), b.String()) }),
+	)
 }

@@ -13,10 +13,12 @@ type Graph struct {
 
 // An Edge is an action that did something, with what it brought.
 type Edge struct {
-	// After is the number of the edge, counting from 1, that must be taken first. It is 0 for an action on the page as it loaded.
+	// After is the number of the edge, counting from 1, that must be taken first. It is 0 for an action on the page as
+	// it loaded.
 	After   int     `json:"after,omitempty"`
 	Control Control `json:"control"`
-	// Requests are the addresses that it caused to be asked for. Words and Pictures are a sample of what it brought into view.
+	// Requests are the addresses that it caused to be asked for. Words and Pictures are a sample of what it brought
+	// into view.
 	Requests []string `json:"requests,omitempty"`
 	Words    []string `json:"words,omitempty"`
 	Pictures []string `json:"pictures,omitempty"`
@@ -40,8 +42,8 @@ type Control struct {
 	// Kind is shared by controls that differ only in their text and values, such as the rows of a table.
 	Kind  string `json:"kind,omitempty"`
 	Label string `json:"label,omitempty"`
-	// Value is the text to type, the index of the option to choose, the direction or key, the fragment, or the address of
-	// the link to follow.
+	// Value is the text to type, the index of the option to choose, the direction or key, the fragment, or the address
+	// of the link to follow.
 	Value string `json:"value,omitempty"`
 }
 

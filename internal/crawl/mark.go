@@ -8,14 +8,16 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// A Mark is the user's own decision about an address, which goes before the scope. It lifts neither robots.txt nor a safety rule.
+// A Mark is the user's own decision about an address, which goes before the scope. It lifts neither robots.txt nor a
+// safety rule.
 type Mark struct {
 	URL string `json:"url"`
 	// Branch makes it cover every address below URL, which ends in a slash.
 	Branch bool `json:"branch,omitempty"`
 	// Copy is true to copy it, and false to keep it remote.
 	Copy bool `json:"copy"`
-	// Pages limits it to links and popups. What a page in the copy needs, such as a style sheet in that branch, then goes by other rules.
+	// Pages limits it to links and popups. What a page in the copy needs, such as a style sheet in that branch, then
+	// goes by other rules.
 	Pages bool `json:"pages,omitempty"`
 }
 

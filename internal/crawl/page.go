@@ -118,7 +118,8 @@ type Look struct {
 	Failed []string `json:"failed,omitempty"`
 	// BrokenPictures counts the <img> elements that show nothing.
 	BrokenPictures int `json:"brokenPictures,omitempty"`
-	// WorkersHeard counts the workers that have sent the page a message, and WorkersSilent those that have neither done so nor failed.
+	// WorkersHeard counts the workers that have sent the page a message, and WorkersSilent those that have neither done
+	// so nor failed.
 	WorkersHeard  int `json:"workersHeard,omitempty"`
 	WorkersSilent int `json:"workersSilent,omitempty"`
 }
@@ -139,7 +140,8 @@ type Rendering struct {
 	Transformed bool   `json:"transformed,omitempty"`
 	Language    string `json:"language,omitempty"`
 	Seeds       int    `json:"seeds,omitempty"`
-	// Like is, for a page that store format 2 did not render, the key of a page of its template that was. It then has that page's requests, and no DOM.
+	// Like is, for a page that store format 2 did not render, the key of a page of its template that was. It then has
+	// that page's requests, and no DOM.
 	Like string `json:"like,omitempty"`
 	// Paths counts the recorded paths of the page that Links and Graph take in.
 	Paths int `json:"paths,omitempty"`
@@ -154,7 +156,8 @@ type Rendering struct {
 
 // A Wall says that a page set cookies and then asked to be loaded again, as a challenge or a request for consent does.
 type Wall struct {
-	// Cookies are those that our action set, each like "consent=yes". Those that a page sets by itself are in the jar already.
+	// Cookies are those that our action set, each like "consent=yes". Those that a page sets by itself are in the jar
+	// already.
 	Cookies []string
 	// ByAction says that it did so only when a control was used, and Agrees that its label says yes.
 	ByAction, Agrees bool

@@ -30,7 +30,8 @@ type Response struct {
 	Location   string   `json:"location,omitempty"`
 	SetsCookie bool     `json:"setsCookie,omitempty"`
 	Failure    *Failure `json:"failure,omitempty"`
-	// Cookies are those that it set for scripts to read, each like "region=north". A run that is signed in has them in its [Session].
+	// Cookies are those that it set for scripts to read, each like "region=north". A run that is signed in has them in
+	// its [Session].
 	Cookies []string `json:"cookies,omitempty"`
 	// MaySwitch marks a redirect back to a known page, in a session that could not be left afterwards.
 	MaySwitch bool `json:"maySwitch,omitempty"`
@@ -42,7 +43,8 @@ type Response struct {
 	// SignedIn marks a page or data that was recorded after signing in. A run without credentials leaves it as it is.
 	SignedIn bool `json:"signedIn,omitempty"`
 
-	// GaveToken marks an answer that had a token, which is stored as a stand-in. Only asking again tells a later pass the token.
+	// GaveToken marks an answer that had a token, which is stored as a stand-in. Only asking again tells a later pass
+	// the token.
 	GaveToken bool `json:"gaveToken,omitempty"`
 
 	// Held says that the site has since given a bad answer, and that this good one was kept.

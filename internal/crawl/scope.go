@@ -43,10 +43,12 @@ type Scope struct {
 	NoResources bool `json:"noResources,omitempty"`
 	// NoSitemap does without sitemaps, as a depth limit also does.
 	NoSitemap bool `json:"noSitemap,omitempty"`
-	// NoCut follows links even where others of their shape have brought nothing new. KeepShapes does so for some shapes, or address globs.
+	// NoCut follows links even where others of their shape have brought nothing new. KeepShapes does so for some
+	// shapes, or address globs.
 	NoCut      bool     `json:"noCut,omitempty"`
 	KeepShapes []string `json:"keepShapes,omitempty"`
-	// AllowActs are requested although they seem to do something on the server: kinds, such as "vote", or address globs.
+	// AllowActs are requested although they seem to do something on the server: kinds, such as "vote", or address
+	// globs.
 	AllowActs []string `json:"allowActs,omitempty"`
 }
 

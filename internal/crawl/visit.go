@@ -98,7 +98,8 @@ type Visit struct {
 	Roles Role `json:"roles"`
 	// Kept reports whether any visit saved it. It then stays in the copy until it is pruned, or marked to stay remote.
 	Kept bool `json:"kept,omitempty"`
-	// Withdrawn says that a mark has taken it out of the copy. Its answer stays in the store, since the site may no longer have it.
+	// Withdrawn says that a mark has taken it out of the copy. Its answer stays in the store, since the site may no
+	// longer have it.
 	Withdrawn bool   `json:"withdrawn,omitempty"`
 	Title     string `json:"title,omitempty"`
 	Scripted  bool   `json:"scripted,omitempty"`

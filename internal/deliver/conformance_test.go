@@ -31,7 +31,8 @@ type place struct {
 func newPlace(t *testing.T) *place {
 	home := t.TempDir()
 	for variable, value := range map[string]string{
-		"HOME": home, "USERPROFILE": home, "SSH_AUTH_SOCK": "", "AWS_SESSION_TOKEN": "", "AWS_REGION": "", "AWS_DEFAULT_REGION": "",
+		"HOME": home, "USERPROFILE": home, "SSH_AUTH_SOCK": "", "AWS_SESSION_TOKEN": "", "AWS_REGION": "",
+		"AWS_DEFAULT_REGION": "",
 	} {
 		t.Setenv(variable, value)
 	}
@@ -62,7 +63,8 @@ func folderPlace(t *testing.T) *place {
 
 func readTree(tree fs.FS) map[string]string {
 	files := map[string]string{}
-	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error { // a missing folder is an empty one
+	// a missing folder is an empty one
+	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			content, _ := fs.ReadFile(tree, name)
 			files[name] = string(content)
@@ -101,8 +103,14 @@ type trial struct {
 func newTrial(t *testing.T, p *place) *trial {
 	tr := &trial{T: t, place: p, dir: filepath.Join(t.TempDir(), "example.com"), site: map[string]string{}}
 	tr.change(map[string]string{
-		"index.html": "<p>home", "about.html": "<p>about", "a/index.html": "<p>a", "z/style.css": "p{}", "z/large.bin": noise(1),
-		"a/b c/naïve [1] 100%+&#.txt": "odd", "empty.txt": "", ".htaccess": "Options None",
+		"index.html":                  "<p>home",
+		"about.html":                  "<p>about",
+		"a/index.html":                "<p>a",
+		"z/style.css":                 "p{}",
+		"z/large.bin":                 noise(1),
+		"a/b c/naïve [1] 100%+&#.txt": "odd",
+		"empty.txt":                   "",
+		".htaccess":                   "Options None",
 	})
 	writeTree(tr.dir, map[string]string{".sitekeep/ledger.db": "private", "notes.txt": "private"})
 	tr.config.Dir = tr.dir
@@ -168,7 +176,8 @@ func (tr *trial) sends(want int) {
 		want, files = min(want, 1), 1
 	}
 	done, err := tr.send(tr.Context())
-	if err != nil || done.Sent != want || len(tr.arrived) != want || done.Unchanged != files-want || done.Bytes != done.TotalBytes {
+	if err != nil || done.Sent != want || len(tr.arrived) != want || done.Unchanged != files-want ||
+		done.Bytes != done.TotalBytes {
 		tr.Fatalf("sent %q, %+v, %v; want %d files", tr.arrived, done, err, want)
 	}
 	if got := tr.files(); !maps.Equal(got, tr.site) {
@@ -178,7 +187,10 @@ func (tr *trial) sends(want int) {
 
 func (tr *trial) fails(want string) {
 	tr.Helper()
-	if _, err := tr.send(tr.Context()); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sesame") {
+	if _, err := tr.send(
+		tr.Context(),
+	); err == nil || !strings.Contains(err.Error(), want) ||
+		strings.Contains(err.Error(), "sesame") {
 		tr.Fatalf("got %v, want an error with %q and no secret", err, want)
 	}
 }
@@ -208,7 +220,8 @@ func TestConformance(t *testing.T) {
 	}
 	for _, k := range []kind{
 		{"folder", folderPlace},
-		{"ftp", ftpServer{}.place}, {"ftps", ftpServer{secure: true}.place}, {"ftp that will not overwrite", ftpServer{timid: true}.place},
+		{"ftp", ftpServer{}.place}, {"ftps", ftpServer{secure: true}.place}, {"ftp that will not " +
+			"overwrite", ftpServer{timid: true}.place},
 		{"sftp", func(t *testing.T) *place { return sftpPlace(t, nil) }},
 		{"s3", func(t *testing.T) *place { p, _ := s3Place(t); return p }},
 		{"mail", func(t *testing.T) *place { return mailPlace(t, "smtp", 0) }},
@@ -242,14 +255,20 @@ func TestConformance(t *testing.T) {
 		if !strings.HasPrefix(k.name, "mail") {
 			run("order, and what is there already", func(tr *trial) {
 				tr.sends(len(tr.site))
-				if last := tr.arrived[len(tr.arrived)-3:]; !slices.Equal(last, []string{"about.html", "a/index.html", "index.html"}) {
+				if last := tr.arrived[len(tr.arrived)-3:]; !slices.Equal(
+					last,
+					[]string{"about.html", "a/index.html", "index.html"},
+				) {
 					tr.Errorf("the order was %q", tr.arrived)
 				}
 				tr.write("z/style.css", "")
 				tr.sends(1)
 				tr.write("theirs.txt", "theirs")
 				delete(tr.site, "about.html")
-				if done, err := tr.send(tr.Context()); err != nil || done.Sent != 0 || len(tr.files()) != len(tr.site)+2 {
+				if done, err := tr.send(
+					tr.Context(),
+				); err != nil || done.Sent != 0 ||
+					len(tr.files()) != len(tr.site)+2 {
 					tr.Errorf("files were sent or deleted: %+v, %v", done, err)
 				}
 			})

@@ -70,7 +70,12 @@ func describe(root *os.Root, name string) (File, error) {
 	}
 	rest, err := io.Copy(sum, content)
 	ext := strings.ToLower(path.Ext(name))
-	file := File{Path: name, Size: int64(len(head)) + rest, Type: mediatype.ByExtension(ext), digest: hex.EncodeToString(sum.Sum(nil))}
+	file := File{
+		Path:   name,
+		Size:   int64(len(head)) + rest,
+		Type:   mediatype.ByExtension(ext),
+		digest: hex.EncodeToString(sum.Sum(nil)),
+	}
 	if file.Type == "" {
 		file.Type = mediatype.Of("", ext, head)
 	}

@@ -24,7 +24,14 @@ func (s ftpServer) place(t *testing.T) *place {
 		config, p.config.CACert = certificate(t)
 	}
 	p.address = scheme + "://ann@" + p.wire.serve(t, func(conn net.Conn) {
-		session := &ftpSession{ftpServer: s, t: t, wire: p.wire, tls: config, dir: dir, control: textproto.NewConn(conn)}
+		session := &ftpSession{
+			ftpServer: s,
+			t:         t,
+			wire:      p.wire,
+			tls:       config,
+			dir:       dir,
+			control:   textproto.NewConn(conn),
+		}
 		for reply := "220 Ready"; session.control.PrintfLine("%s", reply) == nil; {
 			if strings.HasPrefix(reply, "234") {
 				session.control = textproto.NewConn(tls.Server(conn, config))
@@ -54,7 +61,8 @@ type ftpSession struct {
 func (s *ftpSession) answer(verb, argument string) string {
 	name := filepath.Join(s.dir, path.Clean("/"+argument))
 	info, err := os.Stat(name)
-	reply := map[string]string{"USER": "331 Password", "TYPE": "200 Yes", "PBSZ": "200 Yes", "PROT": "200 Yes", "PWD": `257 "/home"`}[verb]
+	reply := map[string]string{"USER": "331 Password", "TYPE": "200 Yes", "PBSZ": "200 Yes", "PROT": "200 Yes",
+		"PWD": `257 "/home"`}[verb]
 	switch {
 	case reply != "":
 		return reply
@@ -77,7 +85,8 @@ func (s *ftpSession) answer(verb, argument string) string {
 	case verb == "RNFR":
 		s.from = name
 		return "350 Go on"
-	case verb == "RNTO" && (err != nil || !s.timid) && os.Rename(s.from, name) == nil, verb == "DELE" && os.Remove(name) == nil:
+	case verb == "RNTO" && (err != nil || !s.timid) && os.Rename(s.from, name) == nil,
+		verb == "DELE" && os.Remove(name) == nil:
 		return "250 Done"
 	case verb == "STOR" || verb == "LIST" || verb == "RETR" && err == nil && !s.unreadable:
 		return s.transfer(verb, name)
@@ -101,7 +110,13 @@ func (s *ftpSession) transfer(verb, name string) string {
 		entries, _ := os.ReadDir(s.folder)
 		for _, entry := range entries {
 			if info, err := entry.Info(); err == nil && entry.Name()[0] != '.' {
-				listing = fmt.Appendf(listing, "%s 1 ftp ftp %d Jan 02  1997 %s\r\n", info.Mode(), info.Size(), entry.Name())
+				listing = fmt.Appendf(
+					listing,
+					"%s 1 ftp ftp %d Jan 02  1997 %s\r\n",
+					info.Mode(),
+					info.Size(),
+					entry.Name(),
+				)
 			}
 		}
 		_, _ = data.Write(listing)

@@ -89,7 +89,10 @@ func newMailRoute(recipients string, config Config) (*mailRoute, error) {
 		from = user
 	}
 	if r.from, err = netmail.ParseAddress(cmp.Or(config.MailFrom, from)); err != nil {
-		return nil, fmt.Errorf("the sender %q is not a mail address; give one with --mail-from", cmp.Or(config.MailFrom, from))
+		return nil, fmt.Errorf(
+			"the sender %q is not a mail address; give one with --mail-from",
+			cmp.Or(config.MailFrom, from),
+		)
 	}
 	if r.secure, err = config.tls(r.server.Hostname()); err == nil && user != "" {
 		r.password, err = config.password("SITEKEEP_SMTP_PASSWORD", user, r.server.Hostname())
@@ -141,7 +144,8 @@ func (t *mailTarget) open(ctx context.Context) error {
 	return nil
 }
 
-// ownName returns what to greet a server with. Strict ones refuse a name without a domain, and RFC 5321 offers an address instead.
+// ownName returns what to greet a server with. Strict ones refuse a name without a domain, and RFC 5321 offers an
+// address instead.
 func ownName(conn net.Conn) string {
 	name, _ := os.Hostname()
 	if strings.Contains(name, ".") && !strings.HasSuffix(name, ".local") && !strings.HasPrefix(name, "localhost") {
@@ -199,8 +203,14 @@ func (t *mailTarget) Put(_ context.Context, file File, content io.Reader) error 
 		return fmt.Errorf("%w: %w", errCut, err)
 	}
 	err = data.Close()
-	if reply, ok := errors.AsType[*textproto.Error](err); ok && reply.Code == 552 && strings.Contains(reply.Msg, "5.7.0") {
-		return fmt.Errorf("%w; Gmail refuses any zip with a .js file in it, so send the copy elsewhere and mail a link", err)
+	if reply, ok := errors.AsType[*textproto.Error](
+		err,
+	); ok && reply.Code == 552 &&
+		strings.Contains(reply.Msg, "5.7.0") {
+		return fmt.Errorf(
+			"%w; Gmail refuses any zip with a .js file in it, so send the copy elsewhere and mail a link",
+			err,
+		)
 	}
 	return err
 }

@@ -29,14 +29,18 @@ func parseS3(u *url.URL, config Config) (*Destination, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Destination{identity: place.Host() + " ", connections: 8, connect: func(ctx context.Context) (Target, error) {
-		transport := &http.Transport{
-			Proxy: http.ProxyFromEnvironment, TLSClientConfig: secure, DisableCompression: true,
-			DialContext: func(_ context.Context, _, address string) (net.Conn, error) { return dial(ctx, address) },
-		}
-		files, err := place.Open(transport, 1) // the link does the retrying
-		return &s3Target{files, transport}, err
-	}}, nil
+	return &Destination{
+		identity:    place.Host() + " ",
+		connections: 8,
+		connect: func(ctx context.Context) (Target, error) {
+			transport := &http.Transport{
+				Proxy: http.ProxyFromEnvironment, TLSClientConfig: secure, DisableCompression: true,
+				DialContext: func(_ context.Context, _, address string) (net.Conn, error) { return dial(ctx, address) },
+			}
+			files, err := place.Open(transport, 1) // the link does the retrying
+			return &s3Target{files, transport}, err
+		},
+	}, nil
 }
 
 func (t *s3Target) Look(ctx context.Context, folder string, files []File) ([]remote, error) {
@@ -70,7 +74,8 @@ func (t *s3Target) Put(ctx context.Context, file File, content io.Reader) error 
 // s3Error marks a lost connection, which net/http and the library sometimes report only in words.
 func s3Error(err error) error {
 	fault, ok := errors.AsType[*url.Error](err)
-	if ok && !mayPass(err) && (strings.Contains(fault.Err.Error(), "closed") || strings.Contains(fault.Err.Error(), "broken")) {
+	if ok && !mayPass(err) &&
+		(strings.Contains(fault.Err.Error(), "closed") || strings.Contains(fault.Err.Error(), "broken")) {
 		return fmt.Errorf("%w: %w", errCut, err)
 	}
 	return err

@@ -61,7 +61,10 @@ func sftpPlace(t *testing.T, allowed ssh.PublicKey) *place {
 			}
 		}
 	})
-	writeTree(os.Getenv("HOME"), map[string]string{".ssh/known_hosts": knownhosts.Line([]string{address}, hostKey.PublicKey())})
+	writeTree(
+		os.Getenv("HOME"),
+		map[string]string{".ssh/known_hosts": knownhosts.Line([]string{address}, hostKey.PublicKey())},
+	)
 	p.address = "sftp://ann@" + address + "/~/www/site"
 	return p.onDisk(filepath.Join(dir, "www", "site"))
 }
@@ -107,6 +110,12 @@ func TestSFTPChecksTheHost(t *testing.T) {
 	check(os.WriteFile(tr.config.KnownHosts, nil, 0o666))
 	tr.fails("the host is not in")
 	_, other := newKey()
-	check(os.WriteFile(tr.config.KnownHosts, []byte(knownhosts.Line([]string{must(url.Parse(tr.address)).Host}, other.PublicKey())), 0o666))
+	check(
+		os.WriteFile(
+			tr.config.KnownHosts,
+			[]byte(knownhosts.Line([]string{must(url.Parse(tr.address)).Host}, other.PublicKey())),
+			0o666,
+		),
+	)
 	tr.fails("may be another machine")
 }

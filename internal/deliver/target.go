@@ -102,7 +102,8 @@ func Parse(address string, config Config) (*Destination, error) {
 		return parseFolder(address, config)
 	case !known:
 		return nil, fmt.Errorf("cannot send to %s://; give a folder, "+
-			"or an address that starts with ftp://, ftps://, sftp://, s3:// or mailto:, as in mailto:ann@example.com", scheme)
+			"or an address that starts with ftp://, ftps://, sftp://, s3:// or mailto:, as in "+
+			"mailto:ann@example.com", scheme)
 	}
 	u, err := parseServer(address)
 	if err != nil {
@@ -121,8 +122,11 @@ func Parse(address string, config Config) (*Destination, error) {
 // leave the address out: one that does not parse may hold a password anywhere.
 func parseServer(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
-	if err != nil || strings.ContainsAny(address, "?#") || strings.ContainsFunc(u.Path+u.User.Username(), unicode.IsControl) {
-		return nil, errors.New("is not of the form SCHEME://[USER@]HOST[:PORT][/FOLDER]; write %, ? and # as %25, %3F and %23")
+	if err != nil || strings.ContainsAny(address, "?#") ||
+		strings.ContainsFunc(u.Path+u.User.Username(), unicode.IsControl) {
+		return nil, errors.New(
+			"is not of the form SCHEME://[USER@]HOST[:PORT][/FOLDER]; write %, ? and # as %25, %3F and %23",
+		)
 	}
 	// USER:12/34@HOST parses as a host, a port and a folder.
 	looksLikePassword := u.User == nil && u.Port() != "" && strings.Contains(u.Path, "@")

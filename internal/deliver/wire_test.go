@@ -109,6 +109,8 @@ func certificate(t *testing.T) (*tls.Config, string) {
 	server := httptest.NewTLSServer(nil)
 	defer server.Close()
 	file := filepath.Join(t.TempDir(), "ca.pem")
-	check(os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o666))
+	check(
+		os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o666),
+	)
 	return &tls.Config{Certificates: server.TLS.Certificates}, file
 }

@@ -91,7 +91,10 @@ func (s *Site) order(f *siteFamily, claimed map[uint32]bool) {
 		f.waiting = slices.DeleteFunc(f.waiting, func(m member) bool {
 			isTried := func(signature uint32) bool { return s.facts[tried(signature)] }
 			untried := slices.DeleteFunc(slices.Clone(m.signatures), isTried)
-			unclaimed := slices.DeleteFunc(slices.Clone(untried), func(signature uint32) bool { return claimed[signature] })
+			unclaimed := slices.DeleteFunc(
+				slices.Clone(untried),
+				func(signature uint32) bool { return claimed[signature] },
+			)
 			switch {
 			case len(unclaimed) > 0 && len(fresh) < mostFresh:
 				for _, signature := range unclaimed {

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// Most controls do nothing, and trying one costs next to nothing. So many may be tried for each action of the budget.
+	// Most controls do nothing, and trying one costs next to nothing. So many may be tried for each action of the
+	// budget.
 	triesPerAction = 10
 	// mostPairs bounds the tries of one question after another, such as a second page after sorting.
 	mostPairs = 24

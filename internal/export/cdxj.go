@@ -22,8 +22,13 @@ import (
 func indexLine(a archived) string {
 	r := a.response
 	fields := map[string]string{
-		"url": r.URL, "mime": r.Type, "status": strconv.Itoa(max(r.Status, 200)), "digest": "sha256:" + payloadDigest(r),
-		"filename": waczArchive, "offset": strconv.FormatInt(a.offset, 10), "length": strconv.FormatInt(a.length, 10),
+		"url":      r.URL,
+		"mime":     r.Type,
+		"status":   strconv.Itoa(max(r.Status, 200)),
+		"digest":   "sha256:" + payloadDigest(r),
+		"filename": waczArchive,
+		"offset":   strconv.FormatInt(a.offset, 10),
+		"length":   strconv.FormatInt(a.length, 10),
 	}
 	address := weburl.Split(r.URL)
 	if r.Method != "" { // readers look a request up as a GET, with its method and body in the query
@@ -43,7 +48,8 @@ var (
 	breaksLine = regexp.MustCompile(`[^!-~]+`)
 )
 
-// sortKey returns an address as an index orders it: in lower case, with no scheme or www, the host reversed and the query sorted.
+// sortKey returns an address as an index orders it: in lower case, with no scheme or www, the host reversed and the
+// query sorted.
 func sortKey(address weburl.Parts) string {
 	host, port := address.Host, ""
 	if i := strings.LastIndexByte(host, ':'); i > strings.LastIndexByte(host, ']') {
@@ -53,7 +59,10 @@ func sortKey(address weburl.Parts) string {
 	slices.Reverse(labels)
 	key := strings.Join(labels, ",") + port + ")" + address.Path
 	if len(address.Query) > 1 {
-		parameters := strings.Split(strings.ToLower(breaksLine.ReplaceAllStringFunc(address.Query[1:], url.PathEscape)), "&")
+		parameters := strings.Split(
+			strings.ToLower(breaksLine.ReplaceAllStringFunc(address.Query[1:], url.PathEscape)),
+			"&",
+		)
 		slices.Sort(parameters)
 		key += "?" + strings.Join(parameters, "&")
 	}

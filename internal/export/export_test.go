@@ -92,11 +92,14 @@ func TestExportFormats(t *testing.T) {
 		"/": `<!doctype html><title>Home</title><link rel=stylesheet href=a.css><link rel=preconnect href=/hint>
 			<p id=p>caf&eacute;</p><img id=i src=/pics/7.png><img src=gone.png><iframe src=frame.html></iframe>
 			<svg><use id=u href="icons.svg#dot"/></svg><a id=a href=old>old</a> <a href=packed.txt>text</a>
-			<script>fetch('/api', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{"q":["a b",2]}'})
-				.then(r => r.text()).then(text => p.append(text)); window.open('').document.write('<p>Written popup')</script>`,
-		"/a.css":      `@import "b.css"; p { background: url(/pics/9.png) }`,
-		"/b.css":      `@import "a.css"; p { color: rgb(1, 2, 3) }`,
-		"/icons.svg":  `<svg xmlns="http://www.w3.org/2000/svg"><symbol id="dot"><rect width="11" height="5"/></symbol></svg>`,
+			<script>fetch('/api', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{"q":["a ` +
+			`b",2]}'})
+				.then(r => r.text()).then(text => p.append(text)); window.open('').document.write('<p>Written ` +
+			`popup')</script>`,
+		"/a.css": `@import "b.css"; p { background: url(/pics/9.png) }`,
+		"/b.css": `@import "a.css"; p { color: rgb(1, 2, 3) }`,
+		"/icons.svg": `<svg xmlns="http://www.w3.org/2000/svg"><symbol id="dot"><rect width="11" height="5"/>` +
+			`</symbol></svg>`,
 		"/frame.html": `<p>Framed</p><img src=/pics/8.png><iframe src=frame.html></iframe>`,
 		"/old":        sitetest.Redirect("/new.html"),
 		"/new.html":   "<meta charset=windows-1252><meta http-equiv=refresh content='0;url=/'><p>na\xefve",
@@ -119,7 +122,10 @@ func TestExportFormats(t *testing.T) {
 		if !maps.Equal(unzipped(t, first), tree) {
 			t.Error("the zip differs from the copy")
 		}
-		err := errors.Join(os.WriteFile(filepath.Join(dir, "cookies.txt"), nil, 0o600), os.Remove(filepath.Join(dir, "a.css")))
+		err := errors.Join(
+			os.WriteFile(filepath.Join(dir, "cookies.txt"), nil, 0o600),
+			os.Remove(filepath.Join(dir, "a.css")),
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -128,7 +134,16 @@ func TestExportFormats(t *testing.T) {
 		if _, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Verify: "none"}); err != nil {
 			t.Fatal(err)
 		}
-		if second, _ := exported(t, dir, "zip", "b.zip", ""); !bytes.Equal(exportedBytes(t, first), exportedBytes(t, second)) {
+		if second, _ := exported(
+			t,
+			dir,
+			"zip",
+			"b.zip",
+			"",
+		); !bytes.Equal(
+			exportedBytes(t, first),
+			exportedBytes(t, second),
+		) {
 			t.Error("the same store gave other bytes")
 		}
 	})
@@ -140,8 +155,20 @@ func TestExportFormats(t *testing.T) {
 		copytest.WantText(t, "warcinfo", records["warcinfo "], "software: sitekeep")
 		copytest.WantText(t, "the POST", records["request "+site.URL+"/api"],
 			"POST /api HTTP/1.1\r\n", "application/json", "\r\n\r\n"+`{"q":["a b",2]}`)
-		copytest.WantText(t, "the redirect", records["response "+site.URL+"/old"], "HTTP/1.1 30", "Location: "+site.URL+"/new.html")
-		copytest.WantText(t, "the packed body", records["response "+site.URL+"/packed.txt"], "Content-Length: 8\r\n", "\r\n\r\nunpacked")
+		copytest.WantText(
+			t,
+			"the redirect",
+			records["response "+site.URL+"/old"],
+			"HTTP/1.1 30",
+			"Location: "+site.URL+"/new.html",
+		)
+		copytest.WantText(
+			t,
+			"the packed body",
+			records["response "+site.URL+"/packed.txt"],
+			"Content-Length: 8\r\n",
+			"\r\n\r\nunpacked",
+		)
 		if bytes.Contains(content, []byte("hush")) || bytes.Contains(content, []byte("Content-Encoding")) {
 			t.Error("the archive has a cookie, or a coding that its body lacks")
 		}
@@ -165,7 +192,9 @@ func TestExportFormats(t *testing.T) {
 				Offset, Length int `json:",string"`
 			}
 			_ = json.Unmarshal([]byte(strings.SplitN(line, " ", 3)[2]), &place)
-			member, err := gzip.NewReader(strings.NewReader(files["archive/data.warc.gz"][place.Offset:][:place.Length]))
+			member, err := gzip.NewReader(
+				strings.NewReader(files["archive/data.warc.gz"][place.Offset:][:place.Length]),
+			)
 			if err != nil {
 				t.Fatal(line, err)
 			}
@@ -183,7 +212,11 @@ func TestExportFormats(t *testing.T) {
 		file, report := exported(t, dir, "html", "alone.html", site.URL)
 		copytest.WantListed(t, "omitted", report.Omitted, site.URL+"/gone.png")
 		reader := sitetest.NewReader(t)
-		reader.Check(t, sitetest.FromDisk, filepath.Dir(file), "alone.html",
+		reader.Check(
+			t,
+			sitetest.FromDisk,
+			filepath.Dir(file),
+			"alone.html",
 			sitetest.Check{Name: "text", Get: "p.textContent", Want: "café answered"},
 			sitetest.Check{Name: "picture", Get: "i.naturalWidth", Want: "7"},
 			sitetest.Check{Name: "imported style", Get: "getComputedStyle(p).color", Want: "rgb(1, 2, 3)"},
@@ -191,9 +224,15 @@ func TestExportFormats(t *testing.T) {
 			sitetest.Check{Name: "link", Get: "a.href", Want: site.URL + "/old"},
 			sitetest.Check{
 				Name: "frame",
-				Get:  "atob(document.querySelector('iframe').src.split(',')[1]).includes('data:image/png')", Want: "true",
+				Get:  "atob(document.querySelector('iframe').src.split(',')[1]).includes('data:image/png')",
+				Want: "true",
 			},
-			sitetest.Check{Name: "nothing active", Get: "document.querySelectorAll('script,[rel=preconnect]').length", Want: "0"})
+			sitetest.Check{
+				Name: "nothing active",
+				Get:  "document.querySelectorAll('script,[rel=preconnect]').length",
+				Want: "0",
+			},
+		)
 		folder, report := exported(t, dir, "html", "pages", "")
 		if report.Count != 3 {
 			t.Errorf("exported %d pages, want two and the popup", report.Count)

@@ -31,7 +31,8 @@ const (
 	// nothing stands for what is missing. An empty reference would load the page itself.
 	nothing = "data:,"
 	// policy holds back whatever the scanner cannot rewrite, such as an applet's archive.
-	policy = `<meta http-equiv="Content-Security-Policy" content="default-src data:; style-src data: 'unsafe-inline'; script-src 'none'"/>`
+	policy = `<meta http-equiv="Content-Security-Policy" content="default-src data:; ` +
+		`style-src data: 'unsafe-inline'; script-src 'none'"/>`
 )
 
 // HTML writes each page as one file that has no scripts and makes no request. Its links lead to the live site.
@@ -114,7 +115,8 @@ func (m *embedder) replacement(ref rewrite.Ref, within string, sprites *offline.
 		return nothing // a browser would not load it inside itself either
 	case len(m.open) >= maxNesting:
 		return m.omit(ref, "it is nested too deeply")
-	case ref.Kind == rewrite.Sprite && address.Fragment != "" && good.Type == mediatype.SVG: // <use> takes no data: address
+	// <use> takes no data: address
+	case ref.Kind == rewrite.Sprite && address.Fragment != "" && good.Type == mediatype.SVG:
 		id, _ := sprites.Use(entry.Key, address.Fragment[1:], func() []byte { return m.contentOf(entry) })
 		return "#" + id
 	}
@@ -133,7 +135,8 @@ func (m *embedder) replacement(ref rewrite.Ref, within string, sprites *offline.
 	return text + address.Fragment
 }
 
-// link returns where a link leads: to the live site, except for a popup that a script wrote, which that site does not have.
+// link returns where a link leads: to the live site, except for a popup that a script wrote, which that site does not
+// have.
 func (m *embedder) link(address string) string {
 	if weburl.Split(address).Query == "" { // a made-up address has one, so most links need no look-up
 		return address
@@ -191,7 +194,8 @@ func withoutOutreach(page []byte) []byte {
 			kept.Write(raw[:len("<link")])
 			kept.WriteByte('>')
 		}
-		if name, _ := tokens.TagName(); isTag && string(name) == "noscript" { // its content is markup to a viewer with scripts off
+		// its content is markup to a viewer with scripts off
+		if name, _ := tokens.TagName(); isTag && string(name) == "noscript" {
 			tokens.NextIsNotRawText()
 		}
 	}

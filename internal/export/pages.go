@@ -39,7 +39,8 @@ func (e *Exporter) pages() ([]store.Page, error) {
 
 const maxRedirects = 30
 
-// follow returns the entry at the end of an address's redirects. Its Response.Good is nil if the store has no body for it.
+// follow returns the entry at the end of an address's redirects. Its Response.Good is nil if the store has no body for
+// it.
 func (e *Exporter) follow(ctx context.Context, address string) (crawl.Entry, error) {
 	for range maxRedirects {
 		key, err := e.Store.Nearest(crawl.Request{URL: address})
@@ -89,7 +90,8 @@ func (e *Exporter) shown(ctx context.Context, entry crawl.Entry) ([]byte, string
 // A pageError is a fault of one page, which the other pages survive.
 type pageError struct{ error }
 
-// A converter writes a page to a file, whole or not at all, and returns what it had to go without. It is called concurrently.
+// A converter writes a page to a file, whole or not at all, and returns what it had to go without. It is called
+// concurrently.
 type converter func(ctx context.Context, p store.Page, file string) ([]Problem, error)
 
 // eachPage converts the named page into a file, or else every page into a new folder.

@@ -18,9 +18,13 @@ func (e *Exporter) PDF(ctx context.Context, output string) error {
 		if !isHTTP(p.URL) {
 			return nil, pageError{errors.New("a browser cannot show an FTP address")}
 		}
-		err := e.Browser.Show(ctx, browser.View{URL: p.URL, Opener: p.Opener, Fetcher: e.Store}, func(w *browser.Window) error {
-			return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
-		})
+		err := e.Browser.Show(
+			ctx,
+			browser.View{URL: p.URL, Opener: p.Opener, Fetcher: e.Store},
+			func(w *browser.Window) error {
+				return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
+			},
+		)
 		if _, onDisk := errors.AsType[*fs.PathError](err); err == nil || onDisk || errors.Is(err, crawl.ErrNoBrowser) {
 			return nil, err
 		}

@@ -130,7 +130,8 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 	return result, nil
 }
 
-// Validate finds what is wrong with the options whatever the copy, so that it can be said before a long run. Its error wraps [config.ErrUsage].
+// Validate finds what is wrong with the options whatever the copy, so that it can be said before a long run. Its error
+// wraps [config.ErrUsage].
 func (o Options) Validate() error {
 	format, known := formats[o.Format]
 	switch {
@@ -158,8 +159,11 @@ func (o Options) Validate() error {
 		return config.Usagef("%s is there, and is not a regular file: name the file to make", o.Output)
 	case wantsFolder:
 		if entries, err := os.ReadDir(output); err != nil || len(entries) > 0 {
-			return config.Usagef("%s is there already: each page gets a file, so name a new or empty folder, or choose one page with --page",
-				o.Output)
+			return config.Usagef(
+				"%s is there already: each page gets a file, so name a new or empty folder, or choose one page "+
+					"with --page",
+				o.Output,
+			)
 		}
 	}
 	return nil

@@ -133,7 +133,10 @@ func (w *waczWriter) finish(pages []store.Page) error {
 		return err
 	}
 	listed := w.resources[len(w.resources)-1]
-	if err := w.addLines("datapackage-digest.json", store.Encode(map[string]string{"path": listed.Path, "hash": listed.Hash})); err != nil {
+	if err := w.addLines(
+		"datapackage-digest.json",
+		store.Encode(map[string]string{"path": listed.Path, "hash": listed.Hash}),
+	); err != nil {
 		return err
 	}
 	return w.Close()

@@ -76,7 +76,8 @@ func (e *Exporter) writeWARC(ctx context.Context, to io.Writer, name string, wro
 	return nil
 }
 
-// archivable returns what a server said, or nil if none said anything. Like the copy, it prefers the last good answer to a later failure.
+// archivable returns what a server said, or nil if none said anything. Like the copy, it prefers the last good answer
+// to a later failure.
 func archivable(r *crawl.Response) *crawl.Response {
 	switch good := r.Good(); {
 	case r == nil || r.Written:
@@ -124,19 +125,35 @@ func (w *warcWriter) info(name string) error {
 
 // about returns the fields that place a record, given the digest of its payload.
 func (w *warcWriter) about(r *crawl.Response, payload string) [][2]string {
-	return [][2]string{{"WARC-Target-URI", r.URL}, {"WARC-Warcinfo-ID", w.infoID}, {"WARC-Payload-Digest", "sha256:" + payload}}
+	return [][2]string{
+		{"WARC-Target-URI", r.URL},
+		{"WARC-Warcinfo-ID", w.infoID},
+		{"WARC-Payload-Digest", "sha256:" + payload},
+	}
 }
 
 func payloadDigest(r *crawl.Response) string { return cmp.Or(r.Digest, store.Digest(nil)) }
 
 // Headers that may describe the body as it was sent, before it was decoded.
 var wireHeaders = []string{
-	"Content-Encoding", "Transfer-Encoding", "Trailer", "Content-Range", "Content-Md5", "Digest", "Content-Digest", "Repr-Digest",
+	"Content-Encoding",
+	"Transfer-Encoding",
+	"Trailer",
+	"Content-Range",
+	"Content-Md5",
+	"Digest",
+	"Content-Digest",
+	"Repr-Digest",
 }
 
 func (w *warcWriter) response(id string, r *crawl.Response, forScript bool) error {
 	rec := record{
-		kind: "resource", id: id, contentType: r.ContentType(), time: r.Time, fields: w.about(r, payloadDigest(r)), digest: r.Digest,
+		kind:        "resource",
+		id:          id,
+		contentType: r.ContentType(),
+		time:        r.Time,
+		fields:      w.about(r, payloadDigest(r)),
+		digest:      r.Digest,
 	}
 	if !isHTTP(r.URL) {
 		return w.write(rec)
@@ -160,14 +177,18 @@ func (w *warcWriter) response(id string, r *crawl.Response, forScript bool) erro
 	}
 	head := bytes.NewBufferString(fmt.Sprintf("HTTP/1.1 %d %s\r\n", r.Status, http.StatusText(r.Status)))
 	_ = header.Write(head)
-	rec.kind, rec.contentType, rec.head = "response", "application/http; msgtype=response", append(head.Bytes(), "\r\n"...)
+	rec.kind, rec.contentType, rec.head = "response", "application/http; msgtype=response", append(
+		head.Bytes(),
+		"\r\n"...)
 	return w.write(rec)
 }
 
 func (w *warcWriter) request(responseID string, r *crawl.Response) error {
 	address := weburl.Split(r.URL)
 	method := cmp.Or(r.Method, http.MethodGet)
-	head := bytes.NewBufferString(fmt.Sprintf("%s %s HTTP/1.1\r\nHost: %s\r\n", method, address.Path+address.Query, address.Host))
+	head := bytes.NewBufferString(
+		fmt.Sprintf("%s %s HTTP/1.1\r\nHost: %s\r\n", method, address.Path+address.Query, address.Host),
+	)
 	if r.Method != "" {
 		header := http.Header{"Content-Length": {strconv.Itoa(len(r.RequestBody))}}
 		if r.RequestType != "" {
@@ -178,8 +199,12 @@ func (w *warcWriter) request(responseID string, r *crawl.Response) error {
 	head.WriteString("\r\n")
 	head.Write(r.RequestBody)
 	return w.write(record{
-		kind: "request", id: newRecordID(), contentType: "application/http; msgtype=request", time: r.Time, head: head.Bytes(),
-		fields: append(w.about(r, store.Digest(r.RequestBody)), [2]string{"WARC-Concurrent-To", responseID}),
+		kind:        "request",
+		id:          newRecordID(),
+		contentType: "application/http; msgtype=request",
+		time:        r.Time,
+		head:        head.Bytes(),
+		fields:      append(w.about(r, store.Digest(r.RequestBody)), [2]string{"WARC-Concurrent-To", responseID}),
 	})
 }
 

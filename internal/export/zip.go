@@ -104,7 +104,11 @@ func addToZip(ctx context.Context, archive *zip.Writer, root *os.Root, name stri
 // createEntry starts a file in a ZIP archive, dated the same whenever it is made.
 func createEntry(archive *zip.Writer, name string, method uint16) (io.Writer, error) {
 	// The format's first day would be out of its range in some time zones.
-	header := &zip.FileHeader{Name: name, Method: method, Modified: time.Date(1980, time.January, 2, 0, 0, 0, 0, time.UTC)}
+	header := &zip.FileHeader{
+		Name:     name,
+		Method:   method,
+		Modified: time.Date(1980, time.January, 2, 0, 0, 0, 0, time.UTC),
+	}
 	header.SetMode(0o644)
 	return archive.CreateHeader(header)
 }

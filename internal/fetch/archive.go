@@ -60,7 +60,8 @@ func (c *Client) fromArchive(ctx context.Context, req crawl.Request, spool crawl
 		!c.options.FillGaps || req.Role.Has(crawl.Guess|crawl.Sitemap) {
 		return response, nil
 	}
-	if req.Method != "" && req.Header == nil { // only a page's own POST may go out, and never one that the archive has listed
+	// only a page's own POST may go out, and never one that the archive has listed
+	if req.Method != "" && req.Header == nil {
 		return response, nil
 	}
 	if !c.options.IgnoresRobots && req.Role.Has(crawl.Start|crawl.Linked) && c.allowsLive(ctx, req) != nil {
@@ -88,7 +89,9 @@ func dropFalseCoding(answer *http.Response) {
 		defer decoded.Close()
 		_, err = decoded.Read(make([]byte, 1))
 	}
-	if isCut := errors.Is(err, io.ErrUnexpectedEOF) && len(head) == body.Size(); err != nil && !errors.Is(err, io.EOF) && !isCut {
+	if isCut := errors.Is(err, io.ErrUnexpectedEOF) &&
+		len(head) == body.Size(); err != nil && !errors.Is(err, io.EOF) &&
+		!isCut {
 		answer.Header.Del("Content-Encoding")
 	}
 }
@@ -100,7 +103,8 @@ type closing struct {
 
 func (c closing) Close() error { return c.close() }
 
-// Get is an [archive.Getter]. An error that a web archive replays, which has a Memento-Datetime, is an answer like any other.
+// Get is an [archive.Getter]. An error that a web archive replays, which has a Memento-Datetime, is an answer like any
+// other.
 func (c *Client) Get(ctx context.Context, address string, header http.Header) (*http.Response, error) {
 	p := weburl.Split(address)
 	h, pauses := c.host(p), newPauses()
@@ -127,7 +131,8 @@ func (c *Client) Get(ctx context.Context, address string, header http.Header) (*
 	}
 }
 
-// getOnce takes its turn at the host only until the answer begins, since the caller may hold one open while it asks for another.
+// getOnce takes its turn at the host only until the answer begins, since the caller may hold one open while it asks for
+// another.
 func (c *Client) getOnce(ctx context.Context, h *host, address string, header http.Header) (*http.Response, error) {
 	leave, err := c.options.Gate.Enter(ctx, weburl.Split(address).Host, c.options.Parallel, h.interval(c.options))
 	if err != nil {

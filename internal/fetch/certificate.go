@@ -24,7 +24,8 @@ const (
 func (c *Client) isTrustworthy(ctx context.Context, from, host string, chain []*x509.Certificate) bool {
 	leaf := chain[0]
 	options := x509.VerifyOptions{DNSName: host, Roots: c.options.RootCAs, Intermediates: x509.NewCertPool()}
-	if c.options.RootCAs != nil && len(leaf.DNSNames)+len(leaf.IPAddresses) == 0 && strings.EqualFold(leaf.Subject.CommonName, host) {
+	if c.options.RootCAs != nil && len(leaf.DNSNames)+len(leaf.IPAddresses) == 0 &&
+		strings.EqualFold(leaf.Subject.CommonName, host) {
 		options.DNSName = ""
 	}
 	for _, certificate := range chain[1:] {
@@ -46,7 +47,8 @@ func (c *Client) isTrustworthy(ctx context.Context, from, host string, chain []*
 // issuerOf returns the certificate that another's Authority Information Access names, or nil.
 // The server at from chose that address, so the guard judges it as that server's request.
 func (c *Client) issuerOf(ctx context.Context, from string, certificate *x509.Certificate) *x509.Certificate {
-	for _, address := range certificate.IssuingCertificateURL[:min(len(certificate.IssuingCertificateURL), maxIssuers)] {
+	for _, address := range certificate.IssuingCertificateURL[:min(len(certificate.IssuingCertificateURL),
+		maxIssuers)] {
 		req := crawl.Request{URL: address, From: from}
 		request, err := http.NewRequestWithContext(c.guard.onBehalfOf(ctx, req), http.MethodGet, address, http.NoBody)
 		if err != nil || c.guard.permit(req) != nil {
@@ -73,7 +75,10 @@ func pin(config *tls.Config, leaf *x509.Certificate) {
 	config.InsecureSkipVerify = true
 	config.VerifyConnection = func(state tls.ConnectionState) error {
 		if !state.PeerCertificates[0].Equal(leaf) {
-			return &tls.CertificateVerificationError{UnverifiedCertificates: state.PeerCertificates, Err: errors.New("it has changed")}
+			return &tls.CertificateVerificationError{
+				UnverifiedCertificates: state.PeerCertificates,
+				Err:                    errors.New("it has changed"),
+			}
 		}
 		return nil
 	}

@@ -158,7 +158,12 @@ func (c *Client) Close() {
 }
 
 // Do implements [crawl.Network].
-func (c *Client) Do(ctx context.Context, req crawl.Request, previous *crawl.Response, spool crawl.Spool) (*crawl.Response, error) {
+func (c *Client) Do(
+	ctx context.Context,
+	req crawl.Request,
+	previous *crawl.Response,
+	spool crawl.Spool,
+) (*crawl.Response, error) {
 	if c.options.Archive != nil {
 		return c.fromArchive(ctx, req, spool)
 	}
@@ -278,7 +283,11 @@ func sleep(ctx context.Context, d time.Duration) error {
 // Answers reports whether a server can be spoken to at an address, whatever it says.
 // One whose certificate is bad counts: falling back from it to plain HTTP would hide that.
 func (c *Client) Answers(ctx context.Context, address string) bool {
-	t := transfer{req: crawl.Request{Method: http.MethodHead, URL: address}, response: &crawl.Response{}, spool: &headSpool{}}
+	t := transfer{
+		req:      crawl.Request{Method: http.MethodHead, URL: address},
+		response: &crawl.Response{},
+		spool:    &headSpool{},
+	}
 	err := c.try(ctx, c.host(weburl.Split(address)), t)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return t.response.Status != 0 || untrusted

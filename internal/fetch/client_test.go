@@ -105,7 +105,8 @@ func TestContentCodings(t *testing.T) {
 		{"/gzip", "gzip", zipped, sample},
 		{"/old-name", "X-GZip", zipped, sample},
 		{"/zlib", "deflate", pack(zlib.NewWriter), sample},
-		{"/bare-deflate", "deflate", pack(func(w io.Writer) *flate.Writer { z, _ := flate.NewWriter(w, 6); return z }), sample},
+		{"/bare-deflate", "deflate", pack(func(w io.Writer) *flate.Writer { z, _ := flate.NewWriter(w, 6); return z }),
+			sample},
 		{"/brotli", "br", pack(brotli.NewWriter), sample},
 		{"/zstd", "zstd", pack(func(w io.Writer) *zstd.Encoder { z, _ := zstd.NewWriter(w); return z }), sample},
 		{"/unknown", "utf-8", sample, sample},
@@ -156,10 +157,14 @@ func TestRetries(t *testing.T) {
 		pauses       []time.Duration
 	}{
 		{"server errors", "", inTurn(sitetest.Status(500), sitetest.Status(502), good), sample, 3, nil},
-		{"Retry-After", "", inTurn(sitetest.Status(429, "Retry-After", "7"), good), sample, 2, []time.Duration{7 * time.Second}},
-		{"Retry-After in the past", "", inTurn(sitetest.Status(503, "Retry-After", "Sat, 01 Jan 2000 00:00:00 GMT"), good), sample, 2, nil},
-		{"Retry-After too far off", "", sitetest.Status(503, "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"), failed, 1, nil},
-		{"Retry-After of a century", "", inTurn(sitetest.Status(503, "Retry-After", "3155760000"), good), failed, 1, nil},
+		{"Retry-After", "", inTurn(sitetest.Status(429, "Retry-After", "7"), good), sample, 2,
+			[]time.Duration{7 * time.Second}},
+		{"Retry-After in the past", "", inTurn(sitetest.Status(503, "Retry-After", "Sat, 01 Jan 2000 "+
+			"00:00:00 GMT"), good), sample, 2, nil},
+		{"Retry-After too far off", "", sitetest.Status(503, "Retry-After", "Fri, 01 Jan 2100 "+
+			"00:00:00 GMT"), failed, 1, nil},
+		{"Retry-After of a century", "", inTurn(sitetest.Status(503, "Retry-After", "3155760000"), good), failed, 1,
+			nil},
 		{"not found", "", sitetest.Status(404), dead, 1, nil},
 		{"POST", "POST", inTurn(sitetest.Status(500), good), failed, 1, nil},
 		{"cut short of its length", "", inTurn(cut(send(sample[:99], "Content-Length", length)), good), sample, 2, nil},
@@ -170,7 +175,10 @@ func TestRetries(t *testing.T) {
 	} {
 		site, gate := sitetest.Serve(t, sitetest.Files{"/": c.answer}), &noteGate{}
 		got := newRig(t, site.URL, Options{Gate: gate}).get(crawl.Request{Method: c.method, URL: site.URL + "/"})
-		if requests := len(site.Requests()); got != c.want || requests != c.requests || !slices.Equal(gate.pauses, c.pauses) {
+		if requests := len(
+			site.Requests(),
+		); got != c.want || requests != c.requests ||
+			!slices.Equal(gate.pauses, c.pauses) {
 			t.Errorf("%s: got %.20q after %d requests and pauses %v, want %.20q, %d and %v",
 				c.name, got, requests, gate.pauses, c.want, c.requests, c.pauses)
 		}

@@ -45,7 +45,8 @@ func decoder(codings string, wire io.Reader) (io.ReadCloser, error) {
 		if err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
-		if s.Reader, s.layers = layer, append(s.layers, layer); i > 0 { // a layer within may swallow any amount, and give nothing
+		// a layer within may swallow any amount, and give nothing
+		if s.Reader, s.layers = layer, append(s.layers, layer); i > 0 {
 			s.Reader = io.LimitReader(layer, defaultMaxUnannounced)
 		}
 	}
@@ -77,8 +78,9 @@ func decoderOf(coding string, wire io.Reader) (io.ReadCloser, error) {
 	return io.NopCloser(buffered), nil
 }
 
-// gzipMembers reads gzip streams that follow each other. As browsers do, it ignores anything else that a server adds after
-// them, and takes one that lacks its trailer. Package gzip cannot tell that from one that was cut short, so it reads only the header.
+// gzipMembers reads gzip streams that follow each other. As browsers do, it ignores anything else that a server adds
+// after them, and takes one that lacks its trailer. Package gzip cannot tell that from one that was cut short, so it
+// reads only the header.
 type gzipMembers struct {
 	wire   *bufio.Reader
 	member io.Reader // nil at the end

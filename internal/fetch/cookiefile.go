@@ -21,7 +21,9 @@ const httpOnlyPrefix = "#HttpOnly_"
 var (
 	tabbedCookie = regexp.MustCompile(`(?i)^(\S+)\s+(true|false)\s+(/[^\t]*?)\s+(true|false) *\t *` +
 		`(-?\d*)(?:\.\d*)? *\t *([^\t]*?)(?: *\t *([^\t]*))?$`)
-	spacedCookie = regexp.MustCompile(`(?i)^(\S+)\s+(true|false)\s+(/[^\t]*?)\s+(true|false)\s+(-?\d+)(?:\.\d*)?\s+(\S+)(?:\s+(.*))?$`)
+	spacedCookie = regexp.MustCompile(
+		`(?i)^(\S+)\s+(true|false)\s+(/[^\t]*?)\s+(true|false)\s+(-?\d+)(?:\.\d*)?\s+(\S+)(?:\s+(.*))?$`,
+	)
 )
 
 // A line of Netscape's format may begin with a bracket too, as in [::1].
@@ -170,8 +172,17 @@ func FormatCookies(cookies []*http.Cookie) string {
 		if c.HttpOnly {
 			out.WriteString(httpOnlyPrefix)
 		}
-		fmt.Fprintf(&out, "%s\t%s\t%s\t%s\t%d\t%s\t%s\n",
-			c.Domain, flag[strings.HasPrefix(c.Domain, ".")], c.Path, flag[c.Secure], max(c.Expires.Unix(), 0), c.Name, c.Value)
+		fmt.Fprintf(
+			&out,
+			"%s\t%s\t%s\t%s\t%d\t%s\t%s\n",
+			c.Domain,
+			flag[strings.HasPrefix(c.Domain, ".")],
+			c.Path,
+			flag[c.Secure],
+			max(c.Expires.Unix(), 0),
+			c.Name,
+			c.Value,
+		)
 	}
 	return out.String()
 }

@@ -27,7 +27,10 @@ type fault struct {
 }
 
 func newFault(outcome crawl.Outcome, rule string, tries int, format string, args ...any) *fault {
-	return &fault{Failure: crawl.Failure{Outcome: outcome, Rule: rule, Reason: fmt.Sprintf(format, args...)}, tries: tries}
+	return &fault{
+		Failure: crawl.Failure{Outcome: outcome, Rule: rule, Reason: fmt.Sprintf(format, args...)},
+		tries:   tries,
+	}
 }
 
 // localError is a failure on our side, such as a full disk. It ends the run.
@@ -117,7 +120,8 @@ func challenger(header http.Header) string {
 }
 
 func retryAfter(value string) time.Duration {
-	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) { // the nearest that fits
+	// the nearest that fits
+	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}
 	if when, err := http.ParseTime(value); err == nil {

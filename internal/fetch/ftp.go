@@ -85,7 +85,10 @@ func (c *Client) sessionFTP(ctx context.Context, h *host, address weburl.Parts) 
 	}
 	session, err := c.loginFTP(ctx, address)
 	// The code for a wrong password also says "too many clients".
-	if reply, ok := errors.AsType[*textproto.Error](err); ok && (hasAnswered || reply.Code < 500 || saysFull.MatchString(reply.Msg)) {
+	if reply, ok := errors.AsType[*textproto.Error](
+		err,
+	); ok &&
+		(hasAnswered || reply.Code < 500 || saysFull.MatchString(reply.Msg)) {
 		full := newFault(crawl.Failed, "", maxTries, "FTP %d %s (try a lower --parallel)", reply.Code, reply.Msg)
 		full.busy = true
 		return nil, full
@@ -136,8 +139,11 @@ func (t transfer) listFTP(conn *ftp.ServerConn, folder string) error {
 	}
 	slices.SortFunc(entries, func(a, b *ftp.Entry) int { return cmp.Compare(a.Name, b.Name) })
 	var page strings.Builder
-	fmt.Fprintf(&page, "<!doctype html>\n<meta charset=\"utf-8\">\n<title>Index of %s</title>\n<h1>Index of %[1]s</h1>\n<ul>\n",
-		html.EscapeString(weburl.Unescape(folder)))
+	fmt.Fprintf(
+		&page,
+		"<!doctype html>\n<meta charset=\"utf-8\">\n<title>Index of %s</title>\n<h1>Index of %[1]s</h1>\n<ul>\n",
+		html.EscapeString(weburl.Unescape(folder)),
+	)
 	for _, entry := range entries {
 		if entry.Name == "." || entry.Name == ".." || strings.Contains(entry.Name, "/") {
 			continue

@@ -77,8 +77,13 @@ type guard struct {
 
 func newGuard(options Options) *guard {
 	g := &guard{
-		dialer: options.Dialer, off: options.AllowPrivate, proxyFor: httpproxy.FromEnvironment().ProxyFunc(),
-		starts: map[string]bool{}, zones: map[string]zone{}, granted: map[zone]bool{public: true}, proxies: map[string]bool{},
+		dialer:   options.Dialer,
+		off:      options.AllowPrivate,
+		proxyFor: httpproxy.FromEnvironment().ProxyFunc(),
+		starts:   map[string]bool{},
+		zones:    map[string]zone{},
+		granted:  map[zone]bool{public: true},
+		proxies:  map[string]bool{},
 	}
 	if g.dialer == nil {
 		g.dialer = systemDialer{net.DefaultResolver, &net.Dialer{Timeout: 15 * time.Second}}
@@ -123,7 +128,14 @@ func (g *guard) check(asker, name string, z zone) error {
 	case g.granted[z] || g.starts[name] && !met:
 		return nil
 	}
-	return newFault(crawl.LeftOut, crawl.RulePrivate, 1, "%s is a %s address (--allow-private lifts this rule)", name, z)
+	return newFault(
+		crawl.LeftOut,
+		crawl.RulePrivate,
+		1,
+		"%s is a %s address (--allow-private lifts this rule)",
+		name,
+		z,
+	)
 }
 
 func (g *guard) reached(name string, z zone) {
@@ -178,7 +190,12 @@ func (g *guard) dial(ctx context.Context, network, address string) (net.Conn, er
 const headStart = 250 * time.Millisecond
 
 // dialFirst returns the first connection that any of some addresses gives, so that dead IPv6 costs next to nothing.
-func (g *guard) dialFirst(ctx context.Context, network string, ips []netip.Addr, port string) (net.Conn, netip.Addr, error) {
+func (g *guard) dialFirst(
+	ctx context.Context,
+	network string,
+	ips []netip.Addr,
+	port string,
+) (net.Conn, netip.Addr, error) {
 	type attempt struct {
 		conn net.Conn
 		ip   netip.Addr
@@ -231,7 +248,12 @@ func (g *guard) proxy(request *http.Request) (*url.URL, error) {
 		isProxy := g.proxies[request.URL.Host]
 		g.mu.Unlock()
 		if isProxy && !g.off { // dial would let it through unchecked
-			return nil, newFault(crawl.LeftOut, crawl.RulePrivate, 1, "it is the proxy's own address (--allow-private lifts this rule)")
+			return nil, newFault(
+				crawl.LeftOut,
+				crawl.RulePrivate,
+				1,
+				"it is the proxy's own address (--allow-private lifts this rule)",
+			)
 		}
 		return nil, nil
 	}

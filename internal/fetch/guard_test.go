@@ -86,7 +86,15 @@ func TestAddressGuard(t *testing.T) {
 				before := len(network.dialed)
 				got := client.get(crawl.Request{URL: "http://" + host + "/", From: from})
 				if connected := len(network.dialed) > before; got != want || connected != (want == "reached") {
-					t.Errorf("starting at %s, %s from %q: got %q, want %q; connected: %v", c.start, host, c.from, got, want, connected)
+					t.Errorf(
+						"starting at %s, %s from %q: got %q, want %q; connected: %v",
+						c.start,
+						host,
+						c.from,
+						got,
+						want,
+						connected,
+					)
 				}
 			}
 		}
@@ -116,9 +124,12 @@ func TestPublicPageCannotLeadInwards(t *testing.T) {
 	local.Start()
 	defer local.Close()
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": fmt.Sprintf(`<a href=http://office.test/link>1</a> <img src=away.png> <link rel=preconnect href=%q> <script>
+		"/": fmt.Sprintf(
+			`<a href=http://office.test/link>1</a> <img src=away.png> <link rel=preconnect href=%q> <script>
 			fetch("http://office" + ".test/script", {referrerPolicy: "no-referrer"});
-			fetch(%[1]q); new WebSocket(%[1]q.replace("http", "ws"))</script>`, local.URL),
+			fetch(%[1]q); new WebSocket(%[1]q.replace("http", "ws"))</script>`,
+			local.URL,
+		),
 		"/away.png": sitetest.Redirect("http://self.test/redirect"),
 	})
 	network, start := newFakeNetwork(t), "http://site.test/"
@@ -138,12 +149,16 @@ func TestPublicPageCannotLeadInwards(t *testing.T) {
 	err = cmp.Or(err, crawler.Run(t.Context(), seeds, capture.Schedule{Ended: func(r capture.Result, _ int) {
 		refused[r.Visit.URL] = refused[r.Visit.URL] || r.Visit.Rule == crawl.RulePrivate
 	}}))
-	for _, address := range []string{"http://office.test/link", "http://office.test/script", "http://self.test/redirect", local.URL + "/"} {
+	for _, address := range []string{"http://office.test/link", "http://office.test/script",
+		"http://self.test/redirect", local.URL + "/"} {
 		if !refused[address] {
 			t.Errorf("%s was not refused", address)
 		}
 	}
-	if dialed := slices.Compact(network.dialed); err != nil || reached.Load() || !slices.Equal(dialed, []string{"203.0.113.1:80"}) {
+	if dialed := slices.Compact(
+		network.dialed,
+	); err != nil || reached.Load() ||
+		!slices.Equal(dialed, []string{"203.0.113.1:80"}) {
 		t.Errorf("got %v after connecting to %q; Chrome connected by itself: %v", err, dialed, reached.Load())
 	}
 }
@@ -161,7 +176,11 @@ func (g *intervalGate) Enter(_ context.Context, _ string, _ int, interval time.D
 
 func TestBusyServerSlowsUsDown(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": inTurn(sitetest.Status(http.StatusTooManyRequests), sitetest.Status(http.StatusServiceUnavailable), send("")),
+		"/": inTurn(
+			sitetest.Status(http.StatusTooManyRequests),
+			sitetest.Status(http.StatusServiceUnavailable),
+			send(""),
+		),
 	})
 	gate := &intervalGate{}
 	client := newRig(t, site.URL, Options{Gate: gate})

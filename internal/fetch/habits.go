@@ -49,7 +49,8 @@ func (c *Client) roundTrip(request *http.Request, req crawl.Request) (*http.Resp
 		switch {
 		case lessons == maxLessons:
 			return answer, err
-		case isUntrusted && c.isTrustworthy(request.Context(), req.URL, address.Hostname(), untrusted.UnverifiedCertificates):
+		case isUntrusted && c.isTrustworthy(request.Context(), req.URL, address.Hostname(),
+			untrusted.UnverifiedCertificates):
 			c.learn(h, func(known *habits) { known.leaf = untrusted.UnverifiedCertificates[0] })
 		case err != nil && !known.isSloppy && refusedHead.MatchString(err.Error()):
 			c.learn(h, func(known *habits) { known.isSloppy = true })

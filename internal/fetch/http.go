@@ -110,14 +110,22 @@ func errorBody(answer *http.Response) []byte {
 
 func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, error) {
 	address := weburl.Split(t.req.URL)
-	request, err := http.NewRequestWithContext(ctx, cmp.Or(t.req.Method, http.MethodGet), address.Origin(), bytes.NewReader(t.req.Body))
+	request, err := http.NewRequestWithContext(
+		ctx,
+		cmp.Or(t.req.Method, http.MethodGet),
+		address.Origin(),
+		bytes.NewReader(t.req.Body),
+	)
 	if err != nil {
 		return nil, err
 	}
 	// Send the path exactly as a browser would. net/url rejects a stray % and respells some other characters.
 	u := request.URL
 	u.Path, u.RawPath, u.RawQuery = weburl.Unescape(address.Path), address.Path, strings.TrimPrefix(address.Query, "?")
-	if proxy, _ := c.guard.proxyFor(u); u.EscapedPath() != address.Path && proxy == nil && !strings.HasPrefix(address.Path, "//") {
+	if proxy, _ := c.guard.proxyFor(
+		u,
+	); u.EscapedPath() != address.Path && proxy == nil &&
+		!strings.HasPrefix(address.Path, "//") {
 		u.Opaque = address.Path
 	}
 
@@ -170,9 +178,11 @@ func (c *Client) headersOfABrowser(req crawl.Request, u *url.URL) http.Header {
 		header.Set("Accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8")
 	}
 	copyHeader(header, "Cookie", strings.Trim(c.options.Jar.header(u)+"; "+strings.Join(req.Cookies, "; "), "; "))
-	// The default referrer policy: the whole address to its own origin, the origin to others, nothing from https to http.
+	// The default referrer policy: the whole address to its own origin, the origin to others, nothing from https to
+	// http.
 	switch from, to := weburl.Split(req.From), weburl.Split(req.URL); {
-	case req.From == "" || req.Role.Has(crawl.Start) || from.Scheme == "ftp" || from.Scheme == "https" && to.Scheme != "https":
+	case req.From == "" || req.Role.Has(crawl.Start) || from.Scheme == "ftp" || from.Scheme == "https" &&
+		to.Scheme != "https":
 	case from.Origin() == to.Origin():
 		header.Set("Referer", weburl.WithoutFragment(req.From))
 	default:

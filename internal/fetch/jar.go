@@ -42,7 +42,8 @@ func (j *Jar) Set(address, line string) {
 	}
 }
 
-// parseCookie reads a Set-Cookie line as browsers do. Package http would refuse a name such as user[id], and a value that is JSON.
+// parseCookie reads a Set-Cookie line as browsers do. Package http would refuse a name such as user[id], and a value
+// that is JSON.
 func parseCookie(line string) (*http.Cookie, error) {
 	pair, attributes, _ := strings.Cut(line, ";")
 	name, value, _ := strings.Cut(pair, "=")
@@ -69,7 +70,11 @@ func (j *Jar) Add(address string, cookie *http.Cookie) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.version++
-	j.latest[strings.Join([]string{p.Hostname(), cookie.Domain, cookie.Path, cookie.Name}, " ")] = change{j.version, p.Origin(), cookie}
+	j.latest[strings.Join([]string{p.Hostname(), cookie.Domain, cookie.Path, cookie.Name}, " ")] = change{
+		j.version,
+		p.Origin(),
+		cookie,
+	}
 }
 
 // Changes calls each for every cookie that was set after a version, and returns the version now.

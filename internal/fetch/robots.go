@@ -41,7 +41,9 @@ func (c *Client) allowsLive(ctx context.Context, req crawl.Request) *crawl.Failu
 	file, failure := c.robots(ctx, address, req.From)
 	if failure == nil && !file.Allows(address.Path+address.Query) {
 		return &crawl.Failure{
-			Outcome: crawl.LeftOut, Rule: crawl.RuleRobots, Reason: "robots.txt disallows it (--no-robots ignores that file)",
+			Outcome: crawl.LeftOut,
+			Rule:    crawl.RuleRobots,
+			Reason:  "robots.txt disallows it (--no-robots ignores that file)",
 		}
 	}
 	return failure
@@ -68,7 +70,10 @@ func (c *Client) robots(ctx context.Context, address weburl.Parts, from string) 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.loaded {
-		r.file, r.failure = c.fetchRobots(ctx, crawl.Request{URL: address.Origin() + "/robots.txt", From: from, Role: crawl.Start})
+		r.file, r.failure = c.fetchRobots(
+			ctx,
+			crawl.Request{URL: address.Origin() + "/robots.txt", From: from, Role: crawl.Start},
+		)
 		// A refusal by the guard is about who asked, and another may yet be allowed.
 		r.loaded = ctx.Err() == nil && (r.failure == nil || r.failure.Rule != crawl.RulePrivate)
 		h.mu.Lock()

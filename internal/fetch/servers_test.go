@@ -53,16 +53,17 @@ func TestSloppyAnswers(t *testing.T) {
 	const ok, chunks = "HTTP/1.1 200 OK\r\n", "4\r\ntide\r\n0\r\n\r\n"
 	whole := gzipped("tide")
 	for name, c := range map[string]struct{ answer, want string }{
-		"no colon":       {answer: ok + "Powered by a script\r\n\r\ntide"},
-		"bad name":       {answer: ok + "X(1): y\r\n\r\ntide"},
-		"control byte":   {answer: ok + "X: a\x01b\r\n\r\ntide"},
-		"identity":       {answer: ok + "Transfer-Encoding: identity\r\n\r\ntide"},
-		"chunked twice":  {answer: ok + "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks},
-		"blank line":     {answer: "\r\n" + ok + "\r\ntide"},
-		"empty length":   {answer: ok + "Content-Length:\r\n\r\ntide"},
-		"no trailer":     {answer: ok + "Content-Encoding: gzip\r\n\r\n" + whole[:len(whole)-8]},
-		"stacked":        {answer: ok + "Content-Encoding: gzip\r\nContent-Encoding: gzip\r\n\r\n" + gzipped(whole)},
-		"stacked bomb":   {ok + "Content-Encoding: gzip, gzip\r\n\r\n" + gzipped(gzipped(strings.Repeat("0", bombSize+1<<20))), "failed"},
+		"no colon":      {answer: ok + "Powered by a script\r\n\r\ntide"},
+		"bad name":      {answer: ok + "X(1): y\r\n\r\ntide"},
+		"control byte":  {answer: ok + "X: a\x01b\r\n\r\ntide"},
+		"identity":      {answer: ok + "Transfer-Encoding: identity\r\n\r\ntide"},
+		"chunked twice": {answer: ok + "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks},
+		"blank line":    {answer: "\r\n" + ok + "\r\ntide"},
+		"empty length":  {answer: ok + "Content-Length:\r\n\r\ntide"},
+		"no trailer":    {answer: ok + "Content-Encoding: gzip\r\n\r\n" + whole[:len(whole)-8]},
+		"stacked":       {answer: ok + "Content-Encoding: gzip\r\nContent-Encoding: gzip\r\n\r\n" + gzipped(whole)},
+		"stacked bomb": {ok + "Content-Encoding: gzip, gzip\r\n" +
+			"\r\n" + gzipped(gzipped(strings.Repeat("0", bombSize+1<<20))), "failed"},
 		"too many":       {ok + "Content-Encoding: " + strings.Repeat("gzip,", 50) + "\r\n\r\n" + whole, "failed"},
 		"cut short":      {ok + "Content-Encoding: gzip\r\n\r\n" + whole[:13], "failed"},
 		"lengths differ": {ok + "No colon\r\nContent-Length: 2\r\nContent-Length: 4\r\n\r\ntide", "failed"},
@@ -98,7 +99,11 @@ func TestCookiesThatBrowsersKeep(t *testing.T) {
 func TestPicturesAreAskedForInCommonFormats(t *testing.T) {
 	echo := func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Header.Get("Accept")) }
 	site := sitetest.Serve(t, sitetest.Files{"/": echo})
-	req := crawl.Request{URL: site.URL + "/", Role: crawl.Resource, Header: http.Header{"Accept": {"image/jxl,image/avif,image/*"}}}
+	req := crawl.Request{
+		URL:    site.URL + "/",
+		Role:   crawl.Resource,
+		Header: http.Header{"Accept": {"image/jxl,image/avif,image/*"}},
+	}
 	if got := newRig(t, site.URL, Options{}).get(req); got != "image/*" {
 		t.Errorf("the server was offered %q", got)
 	}
@@ -109,7 +114,12 @@ func TestDigest(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{"/a": func(w http.ResponseWriter, r *http.Request) {
 		if got, err := digest.ParseCredentials(r.Header.Get("Authorization")); err == nil {
 			want, _ := digest.Digest(challenge, digest.Options{
-				Method: r.Method, URI: r.RequestURI, Count: got.Nc, Cnonce: got.Cnonce, Username: "keeper", Password: "right",
+				Method:   r.Method,
+				URI:      r.RequestURI,
+				Count:    got.Nc,
+				Cnonce:   got.Cnonce,
+				Username: "keeper",
+				Password: "right",
 			})
 			if got.Response == want.Response {
 				_, _ = io.WriteString(w, "tide")
@@ -121,7 +131,11 @@ func TestDigest(t *testing.T) {
 	}})
 	for password, want := range map[string]string{"right": "tide tide", "wrong": "failed failed"} {
 		r := newRig(t, site.URL, Options{User: url.UserPassword("keeper", password)})
-		if got := r.get(crawl.Request{URL: site.URL + "/a?1"}) + " " + r.get(crawl.Request{URL: site.URL + "/a?2"}); got != want {
+		if got := r.get(
+			crawl.Request{URL: site.URL + "/a?1"},
+		) + " " + r.get(
+			crawl.Request{URL: site.URL + "/a?2"},
+		); got != want {
 			t.Errorf("the %s password gives %q", password, got)
 		}
 	}
@@ -130,7 +144,11 @@ func TestDigest(t *testing.T) {
 // issue signs a certificate by its parent's key, or by its own without a parent.
 func issue(t *testing.T, template x509.Certificate, parent *tls.Certificate) *tls.Certificate {
 	public, private, _ := ed25519.GenerateKey(rand.Reader)
-	template.SerialNumber, template.NotAfter, template.BasicConstraintsValid = big.NewInt(0x7e7e7e), time.Now().Add(time.Hour), true
+	template.SerialNumber, template.NotAfter, template.BasicConstraintsValid = big.NewInt(
+		0x7e7e7e,
+	), time.Now().Add(
+		time.Hour,
+	), true
 	signer := cmp.Or(parent, &tls.Certificate{Leaf: &template, PrivateKey: private})
 	der, err := x509.CreateCertificate(rand.Reader, &template, signer.Leaf, public, signer.PrivateKey)
 	if err != nil {
@@ -145,14 +163,26 @@ func TestCertificates(t *testing.T) {
 	root := issue(t, x509.Certificate{Subject: named("root"), IsCA: true}, nil)
 	middle := issue(t, x509.Certificate{Subject: named("middle"), IsCA: true}, root)
 	stranger := issue(t, x509.Certificate{Subject: named("stranger"), IsCA: true}, nil)
-	issuers := sitetest.Serve(t, sitetest.Files{"/middle": string(middle.Leaf.Raw), "/stranger": string(stranger.Leaf.Raw)})
+	issuers := sitetest.Serve(
+		t,
+		sitetest.Files{"/middle": string(middle.Leaf.Raw), "/stranger": string(stranger.Leaf.Raw)},
+	)
 	leaf := func(ip string, parent *tls.Certificate, issuer string) *tls.Certificate {
-		return issue(t, x509.Certificate{IPAddresses: []net.IP{net.ParseIP(ip)}, IssuingCertificateURL: []string{issuer}}, parent)
+		return issue(
+			t,
+			x509.Certificate{IPAddresses: []net.IP{net.ParseIP(ip)}, IssuingCertificateURL: []string{issuer}},
+			parent,
+		)
 	}
 	old := issue(t, x509.Certificate{Subject: named("127.0.0.1")}, nil)
 	other := issue(t, x509.Certificate{Subject: named("other.test")}, nil)
 	negative := leaf("127.0.0.1", nil, "")
-	negative.Certificate[0] = bytes.Replace(negative.Certificate[0], []byte{2, 3, 0x7e, 0x7e, 0x7e}, []byte{2, 3, 0xfe, 0x7e, 0x7e}, 1)
+	negative.Certificate[0] = bytes.Replace(
+		negative.Certificate[0],
+		[]byte{2, 3, 0x7e, 0x7e, 0x7e},
+		[]byte{2, 3, 0xfe, 0x7e, 0x7e},
+		1,
+	)
 	roots := x509.NewCertPool()
 	for _, trusted := range []*tls.Certificate{root, old, other} {
 		roots.AddCert(trusted.Leaf)
@@ -169,7 +199,13 @@ func TestCertificates(t *testing.T) {
 		"a negative serial, insecure": {negative, "tide"},
 	} {
 		server := httptest.NewUnstartedServer(send("tide"))
-		server.TLS, server.Config.ErrorLog = &tls.Config{Certificates: []tls.Certificate{*c.certificate}}, log.New(io.Discard, "", 0)
+		server.TLS, server.Config.ErrorLog = &tls.Config{
+			Certificates: []tls.Certificate{*c.certificate},
+		}, log.New(
+			io.Discard,
+			"",
+			0,
+		)
 		server.StartTLS()
 		r := newRig(t, server.URL, Options{RootCAs: roots, Insecure: c.certificate == negative})
 		if got := r.get(crawl.Request{URL: server.URL + "/"}); got != c.want {
@@ -227,7 +263,10 @@ func (d *fullAtFirst) DialContext(ctx context.Context, network, address string) 
 
 func TestFTPWaitsForRoomAndSignsInOnce(t *testing.T) {
 	address := sitetest.ServeFTP(t, fstest.MapFS{"a": {Data: []byte("1")}, "d/b": {Data: []byte("2")}}, "")
-	dialer := &fullAtFirst{systemDialer: systemDialer{net.DefaultResolver, &net.Dialer{}}, control: strings.TrimPrefix(address, "ftp://")}
+	dialer := &fullAtFirst{
+		systemDialer: systemDialer{net.DefaultResolver, &net.Dialer{}},
+		control:      strings.TrimPrefix(address, "ftp://"),
+	}
 	var err error
 	if dialer.full, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
 		t.Fatal(err)

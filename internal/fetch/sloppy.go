@@ -1,6 +1,7 @@
 package fetch
 
-// Browsers show answers that net/http refuses. A server that has sent one is asked again, through a connection that repairs its heads.
+// Browsers show answers that net/http refuses. A server that has sent one is asked again, through a connection that
+// repairs its heads.
 
 import (
 	"bufio"
@@ -20,9 +21,12 @@ import (
 const maxHead = 1 << 20
 
 // refusedHead matches what net/http says of a head that may be repaired. It has no error values for these.
-var refusedHead = regexp.MustCompile(`malformed (MIME header|HTTP (response|status code))|transfer encoding|empty Content-Length`)
+var refusedHead = regexp.MustCompile(
+	`malformed (MIME header|HTTP (response|status code))|transfer encoding|empty Content-Length`,
+)
 
-// repairHeads makes a transport use each connection for one answer, whose head is repaired. Through a proxy, only plain HTTP is.
+// repairHeads makes a transport use each connection for one answer, whose head is repaired. Through a proxy, only plain
+// HTTP is.
 func repairHeads(t *http.Transport) {
 	dial, config := t.DialContext, t.TLSClientConfig
 	t.DisableKeepAlives, t.ForceAttemptHTTP2 = true, false
@@ -67,7 +71,8 @@ func (c *repairingConn) Read(b []byte) (int, error) {
 	return c.repaired.Read(b)
 }
 
-// repairedHead reads a head, and returns it without what browsers pass over. Lengths that conflict stay, and are refused.
+// repairedHead reads a head, and returns it without what browsers pass over. Lengths that conflict stay, and are
+// refused.
 func repairedHead(wire *bufio.Reader) (string, error) {
 	var head strings.Builder
 	isChunked := false

@@ -21,7 +21,8 @@ const (
 	maxStreamSize = 1 << 20
 )
 
-// listen collects what next gives until there is a pause. next is left blocked, for the caller to end by closing its source.
+// listen collects what next gives until there is a pause. next is left blocked, for the caller to end by closing its
+// source.
 func listen[T any](next func() (item T, size int, err error)) (items []T) {
 	heard, done := make(chan T), make(chan struct{})
 	defer close(done)
@@ -83,7 +84,8 @@ type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
-// overWebSocket makes a request of [crawl.MethodSocket]: it sends what the page has sent, and stores what the server says at once.
+// overWebSocket makes a request of [crawl.MethodSocket]: it sends what the page has sent, and stores what the server
+// says at once.
 func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 	var talk struct {
 		Protocols string
@@ -119,9 +121,12 @@ func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 		return socketMessage{Binary: data}, len(data), err
 	})
 	t.response.Status, t.response.Header = http.StatusOK, http.Header{"Content-Type": {mediatype.JSON}}
-	if origin := t.req.Header.Get("Origin"); origin != "" { // a socket needs no CORS, and the request that stands for it does
+	// a socket needs no CORS, and the request that stands for it does
+	if origin := t.req.Header.Get("Origin"); origin != "" {
 		t.response.Header.Set("Access-Control-Allow-Origin", origin)
 	}
-	body, _ := json.Marshal(map[string]any{"protocol": socket.Subprotocol(), "messages": append([]socketMessage{}, messages...)})
+	body, _ := json.Marshal(
+		map[string]any{"protocol": socket.Subprotocol(), "messages": append([]socketMessage{}, messages...)},
+	)
 	return t.receiveWhole(body)
 }

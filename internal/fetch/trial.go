@@ -153,7 +153,8 @@ func (c *Client) mayProbe(ctx context.Context, address, witness string) bool {
 	if address == "" || weburl.Split(address).Origin() != weburl.Split(witness).Origin() {
 		return false
 	}
-	return acts.OfRequest(address) == "" && (c.options.IgnoresRobots || c.Allows(ctx, crawl.Request{URL: address}) == nil)
+	return acts.OfRequest(address) == "" &&
+		(c.options.IgnoresRobots || c.Allows(ctx, crawl.Request{URL: address}) == nil)
 }
 
 func (p *prober) ask(req crawl.Request, cookies string) sight {

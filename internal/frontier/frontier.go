@@ -121,7 +121,11 @@ func (f *Frontier[T]) Next(pages []Page[T]) []Pick[T] {
 
 func (f *Frontier[T]) readAll(pages []Page[T]) {
 	slices.SortFunc(pages, func(a, b Page[T]) int {
-		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Key, b.Key), cmp.Compare(len(a.Links), len(b.Links)))
+		return cmp.Or(
+			cmp.Compare(a.Number, b.Number),
+			cmp.Compare(a.Key, b.Key),
+			cmp.Compare(len(a.Links), len(b.Links)),
+		)
 	})
 	f.plain = map[string]bool{}
 	for _, page := range pages {

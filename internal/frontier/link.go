@@ -122,7 +122,10 @@ func (f *Frontier[T]) admit(link Link[T]) (k *known, isNew bool) {
 	if link.Key != k.key {
 		v.spelling = weburl.Hash(link.Key)
 	}
-	i := slices.IndexFunc(k.visits, func(other visit) bool { return other.spelling == v.spelling && other.variant == v.variant })
+	i := slices.IndexFunc(
+		k.visits,
+		func(other visit) bool { return other.spelling == v.spelling && other.variant == v.variant },
+	)
 	switch {
 	case i < 0:
 		k.visits = append(k.visits, v)
@@ -177,7 +180,10 @@ func (f *Frontier[T]) relate(c, from *candidate[T]) {
 	c.pattern, c.isTool = f.sections.patternOf(to), isTool(to)
 	c.changes = to.pairs
 	if to.place() == here.place() {
-		c.changes = slices.DeleteFunc(slices.Clone(to.pairs), func(pair string) bool { return slices.Contains(here.pairs, pair) })
+		c.changes = slices.DeleteFunc(
+			slices.Clone(to.pairs),
+			func(pair string) bool { return slices.Contains(here.pairs, pair) },
+		)
 		// From ?forum=3, the link ?topic=9 is another page. ?forum=3&sort=date is a view.
 		c.isView = len(c.changes) < len(to.pairs) || len(here.pairs) == 0 || namesOf(to.pairs) == namesOf(here.pairs)
 	}

@@ -49,7 +49,8 @@ func (m *memory) learnTemplate(start Content) {
 	}
 }
 
-// isTemplate reports whether a line is on the start page and all over the site, whatever its numbers: "17 readers online".
+// isTemplate reports whether a line is on the start page and all over the site, whatever its numbers: "17 readers
+// online".
 func (m *memory) isTemplate(line Line) bool { return len(m.usual[line.Form]) == aList }
 
 // add remembers a page, and reports whether it had anything new. A view of a view must have a new word or file,
@@ -57,7 +58,8 @@ func (m *memory) isTemplate(line Line) bool { return len(m.usual[line.Form]) == 
 func (m *memory) add(c Content, pattern string, isViewOfView bool) bool {
 	var hasNewLine, hasNewWord, hasNewFile bool
 	for _, line := range c.Lines {
-		if patterns, isUsual := m.usual[line.Form]; isUsual && len(patterns) < aList && !slices.Contains(patterns, pattern) {
+		if patterns, isUsual := m.usual[line.Form]; isUsual && len(patterns) < aList &&
+			!slices.Contains(patterns, pattern) {
 			m.usual[line.Form] = append(patterns, pattern)
 		}
 		if !m.isTemplate(line) && m.isNew(aLine, line.News) {

@@ -67,7 +67,15 @@ func (s *site) record(part string, count int) func(n int, p *Text) {
 // addList adds a list with a pager, filters and sort orders, whose links may carry its query along to its records.
 func (s *site) addList(part string) {
 	count, perPage, facets := 150+s.random.IntN(300), 10+s.random.IntN(20), s.random.IntN(5)
-	isTitled, byQuery, carries, numbersPages := s.random.IntN(2) == 0, s.random.IntN(2) == 0, s.random.IntN(2) == 0, s.random.IntN(2) == 0
+	isTitled, byQuery, carries, numbersPages := s.random.IntN(
+		2,
+	) == 0, s.random.IntN(
+		2,
+	) == 0, s.random.IntN(
+		2,
+	) == 0, s.random.IntN(
+		2,
+	) == 0
 	show, offset := s.record(part, count), 10000*len(s.parts)
 	s.home = append(s.home, "/"+part)
 	s.parts[part] = func(u *url.URL, p *Text) {
@@ -160,7 +168,11 @@ func (s *site) addChain(part string, hasGaps bool) {
 }
 
 func newSite(seed uint64) *site {
-	s := &site{random: rand.New(rand.NewPCG(seed, 28)), parts: map[string]func(*url.URL, *Text){}, records: map[string]bool{}}
+	s := &site{
+		random:  rand.New(rand.NewPCG(seed, 28)),
+		parts:   map[string]func(*url.URL, *Text){},
+		records: map[string]bool{},
+	}
 	s.addList("first")
 	for i := range s.random.IntN(4) {
 		if part, kind := "part"+word(i), s.random.IntN(3); kind == 0 {

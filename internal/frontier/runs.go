@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A run is letters and digits in a row. Every line of every page is cut into runs, so this does no more than hash bytes.
+// A run is letters and digits in a row. Every line of every page is cut into runs, so this does no more than hash
+// bytes.
 type run struct {
 	text     string
 	hash     uint32

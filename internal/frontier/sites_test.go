@@ -59,7 +59,10 @@ func wiki(q url.Values, _ string) string {
 	case "edit":
 		return tools + "Editing " + word(n) + "<textarea>[[" + word(n+1000) + "]]</textarea>"
 	case "history":
-		return tools + links(9, func(i int) (string, string) { return fmt.Sprintf("/?do=diff&id=%d&rev=%d", n, i), "diff" })
+		return tools + links(
+			9,
+			func(i int) (string, string) { return fmt.Sprintf("/?do=diff&id=%d&rev=%d", n, i), "diff" },
+		)
 	}
 	return tools + word(n)
 }
@@ -77,7 +80,13 @@ func shop(_ url.Values, path string) string {
 // calendar has one event, a year and a half back.
 func calendar(q url.Values, _ string) string {
 	n := number(q, "m")
-	page := fmt.Sprintf(`<h1>%d-%d</h1><a href="?m=%d">Earlier</a><a href="?m=%d">Later</a>`, (24300+n)/12, (24300+n)%12, n-1, n+1)
+	page := fmt.Sprintf(
+		`<h1>%d-%d</h1><a href="?m=%d">Earlier</a><a href="?m=%d">Later</a>`,
+		(24300+n)/12,
+		(24300+n)%12,
+		n-1,
+		n+1,
+	)
 	if n == -18 {
 		page += "Kept regatta"
 	}
@@ -140,7 +149,11 @@ func serve(t *testing.T, handler http.Handler) *sitetest.Live {
 	return site
 }
 
-func copyOf(t *testing.T, address string, options mirror.Options) (result *mirror.Report, tree map[string]string, kept int) {
+func copyOf(
+	t *testing.T,
+	address string,
+	options mirror.Options,
+) (result *mirror.Report, tree map[string]string, kept int) {
 	options.Browser = copytest.NoBrowser
 	result = copytest.Of(t, address, options)
 	tree = sitetest.Tree(t, result.Output)
@@ -220,7 +233,10 @@ func TestACutIsExplainedAndCanBeTakenBack(t *testing.T) {
 func TestAnUpdatePrunesNothingForBeingJunk(t *testing.T) {
 	site := serve(t, made(wiki))
 	whole, want, _ := copyOf(t, site.URL, mirror.Options{Scope: crawl.Scope{NoCut: true}})
-	result, err := mirror.Run(t.Context(), mirror.Options{URLs: whole.URLs, Output: whole.Output, Browser: copytest.NoBrowser, Prune: true})
+	result, err := mirror.Run(
+		t.Context(),
+		mirror.Options{URLs: whole.URLs, Output: whole.Output, Browser: copytest.NoBrowser, Prune: true},
+	)
 	copytest.Must(t, err)
 	if got := sitetest.Tree(t, result.Output); whole.Pages != 781 || !maps.Equal(got, want) {
 		t.Errorf("%d pages became %d", whole.Pages, result.Pages)
@@ -239,7 +255,8 @@ func TestOnlyParametersThatChangeNothingAreDropped(t *testing.T) {
 	result, tree, _ := copyOf(t, site.URL, mirror.Options{})
 	for n := range 30 {
 		copytest.WantText(t, "a size", tree[fmt.Sprintf("item/%d@size=9.html", n)], fmt.Sprint(509+20*n, " coins"))
-		if page := tree[fmt.Sprintf("item/%d.html", n)]; strings.Contains(page, "absent") || strings.Contains(page, site.URL) {
+		if page := tree[fmt.Sprintf("item/%d.html", n)]; strings.Contains(page, "absent") ||
+			strings.Contains(page, site.URL) {
 			t.Errorf("a link leads out of the copy: %s", page)
 		}
 	}
@@ -250,9 +267,13 @@ func TestOnlyParametersThatChangeNothingAreDropped(t *testing.T) {
 
 func TestAStartAtAWikisPageCopiesTheWiki(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/wiki/Home": `<a href="Locks">Locks</a><a href="/shop">Shop</a><a href="README">Notes</a>`, "/wiki/Locks": "Kept", "/shop": "Kept",
-		"/wiki/README": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Plain text") },
-		"/docs/v2":     `<a href="v2/intro">Intro</a><a href="v1">Older</a>`, "/docs/v2/intro": "Kept", "/docs/v1": "Kept",
+		"/wiki/Home":     `<a href="Locks">Locks</a><a href="/shop">Shop</a><a href="README">Notes</a>`,
+		"/wiki/Locks":    "Kept",
+		"/shop":          "Kept",
+		"/wiki/README":   func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Plain text") },
+		"/docs/v2":       `<a href="v2/intro">Intro</a><a href="v1">Older</a>`,
+		"/docs/v2/intro": "Kept",
+		"/docs/v1":       "Kept",
 	})
 	for _, start := range []string{"/docs/v2", "/wiki/Home"} {
 		_, tree, kept := copyOf(t, site.URL+start, mirror.Options{})

@@ -22,5 +22,6 @@ var tools = regexp.MustCompile(strings.Join([]string{
 }, "|"))
 
 func isTool(a address) bool {
-	return (a.Query != "" || strings.ContainsAny(a.Path, ":%") || strings.Contains(a.Path, "/wp-json/")) && tools.MatchString(a.key)
+	return (a.Query != "" || strings.ContainsAny(a.Path, ":%") || strings.Contains(a.Path, "/wp-json/")) &&
+		tools.MatchString(a.key)
 }

@@ -26,10 +26,12 @@ func TestMatch(t *testing.T) {
 
 func TestMatchAddress(t *testing.T) {
 	for _, c := range []example{
-		{"/docs/", "http://h/docs/a/b", true}, {"/docs/", "http://h/x/docs/a", false}, {"/docs", "http://h/docs/a", false},
+		{"/docs/", "http://h/docs/a/b", true}, {"/docs/", "http://h/x/docs/a", false},
+		{"/docs", "http://h/docs/a", false},
 		{"docs/", "http://h/x/docs/a", true}, {"docs/", "http://h/mydocs/a", false},
 		{"h/a", "https://h/a", true}, {"http://h/*", "https://h/a", false}, {"http://h/*", "http://h/a", true},
-		{"*.zip", "http://h/a.zip?v=1#top", true}, {"*sort=*", "http://h/l?sort=up", true}, {"*top", "http://h/a#top", false},
+		{"*.zip", "http://h/a.zip?v=1#top", true}, {"*sort=*", "http://h/l?sort=up", true},
+		{"*top", "http://h/a#top", false},
 		{"/é *", "http://h/%C3%A9%20x", true}, {"/%c3%a9", "http://h/%C3%A9", true},
 	} {
 		if MatchAddress(c.pattern, c.text) != c.want {

@@ -72,7 +72,10 @@ func readFile(name string) ([]Area, error) {
 		if strings.HasPrefix(line.Text, "#") {
 			continue
 		}
-		if words := strings.Fields(line.Text); len(words) > 1 && slices.Contains([]string{"base", "base_uri"}, strings.ToLower(words[0])) {
+		if words := strings.Fields(
+			line.Text,
+		); len(words) > 1 &&
+			slices.Contains([]string{"base", "base_uri"}, strings.ToLower(words[0])) {
 			base = words[1]
 			continue
 		}
@@ -82,7 +85,8 @@ func readFile(name string) ([]Area, error) {
 		case err != nil:
 			return nil, fmt.Errorf("%s, line %d: %w", name, line.Number, err)
 		// These are Apache's words for no page.
-		case area.Shape == "default" && slices.Contains([]string{"nocontent", "error", "menu", "map", "referer"}, area.URL):
+		case area.Shape == "default" && slices.Contains([]string{"nocontent", "error", "menu", "map", "referer"},
+			area.URL):
 		case area.Shape == "point":
 			points = append(points, area)
 		case area.Shape == "default":

@@ -56,14 +56,20 @@ func TestUnconvertedMapIsReportedAndNotAsked(t *testing.T) {
 }
 
 func TestProbedMapWithABrowser(t *testing.T) {
-	r := copytest.Of(t, sitetest.ServeImageMap(t).URL, mirror.Options{Browser: mirror.Browser{Mode: "always"}, ProbeMaps: true})
+	r := copytest.Of(
+		t,
+		sitetest.ServeImageMap(t).URL,
+		mirror.Options{Browser: mirror.Browser{Mode: "always"}, ProbeMaps: true},
+	)
 	copytest.WantVerdict(t, r, report.Complete)
 	if troubles := copytest.Troubles(r); strings.Contains(troubles, "nav.map") {
 		t.Errorf("a converted map was reported: %s", troubles)
 	}
 	wantFiles(t, r.Output, "left.html", "right.html")
 	sitetest.NewReader(t).Check(t, sitetest.FromDisk, r.Output, "index.html", sitetest.Check{
-		Name: "what lies under each half", Want: "left.html,right.html",
-		Get: "[5, 35].map(x => document.elementFromPoint(document.images[0].x + x, document.images[0].y + 2).getAttribute('href'))",
+		Name: "what lies under each half",
+		Want: "left.html,right.html",
+		Get: "[5, 35].map(x => document.elementFromPoint(document.images[0].x + x, document.images[0].y + " +
+			"2).getAttribute('href'))",
 	})
 }

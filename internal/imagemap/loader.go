@@ -133,8 +133,15 @@ func probe(ctx context.Context, link crawl.Link, from string, fetcher crawl.Fetc
 			firstWith[answer.Digest] = asked[i]
 		}
 		x, y := i%columns*cell, i/columns*cell
-		area := Area{Shape: "rect", Coords: []int{x, y, x + cell, y + cell}, URL: cmp.Or(answer.Location, firstWith[answer.Digest])}
-		if n := len(areas) - 1; n >= 0 && areas[n].URL == area.URL && areas[n].Coords[2] == x && areas[n].Coords[1] == y {
+		area := Area{
+			Shape:  "rect",
+			Coords: []int{x, y, x + cell, y + cell},
+			URL:    cmp.Or(answer.Location, firstWith[answer.Digest]),
+		}
+		if n := len(
+			areas,
+		) - 1; n >= 0 && areas[n].URL == area.URL && areas[n].Coords[2] == x &&
+			areas[n].Coords[1] == y {
 			areas[n].Coords[2] += cell
 		} else {
 			areas = append(areas, area)

@@ -63,7 +63,8 @@ func (r replacement) judge(ctx context.Context, s *store.Store) (judgement, erro
 	if now.Status == http.StatusUnauthorized || now.Status == http.StatusForbidden {
 		return judgement{harm: Refusal, says: now.Failure.Reason}, nil
 	}
-	if mediatype.IsPage(before.Type) && now.Size <= maxRead && (mediatype.IsPage(now.Type) || mediatype.IsText(now.Type)) {
+	if mediatype.IsPage(before.Type) && now.Size <= maxRead &&
+		(mediatype.IsPage(now.Type) || mediatype.IsText(now.Type)) {
 		return r.judgePage(ctx, s)
 	}
 	var files [2]file

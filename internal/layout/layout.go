@@ -80,7 +80,10 @@ func Assign(items []*Item, start *Item, options Options) {
 	for i, item := range items {
 		order[i] = ranked{item, n.rank(item, start)}
 	}
-	slices.SortFunc(order, func(a, b ranked) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Key, b.Key)) })
+	slices.SortFunc(
+		order,
+		func(a, b ranked) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Key, b.Key)) },
+	)
 	for _, item := range order {
 		if item.Path != "" && !n.keep(item.Item, item.Item == start) {
 			item.Path = ""
@@ -190,7 +193,9 @@ func (o Options) place(w *wish, host string, folders []string, name string) []st
 		case r.From == "":
 			longest, w.base, w.exact, rest = 0, r.To, "", folders
 		case strings.HasPrefix(full, r.From+"/"):
-			longest, w.base, w.exact, rest = len(r.From), r.To, "", folders[min(strings.Count(r.From, "/")+1, len(folders)):]
+			longest, w.base, w.exact, rest = len(
+				r.From,
+			), r.To, "", folders[min(strings.Count(r.From, "/")+1, len(folders)):]
 		}
 	}
 	return slices.Clone(rest)

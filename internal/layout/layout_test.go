@@ -39,10 +39,29 @@ func expect(t *testing.T, options Options, lines ...string) {
 }
 
 func TestNamesFollowTheAddress(t *testing.T) {
-	expect(t, Options{}, "/ index.html", "/a/b.gif a/b.gif", "/p.php?id=1 p.php@id=1.html", "/app.js?v=2 app.js",
+	expect(
+		t,
+		Options{},
+		"/ index.html",
+		"/a/b.gif a/b.gif",
+		"/p.php?id=1 p.php@id=1.html",
+		"/app.js?v=2 app.js",
 		"/z/index_html z/index.html",
-		"/caf%C3%A9 café.html", "//other:8/x.css _hosts/other_8/x.css", "/_hosts/x.css _hosts-2/x.css", "/aux.gif _aux.gif")
-	expect(t, Options{}, "/d/ d/index.html", "/ index-2.html", "/A.gif A.gif", "/a.gif a-2.gif", "/t t/index.html", "/t/again t/again.html")
+		"/caf%C3%A9 café.html",
+		"//other:8/x.css _hosts/other_8/x.css",
+		"/_hosts/x.css _hosts-2/x.css",
+		"/aux.gif _aux.gif",
+	)
+	expect(
+		t,
+		Options{},
+		"/d/ d/index.html",
+		"/ index-2.html",
+		"/A.gif A.gif",
+		"/a.gif a-2.gif",
+		"/t t/index.html",
+		"/t/again t/again.html",
+	)
 	expect(t, Options{}, "/ index.html", "/t/ t/index.html", "/t t/index-2.html")
 	expect(t, Options{Scheme: Short}, "/ index.html",
 		"/Photographs/Lighthouse1.jpeg photogra/lighthou.jpg",
@@ -51,16 +70,32 @@ func TestNamesFollowTheAddress(t *testing.T) {
 }
 
 func TestCutDirs(t *testing.T) {
-	expect(t, Options{CutDirs: 2}, "/a/b/ index.html", "/a/b/c/d.gif c/d.gif", "/a/e.gif e.gif", "/f.gif f.gif", "/x/y/f.gif f-2.gif",
-		"//other/a/b/c.gif _hosts/other/a/b/c.gif")
+	expect(
+		t,
+		Options{CutDirs: 2},
+		"/a/b/ index.html",
+		"/a/b/c/d.gif c/d.gif",
+		"/a/e.gif e.gif",
+		"/f.gif f.gif",
+		"/x/y/f.gif f-2.gif",
+		"//other/a/b/c.gif _hosts/other/a/b/c.gif",
+	)
 }
 
 func TestRedirects(t *testing.T) {
 	expect(t, Options{CutDirs: 1, Redirects: []Redirect{{"images", "../images"}, {"images/big", "large"}}},
 		"/area1 index.html", "/area1/p p.html", "/images/x/a.gif ../images/x/a.gif",
 		"/images/big/b.gif large/b.gif", "/images2/c.gif c.gif")
-	expect(t, Options{Redirects: []Redirect{{"news/index", "Latest.htm"}, {"z/logo.gif", "a.gif"}}},
-		"/ index.html", "/news/ Latest.htm", "/news/?p=2 Latest@p=2.htm", "/news/old news/old.html", "/z/logo.gif a.gif", "/a.gif a-2.gif")
+	expect(
+		t,
+		Options{Redirects: []Redirect{{"news/index", "Latest.htm"}, {"z/logo.gif", "a.gif"}}},
+		"/ index.html",
+		"/news/ Latest.htm",
+		"/news/?p=2 Latest@p=2.htm",
+		"/news/old news/old.html",
+		"/z/logo.gif a.gif",
+		"/a.gif a-2.gif",
+	)
 	expect(t, Options{Scheme: Short, Redirects: []Redirect{{"i", "Shared Pictures"}}},
 		"/ index.html", "/i/Lighthouse.gif Shared Pictures/lighthou.gif")
 	expect(t, Options{Redirects: []Redirect{{"", "site"}}}, "/ site/index.html", "/a/b.gif site/a/b.gif")
@@ -73,7 +108,14 @@ func TestNewItemsJoinKeptFolders(t *testing.T) {
 }
 
 func TestEqualContentSharesAFile(t *testing.T) {
-	items := []*Item{itemAt("/"), itemAt("/index.html"), itemAt("/a.js?1"), itemAt("/a.js?2"), itemAt("/p?1"), itemAt("/p?2")}
+	items := []*Item{
+		itemAt("/"),
+		itemAt("/index.html"),
+		itemAt("/a.js?1"),
+		itemAt("/a.js?2"),
+		itemAt("/p?1"),
+		itemAt("/p?2"),
+	}
 	for _, item := range items {
 		item.Content = item.Type
 	}
@@ -87,7 +129,8 @@ func TestEqualContentSharesAFile(t *testing.T) {
 
 func TestRelative(t *testing.T) {
 	for _, c := range [][3]string{
-		{"a/b.html", "a/c d#.gif", "c%20d%23.gif"}, {"a/b/c.html", "a/d.gif", "../d.gif"}, {"a.html", "a.html", "a.html"},
+		{"a/b.html", "a/c d#.gif", "c%20d%23.gif"}, {"a/b/c.html", "a/d.gif", "../d.gif"},
+		{"a.html", "a.html", "a.html"},
 		{"a/b.html", "../images/c.gif", "../../images/c.gif"}, {"../images/s.css", "a/b.gif", "../area1/a/b.gif"},
 	} {
 		if got := Relative(c[0], c[1], []string{"area1"}); got != c[2] {

@@ -21,7 +21,13 @@ var (
 	// Windows also knows a long name by a short one such as SITEKE~1.
 	shortAlias      = regexp.MustCompile(`~(\d+(\.|$))`)
 	notShort        = regexp.MustCompile(`[^a-z0-9_-]`)
-	shortExtensions = map[string]string{".xhtml": ".xht", ".jpeg": ".jpg", ".jfif": ".jpg", ".mpeg": ".mpg", ".json": ".jsn"}
+	shortExtensions = map[string]string{
+		".xhtml": ".xht",
+		".jpeg":  ".jpg",
+		".jfif":  ".jpg",
+		".mpeg":  ".mpg",
+		".json":  ".jsn",
+	}
 )
 
 func isExtension(s string) bool {
@@ -50,7 +56,8 @@ func (s Scheme) legal(stem, number string) string {
 			stem += "-" + number
 		}
 	}
-	if stem == "" || len(stem) >= 3 && strings.ContainsRune("cpanlCPANL", rune(stem[0])) && deviceName.MatchString(stem) {
+	if stem == "" ||
+		len(stem) >= 3 && strings.ContainsRune("cpanlCPANL", rune(stem[0])) && deviceName.MatchString(stem) {
 		return "_" + stem
 	}
 	return stem
@@ -64,8 +71,11 @@ func portable(stem string) string {
 			return fmt.Sprintf("%s-%08x", out.String(), weburl.Hash(stem))
 		case r == utf8.RuneError:
 			fmt.Fprintf(&out, "_%02X", stem[i])
-		// A leading dot would hide the file, or make it the store or a server's settings. Windows drops a trailing dot or space.
-		case !unicode.IsPrint(r), strings.ContainsRune(`<>:"/\|?*`, r), (r == '.' || r == ' ') && (i == 0 || i == len(stem)-1):
+		// A leading dot would hide the file, or make it the store or a server's settings. Windows drops a trailing dot
+		// or space.
+		case !unicode.IsPrint(r),
+			strings.ContainsRune(`<>:"/\|?*`, r),
+			(r == '.' || r == ' ') && (i == 0 || i == len(stem)-1):
 			out.WriteByte('_')
 		default:
 			out.WriteRune(r)

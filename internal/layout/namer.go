@@ -10,7 +10,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// hostsMark stands for the Hosts folder in a wish. No path segment can equal it, so a site's own "_hosts" is told apart.
+// hostsMark stands for the Hosts folder in a wish. No path segment can equal it, so a site's own "_hosts" is told
+// apart.
 const hostsMark = "\x00/hosts"
 
 // maxFolderLength keeps whole paths within what every system can open.
@@ -77,7 +78,8 @@ func shares(holder, item *Item) bool {
 		return false
 	}
 	a, b := weburl.Split(addressOf(holder)), weburl.Split(addressOf(item))
-	return !mediatype.IsPage(item.Type) || a.Query == b.Query && strings.TrimSuffix(a.Folder(), "/") == strings.TrimSuffix(b.Folder(), "/")
+	return !mediatype.IsPage(item.Type) ||
+		a.Query == b.Query && strings.TrimSuffix(a.Folder(), "/") == strings.TrimSuffix(b.Folder(), "/")
 }
 
 func (w wish) folderKey(depth int) string {
@@ -86,7 +88,8 @@ func (w wish) folderKey(depth int) string {
 
 func (n *namer) folderFor(w wish) string {
 	folder := w.base
-	for parent := path.Clean(folder); parent != "." && parent != "/" && path.Base(parent) != ".."; parent = path.Dir(parent) {
+	for parent := path.Clean(folder); parent != "." && parent != "/" &&
+		path.Base(parent) != ".."; parent = path.Dir(parent) {
 		n.taken[fold(parent)] = nil
 	}
 	for depth, name := range w.folders {
@@ -127,7 +130,8 @@ func (n *namer) name(item *Item, isStart bool) string {
 	}
 	holder, taken := n.taken[fold(plain)]
 	// A picture, sheet or script keeps its own name if it can: loaders look for theirs to find their folder.
-	keepsName := w.query == "" || !mediatype.IsPage(item.Type) && strings.HasSuffix(weburl.Split(addressOf(item)).Name(), w.ext)
+	keepsName := w.query == "" ||
+		!mediatype.IsPage(item.Type) && strings.HasSuffix(weburl.Split(addressOf(item)).Name(), w.ext)
 	switch {
 	case keepsName && shares(holder, item):
 		return holder.Path

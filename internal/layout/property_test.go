@@ -20,10 +20,19 @@ import (
 var (
 	hostilePieces = append(strings.Fields(`/ / / / / / a a A a-2 a2 é É e%CC%81 ß ss ſ s K k ı I 한 . ..
 		%2e %2F ..%2F %5C %00 %0A %FF %20 %25 : * " < | ? ?a
-		.html .HTML .htm .gif .js index index.html index_html con NUL com1 lpt² conin$ ~1 _ _hosts _offline .sitekeep images @a %E2%80%AE`),
+		.html .HTML .htm .gif .js index index.html index_html con NUL com1 lpt² conin$ ~1 _ _hosts _offline `+
+		`.sitekeep images @a %E2%80%AE`),
 		strings.Repeat("long", 70), strings.Repeat("한", 90), strings.Repeat("/deep-folder", 100))
 	hosts = []string{"h", "h", "h", "h", "h2", "h:81", "con", "[::1]", "h."}
-	types = []string{mediatype.HTML, mediatype.HTML, mediatype.XHTML, mediatype.Script, mediatype.Text, mediatype.Binary, "image/gif"}
+	types = []string{
+		mediatype.HTML,
+		mediatype.HTML,
+		mediatype.XHTML,
+		mediatype.Script,
+		mediatype.Text,
+		mediatype.Binary,
+		"image/gif",
+	}
 
 	illegal = regexp.MustCompile(`(?i)[\x00-\x1f<>:"\\|?*]|^$|^\.|[. ]$|` +
 		`^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)|~\d+(\.[^.]*)?$`)
@@ -99,7 +108,8 @@ func checkNames(t *testing.T, items []Item, scheme Scheme) {
 			continue
 		}
 		checkLegal(t, item, scheme)
-		if other, ok := files[onDisk(item.Path)]; ok && (other.Path != item.Path || item.Content == "" || other.Content != item.Content) {
+		if other, ok := files[onDisk(item.Path)]; ok &&
+			(other.Path != item.Path || item.Content == "" || other.Content != item.Content) {
 			t.Fatalf("%+v collides with %+v", item, other)
 		}
 		if onDisk(item.Path) == Index && items[0].Path != Index {

@@ -21,9 +21,11 @@ type Playlist struct {
 // maxSegments bounds one playlist. At two seconds each, it is more than a day.
 const maxSegments = 50_000
 
-// IsPlaylist reports whether an answer of some type, from an address with some extension, may be one. Servers often know neither type.
+// IsPlaylist reports whether an answer of some type, from an address with some extension, may be one. Servers often
+// know neither type.
 func IsPlaylist(mediaType, ext string) bool {
-	return strings.HasSuffix(mediaType, "mpegurl") || mediaType == "application/dash+xml" || ext == ".m3u8" || ext == ".mpd"
+	return strings.HasSuffix(mediaType, "mpegurl") || mediaType == "application/dash+xml" || ext == ".m3u8" ||
+		ext == ".mpd"
 }
 
 // ReadPlaylist reads an HLS or DASH playlist. Anything else names nothing.
@@ -61,7 +63,8 @@ func (p *Playlist) add(base, reference string) {
 	}
 }
 
-// Ended returns a live HLS playlist with an end, so that a player plays what is there and stops. Any other body stays as it is.
+// Ended returns a live HLS playlist with an end, so that a player plays what is there and stops. Any other body stays
+// as it is.
 func Ended(body []byte) []byte {
 	if bytes.HasPrefix(body, []byte("#EXTM3U")) && isLiveHLS(string(body)) {
 		return append(bytes.Clone(body), "\n#EXT-X-ENDLIST\n"...)

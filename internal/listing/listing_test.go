@@ -24,19 +24,25 @@ func TestReadPlaylist(t *testing.T) {
 		name, body, want string
 		isLive           bool
 	}{
-		{"HLS renditions", "\ufeff#EXTM3U\r\n#EXT-X-MEDIA:TYPE=SUBTITLES,URI=\"en.m3u8\"\r\n#EXT-X-STREAM-INF:BANDWIDTH=1\r\n" +
+		{"HLS renditions", "\ufeff#EXTM3U\r\n#EXT-X-MEDIA:TYPE=SUBTITLES,URI=\"en.m3u8\"\r\n" +
+			"#EXT-X-STREAM-INF:BANDWIDTH=1\r\n" +
 			"low/a.m3u8\r\n", "en.m3u8 low/a.m3u8", false},
-		{"HLS segments", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXT-X-KEY:METHOD=AES-128,URI=\"/key\"\n#EXT-X-MAP:URI=\"init.mp4\"\n" +
+		{"HLS segments", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXT-X-KEY:METHOD=AES-128,URI=\"/key\"\n" +
+			"#EXT-X-MAP:URI=\"init.mp4\"\n" +
 			"#EXTINF:2,\n1.m4s?t=1\n\n#EXT-X-ENDLIST", "http://h/key init.mp4 1.m4s?t=1", false},
 		{"live HLS", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n7.ts", "7.ts", true},
 		{"DASH by number", dash(`mediaPresentationDuration="PT1M0.5S"`,
-			`<SegmentTemplate initialization="$RepresentationID$.mp4" media="$Bandwidth$-$Number%03d$$$" timescale="10" duration="300"/>
+			`<SegmentTemplate initialization="$RepresentationID$.mp4" media="$Bandwidth$-$Number%03d$$$" `+
+				`timescale="10" duration="300"/>
 			<Representation id="v" bandwidth="9"/>`), "v.mp4 9-001$ 9-002$ 9-003$", false},
-		{"DASH by time", dash(`mediaPresentationDuration="PT20S"`, `<BaseURL>v/</BaseURL><Representation><SegmentTemplate media="$Time$">
-			<SegmentTimeline><S t="4" d="2" r="1"/><S d="6" r="-1"/></SegmentTimeline></SegmentTemplate></Representation>`),
+		{"DASH by time", dash(`mediaPresentationDuration="PT20S"`, `<BaseURL>v/</BaseURL><Representation>`+
+			`<SegmentTemplate media="$Time$">
+			<SegmentTimeline><S t="4" d="2" r="1"/><S d="6" r="-1"/></SegmentTimeline></SegmentTemplate>`+
+			`</Representation>`),
 			"v/4 v/6 v/8 v/14", false},
 		{"live DASH list", dash(`type="dynamic"`,
-			`<Representation><SegmentList><Initialization sourceURL="i"/><SegmentURL media="a"/></SegmentList></Representation>`),
+			`<Representation><SegmentList><Initialization sourceURL="i"/><SegmentURL media="a"/></SegmentList>`+
+				`</Representation>`),
 			"i a", true},
 		{"DASH in one file", dash("", `<Representation><BaseURL> en.vtt </BaseURL></Representation>`), "en.vtt", false},
 		{"an error page", "<p>Not found", "", false},
@@ -56,7 +62,8 @@ func TestEndlessPlaylistIsBounded(t *testing.T) {
 
 func TestOnlyALivePlaylistIsEnded(t *testing.T) {
 	const live, end = "#EXTM3U\n#EXT-X-TARGETDURATION:2\n1.ts", "\n#EXT-X-ENDLIST\n"
-	for body, added := range map[string]string{live: end, live + end: "", "#EXTM3U\nlow.m3u8": "", "#EXT-X-TARGETDURATION": ""} {
+	for body, added := range map[string]string{live: end, live + end: "", "#EXTM3U\nlow.m3u8": "",
+		"#EXT-X-TARGETDURATION": ""} {
 		if got := string(Ended([]byte(body))); got != body+added {
 			t.Errorf("%q became %q", body, got)
 		}
@@ -92,7 +99,8 @@ func TestLayersNeedABlockOfTiles(t *testing.T) {
 	for want, addresses := range map[string][]string{
 		"/t/{z}/{x}/{y}.png":          block("/t/%d/%d/%d.png", 2, 1, 1),
 		"/p/{z}/{x}_{y}@2x.jpg?key=1": block("/p/%d/%d_%d@2x.jpg?key=1", 12, 0, 0),
-		"":                            append(block("/t/%d/%d/%d.png", 2, 1, 1)[:3], block("/news/%d/%d/%d.png", 2020, 1, 1)...),
+		"": append(block("/t/%d/%d/%d.png", 2, 1, 1)[:3],
+			block("/news/%d/%d/%d.png", 2020, 1, 1)...),
 	} {
 		var got string
 		for _, layer := range Layers(addresses) {
@@ -113,7 +121,8 @@ func TestFill(t *testing.T) {
 		want  int
 		isCut bool
 	}{
-		{"the world at the zooms that were shown", append(block(format, 1, 0, 0), "/3/0/0.png"), 1 << 20, 4 + 16 + 64, false},
+		{"the world at the zooms that were shown", append(block(format, 1, 0, 0), "/3/0/0.png"), 1 << 20, 4 + 16 + 64,
+			false},
 		{"as far as the server goes", block(format, 9, 0, 0), 5, 25, false},
 		{"a picture wider than a world", block(format, 1, 1, 1), 6, 36, false},
 		{"up to the limit", block(format, 18, 500, 500), 1 << 20, MaxTiles, true},
@@ -125,8 +134,19 @@ func TestFill(t *testing.T) {
 			asked.Add(1)
 			return err == nil && max(x, y) < c.edge
 		})
-		if slices.Sort(got); len(slices.Compact(got)) != c.want || isCut != c.isCut || int(asked.Load()) > min(2*c.want, MaxTiles) {
-			t.Errorf("%s: %d tiles in %d requests, cut %t; want %d, cut %t", c.name, len(got), asked.Load(), isCut, c.want, c.isCut)
+		if slices.Sort(
+			got,
+		); len(slices.Compact(got)) != c.want || isCut != c.isCut ||
+			int(asked.Load()) > min(2*c.want, MaxTiles) {
+			t.Errorf(
+				"%s: %d tiles in %d requests, cut %t; want %d, cut %t",
+				c.name,
+				len(got),
+				asked.Load(),
+				isCut,
+				c.want,
+				c.isCut,
+			)
 		}
 	}
 }

@@ -23,17 +23,23 @@ func MayBeListed(addresses []string) bool {
 	return slices.ContainsFunc(addresses, hashedName.MatchString)
 }
 
-// Siblings returns the files that a manifest lists beside those which a page has loaded, whatever the manifest's format.
+// Siblings returns the files that a manifest lists beside those which a page has loaded, whatever the manifest's
+// format.
 //
-// A search index in pieces has one that names each piece by a hash. Where the name of a loaded file is found in a body, the other
-// names of that form are pieces too. Each is taken to lie in the folder of the loaded ones that the body has before and after it.
+// A search index in pieces has one that names each piece by a hash. Where the name of a loaded file is found in a body,
+// the other names of that form are pieces too. Each is taken to lie in the folder of the loaded ones that the body has
+// before and after it.
 func Siblings(body []byte, loaded []string) (addresses []string) {
 	if zipped, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
 		body, _ = io.ReadAll(io.LimitReader(zipped, maxUnpacked)) // what came before a fault is still a list
 	}
-	forms := map[string]map[string]string{} // by the pattern of a name, the address of each loaded one, with a NUL for the name
+	// by the pattern of a name, the address of each loaded one, with a NUL for the name
+	forms := map[string]map[string]string{}
 	for _, address := range loaded {
-		if parts := hashedName.FindStringSubmatch(address); parts != nil && bytes.Contains(body, []byte(parts[2]+parts[3])) {
+		if parts := hashedName.FindStringSubmatch(
+			address,
+		); parts != nil &&
+			bytes.Contains(body, []byte(parts[2]+parts[3])) {
 			pattern := fmt.Sprintf("%s[0-9a-f]{%d}", regexp.QuoteMeta(parts[2]), len(parts[3]))
 			if forms[pattern] == nil {
 				forms[pattern] = map[string]string{}

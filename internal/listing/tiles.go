@@ -18,7 +18,9 @@ const (
 )
 
 // The last three numbers of a path are a tile's zoom and its place, as in /3/4/2.png, /12/4_2.jpg or /3-4-2@2x.png.
-var tileAddress = regexp.MustCompile(`^([^?]*\D)(0|[1-9]\d?)([/_-])(\d{1,8})([/_-])(\d{1,8})((?:@\dx)?(?:\.\w+)?(?:\?.*)?)$`)
+var tileAddress = regexp.MustCompile(
+	`^([^?]*\D)(0|[1-9]\d?)([/_-])(\d{1,8})([/_-])(\d{1,8})((?:@\dx)?(?:\.\w+)?(?:\?.*)?)$`,
+)
 
 // deepZoom is how the Deep Zoom format names its tiles.
 const deepZoom = "_files/{z}/{x}_{y}"
@@ -75,17 +77,28 @@ func hasBlock(tiles []tile) bool {
 }
 
 func (l Layer) address(t tile) string {
-	return strings.NewReplacer("{z}", strconv.Itoa(t.z), "{x}", strconv.Itoa(t.x), "{y}", strconv.Itoa(t.y)).Replace(l.Template)
+	return strings.NewReplacer(
+		"{z}",
+		strconv.Itoa(t.z),
+		"{x}",
+		strconv.Itoa(t.x),
+		"{y}",
+		strconv.Itoa(t.y),
+	).Replace(
+		l.Template,
+	)
 }
 
-// Fill spreads from the tiles that were seen to their neighbours, above, below and beside, until the server has no more.
-// It returns the addresses of those that exist, nearest first, and whether [MaxTiles] ended it. It calls exists concurrently.
+// Fill spreads from the tiles that were seen to their neighbours, above, below and beside, until the server has no
+// more. It returns the addresses of those that exist, nearest first, and whether [MaxTiles] ended it. It calls exists
+// concurrently.
 func (l Layer) Fill(exists func(address string) bool) (addresses []string, isCut bool) {
 	asked := map[tile]bool{}
 	for ring := l.seen; len(ring) > 0; {
 		slices.SortFunc(ring, func(a, b tile) int { return cmp.Or(a.z-b.z, a.x-b.x, a.y-b.y) })
 		ring = slices.DeleteFunc(slices.Compact(ring), func(t tile) bool {
-			return asked[t] || t.z < l.leastZoom || t.z > l.mostZoom || min(t.x, t.y) < 0 || max(t.x, t.y) >= l.width(t.z)
+			return asked[t] || t.z < l.leastZoom || t.z > l.mostZoom || min(t.x, t.y) < 0 ||
+				max(t.x, t.y) >= l.width(t.z)
 		})
 		if room := MaxTiles - len(asked); len(ring) > room {
 			ring, isCut = ring[:room], true
@@ -123,5 +136,12 @@ func (l Layer) width(z int) int {
 
 func (t tile) neighbours() []tile {
 	z, x, y := t.z, t.x, t.y
-	return []tile{{z, x - 1, y}, {z, x + 1, y}, {z, x, y - 1}, {z, x, y + 1}, {z - 1, x / 2, y / 2}, {z + 1, 2 * x, 2 * y}}
+	return []tile{
+		{z, x - 1, y},
+		{z, x + 1, y},
+		{z, x, y - 1},
+		{z, x, y + 1},
+		{z - 1, x / 2, y / 2},
+		{z + 1, 2 * x, 2 * y},
+	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// An Echo is what an answer merely repeats of its request. That tells no two answers apart, and replay puts the new request's in its place.
+// An Echo is what an answer merely repeats of its request. That tells no two answers apart, and replay puts the new
+// request's in its place.
 type Echo struct {
 	// Fields are repeated under their own names at the top of a JSON answer, as "id" is in JSON-RPC.
 	Fields []string
@@ -42,7 +43,10 @@ func EchoOf(f Fields, body []byte) Echo {
 	}
 	call := firstCall.FindSubmatch(body[:min(len(body), 500)])
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		if value := weburl.Unescape(f[name]); call != nil && value == string(call[1]) && functionName.MatchString(value) {
+		if value := weburl.Unescape(
+			f[name],
+		); call != nil && value == string(call[1]) &&
+			functionName.MatchString(value) {
 			return Echo{Callback: name, Rest: bytes.ReplaceAll(body, call[1], nil)}
 		}
 	}

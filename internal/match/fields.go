@@ -19,7 +19,9 @@ var (
 	partName = regexp.MustCompile(`(?s); name="([^"]*)".*?\r\n\r\n(.*)\r\n$`)
 	// Headers that the browser may send by itself, or that choose a part of an answer and not which.
 	untellingHeader = regexp.MustCompile(
-		`^(accept(-.*)?|cache-control|content-type|cookie|if-.*|origin|pragma|priority|range|referer|sec-.*|user-agent)$`)
+		`^(accept(-.*)?|cache-control|content-type|cookie|if-.*|origin|` +
+			`pragma|priority|range|referer|sec-.*|user-agent)$`,
+	)
 )
 
 // FieldsOf takes a request apart. Its body is read as JSON, as a multipart form, or else as pairs such as a=1&b=2.
@@ -98,15 +100,17 @@ func (f Fields) text(includes func(name string) bool) string {
 	return text.String()
 }
 
-// Vary returns the text of the headers by which a server may tell a script's GET from a reader's, or "" if there is none.
-// It has the names of the script's own headers, such as X-Requested-With, but not their values, which may be secret.
+// Vary returns the text of the headers by which a server may tell a script's GET from a reader's, or "" if there is
+// none. It has the names of the script's own headers, such as X-Requested-With, but not their values, which may be
+// secret.
 func Vary(header map[string][]string) string {
 	var names []string
 	var accept string
 	for name, values := range header {
 		if name = strings.ToLower(name); !untellingHeader.MatchString(name) {
 			names = append(names, name)
-		} else if name == "accept" && !strings.HasPrefix(values[0], "*/*") && !strings.HasPrefix(values[0], "text/html") {
+		} else if name == "accept" && !strings.HasPrefix(values[0], "*/*") &&
+			!strings.HasPrefix(values[0], "text/html") {
 			accept = values[0]
 		}
 	}

@@ -31,7 +31,10 @@ func Nearest(fields Fields, candidates []Candidate) int {
 	telling := map[string]bool{}
 	best, fewest, isTied := -1, 0, false
 	for i, c := range candidates {
-		doubts := slices.DeleteFunc(differences(fields, c.Fields), func(name string) bool { return slices.Contains(free, name) })
+		doubts := slices.DeleteFunc(
+			differences(fields, c.Fields),
+			func(name string) bool { return slices.Contains(free, name) },
+		)
 		key := strings.Join(doubts, "\n")
 		if _, known := telling[key]; !known {
 			_, telling[key] = evidence(candidates, doubts, free)
@@ -77,13 +80,17 @@ func evidence(candidates []Candidate, names, ignored []string) (compared, tellin
 	}
 	groups := map[string]group{}
 	for _, c := range candidates {
-		others := c.Fields.text(func(name string) bool { return !slices.Contains(names, name) && !slices.Contains(ignored, name) })
+		others := c.Fields.text(
+			func(name string) bool { return !slices.Contains(names, name) && !slices.Contains(ignored, name) },
+		)
 		values := c.Fields.text(func(name string) bool { return slices.Contains(names, name) })
 		g, known := groups[others]
 		if !known {
 			g = group{values: values, content: c.Content}
 		}
-		g.valuesDiffer, g.contentsDiffer = g.valuesDiffer || values != g.values, g.contentsDiffer || c.Content != g.content
+		g.valuesDiffer, g.contentsDiffer = g.valuesDiffer ||
+			values != g.values, g.contentsDiffer ||
+			c.Content != g.content
 		groups[others] = g
 		compared, telling = compared || g.valuesDiffer, telling || g.valuesDiffer && g.contentsDiffer
 	}

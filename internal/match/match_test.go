@@ -50,8 +50,10 @@ func TestExamples(t *testing.T) {
 
 func TestNoncesAreKnownByTheirValues(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
-	request := fmt.Sprintf("?ms=1800000000123&s=1799999990&cb=jQuery12_1800000000124&r=%v&cursor=1700000000000&lat=0.12345678",
-		12345679.0/(1<<32))
+	request := fmt.Sprintf(
+		"?ms=1800000000123&s=1799999990&cb=jQuery12_1800000000124&r=%v&cursor=1700000000000&lat=0.12345678",
+		12345679.0/(1<<32),
+	)
 	if got, want := fields(request).Nonces(now), []string{"?cb", "?ms", "?r", "?s"}; !slices.Equal(got, want) {
 		t.Errorf("the nonces are %q, want %q", got, want)
 	}
@@ -60,7 +62,8 @@ func TestNoncesAreKnownByTheirValues(t *testing.T) {
 func TestEchoesTellNothingApart(t *testing.T) {
 	for _, pair := range [][4]string{
 		{"?draw=1", `{"draw":1,"rows":[1]}`, "?draw=2", `{"draw":2,"rows":[1]}`},
-		{"?f=a.b1", `/**/ typeof a.b1 === 'function' && a.b1([1])`, "?f=a.b2", `/**/ typeof a.b2 === 'function' && a.b2([1])`},
+		{"?f=a.b1", `/**/ typeof a.b1 === 'function' && a.b1([1])`, "?f=a.b2", `/**/ typeof a.b2 === 'function' && ` +
+			`a.b2([1])`},
 	} {
 		a, b := EchoOf(fields(pair[0]), []byte(pair[1])), EchoOf(fields(pair[2]), []byte(pair[3]))
 		if string(a.Rest) != string(b.Rest) || !strings.Contains(string(a.Rest), "[1]") {

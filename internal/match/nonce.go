@@ -19,8 +19,9 @@ const (
 
 var numbers = regexp.MustCompile(`0\.\d{8,}|\d{10,}`)
 
-// Nonces returns the names of the fields that a page filled from its clock or from Math.random, in a request made at some time.
-// That is known and not guessed: the reading is of that very time, and at capture every random number is a multiple of 2⁻³².
+// Nonces returns the names of the fields that a page filled from its clock or from Math.random, in a request made at
+// some time. That is known and not guessed: the reading is of that very time, and at capture every random number is a
+// multiple of 2⁻³².
 func (f Fields) Nonces(when time.Time) []string {
 	isNonce := func(text string) bool {
 		n, _ := strconv.ParseFloat(text, 64)

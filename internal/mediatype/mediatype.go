@@ -25,44 +25,106 @@ const (
 
 // extensions lists each type's extensions, the usual one first.
 var extensions = map[string][]string{
-	HTML: {".html", ".htm"}, XHTML: {".xhtml", ".xht"}, SVG: {".svg"}, CSS: {".css"}, Script: {".js", ".mjs", ".cjs"},
-	XML:  {".xml", ".xsl", ".xslt", ".xsd", ".rdf", ".rss", ".atom", ".kml", ".gpx", ".opml"},
-	JSON: {".json", ".map", ".geojson"}, Manifest: {".webmanifest"}, Text: {".txt"},
+	HTML:     {".html", ".htm"},
+	XHTML:    {".xhtml", ".xht"},
+	SVG:      {".svg"},
+	CSS:      {".css"},
+	Script:   {".js", ".mjs", ".cjs"},
+	XML:      {".xml", ".xsl", ".xslt", ".xsd", ".rdf", ".rss", ".atom", ".kml", ".gpx", ".opml"},
+	JSON:     {".json", ".map", ".geojson"},
+	Manifest: {".webmanifest"},
+	Text:     {".txt"},
 
-	"text/markdown": {".md", ".markdown"}, "text/csv": {".csv"}, "text/vtt": {".vtt"}, "text/calendar": {".ics"},
+	"text/markdown": {".md", ".markdown"},
+	"text/csv":      {".csv"},
+	"text/vtt":      {".vtt"},
+	"text/calendar": {".ics"},
 
-	"image/png": {".png", ".apng"}, "image/gif": {".gif"}, "image/jpeg": {".jpg", ".jpeg", ".jpe", ".jfif"},
-	"image/webp": {".webp"}, "image/avif": {".avif"}, "image/bmp": {".bmp"}, "image/tiff": {".tif", ".tiff"},
+	"image/png":    {".png", ".apng"},
+	"image/gif":    {".gif"},
+	"image/jpeg":   {".jpg", ".jpeg", ".jpe", ".jfif"},
+	"image/webp":   {".webp"},
+	"image/avif":   {".avif"},
+	"image/bmp":    {".bmp"},
+	"image/tiff":   {".tif", ".tiff"},
 	"image/x-icon": {".ico", ".cur"},
 
-	"font/woff": {".woff"}, "font/woff2": {".woff2"}, "font/ttf": {".ttf"}, "font/otf": {".otf"},
+	"font/woff":                     {".woff"},
+	"font/woff2":                    {".woff2"},
+	"font/ttf":                      {".ttf"},
+	"font/otf":                      {".otf"},
 	"application/vnd.ms-fontobject": {".eot"},
 
-	"audio/mpeg": {".mp3"}, "audio/wav": {".wav"}, "audio/ogg": {".ogg", ".oga", ".opus"}, "audio/midi": {".mid", ".midi"},
-	"audio/mp4": {".m4a"}, "audio/flac": {".flac"}, "audio/basic": {".au"},
-	"video/mp4": {".mp4", ".m4v"}, "video/webm": {".webm"}, "video/ogg": {".ogv"}, "video/mpeg": {".mpg", ".mpeg"},
-	"video/quicktime": {".mov"}, "video/x-msvideo": {".avi"}, "video/x-flv": {".flv"},
+	"audio/mpeg": {
+		".mp3",
+	},
+	"audio/wav":       {".wav"},
+	"audio/ogg":       {".ogg", ".oga", ".opus"},
+	"audio/midi":      {".mid", ".midi"},
+	"audio/mp4":       {".m4a"},
+	"audio/flac":      {".flac"},
+	"audio/basic":     {".au"},
+	"video/mp4":       {".mp4", ".m4v"},
+	"video/webm":      {".webm"},
+	"video/ogg":       {".ogv"},
+	"video/mpeg":      {".mpg", ".mpeg"},
+	"video/quicktime": {".mov"},
+	"video/x-msvideo": {".avi"},
+	"video/x-flv":     {".flv"},
 
-	"application/pdf": {".pdf"}, "application/postscript": {".ps", ".eps", ".ai"}, "application/rtf": {".rtf"},
-	"application/msword": {".doc", ".dot"}, "application/vnd.ms-excel": {".xls"}, "application/vnd.ms-powerpoint": {".ppt", ".pps"},
+	"application/pdf":        {".pdf"},
+	"application/postscript": {".ps", ".eps", ".ai"},
+	"application/rtf":        {".rtf"},
+	"application/msword": {
+		".doc",
+		".dot",
+	},
+	"application/vnd.ms-excel":      {".xls"},
+	"application/vnd.ms-powerpoint": {".ppt", ".pps"},
 	"application/vnd.openxmlformats-officedocument.wordprocessingml.document":   {".docx"},
 	"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet":         {".xlsx"},
 	"application/vnd.openxmlformats-officedocument.presentationml.presentation": {".pptx"},
-	"application/zip": {".zip"}, "application/gzip": {".gz", ".tgz", ".svgz"}, "application/x-tar": {".tar"},
-	"application/epub+zip": {".epub"}, "application/wasm": {".wasm"}, "application/x-shockwave-flash": {".swf"},
-	"application/java-archive": {".jar"}, "application/java-vm": {".class"},
+	"application/zip":               {".zip"},
+	"application/gzip":              {".gz", ".tgz", ".svgz"},
+	"application/x-tar":             {".tar"},
+	"application/epub+zip":          {".epub"},
+	"application/wasm":              {".wasm"},
+	"application/x-shockwave-flash": {".swf"},
+	"application/java-archive":      {".jar"},
+	"application/java-vm":           {".class"},
 }
 
 var aliases = map[string]string{
-	"application/javascript": Script, "application/x-javascript": Script, "application/ecmascript": Script,
-	"text/ecmascript": Script, "text/jscript": Script, "text/x-javascript": Script,
-	"text/xml": XML, "text/xsl": XML, "application/rss+xml": XML, "application/atom+xml": XML, "application/xslt+xml": XML,
-	"text/json": JSON, "image/jpg": "image/jpeg", "image/pjpeg": "image/jpeg", "image/x-png": "image/png",
-	"image/vnd.microsoft.icon": "image/x-icon", "audio/x-wav": "audio/wav", "audio/wave": "audio/wav", "audio/x-midi": "audio/midi",
-	"application/font-woff": "font/woff", "application/x-font-ttf": "font/ttf", "application/x-gzip": "application/gzip",
+	"application/javascript":       Script,
+	"application/x-javascript":     Script,
+	"application/ecmascript":       Script,
+	"text/ecmascript":              Script,
+	"text/jscript":                 Script,
+	"text/x-javascript":            Script,
+	"text/xml":                     XML,
+	"text/xsl":                     XML,
+	"application/rss+xml":          XML,
+	"application/atom+xml":         XML,
+	"application/xslt+xml":         XML,
+	"text/json":                    JSON,
+	"image/jpg":                    "image/jpeg",
+	"image/pjpeg":                  "image/jpeg",
+	"image/x-png":                  "image/png",
+	"image/vnd.microsoft.icon":     "image/x-icon",
+	"audio/x-wav":                  "audio/wav",
+	"audio/wave":                   "audio/wav",
+	"audio/x-midi":                 "audio/midi",
+	"application/font-woff":        "font/woff",
+	"application/x-font-ttf":       "font/ttf",
+	"application/x-gzip":           "application/gzip",
 	"application/x-zip-compressed": "application/zip",
-	"binary/octet-stream":          Binary, "application/download": Binary, "application/force-download": Binary,
-	"application/x-download": Binary, "application/unknown": "", "unknown/unknown": "", "*/*": "",
+	"binary/octet-stream":          Binary,
+	"application/download":         Binary,
+	"application/force-download":   Binary,
+	"application/x-download":       Binary,
+	"application/unknown":          "",
+	"unknown/unknown":              "",
+	"*/*":                          "",
 }
 
 var byExtension = func() map[string]string {
@@ -103,7 +165,10 @@ func Of(contentType, ext string, head []byte) string {
 		return declared
 	}
 	sniffed, _ := Parse(http.DetectContentType(head))
-	if named := ByExtension(ext); named != "" && (IsGeneric(sniffed) || sniffed == XML || sniffed == HTML && named == Script) {
+	if named := ByExtension(
+		ext,
+	); named != "" &&
+		(IsGeneric(sniffed) || sniffed == XML || sniffed == HTML && named == Script) {
 		return named
 	}
 	return sniffed
@@ -138,7 +203,8 @@ func IsImage(mediaType string) bool { return strings.HasPrefix(mediaType, "image
 
 // IsText reports whether a type is text of any kind.
 func IsText(mediaType string) bool {
-	return strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "json")
+	return strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") ||
+		strings.HasSuffix(mediaType, "json")
 }
 
 // IsDisplayed reports whether a type is one that pages embed: a picture, style sheet, script or font.

@@ -26,10 +26,15 @@ func destinationOf(r *record, fragment string) destination {
 	case !r.hasBody:
 		return destination{Broken: r.broken}
 	}
-	return destination{Path: r.Path, Fragment: fragment, ReadsQuery: r.scripted || r.Type == "application/x-shockwave-flash"}
+	return destination{
+		Path:       r.Path,
+		Fragment:   fragment,
+		ReadsQuery: r.scripted || r.Type == "application/x-shockwave-flash",
+	}
 }
 
-// text returns what a reference becomes in the file at a path, and whether that file then loads something from the live site.
+// text returns what a reference becomes in the file at a path, and whether that file then loads something from the live
+// site.
 func (d destination) text(ref rewrite.Ref, from string, top []string) (text string, loadsLive bool) {
 	address := weburl.Split(ref.URL)
 	switch {

@@ -94,7 +94,13 @@ func (d *disk) inRoot(name string) string { return path.Join(path.Join(d.top...)
 
 // put makes a path hold some content. modified is in nanoseconds, or 0 for now.
 func (d *disk) put(key, name string, content []byte, modified int64) error {
-	file := store.File{Path: name, Key: key, Digest: store.Digest(content), Size: int64(len(content)), Modified: modified}
+	file := store.File{
+		Path:     name,
+		Key:      key,
+		Digest:   store.Digest(content),
+		Size:     int64(len(content)),
+		Modified: modified,
+	}
 	return d.stage(file, false, func(s *staged) error { return s.write(d.root, content) })
 }
 
@@ -145,7 +151,8 @@ func (d *disk) stage(file store.File, renews bool, create func(*staged) error) e
 		return err
 	case present.Digest == file.Digest && renews:
 	case present.Digest == file.Digest:
-		if file.Modified = present.Modified; known.Digest == file.Digest && known.Modified == file.Modified && known.Earlier == "" {
+		if file.Modified = present.Modified; known.Digest == file.Digest && known.Modified == file.Modified &&
+			known.Earlier == "" {
 			return nil
 		}
 		return d.store.PutFile(file)
@@ -251,7 +258,8 @@ func (d *disk) finish() error {
 	return nil
 }
 
-// isAlias reports whether a path opens a file that belongs in the copy under another letter case, as it does on Windows and macOS.
+// isAlias reports whether a path opens a file that belongs in the copy under another letter case, as it does on Windows
+// and macOS.
 func (d *disk) isAlias(name string) bool {
 	if !d.planned[hashPath("/"+strings.ToLower(name))] {
 		return false

@@ -56,7 +56,8 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry crawl.Entry, body
 		writer: w, record: r, response: response, parsed: rewrite.Parse(body, source),
 		was: map[string]string{}, named: map[*record]bool{}, sprites: NewSprites(body),
 	}
-	d.runs = !isFrozen && r.Type != mediatype.Script && (d.needsRuntimeForForms() || d.parsed.Scripted || w.site.runs(r))
+	d.runs = !isFrozen && r.Type != mediatype.Script &&
+		(d.needsRuntimeForForms() || d.parsed.Scripted || w.site.runs(r))
 	plan := rewrite.Plan{
 		Map: d.local, Keep: d.keeps, ClientMap: d.clientMap, Tail: d.tail,
 		Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen,
@@ -67,7 +68,8 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry crawl.Entry, body
 	return d.parsed.Rewrite(plan), nil
 }
 
-// keeps reports whether a rewritten attribute's original is needed: by scripts, or by a selector that would otherwise change its mind.
+// keeps reports whether a rewritten attribute's original is needed: by scripts, or by a selector that would otherwise
+// change its mind.
 func (d *document) keeps(attribute, original, now string) bool {
 	notices := func(s rewrite.Selector) bool {
 		return s.Attribute == attribute && now != "" && s.Matches(original) != s.Matches(now)
@@ -81,7 +83,8 @@ func (d *document) local(ref rewrite.Ref) string {
 		return ref.Text
 	}
 	text := d.localText(ref)
-	if _, known := d.was[text]; d.runs && ref.In == rewrite.InStyle && text != ref.Text && !known && ref.Kind != rewrite.Mask {
+	if _, known := d.was[text]; d.runs && ref.In == rewrite.InStyle && text != ref.Text && !known &&
+		ref.Kind != rewrite.Mask {
 		d.was[text] = ref.Text
 	}
 	return text
@@ -128,7 +131,12 @@ func (d *document) embedded(ref rewrite.Ref, target *record, fragment string) (t
 		return "#" + id, ok
 	case ref.Kind == rewrite.Mask && fragment == "":
 		body, ok := d.site.bodyOf(target, maxInlineSize)
-		return "data:" + cmp.Or(target.convertedFrom, target.Type) + ";base64," + base64.StdEncoding.EncodeToString(body), ok
+		return "data:" + cmp.Or(
+			target.convertedFrom,
+			target.Type,
+		) + ";base64," + base64.StdEncoding.EncodeToString(
+			body,
+		), ok
 	}
 	return "", false
 }
@@ -137,7 +145,11 @@ func (d *document) relative(to string) string { return layout.Relative(d.record.
 
 // below reports whether any saved file lies below a folder's address.
 func (s *site) below(folder string) bool {
-	i, _ := slices.BinarySearchFunc(s.records, folder, func(r *record, key string) int { return cmp.Compare(r.Key, key) })
+	i, _ := slices.BinarySearchFunc(
+		s.records,
+		folder,
+		func(r *record, key string) int { return cmp.Compare(r.Key, key) },
+	)
 	for ; i < len(s.records) && strings.HasPrefix(s.records[i].Key, folder); i++ {
 		if s.records[i].hasBody && s.records[i].Key != folder {
 			return true

@@ -11,12 +11,19 @@ import (
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-// runtimeTags returns the elements that load the runtime, and the answers that must be there before the page's own scripts run.
+// runtimeTags returns the elements that load the runtime, and the answers that must be there before the page's own
+// scripts run.
 func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 	d.runtimeUsed.Store(true)
 	page := replay.Page{
-		URL: d.response.URL, Was: d.was, Table: replay.Table{}, ImportMaps: d.parsed.ImportMaps, Cookies: d.response.Cookies,
-		Live: d.usesLive, IsXML: d.record.Type != mediatype.HTML, Specifiers: slices.Clone(d.parsed.BareImports),
+		URL:        d.response.URL,
+		Was:        d.was,
+		Table:      replay.Table{},
+		ImportMaps: d.parsed.ImportMaps,
+		Cookies:    d.response.Cookies,
+		Live:       d.usesLive,
+		IsXML:      d.record.Type != mediatype.HTML,
+		Specifiers: slices.Clone(d.parsed.BareImports),
 	}
 	if d.parsed.Base != page.URL {
 		page.Base = d.parsed.Base
@@ -25,14 +32,16 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 		page.Language, page.Seeds = rendering.Language, rendering.Seeds
 	}
 	need := func(key string, list *[]string) {
-		if r := d.site.byKey[key]; r != nil && r.isListed() && !d.index().IsCommon(key) && (list != nil || !d.named[r]) {
+		if r := d.site.byKey[key]; r != nil && r.isListed() && !d.index().IsCommon(key) &&
+			(list != nil || !d.named[r]) {
 			page.Table.Add(key, d.site.entryOf(key))
 		}
 		if target, _ := d.site.find(key); list != nil && target != nil && d.site.answerID(target) != "" {
 			*list = append(*list, d.site.answerID(target))
 		}
 	}
-	// A cycle of modules needs an import map. Firefox takes only the first, so a cycle that the page loads later is linked at the start.
+	// A cycle of modules needs an import map. Firefox takes only the first, so a cycle that the page loads later is
+	// linked at the start.
 	for _, link := range linksOf(rendering) {
 		if link.Role.Has(crawl.Module) && d.isInCycle(weburl.Key(link.URL)) {
 			d.modules = append(d.modules, weburl.WithoutFragment(link.URL))
@@ -58,7 +67,13 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 	for _, address := range d.modules {
 		page.Specifiers = append(page.Specifiers, replay.Specifier(address))
 	}
-	page.Early, page.ForWorkers, page.Specifiers = sortedSet(page.Early), sortedSet(page.ForWorkers), sortedSet(page.Specifiers)
+	page.Early, page.ForWorkers, page.Specifiers = sortedSet(
+		page.Early,
+	), sortedSet(
+		page.ForWorkers,
+	), sortedSet(
+		page.Specifiers,
+	)
 	return page.Tags(d.relative)
 }
 

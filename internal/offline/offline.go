@@ -66,7 +66,8 @@ type Result struct {
 	Entry string
 	// Conflicts are the files that were left as they are, since the user added or edited them.
 	Conflicts []string
-	// Blocked are those among them that keep the site's version out of the copy: all but the edits of a file that has not changed since.
+	// Blocked are those among them that keep the site's version out of the copy: all but the edits of a file that has
+	// not changed since.
 	Blocked []string
 	// Lost are the files that had to be written and could not be, since their stored bodies were edited or damaged.
 	Lost []string
@@ -133,8 +134,13 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{
-		Entry: entry, Conflicts: out.sortedConflicts(), Blocked: sortedSet(out.blocked), Notes: w.notes, AnswerBytes: w.answerBytes.Load(),
-		Search: ownSearch, Lost: sortedSet(w.lost),
+		Entry:       entry,
+		Conflicts:   out.sortedConflicts(),
+		Blocked:     sortedSet(out.blocked),
+		Notes:       w.notes,
+		AnswerBytes: w.answerBytes.Load(),
+		Search:      ownSearch,
+		Lost:        sortedSet(w.lost),
 	}
 	if start, _ := s.find(options.Start); entry != "" && slices.Contains(result.Blocked, entry) {
 		if result.Entry = start.Path; slices.Contains(result.Blocked, start.Path) {

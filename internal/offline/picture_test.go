@@ -27,7 +27,8 @@ func TestConvertPicture(t *testing.T) {
 	}
 
 	asJPEG, _ := convertPicture(asPNG, "image/jpeg")
-	const exif = "\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00"
+	const exif = "\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01" +
+		"\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00"
 	for want, body := range map[string][]byte{
 		"":                      asJPEG,
 		"its Exif data turn it": slices.Concat(asJPEG[:2], []byte(exif), asJPEG[2:]),

@@ -49,7 +49,8 @@ func (d *disk) clearWay(name string) (digest string, err error) {
 	if blocker != "" {
 		return "", d.root.RemoveAll(d.inRoot(blocker))
 	}
-	if _, err := d.root.Lstat(d.inRoot(name)); errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name) { // another writer has done it
+	// another writer has done it
+	if _, err := d.root.Lstat(d.inRoot(name)); errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name) {
 		return "", nil
 	}
 	return notOurs, nil

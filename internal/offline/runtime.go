@@ -92,7 +92,8 @@ func (s *site) readSheetsAndScripts() {
 // maxSelectors bounds the selectors that every link of a page without scripts is tried against.
 const maxSelectors = 2000
 
-// isListed is false for a wrong guess, which is of no use to a page. Which ones were made may also differ from run to run.
+// isListed is false for a wrong guess, which is of no use to a page. Which ones were made may also differ from run to
+// run.
 func (r *record) isListed() bool {
 	return r.hasBody || r.location != "" || r.roles.Has(crawl.Resource|crawl.Data|crawl.Frame)
 }
@@ -135,7 +136,12 @@ func (w *writer) writeRuntime(ctx context.Context) error {
 	if !w.runtimeUsed.Load() {
 		return nil
 	}
-	about := replay.Site{Captured: w.site.captured, Talks: w.site.talks, Cookies: map[string][]string{}, Searches: w.searches}
+	about := replay.Site{
+		Captured: w.site.captured,
+		Talks:    w.site.talks,
+		Cookies:  map[string][]string{},
+		Searches: w.searches,
+	}
 	var session crawl.Session
 	if err := w.site.store.Setting(crawl.SessionSetting, &session); err != nil {
 		return err

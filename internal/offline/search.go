@@ -28,14 +28,16 @@ type Search struct {
 	Actions []string
 }
 
-// needsRuntimeForForms reports whether a form would otherwise lead to the live site or to the wrong page. It notes the search boxes.
+// needsRuntimeForForms reports whether a form would otherwise lead to the live site or to the wrong page. It notes the
+// search boxes.
 func (d *document) needsRuntimeForForms() (needs bool) {
 	for _, form := range d.parsed.Forms {
 		action := weburl.Key(form.Action)
 		isOurs := d.site.isHome(action)
 		fields := form.SearchFields()
 		switch {
-		case fields != nil && d.site.options.Search != "never" && (isOurs || d.site.isNamedIn(form)) && !d.searchesByItself(form):
+		case fields != nil && d.site.options.Search != "never" && (isOurs || d.site.isNamedIn(form)) &&
+			!d.searchesByItself(form):
 			d.mu.Lock()
 			d.searches[action] = sortedSet(append(d.searches[action], fields...))
 			d.mu.Unlock()
@@ -55,11 +57,15 @@ func (s *site) isHome(address string) bool {
 func (s *site) isNamedIn(form rewrite.Form) bool {
 	host := strings.TrimPrefix(weburl.Split(s.options.Start).Hostname(), "www.")
 	return slices.ContainsFunc(form.Fields, func(f rewrite.Field) bool {
-		return slices.ContainsFunc(f.Values, func(value *string) bool { return value != nil && strings.Contains(*value, host) })
+		return slices.ContainsFunc(
+			f.Values,
+			func(value *string) bool { return value != nil && strings.Contains(*value, host) },
+		)
 	})
 }
 
-// searchesByItself reports whether a form leads to a file with scripts. A file is the same for every query, so its scripts must search.
+// searchesByItself reports whether a form leads to a file with scripts. A file is the same for every query, so its
+// scripts must search.
 func (d *document) searchesByItself(form rewrite.Form) bool {
 	target, _ := d.site.find(weburl.Key(form.Action))
 	if d.site.options.Search == "always" || form.IsPost || target == nil || !target.hasBody || !target.scripted {
@@ -67,7 +73,8 @@ func (d *document) searchesByItself(form rewrite.Form) bool {
 	}
 	start, _ := d.site.find(d.site.options.Start)
 	// A cache in front of a blog gives its front page a tag too.
-	return strings.Contains(weburl.Split(target.Key).Ext(), "htm") || target.hasTag && target != start || !form.HasAction && target.hasTag
+	return strings.Contains(weburl.Split(target.Key).Ext(), "htm") || target.hasTag && target != start ||
+		!form.HasAction && target.hasTag
 }
 
 // writeOwnPages writes the search and the page for what is absent, if anything leads to them.
@@ -137,7 +144,10 @@ func (w *writer) writeIndex(ctx context.Context) (*Search, error) {
 			page := usual.pageOf(batch[i], parsed)
 			page.Tier = w.site.tierOf(batch[i])
 			page.Link = layout.Relative(layout.Index, batch[i].Path, w.site.top)
-			if digest := weburl.Digest(page.Text + parsed.Title); err == nil && (usual.noIndex || !saysNoIndex(parsed)) && !seen[digest] {
+			if digest := weburl.Digest(
+				page.Text + parsed.Title,
+			); err == nil && (usual.noIndex || !saysNoIndex(parsed)) &&
+				!seen[digest] {
 				seen[digest], err = true, index.Add(page)
 			}
 		}
@@ -189,7 +199,10 @@ func (s *site) usualOf(ctx context.Context, pages []*record) (usual, error) {
 // pageOf returns what is a page's own: "Locks" of the title "Locks - Canal wiki", and its text without the menus.
 func (u usual) pageOf(r *record, parsed *rewrite.Document) search.Page {
 	lines := slices.DeleteFunc(parsed.Lines, func(line string) bool { return u.lines[line] || line == parsed.Title })
-	title := slices.DeleteFunc(titleSeparator.Split(parsed.Title, -1), func(part string) bool { return u.titleParts[part] })
+	title := slices.DeleteFunc(
+		titleSeparator.Split(parsed.Title, -1),
+		func(part string) bool { return u.titleParts[part] },
+	)
 	path := weburl.Unescape(strings.TrimPrefix(r.Key, weburl.Split(r.Key).Origin()))
 	return search.Page{
 		Title: cmp.Or(strings.Join(title, " – "), r.label, path), Text: strings.Join(lines, " "),

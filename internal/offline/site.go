@@ -63,7 +63,8 @@ type site struct {
 	selectors   []rewrite.Selector // of all style sheets
 	hasScripts  bool
 	hasWindows  bool // frames or popups
-	// talks says that a page shows another of its origin in a frame or popup, and that some script may reach from one into the other.
+	// talks says that a page shows another of its origin in a frame or popup, and that some script may reach from one
+	// into the other.
 	talks bool
 	// fetchesPages says that scripts may fetch pages which they did not at capture, as a search does for its snippets.
 	fetchesPages bool
@@ -74,7 +75,13 @@ type site struct {
 const maxRedirects = 30
 
 func newSite(s *store.Store, options Options) (*site, error) {
-	st := &site{store: s, options: options, byKey: map[string]*record{}, hasVariants: map[string]bool{}, sources: map[string]*layout.Item{}}
+	st := &site{
+		store:       s,
+		options:     options,
+		byKey:       map[string]*record{},
+		hasVariants: map[string]bool{},
+		sources:     map[string]*layout.Item{},
+	}
 	st.inputs = sha256.New()
 	wanted := map[string]uint16{}
 	fetching := map[string]bool{} // the scripts that can fetch
@@ -135,7 +142,8 @@ func newSite(s *store.Store, options Options) (*site, error) {
 	isLinked := func(key string) bool {
 		return st.byKey[key] != nil && st.byKey[key].roles.Has(crawl.Start|crawl.Linked)
 	}
-	st.fetchesPages = slices.ContainsFunc(fetched, isLinked) || slices.ContainsFunc(ofForms, func(key string) bool { return fetching[key] })
+	st.fetchesPages = slices.ContainsFunc(fetched, isLinked) ||
+		slices.ContainsFunc(ofForms, func(key string) bool { return fetching[key] })
 	st.blocking, st.workers = sortedSet(st.blocking), sortedSet(st.workers)
 	for _, r := range st.records {
 		r.wanted = wanted[r.Key]
@@ -166,10 +174,15 @@ func newRecord(entry crawl.Entry) *record {
 		return nil
 	}
 	r := &record{Item: layout.Item{Key: entry.Key}, roles: visit.Roles, scripted: visit.Scripted}
-	leftOutByUser := visit.Outcome == crawl.LeftOut && visit.Rule != crawl.RuleTrap && visit.Rule != crawl.RuleChain && visit.Rule != crawl.RulePrivate
+	leftOutByUser := visit.Outcome == crawl.LeftOut && visit.Rule != crawl.RuleTrap && visit.Rule != crawl.RuleChain &&
+		visit.Rule != crawl.RulePrivate
 	switch good := response.Good(); {
 	case visit.Kept && good != nil:
-		r.hasBody, r.Type, r.Content = true, unique.Make(good.Type).Value(), strings.Clone(good.Digest[:min(20, len(good.Digest))])
+		r.hasBody, r.Type, r.Content = true, unique.Make(
+			good.Type,
+		).Value(), strings.Clone(
+			good.Digest[:min(20, len(good.Digest))],
+		)
 		if rendering := entry.Rendering; rendering != nil && rendering.Source == good.Digest {
 			r.transformed = rendering.Transformed && visit.Roles.IsPage()
 		}
@@ -276,7 +289,8 @@ func (s *site) isFrozen(r *record) bool {
 	return r.Type != mediatype.Script && (isChosen || r.written || r.transformed)
 }
 
-// runs reports whether a record is a page that is sure to get the runtime. Where windows talk, any page may be loaded into one.
+// runs reports whether a record is a page that is sure to get the runtime. Where windows talk, any page may be loaded
+// into one.
 func (s *site) runs(r *record) bool {
 	return r.runsAsPage() && !s.isFrozen(r) && (r.scripted || s.talks)
 }

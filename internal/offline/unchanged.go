@@ -36,7 +36,19 @@ func (s *site) addInput(r *record, entry crawl.Entry) {
 		rendering.Epoch = crawl.Epoch{}
 	}
 	v := entry.Visit
-	parts := []any{r.Key, r.label, response, rendering, v.Outcome, v.Rule, v.Roles, v.Kept, v.Twin, v.Scripted, v.Fetches}
+	parts := []any{
+		r.Key,
+		r.label,
+		response,
+		rendering,
+		v.Outcome,
+		v.Rule,
+		v.Roles,
+		v.Kept,
+		v.Twin,
+		v.Scripted,
+		v.Fetches,
+	}
 	_ = json.NewEncoder(s.inputs).Encode(parts) // they hold nothing that JSON cannot
 }
 

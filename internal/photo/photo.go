@@ -77,4 +77,3 @@ type Block struct {
 func (b Block) Bounds() image.Rectangle {
 	return image.Rect(b.Box[0], b.Box[1], b.Box[0]+b.Box[2], b.Box[1]+b.Box[3])
 }
-

@@ -34,7 +34,8 @@ func copyOf(t *testing.T, files sitetest.Files, start string, options mirror.Opt
 	return copytest.Of(t, site.URL+start, options).Output
 }
 
-// evaluates is a feature whose own script works out an expression, so that the expression is rewritten as a site's would be.
+// evaluates is a feature whose own script works out an expression, so that the expression is rewritten as a site's
+// would be.
 func evaluates(name, expression, want string) feature {
 	result := "window['got " + name + "']"
 	return feature{Name: name, HTML: "<script>" + result + " = " + expression + "</script>", Get: result, Want: want}
@@ -53,23 +54,38 @@ func TestLocationHoweverItIsSpelled(t *testing.T) {
 		evaluates("through an alias", `((w) => w.location.pathname)(document.defaultView)`, here),
 		evaluates("in a template", "`${location}`.endsWith('/shop/')", "true"),
 		evaluates("own variable", `((location) => { location = location + '!'; return location })('Oslo')`, "Oslo!"),
-		evaluates("own property", `JSON.stringify((({ location }) => ({ location }))({ location: 'Oslo' }))`, `{"location":"Oslo"}`),
+		evaluates(
+			"own property",
+			`JSON.stringify((({ location }) => ({ location }))({ location: 'Oslo' }))`,
+			`{"location":"Oslo"}`,
+		),
 		evaluates("one origin", `location.origin === origin && origin === new URL(document.URL).origin`, "true"),
 		evaluates("direct eval", `((tail) => eval('location.pathname + tail'))('x')`, here+"x"),
 		evaluates("indirect eval", `[(0, eval)('location.pathname'), window.eval('location.pathname')]`, here+","+here),
 		evaluates("Function", `new Function('a', 'return a + location.pathname')('at ')`, "at "+here),
-		evaluates("timer with text", `new Promise((done) => { window.timed = done; setTimeout('timed(location.pathname)') })`, here),
+		evaluates(
+			"timer with text",
+			`new Promise((done) => { window.timed = done; setTimeout('timed(location.pathname)') })`,
+			here,
+		),
 		evaluates("text of a function", `String(function (a) { return a.href + location.host })`,
 			"function (a) { return a.href + location.host }"),
-		{Name: "after what the lexer rejects", HTML: `<script src=/odd.js charset=latin1></script>`, Get: `afterOddities`, Want: here},
+		{
+			Name: "after what the lexer rejects",
+			HTML: `<script src=/odd.js charset=latin1></script>`,
+			Get:  `afterOddities`,
+			Want: here,
+		},
 	})
 }
 
 func TestEveryRealmHasTheRuntime(t *testing.T) {
 	const tools = `<script>
-		const reply = (w) => new Promise((done) => { (w.port ?? w).onmessage = (e) => done(e.data); w.onerror = (e) => done(e.message) });
+		const reply = (w) => new Promise((done) => { (w.port ?? w).onmessage = (e) => done(e.data); ` +
+		`w.onerror = (e) => done(e.message) });
 		const blob = (code, type = 'text/javascript') => URL.createObjectURL(new Blob([code], { type }));
-		const reporter = (name) => '<script>fetch("' + location.origin + '/word?" + "' + name + '").then((r) => r.text())' +
+		const reporter = (name) => '<script>fetch("' + location.origin + '/word?" + "' + name + '").then((r) => ` +
+		`r.text())' +
 			'.then((word) => parent.postMessage(["' + name + '", word], "*"))<\/script>';
 		const framed = (name, setUp) => new Promise((done) => {
 			addEventListener('message', ({ data }) => data[0] === name && done(data[1]));
@@ -82,25 +98,44 @@ func TestEveryRealmHasTheRuntime(t *testing.T) {
 			w.Header().Set("Access-Control-Allow-Origin", "*")
 			_, _ = w.Write([]byte("said " + r.URL.RawQuery))
 		},
-		"/w/sums.js":   `var double = (n) => n * 2`,
-		"/w/shared.js": `onconnect = ({ ports }) => fetch('/word?shared').then((r) => r.text()).then((t) => ports[0].postMessage(t))`,
-		"/w/main.mjs":  `import('./la' + 'te.mjs').then((m) => postMessage(m.default + location.pathname))`,
-		"/w/late.mjs":  `export default 'late at '`,
+		"/w/sums.js": `var double = (n) => n * 2`,
+		"/w/shared.js": `onconnect = ({ ports }) => fetch('/word?shared').then((r) => r.text()).then((t) => ` +
+			`ports[0].postMessage(t))`,
+		"/w/main.mjs": `import('./la' + 'te.mjs').then((m) => postMessage(m.default + location.pathname))`,
+		"/w/late.mjs": `export default 'late at '`,
 	}, []feature{
 		{Name: "tools", HTML: tools, Get: `typeof reply`, Want: "function"},
-		evaluates("blob worker",
-			`reply(new Worker(blob('importScripts("' + location.origin + '/w/sums.js"); postMessage(double(4))')))`, "8"),
+		evaluates(
+			"blob worker",
+			`reply(new Worker(blob('importScripts("' + location.origin + '/w/sums.js"); postMessage(double(4))')))`,
+			"8",
+		),
 		evaluates("worker from a function",
 			`reply(new Worker(blob('(' + (() => self.postMessage(new URL('a://b/c').pathname)) + ')()')))`, "/c"),
-		evaluates("origin of a worker", `reply(new Worker(blob('postMessage(origin)'))).then((theirs) => theirs === origin)`, "true"),
+		evaluates(
+			"origin of a worker",
+			`reply(new Worker(blob('postMessage(origin)'))).then((theirs) => theirs === origin)`,
+			"true",
+		),
 		evaluates("shared worker", `reply(new SharedWorker('/w/shared.js'))`, "said shared"),
 		evaluates("module worker", `reply(new Worker('/w/main.mjs', { type: 'module' }))`, "late at /w/main.mjs"),
 		evaluates("srcdoc frame", `framed('srcdoc', (f, html) => { f.srcdoc = html })`, "said srcdoc"),
 		evaluates("blob frame", `framed('blob', (f, html) => { f.src = blob(html, 'text/html') })`, "said blob"),
-		evaluates("data frame", `framed('data', (f, html) => { f.src = 'data:text/html,' + encodeURIComponent(html) })`, "said data"),
-		evaluates("javascript frame", `framed('js', (f, html) => { f.src = 'javascript:' + JSON.stringify(html) })`, "said js"),
-		evaluates("written frame",
-			`framed('written', (f, html) => () => { f.contentDocument.write(html); f.contentDocument.close() })`, "said written"),
+		evaluates(
+			"data frame",
+			`framed('data', (f, html) => { f.src = 'data:text/html,' + encodeURIComponent(html) })`,
+			"said data",
+		),
+		evaluates(
+			"javascript frame",
+			`framed('js', (f, html) => { f.src = 'javascript:' + JSON.stringify(html) })`,
+			"said js",
+		),
+		evaluates(
+			"written frame",
+			`framed('written', (f, html) => () => { f.contentDocument.write(html); f.contentDocument.close() })`,
+			"said written",
+		),
 	})
 }
 
@@ -114,7 +149,11 @@ func TestPageThatReplacesTheBrowsersTools(t *testing.T) {
 	checkFeatures(t, sitetest.Files{"/note.txt": "a note", "/raw.bin": "\xff\x01"}, []feature{
 		{Name: "replacements", HTML: replacements, Get: `URL`, Want: "/a/string"},
 		evaluates("fetch", `text('/no' + 'te.t' + 'xt')`, "a note"),
-		evaluates("bytes", `fetch('/raw.b' + 'in').then((r) => r.arrayBuffer()).then((b) => new Uint8Array(b))`, "255,1"),
+		evaluates(
+			"bytes",
+			`fetch('/raw.b' + 'in').then((r) => r.arrayBuffer()).then((b) => new Uint8Array(b))`,
+			"255,1",
+		),
 		evaluates("location", `location.pathname`, "/shop/"),
 		{Name: "markup", HTML: `<p id=a></p><script>$('a').innerHTML = '<img src=' + pic(3) + '>'</script>`,
 			Get: `$('a').firstChild.naturalWidth`, Want: "3"},
@@ -128,11 +167,20 @@ func TestScriptsReadBackWhatTheSiteWrote(t *testing.T) {
 		{Name: "outerHTML", Get: `$('a').outerHTML`, Want: link},
 		{Name: "names of attributes", Get: `[...$('a').attributes].map((a) => a.name)`, Want: "id,href,onclick"},
 		{Name: "clone", Get: `$('a').cloneNode().pathname`, Want: "/shop/plain"},
-		{Name: "selector", Get: `[document.querySelector('a[href^="/shop/"]').id, $('a').matches('[href$=".html"]')]`, Want: "a,false"},
+		{
+			Name: "selector",
+			Get:  `[document.querySelector('a[href^="/shop/"]').id, $('a').matches('[href$=".html"]')]`,
+			Want: "a,false",
+		},
 		{Name: "style", HTML: `<p id=b style="background: url(/pics/4.png)"></p>`,
 			Get: `$('b').style.backgroundImage`, Want: `url("/pics/4.png")`},
-		{Name: "baseVal", HTML: `<svg><image id=c href="/pics/5.png"/><image id=d /></svg><script>$('d').href.baseVal = pic(6)</script>`,
-			Get: `[$('c').href.baseVal, $('d').href.baseVal, $('d').getBBox().width]`, Want: "/pics/5.png,/pics/6.png,6"},
+		{
+			Name: "baseVal",
+			HTML: `<svg><image id=c href="/pics/5.png"/><image id=d /></svg>` +
+				`<script>$('d').href.baseVal = pic(6)</script>`,
+			Get:  `[$('c').href.baseVal, $('d').href.baseVal, $('d').getBBox().width]`,
+			Want: "/pics/5.png,/pics/6.png,6",
+		},
 		{Name: "text around a script", HTML: `<p id=e><script>location.host</script></p>`,
 			Get: `$('e').textContent`, Want: "location.host"},
 		{Name: "own scripts are unseen", Get: `[...document.scripts].filter((s) => s.src).length`, Want: "0"},
@@ -178,13 +226,21 @@ func TestAnswersKeepWhatScriptsRead(t *testing.T) {
 			"403,closed,come back tomorrow\n"),
 		evaluates("Range", `fetch('/letters', { headers: { Range: 'bytes=2-4' } })
 			.then(async (r) => [r.status, r.headers.get('content-range'), await r.text()])`, "206,bytes 2-4/10,cde"),
-		evaluates("HEAD",
-			`fetch('/letters', { method: 'HEAD' }).then(async (r) => [r.headers.get('content-length'), await r.text()])`, "10,"),
+		evaluates(
+			"HEAD",
+			`fetch('/letters', { method: 'HEAD' }).then(async (r) => [r.headers.get('content-length'), await `+
+				`r.text()])`,
+			"10,",
+		),
 		evaluates("data by Accept", `text('item', { headers: { Accept: 'application/json' } })`, `"data"`),
 		evaluates("page by Accept", `text('item').then((html) => html.endsWith('<p>page'))`, "true"),
 		{Name: "guessed file", HTML: `<script>var spare = ['/spare/tab.txt', '/spare/job.js']</script>`,
 			Get: `text(spare[0])`, Want: "never shown"},
-		{Name: "guessed worker", Want: "never run",
-			Get: `new Promise((done) => { const w = new Worker(spare[1]); w.onmessage = w.onerror = (e) => done(e.data) })`},
+		{
+			Name: "guessed worker",
+			Want: "never run",
+			Get: `new Promise((done) => { const w = new Worker(spare[1]); ` +
+				`w.onmessage = w.onerror = (e) => done(e.data) })`,
+		},
 	})
 }

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	// Every page loads a table of up to this many bytes. A larger site's whole table is split into shards, loaded as needed.
+	// Every page loads a table of up to this many bytes. A larger site's whole table is split into shards, loaded as
+	// needed.
 	maxCommonSize   = 100_000
 	entriesPerShard = 200
 )
@@ -80,7 +81,8 @@ func (t Table) Add(key string, e Entry) {
 // A Row is a key that the runtime is to know.
 type Row struct {
 	Key string
-	// Weight says how many pages are likely to ask for it. On a large site, a row below 2 is never in the table that all pages load.
+	// Weight says how many pages are likely to ask for it. On a large site, a row below 2 is never in the table that
+	// all pages load.
 	Weight int
 }
 

@@ -46,7 +46,8 @@ func (p Page) Tags(relative func(path string) string) string {
 	return tags
 }
 
-// Specifier returns what a page's own import of an address names. The runtime maps it, and unmapped it cannot reach the network.
+// Specifier returns what a page's own import of an address names. The runtime maps it, and unmapped it cannot reach the
+// network.
 func Specifier(address string) string { return "sitekeep:" + weburl.WithoutFragment(address) }
 
 // ModuleSource returns the src of a module script that imports an address.

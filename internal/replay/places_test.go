@@ -13,7 +13,8 @@ import (
 
 type check = sitetest.Check
 
-// The reader's browser keeps its top window where it is. So these tests load new documents in frames, and go Back by the prototype.
+// The reader's browser keeps its top window where it is. So these tests load new documents in frames, and go Back by
+// the prototype.
 const (
 	goBack = `History.prototype.back.call(history)`
 	listen = `window.heard = ''; onmessage = (e) => { heard = e.data };`
@@ -41,23 +42,39 @@ func TestRouteIsAPlace(t *testing.T) {
 	const loadAnew = listen + `$('view').src = location.href`
 	reader := sitetest.NewReader(t)
 	for _, way := range bothWays {
-		reader.Check(t, way, dir, "index.html",
+		reader.Check(
+			t,
+			way,
+			dir,
+			"index.html",
 			check{Name: "pushed", Do: `history.pushState(0, '', '/tides')`, Get: `state()`, Want: "home at /tides"},
 			shows("Back", goBack, `state()`, "home at /"),
 			shows("route with a document", `history.pushState(0, '', '/tides');`+loadAnew, `heard`, "tides at /tides"),
-			shows("route without one", `history.pushState(0, '', '/moon?day=2');`+loadAnew, `heard`, "home at /moon?day=2"))
+			shows(
+				"route without one",
+				`history.pushState(0, '', '/moon?day=2');`+loadAnew,
+				`heard`,
+				"home at /moon?day=2",
+			),
+		)
 	}
 }
 
 func TestWindowsTalk(t *testing.T) {
 	chapter := func(name string) string {
-		return copytest.Head + `<script>const title = '` + name + `'; parent.menu.mark(title + ' at ' + location.pathname)</script>`
+		return copytest.Head + `<script>const title = '` + name + `'; parent.menu.mark(title + ' at ' + ` +
+			`location.pathname)</script>`
 	}
-	elsewhere := sitetest.Serve(t, sitetest.Files{"/": `<script>onmessage = (e) => e.source.postMessage(e.origin, e.origin)</script>`})
+	elsewhere := sitetest.Serve(
+		t,
+		sitetest.Files{"/": `<script>onmessage = (e) => e.source.postMessage(e.origin, e.origin)</script>`},
+	)
 	dir := copyOf(t, sitetest.Files{
 		"/": `<frameset cols="50%,*"><frame name=menu src=menu.html><frame name=main src=start.html></frameset>`,
-		"/menu.html": copytest.Head + `<a id=one href=one.html target=main>one</a> <a id=two href=two.html target=main>two</a>
-			<form name=trip><input name=day></form><button id=pick onclick="picker = window.open('picker.html')">Pick</button>
+		"/menu.html": copytest.Head + `<a id=one href=one.html target=main>one</a> <a id=two href=two.html ` +
+			`target=main>two</a>
+			<form name=trip><input name=day></form>
+			<button id=pick onclick="picker = window.open('picker.html')">Pick</button>
 			<iframe id=far src=` + elsewhere.URL + `/></iframe>
 			<script>var marked, picker, origins; function mark(name) { marked = name }
 			onmessage = (e) => { origins = [e.data === location.origin, e.origin] };
@@ -89,7 +106,8 @@ func TestPageWithoutScripts(t *testing.T) {
 			dir := copyOf(t, sitetest.Files{
 				"/": `<form action=/find target=view><input name=q value="neap tide"></form>
 					<iframe name=view></iframe> <a href=/more>more</a>`,
-				"/more": `<link rel=stylesheet href=/marks.css><a href="/find?q=neap+tide">neap</a> <a href="/find?q=ebb">ebb</a>` +
+				"/more": `<link rel=stylesheet href=/marks.css><a href="/find?q=neap+tide">neap</a> <a ` +
+					`href="/find?q=ebb">ebb</a>` +
 					gallery.String(),
 				"/marks.css": `a { order: 1 } a[href^="/find?q=e"] { order: 2 }`,
 				"/find": func(w http.ResponseWriter, r *http.Request) {
@@ -103,8 +121,17 @@ func TestPageWithoutScripts(t *testing.T) {
 			for _, way := range bothWays {
 				reader.Check(t, way, dir, "index.html",
 					shows("GET form", listen+`document.forms[0].submit()`, `heard`, "Found neap tide"))
-				reader.Check(t, way, dir, "more.html",
-					check{Name: "selector in a sheet", Get: `[...document.links].map((a) => getComputedStyle(a).order)`, Want: "1,2"})
+				reader.Check(
+					t,
+					way,
+					dir,
+					"more.html",
+					check{
+						Name: "selector in a sheet",
+						Get:  `[...document.links].map((a) => getComputedStyle(a).order)`,
+						Want: "1,2",
+					},
+				)
 			}
 		})
 	}
@@ -131,21 +158,30 @@ func TestXSLTIsWrittenAsHTML(t *testing.T) {
 		}
 	}
 	sheet := func(rules string) http.HandlerFunc {
-		return xml(`<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">` + rules + `</xsl:stylesheet>`)
+		return xml(
+			`<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">` +
+				rules + `</xsl:stylesheet>`,
+		)
 	}
 	dir := copyOf(t, sitetest.Files{
 		"/":          `<a href=birds.xml>birds</a>`,
 		"/birds.xml": xml(`<?xml-stylesheet type="text/xsl" href="page.xsl"?><birds><bird>Wren</bird></birds>`),
 		"/page.xsl": sheet(`<xsl:import href="bird.xsl"/><xsl:template match="/"><html><body>
-			<h1><xsl:value-of select="document('title.xml')/title"/></h1><xsl:apply-templates/></body></html></xsl:template>`),
-		"/bird.xsl":  sheet(`<xsl:template match="bird"><p><xsl:value-of select="."/><img src="/pics/9.png"/></p></xsl:template>`),
+			<h1><xsl:value-of select="document('title.xml')/title"/></h1><xsl:apply-templates/></body></html>` +
+			`</xsl:template>`),
+		"/bird.xsl": sheet(
+			`<xsl:template match="bird"><p><xsl:value-of select="."/><img src="/pics/9.png"/></p></xsl:template>`,
+		),
 		"/title.xml": xml(`<title>Garden</title>`),
 	}, "/", mirror.Options{})
 	files := sitetest.Tree(t, dir)
 	copytest.WantText(t, "the XML", files["birds.xml"], "<bird>Wren</bird>")
 	copytest.WantText(t, "the link", files["index.html"], "birds.xml.html")
 	sitetest.NewReader(t).Check(t, sitetest.FromDisk, dir, "birds.xml.html",
-		check{Name: "result",
-			Get:  `[document.querySelector('h1').textContent, document.querySelector('p').textContent, document.images[0].naturalWidth]`,
-			Want: "Garden,Wren,9"})
+		check{
+			Name: "result",
+			Get: `[document.querySelector('h1').textContent, document.querySelector('p').textContent, ` +
+				`document.images[0].naturalWidth]`,
+			Want: "Garden,Wren,9",
+		})
 }

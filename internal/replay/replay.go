@@ -1,7 +1,8 @@
 // Package replay is what runs in a copy, and the form of all that it reads.
 //
-// The runtime, in runtime/, makes a page's scripts believe that they are on the live site. On file:// a page can read other
-// files only as scripts, so its tables and the bodies that scripts ask for are written as scripts too. The package does no I/O.
+// The runtime, in runtime/, makes a page's scripts believe that they are on the live site. On file:// a page can read
+// other files only as scripts, so its tables and the bodies that scripts ask for are written as scripts too. The
+// package does no I/O.
 package replay
 
 import (
@@ -19,12 +20,13 @@ var (
 	pageRuntime string
 	//go:embed runtime/history.html
 	historyPage string
-	// Forward is the script of a page that leads on to the address in its element's data-to, with its own query and fragment.
+	// Forward is the script of a page that leads on to the address in its element's data-to, with its own query and
+	// fragment.
 	//
 	//go:embed bundle/forward.js
 	Forward string
-	// Streams is the script that turns WebSocket and EventSource into requests, so that their first messages can be stored.
-	// The runtime has it too: capture and replay make the same requests.
+	// Streams is the script that turns WebSocket and EventSource into requests, so that their first messages can be
+	// stored. The runtime has it too: capture and replay make the same requests.
 	//
 	//go:embed bundle/streams.js
 	Streams string

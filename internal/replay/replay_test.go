@@ -17,7 +17,12 @@ var bothWays = []sitetest.Way{sitetest.FromDisk, sitetest.FromHost}
 
 func TestScriptsRunOffline(t *testing.T) {
 	html, checks := copytest.Compose([]copytest.Feature{
-		{Name: "property", HTML: `<img id=a><script>$('a').src = pic(1)</script>`, Get: `$('a').naturalWidth`, Want: "1"},
+		{
+			Name: "property",
+			HTML: `<img id=a><script>$('a').src = pic(1)</script>`,
+			Get:  `$('a').naturalWidth`,
+			Want: "1",
+		},
 		{Name: "property read back", Get: `$('a').getAttribute('src')`, Want: "/pics/1.png"},
 		{
 			Name: "setAttribute",
@@ -29,7 +34,12 @@ func TestScriptsRunOffline(t *testing.T) {
 			HTML: `<link id=skin rel="alternate stylesheet"><script>$('skin').setAttribute('title', 'Night')</script>`,
 			Get:  `$('skin').title`, Want: "Night",
 		},
-		{Name: "srcset", HTML: `<img id=c><script>$('c').srcset = pic(3) + ' 1x'</script>`, Get: `$('c').naturalWidth`, Want: "3"},
+		{
+			Name: "srcset",
+			HTML: `<img id=c><script>$('c').srcset = pic(3) + ' 1x'</script>`,
+			Get:  `$('c').naturalWidth`,
+			Want: "3",
+		},
 		{
 			Name: "document.write in pieces",
 			HTML: `<script>document.write('<img id=d sr'); document.write('c="' + pic(4) + '">')</script>`,
@@ -80,8 +90,10 @@ func TestScriptsRunOffline(t *testing.T) {
 		},
 		{
 			Name: "POST by body",
-			HTML: `<script>var posted = Promise.all(['one', 'twö'].map((body) => text('/api/echo', { method: 'POST', body })))</script>`,
-			Get:  `posted`, Want: "POST one,POST twö",
+			HTML: `<script>var posted = Promise.all(['one', 'twö'].map((body) => text('/api/echo', { method: ` +
+				`'POST', body })))</script>`,
+			Get:  `posted`,
+			Want: "POST one,POST twö",
 		},
 		{
 			Name: "XHR",
@@ -92,8 +104,10 @@ func TestScriptsRunOffline(t *testing.T) {
 		},
 		{
 			Name: "blocking XHR",
-			HTML: `<script>var blocking = new XMLHttpRequest(); blocking.open('GET', '/api/list?page=5', false); blocking.send()</script>`,
-			Get:  `blocking.responseText`, Want: `{"page":"5"}`,
+			HTML: `<script>var blocking = new XMLHttpRequest(); blocking.open('GET', '/api/list?page=5', false); ` +
+				`blocking.send()</script>`,
+			Get:  `blocking.responseText`,
+			Want: `{"page":"5"}`,
 		},
 		{
 			Name: "JSONP",
@@ -159,7 +173,10 @@ func TestScriptsRunOffline(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/app/main/":           html + `<img id=late><button id=show onclick="$('late').src = pic(11)">Show</button>`,
 		"/app/main/plain.html": "<p>No script here",
-		"/api/list":            func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, `{"page":%q}`, r.FormValue("page")) },
+		"/api/list": func(w http.ResponseWriter,
+			r *http.Request) {
+			fmt.Fprintf(w, `{"page":%q}`, r.FormValue("page"))
+		},
 		"/api/echo": func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			fmt.Fprintf(w, "%s %s", r.Method, body)
@@ -168,9 +185,10 @@ func TestScriptsRunOffline(t *testing.T) {
 			w.Header().Set("Content-Type", "text/javascript")
 			fmt.Fprintf(w, `%s("padded")`, r.FormValue("callback"))
 		},
-		"/lib/even.js":    `import { odd } from './odd.js'; export function even(n) { return n === 0 || odd(n - 1) }`,
-		"/lib/odd.js":     `import { even } from './even.js'; export function odd(n) { return n !== 0 && even(n - 1) }`,
-		"/lib/meta.mjs":   `export const beside = await (await fetch(new URL('beside' + '.t' + 'xt', import.meta.url))).text()`,
+		"/lib/even.js": `import { odd } from './odd.js'; export function even(n) { return n === 0 || odd(n - 1) }`,
+		"/lib/odd.js":  `import { even } from './even.js'; export function odd(n) { return n !== 0 && even(n - 1) }`,
+		"/lib/meta.mjs": `export const beside = await (await fetch(new URL('beside' + '.t' + 'xt', ` +
+			`import.meta.url))).text()`,
 		"/lib/beside.txt": "beside",
 		"/lib/classic.js": `importScripts('help' + 'er.j' + 's');
 			fetch('beside.txt').then((r) => r.text()).then((t) => postMessage(helper + ' ' + t))`,
@@ -218,7 +236,11 @@ func TestLargeSiteIsIndexedInShards(t *testing.T) {
 	const hear = `window.heard = new Promise((done) => { onmessage = (e) => done(e.data) });`
 	reader := sitetest.NewReader(t)
 	for _, way := range bothWays {
-		reader.Check(t, way, r.Output, "index.html",
+		reader.Check(
+			t,
+			way,
+			r.Output,
+			"index.html",
 			sitetest.Check{
 				Name: "picture",
 				Get: `new Promise((done) => {
@@ -226,12 +248,19 @@ func TestLargeSiteIsIndexedInShards(t *testing.T) {
 				i.src = pic(1077) })`, Want: "1077",
 			},
 			sitetest.Check{Name: "frame", Do: hear + `$('frame').src = '/deep/end'`, Get: `heard`, Want: "end"},
-			sitetest.Check{Name: "link", Do: hear + `$('link').href = '/deep/far'`, Get: `($('link').click(), heard)`, Want: "far"})
+			sitetest.Check{
+				Name: "link",
+				Do:   hear + `$('link').href = '/deep/far'`,
+				Get:  `($('link').click(), heard)`,
+				Want: "far",
+			},
+		)
 	}
 }
 
 func TestSearchReadsPagesThatItDidNotAtCapture(t *testing.T) {
-	for name, form := range map[string]string{"form with an action": "<form action=search.html>", "form without one": "<form>"} {
+	for name, form := range map[string]string{"form with an action": "<form action=search.html>",
+		"form without one": "<form>"} {
 		t.Run(name, func(t *testing.T) { checkSnippets(t, form) })
 	}
 }
@@ -253,7 +282,13 @@ func checkSnippets(t *testing.T, form string) {
 	}
 	reader := sitetest.NewReader(t)
 	for _, way := range bothWays {
-		reader.Check(t, way, r.Output, "search.html?q=ebb", sitetest.Check{Name: "short page", Get: `snippet`, Want: "The water falls"})
+		reader.Check(
+			t,
+			way,
+			r.Output,
+			"search.html?q=ebb",
+			sitetest.Check{Name: "short page", Get: `snippet`, Want: "The water falls"},
+		)
 		reader.Check(t, way, r.Output, "search.html?q=flood",
 			sitetest.Check{Name: "long page", Get: `snippet`, Want: "The water rises – fast"})
 	}

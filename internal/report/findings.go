@@ -46,7 +46,10 @@ type Item struct {
 }
 
 func (item Item) String() string {
-	text := strings.Join(slices.DeleteFunc([]string{item.URL, item.Reason}, func(part string) bool { return part == "" }), ": ")
+	text := strings.Join(
+		slices.DeleteFunc([]string{item.URL, item.Reason}, func(part string) bool { return part == "" }),
+		": ",
+	)
 	if item.From != "" {
 		text += " (from " + item.From + ")"
 	}

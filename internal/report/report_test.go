@@ -8,7 +8,8 @@ import (
 
 func TestSeriousKindsComeFirst(t *testing.T) {
 	for i, row := range table {
-		if i > 0 && row.cause.IsSerious() && !table[i-1].cause.IsSerious() || row.cause.IsSerious() != (row.headline != "") {
+		if i > 0 && row.cause.IsSerious() && !table[i-1].cause.IsSerious() ||
+			row.cause.IsSerious() != (row.headline != "") {
 			t.Errorf("%s is out of place, or its headline is", row.kind)
 		}
 	}
@@ -44,7 +45,8 @@ func TestAMostlyDeadSiteIsSaidToBe(t *testing.T) {
 	findings.AddMany(Dead, "", Item{URL: "https://example.com/gone"}, 147)
 	r := &Report{Files: 38, Verification: &Verification{}}
 	r.Conclude(findings.Sorted())
-	if got := r.Headline(); !strings.HasPrefix(got, "Much of the original is broken: 147 of its 185") || !r.Verdict.Passed() {
+	if got := r.Headline(); !strings.HasPrefix(got, "Much of the original is broken: 147 of its 185") ||
+		!r.Verdict.Passed() {
 		t.Errorf("the verdict is %s: %s", r.Verdict, got)
 	}
 }

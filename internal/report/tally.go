@@ -181,7 +181,10 @@ func (t *Tally) addRun() {
 	giveUp(t.config.Recorded, "The copy has what was recorded, and no other pages or actions.")
 	giveUp(b.Mode == "never", "With --browser never, what scripts load by names that they compute is missing.")
 	giveUp(exploresNothing, "With --explore=false, what loads only when a reader scrolls, clicks or types is missing.")
-	giveUp(t.config.Copy.Save == "frozen", "With --save frozen, pages have no scripts: buttons, menus and search do nothing.")
+	giveUp(
+		t.config.Copy.Save == "frozen",
+		"With --save frozen, pages have no scripts: buttons, menus and search do nothing.",
+	)
 	if !t.capture.IsEarlier {
 		t.Report.Notices = append(t.Report.Notices, t.scope.notices(t.Report.Pages)...)
 	}

@@ -54,13 +54,21 @@ func (r *Report) Conclude(findings []Finding) {
 		r.Verdict = Incomplete
 	}
 	if gap := r.Gap(); gap != "" && (r.Verdict == Broken || sections[0].Kind == Unexplored) {
-		r.Next += fmt.Sprintf(" To add what is missing by hand: `sitekeep record -o %s %s`", shell.Quote(r.Output), shell.Quote(gap))
+		r.Next += fmt.Sprintf(
+			" To add what is missing by hand: `sitekeep record -o %s %s`",
+			shell.Quote(r.Output),
+			shell.Quote(gap),
+		)
 	}
 }
 
 // AddFinding concludes again with one more finding.
 func (r *Report) AddFinding(kind Kind) {
-	place, _ := slices.BinarySearchFunc(r.Findings, kind, func(f Finding, k Kind) int { return f.Kind.rank() - k.rank() })
+	place, _ := slices.BinarySearchFunc(
+		r.Findings,
+		kind,
+		func(f Finding, k Kind) int { return f.Kind.rank() - k.rank() },
+	)
 	r.Conclude(slices.Insert(r.Findings, place, Finding{Kind: kind, Cause: kind.Cause(), List: List{Count: 1}}))
 }
 
@@ -102,7 +110,10 @@ const muchIsDead = 4
 func (r *Report) warnings() (sentences []string) {
 	dead := r.Of(Dead).Count
 	if all := dead + r.Files; dead > 1 && muchIsDead*dead >= all {
-		sentences = append(sentences, fmt.Sprintf("Much of the original is broken: %d of its %d addresses are dead.", dead, all))
+		sentences = append(
+			sentences,
+			fmt.Sprintf("Much of the original is broken: %d of its %d addresses are dead.", dead, all),
+		)
 	}
 	if barred := r.Of(Robots); barred.Count > 0 {
 		const format = "robots.txt keeps %s out of the copy, such as %s."

@@ -25,7 +25,8 @@ func TestAllows(t *testing.T) {
 		{"own group replaces the general one", all + "Disallow: /a\nUser-agent: SiteKeep/2\nDisallow: /b", "/a", "/b"},
 		{"own empty group", all + "Disallow: /\nUser-agent: sitekeep", "/a", ""},
 		{"similar names", "User-agent: site\nUser-agent: sitekeeper\nDisallow: /", "/a", ""},
-		{"groups merge", "User-agent: sitekeep\nDisallow: /a\nUser-agent: x\nDisallow: /b\nUser-agent: sitekeep\nDisallow: /c",
+		{"groups merge", "User-agent: sitekeep\nDisallow: /a\nUser-agent: x\nDisallow: /b\nUser-agent: sitekeep\n" +
+			"Disallow: /c",
 			"/b", "/a /c"},
 		{"shared group", "User-agent: sitekeep\n\nSitemap: http://h/s\nUser-agent: x\nDisallow: /a", "/b", "/a"},
 		{"loose syntax", " USER-AGENT : * # all\rnoise\r\n\tdisallow\t:/a#b", "/b", "/a"},
@@ -48,7 +49,10 @@ func TestCrawlDelay(t *testing.T) {
 	for value, want := range map[string]time.Duration{
 		"1.5": 1500 * time.Millisecond, "-1": 0, "soon": 0, "NaN": 0, "1e99": 24 * time.Hour,
 	} {
-		if got := Parse("User-agent: *\nCrawl-delay: "+value+"\nUser-agent: x\nCrawl-delay: 9", "sitekeep").Delay; got != want {
+		if got := Parse(
+			"User-agent: *\nCrawl-delay: "+value+"\nUser-agent: x\nCrawl-delay: 9",
+			"sitekeep",
+		).Delay; got != want {
 			t.Errorf("%s: got %v, want %v", value, got, want)
 		}
 	}

@@ -15,11 +15,16 @@ import (
 
 func blog(form string) sitetest.Files {
 	page := func(title, text string) string {
-		return `<meta charset=utf-8><title>` + title + `</title><nav>Everywhere <a href=/a>A</a><a href=/b>B</a><a href=/c>C</a>` +
+		return `<meta charset=utf-8><title>` + title + `</title><nav>Everywhere <a href=/a>A</a><a href=/b>B</a>` +
+			`<a href=/c>C</a>` +
 			`<a href=/d>D</a></nav>` + form + "<p>" + text
 	}
 	return sitetest.Files{
-		"/":  page("Home", `<iframe name=f></iframe><form id=comment method=post action=/say target=f><textarea name=t></textarea></form>`),
+		"/": page(
+			"Home",
+			`<iframe name=f></iframe><form id=comment method=post action=/say target=f><textarea name=t></textarea>`+
+				`</form>`,
+		),
 		"/a": page("Weirs", "Locks, locks and more locks stand beside the Écluse."),
 		"/b": page("Locks", "They lift boats &lt;img src=x onerror=alert(1)&gt;."),
 		"/c": page("運河", "東京都の水門について"),
@@ -28,7 +33,10 @@ func blog(form string) sitetest.Files {
 }
 
 func TestTheSitesOwnBoxSearchesTheCopy(t *testing.T) {
-	site := sitetest.Serve(t, blog(`<form id=box action=/ target=f><input type=hidden name=in value=all><input name=was></form>`))
+	site := sitetest.Serve(
+		t,
+		blog(`<form id=box action=/ target=f><input type=hidden name=in value=all><input name=was></form>`),
+	)
 	result := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
 	if result.Search == nil || result.Search.Pages != 5 {
 		t.Fatalf("the search is %+v", result.Search)
@@ -37,7 +45,8 @@ func TestTheSitesOwnBoxSearchesTheCopy(t *testing.T) {
 	reader := sitetest.NewReader(t)
 	const titles = `[...document.querySelectorAll('li a')].map((a) => a.textContent)`
 	for query, want := range map[string]string{
-		"lock": "Locks,Weirs", "ECLUSE locks": "Weirs", "京都": "運河", "門": "運河", "京水": "", "вода": "Шлюзы", "everywhere": "", "(*": "",
+		"lock": "Locks,Weirs", "ECLUSE locks": "Weirs", "京都": "運河", "門": "運河", "京水": "", "вода": "Шлюзы",
+		"everywhere": "", "(*": "",
 	} {
 		reader.Check(t, sitetest.FromDisk, result.Output, search.ResultsPath+"?q="+url.QueryEscape(query),
 			sitetest.Check{Name: "results", Get: titles, Want: want})
@@ -61,7 +70,8 @@ func TestWhichCopiesGetASearch(t *testing.T) {
 		{`<form action=/find.php><input name=q></form>`, "", true},
 		{`<form action=/find.php><input name=q></form>`, "never", false},
 		{`<form method=post action=/f class=searchbox><input name=k></form>`, "", true},
-		{`<form action="https://engine.test/"><input name=q><input type=hidden name=site value=127.0.0.1></form>`, "", true},
+		{`<form action="https://engine.test/"><input name=q><input type=hidden name=site value=127.0.0.1>` +
+			`</form>`, "", true},
 		{`<form method=post action=/join><input name=who></form>`, "", false},
 		{`<form action=/in><input name=who><input type=password name=p></form>`, "", false},
 		{`<form action=/own.html><input name=q></form><a href=/own.html>Search</a>`, "", false},

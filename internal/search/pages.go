@@ -58,6 +58,7 @@ func (s Site) Absent() []byte { return s.page("Not in this copy", "absent.html",
 
 func (s Site) page(heading, name, code string) []byte {
 	var out bytes.Buffer
-	_ = pages.ExecuteTemplate(&out, name, map[string]any{"Site": s, "Heading": heading, "Code": template.JS(code)}) // it is fixed
+	// it is fixed
+	_ = pages.ExecuteTemplate(&out, name, map[string]any{"Site": s, "Heading": heading, "Code": template.JS(code)})
 	return out.Bytes()
 }

@@ -32,7 +32,8 @@ var (
 		`(^|[:.])token$|jwt$`)
 	// harmlessName clears a choice or a user's name, as in lang=en-US.
 	harmlessName = regexp.MustCompile(`(?i)(lang(uage)?|locale|theme|zone|tz|currency|country|region|consent|` +
-		`mode|view|layout|user|name|mail|login|origin|host|referer|agent|requested-with|type|version)]?$|^(u|accept.*)$`)
+		`mode|view|layout|user|name|mail|login|origin|host|referer|agent|` +
+		`requested-with|type|version)]?$|^(u|accept.*)$`)
 	// dataName clears what is random and public, such as a user's ID, and placeName the place in a list.
 	dataName = regexp.MustCompile(`(?i)(id|ur[il]|href|src|path|hash|sha\d*|etag|slug|sku|avatar|image|picture|` +
 		`version|name|mail|_at|date|time|scope|clid)$|^utm_`)

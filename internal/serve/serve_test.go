@@ -17,11 +17,16 @@ func TestHandler(t *testing.T) {
 	}
 	defer root.Close()
 	for name, content := range map[string]string{
-		"index.html": "home", "a b/index.html": "inner", "old/index.htm": "short", "bare/file.odd": "<html>", "film.mp4": "0123456789",
-		"a.mjs": "", "a.wasm": "", "a.svg": "", "a.css": "", ".sitekeep/ledger": "secret", "nested/.sitekeep/index.html": "secret",
-		".git/config": "secret", "nested/.hg/hgrc": "secret", ".well-known/security.txt": "public",
+		"index.html": "home", "a b/index.html": "inner", "old/index.htm": "short", "bare/file.odd": "<html>",
+		"film.mp4": "0123456789",
+		"a.mjs":    "", "a.wasm": "", "a.svg": "", "a.css": "", ".sitekeep/ledger": "secret",
+		"nested/.sitekeep/index.html": "secret",
+		".git/config":                 "secret", "nested/.hg/hgrc": "secret", ".well-known/security.txt": "public",
 	} {
-		if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, []byte(content), 0o644)); err != nil {
+		if err := errors.Join(
+			root.MkdirAll(path.Dir(name), 0o755),
+			root.WriteFile(name, []byte(content), 0o644),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -66,7 +71,8 @@ func TestHandler(t *testing.T) {
 		request.Header.Set("Range", c.ranged)
 		Handler(root).ServeHTTP(answer, request)
 		name, value, _ := strings.Cut(c.header, ": ")
-		if body := answer.Body.String(); answer.Code != c.status || answer.Header().Get(name) != value || c.body != "" && body != c.body {
+		if body := answer.Body.String(); answer.Code != c.status || answer.Header().Get(name) != value ||
+			c.body != "" && body != c.body {
 			t.Errorf("%+v: got %d, %v and %q", c, answer.Code, answer.Header(), body)
 		}
 	}

@@ -39,7 +39,10 @@ func (s *Session) openArchiveFiles(ctx context.Context) error {
 				return config.Usagef("name the site to take from %s, as in: --from %[1]s example.com", source)
 			}
 		} else if err := s.archive.AddPath(ctx, source); errors.Is(err, fs.ErrNotExist) {
-			return config.Usagef("--from %s: there is no such file; a web archive's address begins with https://", source)
+			return config.Usagef(
+				"--from %s: there is no such file; a web archive's address begins with https://",
+				source,
+			)
 		} else if err != nil {
 			return err
 		}
@@ -49,27 +52,41 @@ func (s *Session) openArchiveFiles(ctx context.Context) error {
 	}
 	starts, areListed, err := s.archive.Starts()
 	if c.URLs, c.Scope.Reach = starts, cmp.Or(c.Scope.Reach, crawl.ReachHost); areListed {
-		s.notices.add("Started at %s, from the archive's own list of pages.", strings.Join(starts[:min(len(starts), 5)], ", "))
+		s.notices.add(
+			"Started at %s, from the archive's own list of pages.",
+			strings.Join(starts[:min(len(starts), 5)], ", "),
+		)
 	} else if err == nil {
 		s.notices.add("Started at %s, the archive's first page.", starts[0])
 	}
 	return err
 }
 
-// anchorArchive connects the web archives, settles the time, and returns the start addresses as the archives spell them.
+// anchorArchive connects the web archives, settles the time, and returns the start addresses as the archives spell
+// them.
 func (s *Session) anchorArchive(ctx context.Context, given []config.Start) (starts []string, err error) {
 	c := s.Config
 	for _, start := range given {
 		starts = append(starts, s.archive.Spell(start.Address, cmp.Or(start.Plain, start.Address)))
 	}
-	for _, source := range slices.DeleteFunc(slices.Clone(c.From), func(source string) bool { return !config.IsOnWeb(source) }) {
+	for _, source := range slices.DeleteFunc(slices.Clone(c.From),
+		func(source string) bool { return !config.IsOnWeb(source) }) {
 		base, ok := weburl.Parse(source)
 		if !ok {
 			return nil, config.Usagef("--from %s is not a web address", weburl.WithoutUser(source))
 		}
 		n := s.access
 		n.Starts, n.ExtraConnections = []string{base}, 1000
-		n.Wait, n.Parallel, n.Timeout = cmp.Or(n.Wait, archiveWait), cmp.Or(n.Parallel, archiveParallel), cmp.Or(n.Timeout, archiveTimeout)
+		n.Wait, n.Parallel, n.Timeout = cmp.Or(
+			n.Wait,
+			archiveWait,
+		), cmp.Or(
+			n.Parallel,
+			archiveParallel,
+		), cmp.Or(
+			n.Timeout,
+			archiveTimeout,
+		)
 		client := fetch.New(n)
 		s.closers = append(s.closers, client.Close)
 		s.archive.AddWayback(base, client.Get)

@@ -103,7 +103,8 @@ func (s *Session) nextPass(amends bool) (Result, error) {
 // A walk says how one pass goes from the start addresses through the site.
 type walk struct {
 	Steering
-	// isRepeat says that this invocation has made a pass already. With reuses, it asks for nothing that has a good answer.
+	// isRepeat says that this invocation has made a pass already. With reuses, it asks for nothing that has a good
+	// answer.
 	isRepeat, reuses bool
 }
 
@@ -163,7 +164,12 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 
 // beginPass lets the ledger change, and fetches the start pages. If none answers, it leaves the store as it was, so
 // that a finished copy stays finished.
-func (s *Session) beginPass(ctx context.Context, result Result, policy crawl.Policy, parts crawl.Parts) (startPages, error) {
+func (s *Session) beginPass(
+	ctx context.Context,
+	result Result,
+	policy crawl.Policy,
+	parts crawl.Parts,
+) (startPages, error) {
 	written, err := offline.StoredOptions(s.Store)
 	if err != nil {
 		return startPages{}, err
@@ -171,7 +177,12 @@ func (s *Session) beginPass(ctx context.Context, result Result, policy crawl.Pol
 	homes := written.Layout.Homes
 	isHome := func(address string) bool { return slices.Contains(homes, weburl.Split(address).Host) }
 	if len(homes) > 0 && !slices.ContainsFunc(s.starts, isHome) {
-		return startPages{}, config.Usagef("%s holds a copy of %s: choose another folder for %s", s.Config.Output, homes[0], s.starts[0])
+		return startPages{}, config.Usagef(
+			"%s holds a copy of %s: choose another folder for %s",
+			s.Config.Output,
+			homes[0],
+			s.starts[0],
+		)
 	}
 	abandon, err := beginChange(s.Store, result.Cause)
 	if err != nil {
@@ -240,7 +251,10 @@ func (s *Session) conclude(ctx context.Context, result Result, began time.Time) 
 	if s.Browser != nil {
 		result.BrowserErr = s.Browser.Err()
 		if s.Browser.Version() != "" && !browser.IsSandboxed() {
-			result.Notices = append(result.Notices, "Chrome ran without its sandbox, as it does for root and with --no-sandbox.")
+			result.Notices = append(
+				result.Notices,
+				"Chrome ran without its sandbox, as it does for root and with --no-sandbox.",
+			)
 		}
 	}
 	meter := &s.Teller.Meter

@@ -86,7 +86,12 @@ func CheckAccess(c config.Config) error {
 func Help(ctx context.Context, crew Crew, starts []string) error {
 	c := crew.Config()
 	s := &Session{
-		Teller: &progress.Teller{Notify: c.OnEvent}, starts: starts, secrets: secret.NewSet(c.Cluster.Blobs), maps: &imagemap.Loader{},
+		Teller: &progress.Teller{
+			Notify: c.OnEvent,
+		},
+		starts:  starts,
+		secrets: secret.NewSet(c.Cluster.Blobs),
+		maps:    &imagemap.Loader{},
 	}
 	if err := s.adopt(crew, nil); err != nil {
 		return err

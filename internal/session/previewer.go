@@ -13,7 +13,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// A Previewer returns a JPEG of the top of a page, through the run's own connections and rules. It fails once the run is over.
+// A Previewer returns a JPEG of the top of a page, through the run's own connections and rules. It fails once the run
+// is over.
 type Previewer func(ctx context.Context, address string) ([]byte, error)
 
 // previewer has a tab of its own, so that a picture does not wait behind the crawl.
@@ -45,7 +46,12 @@ func (s *Session) previewer(runCtx context.Context, crawler *capture.Crawler) Pr
 		showCtx, done := context.WithCancel(runCtx)
 		defer done()
 		defer context.AfterFunc(ctx, done)()
-		view := browser.View{URL: address, Fetcher: crawler.FetcherFor(address), SignedIn: true, Screen: browser.Screen{Scale: 0.75}}
+		view := browser.View{
+			URL:      address,
+			Fetcher:  crawler.FetcherFor(address),
+			SignedIn: true,
+			Screen:   browser.Screen{Scale: 0.75},
+		}
 		err = b.Show(showCtx, view, func(w *browser.Window) (err error) {
 			jpeg, err = w.Glimpse()
 			return err

@@ -23,8 +23,11 @@ import (
 // ForRecording returns the configuration for recording into a folder. A copy that is there keeps its own, but for
 // how the network and the browser are reached. A new one has the recorded pages and no others.
 func ForRecording(given config.Config) (config.Config, error) {
-	if len(given.URLs) != 1 || given.Browser.Mode == "never" || given.DryRun || given.Prune || given.Cluster.Database != "" {
-		return given, config.Usagef("recording takes one address and a browser, and goes with no dry run, pruning or cluster")
+	if len(given.URLs) != 1 || given.Browser.Mode == "never" || given.DryRun || given.Prune ||
+		given.Cluster.Database != "" {
+		return given, config.Usagef(
+			"recording takes one address and a browser, and goes with no dry run, pruning or cluster",
+		)
 	}
 	if given.WithArchivesNamed().From != nil {
 		return given, config.Usagef("recording needs the live site, and not an archive")
@@ -44,7 +47,8 @@ func ForRecording(given config.Config) (config.Config, error) {
 	}
 	defer s.Close()
 	stored, err := config.Load(s)
-	given.Scope, given.Limits, given.Rules, given.AllowPost = stored.Scope, stored.Limits, stored.Rules, stored.AllowPost
+	given.Scope, given.Limits, given.Rules, given.AllowPost = stored.Scope, stored.Limits, stored.Rules,
+		stored.AllowPost
 	given.Browser.MaxActions, given.Browser.PageTimeout = stored.Browser.MaxActions, stored.Browser.PageTimeout
 	given.Browser.Explore, given.Copy = stored.Browser.Explore, stored.Copy
 	return given, err
@@ -122,7 +126,12 @@ func (s *Session) beginRecording(head store.Head) (Result, error) {
 		return result, err
 	}
 	if !isMet && !slices.Contains(last.Homes, weburl.Split(start).Host) {
-		return result, config.Usagef("%s holds a copy of %s: choose another folder for %s", s.Config.Output, last.State.Home(), start)
+		return result, config.Usagef(
+			"%s holds a copy of %s: choose another folder for %s",
+			s.Config.Output,
+			last.State.Home(),
+			start,
+		)
 	}
 	if stored.Recorded && last.State.Pass == 1 { // only a recording can finish a recording
 		result.Stopped = ""
@@ -154,7 +163,13 @@ func (s *Session) watchPerson(ctx context.Context, epoch crawl.Epoch, done <-cha
 	stopSaving := every(savingInterval, func() {
 		_ = cmp.Or(recorder.Save(ctx), save()) // the last save reports a failure
 	})
-	err := browser.Record(ctx, browser.Options{Path: s.Config.Browser.Path, Jar: s.access.Jar}, s.links[0], recorder, done)
+	err := browser.Record(
+		ctx,
+		browser.Options{Path: s.Config.Browser.Path, Jar: s.access.Jar},
+		s.links[0],
+		recorder,
+		done,
+	)
 	stopSaving()
 	if ctx.Err() != nil {
 		err = nil
@@ -176,13 +191,21 @@ func (s *Session) adoptSignIn(ctx context.Context, recorder *record.Recorder, re
 		start := s.secrets.HideAddress(s.starts[0]) // only now is it known whether that was a mailed link
 		result.State.URLs, result.Start = []string{start}, weburl.Key(start)
 		task := crawl.Task{Key: result.Start, URL: start, Role: crawl.Start}
-		if _, err := s.Store.Record(ctx, &crawl.Visit{Task: task, Outcome: crawl.Missed, Epoch: result.State.Epoch}, nil); err != nil {
+		if _, err := s.Store.Record(
+			ctx,
+			&crawl.Visit{Task: task, Outcome: crawl.Missed, Epoch: result.State.Epoch},
+			nil,
+		); err != nil {
 			return result, err
 		}
 	}
 	unfinished := result.State
 	unfinished.Finished = false
-	return result, errors.Join(s.Store.PutState(unfinished), s.Store.PutSetting(crawl.SessionSetting, stored), s.resumeSession())
+	return result, errors.Join(
+		s.Store.PutState(unfinished),
+		s.Store.PutSetting(crawl.SessionSetting, stored),
+		s.resumeSession(),
+	)
 }
 
 // visitRecording visits what people have recorded, once the crawl has been everywhere else.

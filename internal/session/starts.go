@@ -35,7 +35,12 @@ type startPages struct {
 }
 
 // resolveStarts fetches the start pages. It fails only if all of them do. homes are the hosts that the copy has had.
-func resolveStarts(ctx context.Context, policy crawl.Policy, parts crawl.Parts, addresses, homes []string) (startPages, error) {
+func resolveStarts(
+	ctx context.Context,
+	policy crawl.Policy,
+	parts crawl.Parts,
+	addresses, homes []string,
+) (startPages, error) {
 	found := startPages{homes: slices.Clone(homes)}
 	var failures []error
 	for _, address := range addresses {
@@ -90,7 +95,8 @@ func markRefusal(ctx context.Context, ledger crawl.Ledger, address string, failu
 	return failure
 }
 
-// StartAddress returns the address at which a run would start: one typed without a scheme is https, unless only http connects.
+// StartAddress returns the address at which a run would start: one typed without a scheme is https, unless only http
+// connects.
 func StartAddress(ctx context.Context, typed string) (string, error) {
 	starts, err := config.ParseStarts([]string{typed})
 	if err != nil {

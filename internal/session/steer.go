@@ -17,8 +17,8 @@ import (
 
 // Steering lets a person decide during a run which addresses are copied.
 type Steering struct {
-	// Marks are added to those that the copy has, which every later run honours. Unmarks are first taken away from those.
-	// A run with either amends a finished copy: it fetches only what they add, and updates nothing.
+	// Marks are added to those that the copy has, which every later run honours. Unmarks are first taken away from
+	// those. A run with either amends a finished copy: it fetches only what they add, and updates nothing.
 	Marks, Unmarks []crawl.Mark
 	// Ask, if not nil, decides about each new link, one at a time, while the link waits. Its answers are kept as marks.
 	// The copy is from then on made link by link: a later run without Ask leaves new links out.
@@ -114,8 +114,8 @@ func applyMarks(ctx context.Context, s *store.Store, steering Steering, epoch cr
 	return m, followMarks(ctx, s, before, set, epoch)
 }
 
-// completeMarks adds what only the ledger knows. A branch that has pages is kept remote as pages, and one that has only files
-// as files. With acceptsKept, for a copy that goes over to link by link, the pages that it has count as accepted.
+// completeMarks adds what only the ledger knows. A branch that has pages is kept remote as pages, and one that has only
+// files as files. With acceptsKept, for a copy that goes over to link by link, the pages that it has count as accepted.
 func completeMarks(s *store.Store, set crawl.Marks, acceptsKept bool) error {
 	open := slices.DeleteFunc(set.List(), func(m crawl.Mark) bool { return m.Copy || m.Pages || !m.Branch })
 	if len(open) == 0 && !acceptsKept {
@@ -143,9 +143,9 @@ func completeMarks(s *store.Store, set crawl.Marks, acceptsKept bool) error {
 	return nil
 }
 
-// followMarks takes out of the copy what is now marked to stay remote, even where no link will lead the crawl to it again, and what
-// has lost its mark to be copied, which the crawl brings back if it is in scope.
-// What is no longer remote returns, even if the site has lost it.
+// followMarks takes out of the copy what is now marked to stay remote, even where no link will lead the crawl to it
+// again, and what has lost its mark to be copied, which the crawl brings back if it is in scope. What is no longer
+// remote returns, even if the site has lost it.
 func followMarks(ctx context.Context, s *store.Store, before, now crawl.Marks, epoch crawl.Epoch) error {
 	for entry, err := range s.Entries() {
 		if err != nil {
@@ -162,7 +162,11 @@ func followMarks(ctx context.Context, s *store.Store, before, now crawl.Marks, e
 		case v.Kept && (isRemote || isReleased):
 			err = withdraw(ctx, s, v, crawl.KeptRemote(), epoch)
 		case v.Withdrawn && !isRemote && (wasMarked && !wasWanted || v.Rule == crawl.RuleOrphan):
-			_, err = s.Record(ctx, &crawl.Visit{Task: v.Task, Outcome: crawl.Saved, Kept: true, Epoch: crawl.Epoch{Run: v.Run}}, nil)
+			_, err = s.Record(
+				ctx,
+				&crawl.Visit{Task: v.Task, Outcome: crawl.Saved, Kept: true, Epoch: crawl.Epoch{Run: v.Run}},
+				nil,
+			)
 		}
 		if err != nil {
 			return err
@@ -172,7 +176,11 @@ func followMarks(ctx context.Context, s *store.Store, before, now crawl.Marks, e
 }
 
 func withdraw(ctx context.Context, s *store.Store, v *crawl.Visit, why *crawl.Failure, epoch crawl.Epoch) error {
-	_, err := s.Record(ctx, &crawl.Visit{Task: v.Task, Outcome: why.Outcome, Rule: why.Rule, Reason: why.Reason, Epoch: epoch}, nil)
+	_, err := s.Record(
+		ctx,
+		&crawl.Visit{Task: v.Task, Outcome: why.Outcome, Rule: why.Rule, Reason: why.Reason, Epoch: epoch},
+		nil,
+	)
 	return err
 }
 

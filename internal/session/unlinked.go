@@ -27,7 +27,8 @@ func (s *Session) unlinkedInArchive(ctx context.Context, crawler *capture.Crawle
 			return nil, err
 		}
 		v, p := entry.Visit, weburl.Split(req.URL)
-		isMet := v != nil && v.Pass == policy.Epoch.Pass && (!v.IsCut || v.Kept || slices.ContainsFunc(c.From, config.IsOnWeb))
+		isMet := v != nil && v.Pass == policy.Epoch.Pass &&
+			(!v.IsCut || v.Kept || slices.ContainsFunc(c.From, config.IsOnWeb))
 		if isMet || p.Path == "/robots.txt" || !crawler.Reaches(req.URL) {
 			continue
 		}

@@ -25,7 +25,8 @@ var (
 	quotes = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
 )
 
-// Split returns the words of a line, in which quotes keep spaces. Nothing is expanded, and a backslash is a character like any other.
+// Split returns the words of a line, in which quotes keep spaces. Nothing is expanded, and a backslash is a character
+// like any other.
 func Split(line string) []string {
 	words := word.FindAllString(line, -1)
 	for i := range words {

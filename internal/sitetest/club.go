@@ -42,8 +42,10 @@ func ServeClub(t testing.TB) *Club {
 				.then((r) => r.text()).then((t) => out.textContent = t)">Berth</button>
 			<button id=tides onclick="open(['ti', 'des'].join(''), 'tides', 'width=400,height=300')">Tides</button>
 			<form method=post action=fees><input type=hidden name=year value=1998><button id=fees>Fees</button></form>
-			<a id=minutes href=minutes>Minutes</a> <a id=private href=private>Private</a> <a id=echo href=echo>Account</a>`,
-		"/members/tides":   `<p id=table></p><script>table.textContent = opener ? 'High water at noon' : 'No opener'</script>`,
+			<a id=minutes href=minutes>Minutes</a> <a id=private href=private>Private</a> <a id=echo ` +
+			`href=echo>Account</a>`,
+		"/members/tides": `<p id=table></p><script>table.textContent = opener ? 'High water at noon' : 'No ` +
+			`opener'</script>`,
 		"/members/berth":   "Berth seven is free",
 		"/members/fees":    "<p>Fees of the year <a id=home href=./>Home</a>",
 		"/members/minutes": "<p>Minutes of the meeting <a id=home href=./>Home</a>",
@@ -58,7 +60,11 @@ func ServeClub(t testing.TB) *Club {
 			c.Closed.Store(false)
 			http.Redirect(w, r, "/members/", http.StatusSeeOther)
 		case r.URL.Path == "/login":
-			fmt.Fprint(w, `<html><form method=post><input name=user><input name=password type=password><button>Sign in</button></form>`)
+			fmt.Fprint(
+				w,
+				`<html><form method=post><input name=user><input name=password type=password>`+
+					`<button>Sign in</button></form>`,
+			)
 		case !strings.HasPrefix(r.URL.Path, "/members/"):
 			http.NotFound(w, r)
 		case err != nil || session.Value != ClubSession || c.Closed.Load():
@@ -73,7 +79,11 @@ func ServeClub(t testing.TB) *Club {
 	c.Config.ErrorLog = log.New(io.Discard, "", 0)
 	c.StartTLS()
 	t.Cleanup(c.Close)
-	if err := os.WriteFile(c.CACert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Certificate().Raw}), 0o666); err != nil {
+	if err := os.WriteFile(
+		c.CACert,
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Certificate().Raw}),
+		0o666,
+	); err != nil {
 		t.Fatal(err)
 	}
 	return c

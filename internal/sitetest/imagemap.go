@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-// ServeImageMap starts a site whose home page has a server-side image map, /cgi/nav.map, with a page for each half of its picture.
+// ServeImageMap starts a site whose home page has a server-side image map, /cgi/nav.map, with a page for each half of
+// its picture.
 func ServeImageMap(t testing.TB) *Site {
 	return Serve(t, Files{
 		"/":          `<a href=/cgi/nav.map><img src=pics/40.png ismap></a>`,

@@ -96,8 +96,11 @@ func Library(edition int) Files {
 	index := `<a href=old.html>old</a> <a href=all.zip>all</a>`
 	for n := range 11 + edition {
 		name := fmt.Sprintf("/shelf%d/book%d.html", n%3, n)
-		files[name] = fmt.Sprintf(`<link rel=stylesheet href=/look.css><img src=/pics/%d.png><a href=/>home</a> Edition %d`,
-			n+1, n%2*edition)
+		files[name] = fmt.Sprintf(
+			`<link rel=stylesheet href=/look.css><img src=/pics/%d.png><a href=/>home</a> Edition %d`,
+			n+1,
+			n%2*edition,
+		)
 		index += fmt.Sprintf(` <a href=%s>%d</a>`, name, n)
 	}
 	files["/"] = index

@@ -107,7 +107,8 @@ func (p *Person) TurnTo(ending string) {
 			if w.Type != "page" || !strings.HasSuffix(w.URL, ending) {
 				continue
 			}
-			window, _, err := websocket.Dial(p.t.Context(), w.WebSocketDebuggerURL, nil) //nolint:bodyclose // Dial closes it
+			// Dial closes it
+			window, _, err := websocket.Dial(p.t.Context(), w.WebSocketDebuggerURL, nil) //nolint:bodyclose
 			if err == nil {
 				window.SetReadLimit(64 << 20)
 				p.window = window
@@ -143,8 +144,14 @@ func (p *Person) await(expression string) (value any) {
 	p.t.Helper()
 	p.eventually(expression, func() bool {
 		var answer struct{ Result struct{ Value any } }
-		p.call("Runtime.evaluate",
-			map[string]any{"expression": "document.readyState === 'complete' && " + expression, "returnByValue": true}, &answer)
+		p.call(
+			"Runtime.evaluate",
+			map[string]any{
+				"expression":    "document.readyState === 'complete' && " + expression,
+				"returnByValue": true,
+			},
+			&answer,
+		)
 		value = answer.Result.Value
 		return value != nil && value != false
 	})
@@ -167,14 +174,20 @@ func (p *Person) Has(selector string) {
 func (p *Person) Clicks(selector string) {
 	p.t.Helper()
 	at := p.await(fmt.Sprintf(
-		"((e) => e && (e.scrollIntoView({block: 'center'}), e.getBoundingClientRect().toJSON()))(document.querySelector(%q))",
+		"((e) => e && (e.scrollIntoView({block: 'center'}), e.getBoundingClientRect().toJSON()))"+
+			"(document.querySelector(%q))",
 		selector)).(map[string]any)
 	x, y := at["x"].(float64)+at["width"].(float64)/2, at["y"].(float64)+at["height"].(float64)/2
 	p.call("Runtime.evaluate", map[string]any{
-		"expression": "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))", "awaitPromise": true,
+		"expression":   "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))",
+		"awaitPromise": true,
 	}, new(any))
 	for _, kind := range []string{"mouseMoved", "mousePressed", "mouseReleased"} {
-		p.call("Input.dispatchMouseEvent", map[string]any{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}, new(any))
+		p.call(
+			"Input.dispatchMouseEvent",
+			map[string]any{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1},
+			new(any),
+		)
 	}
 }
 

@@ -88,7 +88,8 @@ func (r Reader) Check(t testing.TB, way Way, dir, page string, checks ...Check) 
 	}
 }
 
-// host is a [crawl.Fetcher] that answers from a copy. A body is its own digest, after a mark that keeps an empty one apart from none.
+// host is a [crawl.Fetcher] that answers from a copy. A body is its own digest, after a mark that keeps an empty one
+// apart from none.
 type host struct {
 	t       testing.TB
 	handler http.Handler

@@ -21,7 +21,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 )
 
-// Files is a site by path. A value is a handler, or a string whose type follows from the path's extension and is HTML without one.
+// Files is a site by path. A value is a handler, or a string whose type follows from the path's extension and is HTML
+// without one.
 type Files map[string]any
 
 // Site is a running server. Besides its files it has /pics/N.png, a picture N pixels wide, for every N up to 2000.

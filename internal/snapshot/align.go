@@ -12,7 +12,8 @@ import (
 const (
 	// stripWidth is that of the columns which are judged as one, in pixels.
 	stripWidth = 16
-	// slack is by how many rows a gap may grow or shrink unremarked. Text that has moved by half a pixel snaps to either side.
+	// slack is by how many rows a gap may grow or shrink unremarked. Text that has moved by half a pixel snaps to
+	// either side.
 	slack = 2
 	// Hunks with no more than this many equal runs between them are one: a few rows agree by chance.
 	chanceRuns = 3
@@ -39,7 +40,8 @@ func differs(a, b []byte, x int) bool {
 	return false
 }
 
-// standingStrips reports for each strip whether what it shows below the first difference has stayed where it was, as a side bar does.
+// standingStrips reports for each strip whether what it shows below the first difference has stayed where it was, as a
+// side bar does.
 func standingStrips(before, after *image.RGBA) []bool {
 	count := (max(before.Rect.Dx(), after.Rect.Dx()) + stripWidth - 1) / stripWidth
 	stayed, moved, hasDiffered := make([]int, count), make([]int, count), false
@@ -63,7 +65,8 @@ func standingStrips(before, after *image.RGBA) []bool {
 	return standing
 }
 
-// rows are the hashes of a picture's rows, and the runs of equal ones. Comparing runs keeps blank space from steering the alignment.
+// rows are the hashes of a picture's rows, and the runs of equal ones. Comparing runs keeps blank space from steering
+// the alignment.
 type rows struct {
 	*image.RGBA
 	hashes, runs []uint64
@@ -170,8 +173,8 @@ func alignBeside(before, after *image.RGBA, standing []bool) *alignment {
 	return al
 }
 
-// pair lines up the two sides of a hunk of rows by their tops as far as that fits best, and from there by their bottoms.
-// What is left between has been inserted or removed.
+// pair lines up the two sides of a hunk of rows by their tops as far as that fits best, and from there by their
+// bottoms. What is left between has been inserted or removed.
 func (al *alignment) pair(h hunk) {
 	count, grown := min(h.a1-h.a0, h.b1-h.b0), h.b1-h.b0-(h.a1-h.a0)
 	split := 0
@@ -219,8 +222,18 @@ func (al *alignment) eachDifference(found func(x, y, shift int)) {
 		if partner < 0 || bytes.Equal(rowOf(before.RGBA, y), rowOf(after.RGBA, partner)) {
 			continue
 		}
-		was, is, inPlace := rowOf(before.RGBA, y), rowOf(after.RGBA, partner), rowOf(after.RGBA, min(y, after.Rect.Dy()-1))
-		hasSnapped := partner != y && slices.Contains(after.hashes[max(0, partner-1):min(len(after.hashes), partner+2)], before.hashes[y])
+		was, is, inPlace := rowOf(
+			before.RGBA,
+			y,
+		), rowOf(
+			after.RGBA,
+			partner,
+		), rowOf(
+			after.RGBA,
+			min(y, after.Rect.Dy()-1),
+		)
+		hasSnapped := partner != y &&
+			slices.Contains(after.hashes[max(0, partner-1):min(len(after.hashes), partner+2)], before.hashes[y])
 		for x := range width {
 			switch isStanding := al.standing[x/stripWidth]; {
 			case !differs(was, is, x):

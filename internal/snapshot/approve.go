@@ -11,9 +11,9 @@ import (
 	"github.com/sitekeep/sitekeep/internal/glob"
 )
 
-// Approve makes the new pictures whose files, addresses or groups match a glob the baseline, and takes from it those that match and
-// are gone. A picture that has not changed is left as it is. An incomplete snapshot does not show that a page is gone,
-// so then * takes none away. It returns how many it changed.
+// Approve makes the new pictures whose files, addresses or groups match a glob the baseline, and takes from it those
+// that match and are gone. A picture that has not changed is left as it is. An incomplete snapshot does not show that a
+// page is gone, so then * takes none away. It returns how many it changed.
 func Approve(baseline, shots string, globs []string) (changed int, err error) {
 	after, errAfter := readShots(shots)
 	before, errBefore := ReadManifest(baseline)
@@ -30,13 +30,18 @@ func Approve(baseline, shots string, globs []string) (changed int, err error) {
 	matches := func(p Picture) bool {
 		mayRemain := after.Incomplete && current[p.File] == nil
 		return slices.ContainsFunc(globs, func(g string) bool {
-			return (g != "*" || !mayRemain) && (glob.Match(g, p.File) || glob.MatchAddress(g, p.URL) || g == outcomes[p.File].Group)
+			return (g != "*" || !mayRemain) &&
+				(glob.Match(g, p.File) || glob.MatchAddress(g, p.URL) || g == outcomes[p.File].Group)
 		})
 	}
 	if !slices.ContainsFunc(slices.Concat(before.Pictures, after.Pictures), matches) {
 		return 0, fmt.Errorf("no picture's file, address or group matches %v", globs)
 	}
-	approved := Manifest{Browser: before.Browser, World: before.World, Pictures: slices.DeleteFunc(slices.Clone(before.Pictures), matches)}
+	approved := Manifest{
+		Browser:  before.Browser,
+		World:    before.World,
+		Pictures: slices.DeleteFunc(slices.Clone(before.Pictures), matches),
+	}
 	if len(approved.Pictures) == 0 {
 		approved.Browser, approved.World = after.Browser, after.World
 	}

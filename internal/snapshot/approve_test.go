@@ -14,7 +14,10 @@ func TestAnIncompleteSnapshotTakesAwayOnlyWhatIsNamed(t *testing.T) {
 		shots:    {Pictures: []Picture{{File: "a.png"}}, Incomplete: true},
 	} {
 		for _, p := range m.Pictures {
-			if err := errors.Join(os.WriteFile(filepath.Join(dir, p.File), []byte("same"), 0o600), m.replace(dir, Manifest{})); err != nil {
+			if err := errors.Join(
+				os.WriteFile(filepath.Join(dir, p.File), []byte("same"), 0o600),
+				m.replace(dir, Manifest{}),
+			); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -1,6 +1,7 @@
 package snapshot
 
-// A picture carries its text in a private chunk of its PNG, which viewers pass over. So a baseline stays one file for each picture.
+// A picture carries its text in a private chunk of its PNG, which viewers pass over. So a baseline stays one file for
+// each picture.
 
 import (
 	"bytes"
@@ -32,7 +33,8 @@ func withBlocks(picture []byte, blocks []photo.Block) []byte {
 	return slices.Concat(picture[:end], chunk, picture[end:])
 }
 
-// blocksOf returns nil for a picture that has none, such as one of the first release or one that an optimizer has stripped.
+// blocksOf returns nil for a picture that has none, such as one of the first release or one that an optimizer has
+// stripped.
 func blocksOf(picture []byte) (blocks []photo.Block) {
 	for rest := picture[min(len(picture), pngSignature):]; len(rest) >= chunkFrame; {
 		size := int(binary.BigEndian.Uint32(rest))

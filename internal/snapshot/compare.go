@@ -84,7 +84,10 @@ func (o Outcome) Detail() string {
 	case o.Pixels == 0:
 		parts = append(parts, "text that is out of view changed")
 	case o.Share < 0.01:
-		parts = append(parts, fmt.Sprintf("%s, or 1 in %s", english.Plural(o.Pixels, "pixel", ""), humanize.Comma(int64(1/o.Share))))
+		parts = append(
+			parts,
+			fmt.Sprintf("%s, or 1 in %s", english.Plural(o.Pixels, "pixel", ""), humanize.Comma(int64(1/o.Share))),
+		)
 	default:
 		parts = append(parts, fmt.Sprintf("%.0f%% of the picture", 100*o.Share))
 	}
@@ -137,8 +140,11 @@ func readShots(dir string) (Manifest, error) {
 func Compare(baseline, shots string, threshold float64) (*Comparison, error) {
 	before, err := ReadManifest(baseline)
 	if err == nil && len(before.Pictures) == 0 {
-		err = fmt.Errorf("there is no baseline in %s: make one from the new pictures with `sitekeep compare %[1]s %s --approve`",
-			baseline, shots)
+		err = fmt.Errorf(
+			"there is no baseline in %s: make one from the new pictures with `sitekeep compare %[1]s %s --approve`",
+			baseline,
+			shots,
+		)
 	}
 	if err != nil {
 		return nil, err
@@ -197,15 +203,21 @@ func Compare(baseline, shots string, threshold float64) (*Comparison, error) {
 	if c.Counts[Changed] > 0 {
 		c.Warnings = append(c.Warnings, otherCauses(before, after)...)
 	}
-	slices.SortStableFunc(c.Pictures, func(a, b Outcome) int { return slices.Index(statuses, a.Status) - slices.Index(statuses, b.Status) })
+	slices.SortStableFunc(
+		c.Pictures,
+		func(a, b Outcome) int { return slices.Index(statuses, a.Status) - slices.Index(statuses, b.Status) },
+	)
 	return c, nil
 }
 
 // otherCauses says how two snapshots were taken differently.
 func otherCauses(before, after Manifest) (causes []string) {
 	if before.World == nil && after.World != nil {
-		causes = append(causes, "The baseline is from a release that showed pages no mouse, and left their workers the real clock. "+
-			"A page that asks about hover or uses a worker may differ for that reason alone.")
+		causes = append(
+			causes,
+			"The baseline is from a release that showed pages no mouse, and left their workers the real clock. "+
+				"A page that asks about hover or uses a worker may differ for that reason alone.",
+		)
 	}
 	describe := func(m Manifest) string {
 		w := cmp.Or(m.World, &browser.World{}).WithDefaults()
@@ -225,7 +237,15 @@ func outcomeOf(p Picture, status Status) Outcome {
 	if p.Dark {
 		screen += ", dark"
 	}
-	return Outcome{Status: status, File: p.File, URL: p.URL, Title: p.Title, Viewport: p.Viewport, Screen: screen, State: p.State}
+	return Outcome{
+		Status:   status,
+		File:     p.File,
+		URL:      p.URL,
+		Title:    p.Title,
+		Viewport: p.Viewport,
+		Screen:   screen,
+		State:    p.State,
+	}
 }
 
 // An Entry is one thing to review: a picture that is not the same, with the others of its group.
@@ -246,7 +266,14 @@ func (c *Comparison) Entries() (entries []Entry) {
 			continue
 		}
 		at[name] = len(entries)
-		command := fmt.Sprint("sitekeep compare ", shell.Quote(c.baseline), " ", shell.Quote(c.shots), " --approve=", shell.Quote(name))
+		command := fmt.Sprint(
+			"sitekeep compare ",
+			shell.Quote(c.baseline),
+			" ",
+			shell.Quote(c.shots),
+			" --approve=",
+			shell.Quote(name),
+		)
 		entries = append(entries, Entry{Outcome: o, Approve: command})
 	}
 	return entries

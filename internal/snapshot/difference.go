@@ -44,17 +44,23 @@ func cropped(source image.Image, bounds image.Rectangle) *image.RGBA {
 	return out
 }
 
-// countPixels counts the pixels that differ where they lie, anti-aliasing aside. Whatever only one picture covers differs.
+// countPixels counts the pixels that differ where they lie, anti-aliasing aside. Whatever only one picture covers
+// differs.
 func countPixels(before, after *image.RGBA) (int, error) {
 	a, b := before.Bounds(), after.Bounds()
 	common := a.Intersect(b)
-	pixels, err := pixelmatch.MatchPixel(cropped(before, common), cropped(after, common), pixelmatch.Threshold(colourTolerance))
+	pixels, err := pixelmatch.MatchPixel(
+		cropped(before, common),
+		cropped(after, common),
+		pixelmatch.Threshold(colourTolerance),
+	)
 	return pixels + areaOf(a) + areaOf(b) - 2*areaOf(common), err
 }
 
 func areaOf(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
-// movingParts returns where a picture differs from others of the same page, each part widened to the blocks that it touches.
+// movingParts returns where a picture differs from others of the same page, each part widened to the blocks that it
+// touches.
 func movingParts(others [][]byte, shot photo.Picture) (parts []Box, err error) {
 	last, err := decode(shot.PNG)
 	if err != nil {

@@ -78,7 +78,12 @@ func ReadManifest(dir string) (Manifest, error) {
 	err = json.Unmarshal([]byte(text), &m)
 	switch {
 	case m.Version > Version:
-		return m, fmt.Errorf("%s has version %d, and this sitekeep knows only %d; upgrade sitekeep", name, m.Version, Version)
+		return m, fmt.Errorf(
+			"%s has version %d, and this sitekeep knows only %d; upgrade sitekeep",
+			name,
+			m.Version,
+			Version,
+		)
 	case err != nil:
 		return m, fmt.Errorf("%s: %w", name, err)
 	case m.Version < 1:
@@ -136,8 +141,8 @@ var (
 	reserved  = regexp.MustCompile(`(?i)^(index$|(con|prn|aux|nul|com\d|lpt\d)\.)`)
 )
 
-// fileName depends on nothing but the page's path and query and the screen, and on the host name only if it is not a start host.
-// A path that cannot be spelled exactly gets a hash, so that no other page can ever take its name.
+// fileName depends on nothing but the page's path and query and the screen, and on the host name only if it is not a
+// start host. A path that cannot be spelled exactly gets a hash, so that no other page can ever take its name.
 func fileName(key string, homes []string, screen browser.Screen) string {
 	p := weburl.Split(key)
 	place := p.Path[1:] + p.Query

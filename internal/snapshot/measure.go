@@ -11,7 +11,8 @@ import (
 	"slices"
 )
 
-// measure compares one picture with its baseline. It goes by the files themselves, and not by the hashes in the manifests.
+// measure compares one picture with its baseline. It goes by the files themselves, and not by the hashes in the
+// manifests.
 func (c *Comparison) measure(o *Outcome, was, is Picture, threshold float64) error {
 	beforePNG, errBefore := os.ReadFile(filepath.Join(c.baseline, o.File))
 	afterPNG, errAfter := os.ReadFile(filepath.Join(c.shots, o.File))
@@ -50,7 +51,8 @@ func (c *Comparison) measure(o *Outcome, was, is Picture, threshold float64) err
 	return nil
 }
 
-// excuseMoving drops the regions in which either picture would not hold still. If those are most of it, nothing could be told from a pass.
+// excuseMoving drops the regions in which either picture would not hold still. If those are most of it, nothing could
+// be told from a pass.
 func (o *Outcome) excuseMoving(was, is Picture) {
 	if len(was.Moving)+len(is.Moving) == 0 || len(o.Regions) == 0 {
 		return
@@ -68,7 +70,10 @@ func (o *Outcome) excuseMoving(was, is Picture) {
 	within := func(box Box, moving []Box) bool {
 		return slices.ContainsFunc(moving, func(part Box) bool { return box.Bounds().In(part.Bounds().Inset(-cell)) })
 	}
-	o.Regions = slices.DeleteFunc(o.Regions, func(r Region) bool { return within(r.Before, was.Moving) || within(r.After, is.Moving) })
+	o.Regions = slices.DeleteFunc(
+		o.Regions,
+		func(r Region) bool { return within(r.Before, was.Moving) || within(r.After, is.Moving) },
+	)
 	if len(o.Regions) == 0 {
 		o.Status = Unstable
 	}

@@ -25,7 +25,8 @@ const (
 	Altered  Kind = "changed"
 )
 
-// A Region is one place at which two pictures differ. Where rows were inserted or removed, its box in the other picture is a line.
+// A Region is one place at which two pictures differ. Where rows were inserted or removed, its box in the other picture
+// is a line.
 type Region struct {
 	Kind   Kind `json:"kind"`
 	Before Box  `json:"before"`
@@ -33,7 +34,8 @@ type Region struct {
 }
 
 const (
-	// Differences are gathered in squares of cell pixels, and those that are within reach of each other make one region.
+	// Differences are gathered in squares of cell pixels, and those that are within reach of each other make one
+	// region.
 	cell, reach = 8, 24
 	// Beyond maxRegions, they are joined however far apart they are.
 	maxRegions = 50

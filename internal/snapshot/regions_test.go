@@ -10,7 +10,8 @@ import (
 	"testing"
 )
 
-// pageOf draws a line of noise for each seed, beside a side bar that does not move. A seed of 1000 or more has one word changed.
+// pageOf draws a line of noise for each seed, beside a side bar that does not move. A seed of 1000 or more has one word
+// changed.
 func pageOf(seeds ...int) *image.RGBA {
 	page := image.NewRGBA(image.Rect(0, 0, 400, 30*len(seeds)))
 	draw.Draw(page, page.Rect, image.White, image.Point{}, draw.Src)
@@ -67,7 +68,8 @@ func TestLinesThatLookAlikeAreNotTakenForASideBar(t *testing.T) {
 	before := table(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)
 	for _, changed := range []int{6, 12} {
 		regions := regionsOf(before, table(changed, 1, 99, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12))
-		if len(regions) != 2 || regions[0].Kind != Inserted || regions[1].Before[1]/30 != changed-1 || regions[1].After[1]/30 != changed {
+		if len(regions) != 2 || regions[0].Kind != Inserted || regions[1].Before[1]/30 != changed-1 ||
+			regions[1].After[1]/30 != changed {
 			t.Errorf("a line inserted, and line %d changed: got %v", changed, regions)
 		}
 	}

@@ -19,11 +19,13 @@ import (
 const (
 	// maxDepth is how many controls lead to a state, such as a tab in a dialog.
 	maxDepth = 2
-	// maxStates bounds those of one page, and maxOfAKind the controls that are tried in a row of like ones, such as a calendar's days.
+	// maxStates bounds those of one page, and maxOfAKind the controls that are tried in a row of like ones, such as a
+	// calendar's days.
 	maxStates, maxOfAKind = 40, 8
 	// maxTries bounds the controls that are used on one page.
 	maxTries = 400
-	// A control counts as shared once it has brought the same text on so many pages. So many pages are searched at a time.
+	// A control counts as shared once it has brought the same text on so many pages. So many pages are searched at a
+	// time.
 	sharedAfter, pagesPerWave = 2, 6
 )
 
@@ -81,7 +83,8 @@ func (p *Photographer) findStates(ctx context.Context, pages []job) (jobs []job,
 	return jobs, nil
 }
 
-// jobOn names a state by the words on its controls, so that the name outlasts changes elsewhere. names counts those of the page so far.
+// jobOn names a state by the words on its controls, so that the name outlasts changes elsewhere. names counts those of
+// the page so far.
 func (s state) jobOn(page job, names map[string]int) job {
 	var words []string
 	for _, offer := range s.path {
@@ -200,7 +203,10 @@ func (s *stateSearch) Use(c explore.Control, _ string) (e explore.Effect, err er
 		for _, text := range before {
 			had[text] = true
 		}
-		next.brings = strings.Join(slices.DeleteFunc(slices.Clone(now), func(text string) bool { return had[text] }), "\n")
+		next.brings = strings.Join(
+			slices.DeleteFunc(slices.Clone(now), func(text string) bool { return had[text] }),
+			"\n",
+		)
 	}
 	s.tried = append(s.tried, next)
 	if e.IsNews = next.brings != ""; e.IsNews {

@@ -82,7 +82,12 @@ func (sub *subject) openCopy(dir string, options config.Config, world browser.Wo
 	last, captureErr := report.EarlierCapture(s)
 	isUnfinished, stateErr := s.IsUnfinished()
 	sub.camera = Photographer{
-		Store: s, Homes: last.Homes, Start: last.State.Home(), Browser: b, Incomplete: isUnfinished, Explore: crawl.ExploreFully,
+		Store:      s,
+		Homes:      last.Homes,
+		Start:      last.State.Home(),
+		Browser:    b,
+		Incomplete: isUnfinished,
+		Explore:    crawl.ExploreFully,
 	}
 	sub.account.Copy = dir
 	return errors.Join(captureErr, stateErr)
@@ -116,8 +121,13 @@ func (sub *subject) capture(ctx context.Context, options config.Config, world br
 	}
 	sub.account.Failed, sub.account.Stopped = found.Of(report.Failed), captured.Stopped
 	sub.camera = Photographer{
-		Store: s.Store, Homes: captured.Homes, Start: captured.State.Home(), Browser: s.Browser, Live: captured.Crawler.FetcherFor,
-		Incomplete: sub.account.Failed.Count > 0 || captured.Stopped != "", Explore: crawl.ExploreFully,
+		Store:      s.Store,
+		Homes:      captured.Homes,
+		Start:      captured.State.Home(),
+		Browser:    s.Browser,
+		Live:       captured.Crawler.FetcherFor,
+		Incomplete: sub.account.Failed.Count > 0 || captured.Stopped != "",
+		Explore:    crawl.ExploreFully,
 	}
 	if captured.Crawler.Policy().Explore == crawl.ExploreGently {
 		sub.camera.Explore = crawl.ExploreGently
@@ -128,11 +138,13 @@ func (sub *subject) capture(ctx context.Context, options config.Config, world br
 	return nil
 }
 
-// visitUnlinked visits the pages of a folder that the crawl has not met, such as 404.html, and notes those that the scope leaves out.
+// visitUnlinked visits the pages of a folder that the crawl has not met, such as 404.html, and notes those that the
+// scope leaves out.
 func (sub *subject) visitUnlinked(ctx context.Context, s *session.Session, captured session.Result) error {
 	home := captured.State.Home()
 	return fs.WalkDir(os.DirFS(sub.folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+		if err == nil && entry.IsDir() && name != "." &&
+			(strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		if err != nil || !entry.Type().IsRegular() ||

@@ -48,7 +48,10 @@ func (c *Comparison) WriteJUnit(w io.Writer) error {
 	suite.Name, suite.Tests, suite.Skipped = "sitekeep", len(c.Pictures), c.Counts[Unstable]
 	for _, o := range c.Pictures {
 		test := testCase{Name: o.File, Class: "snapshot"}
-		said := &message{strings.TrimSuffix(fmt.Sprint(o.Place(), " is ", o.Status, ": ", o.Detail()), ": "), strings.Join(o.Words(), "\n")}
+		said := &message{
+			strings.TrimSuffix(fmt.Sprint(o.Place(), " is ", o.Status, ": ", o.Detail()), ": "),
+			strings.Join(o.Words(), "\n"),
+		}
 		if o.Status.Differs() {
 			test.Failure = said
 			suite.Failures++
@@ -69,7 +72,8 @@ const maxMarkdown = 55_000
 
 var endsCode = regexp.MustCompile("[`|\\pC]")
 
-// WriteMarkdown writes a summary for a pull request. A site's text goes in as code, where it can neither link nor mention.
+// WriteMarkdown writes a summary for a pull request. A site's text goes in as code, where it can neither link
+// nor mention.
 func (c *Comparison) WriteMarkdown(w io.Writer) error {
 	code := func(text string) string {
 		runes := []rune(endsCode.ReplaceAllString(text, " "))

@@ -114,7 +114,9 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 		jobs = slices.Concat(jobs, plain, states, p.scenarioJobs(screen))
 	}
 	for _, j := range jobs {
-		p.result.Unmatched = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.result.Unmatched, j.pose.Mask, j.pose.Hide))))
+		p.result.Unmatched = slices.Compact(
+			slices.Sorted(slices.Values(slices.Concat(p.result.Unmatched, j.pose.Mask, j.pose.Hide))),
+		)
 	}
 	left := len(jobs)
 	err = parallel.Each(ctx, p.Browser.Tabs(), parallel.Items(jobs), func(ctx context.Context, j job) error {
@@ -137,7 +139,10 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 	r := p.result
 	r.Browser, r.Incomplete, r.Removed = p.Browser.Version(), p.Incomplete || len(r.Failures) > 0, r.lacking(before)
 	for _, remarks := range []*[]Remark{&r.Failures, &r.Notes} {
-		slices.SortFunc(*remarks, func(a, b Remark) int { return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Reason, b.Reason)) })
+		slices.SortFunc(
+			*remarks,
+			func(a, b Remark) int { return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Reason, b.Reason)) },
+		)
 		*remarks = slices.Compact(*remarks)
 	}
 	if before.Pictures != nil {
@@ -152,8 +157,17 @@ func isFatal(ctx context.Context, err error) bool {
 
 func (p *Photographer) jobFor(page store.Page, screen browser.Screen) job {
 	picture := Picture{
-		File: fileName(page.Key, p.Homes, screen), URL: page.URL, Popup: page.Roles.Has(crawl.Popup),
-		Viewport: fmt.Sprintf("%dx%d", screen.Width, screen.Height), Scale: screen.Scale, Dark: screen.Dark, Touch: screen.Touch,
+		File:  fileName(page.Key, p.Homes, screen),
+		URL:   page.URL,
+		Popup: page.Roles.Has(crawl.Popup),
+		Viewport: fmt.Sprintf(
+			"%dx%d",
+			screen.Width,
+			screen.Height,
+		),
+		Scale: screen.Scale,
+		Dark:  screen.Dark,
+		Touch: screen.Touch,
 	}
 	if path, isHome := strings.CutPrefix(page.URL, weburl.Split(p.Start).Origin()+"/"); isHome && p.Origin != "" {
 		picture.URL = p.Origin + "/" + path
@@ -196,7 +210,9 @@ func (p *Photographer) keep(dir string, j job, shot photo.Picture, moving []Box)
 	p.result.Unmatched = slices.DeleteFunc(p.result.Unmatched,
 		func(selector string) bool { return slices.Contains(shot.Matched, selector) })
 	picture, content := j.picture, withBlocks(shot.PNG, shot.Blocks)
-	picture.Title, picture.Width, picture.Height, picture.SHA256 = shot.Title, shot.Width, shot.Height, store.Digest(content)
+	picture.Title, picture.Width, picture.Height, picture.SHA256 = shot.Title, shot.Width, shot.Height, store.Digest(
+		content,
+	)
 	picture.Unstable, picture.Moving, picture.Cut, picture.Unrolled = shot.Unstable, moving, shot.Cut, shot.Unrolled
 	p.result.Pictures = append(p.result.Pictures, picture)
 	return atomicfile.WriteBytes(filepath.Join(dir, picture.File), content)
@@ -211,7 +227,8 @@ func (p *Photographer) pages() ([]store.Page, error) {
 			return nil, err
 		}
 		s, ok := store.PageOf(entry)
-		if !ok || !s.StandsAlone() || !strings.HasPrefix(s.URL, "http") || names[fileName(s.Key, p.Homes, browser.Screen{})] {
+		if !ok || !s.StandsAlone() || !strings.HasPrefix(s.URL, "http") ||
+			names[fileName(s.Key, p.Homes, browser.Screen{})] {
 			continue
 		}
 		names[fileName(s.Key, p.Homes, browser.Screen{})] = true
@@ -232,7 +249,8 @@ func (p *Photographer) show(ctx context.Context, j job, use func(*browser.Window
 	return p.Browser.Show(ctx, view, use)
 }
 
-// steady loads a page until it has given the same picture twice. If it never does, it also returns the parts that moved.
+// steady loads a page until it has given the same picture twice. If it never does, it also returns the parts that
+// moved.
 func (p *Photographer) steady(ctx context.Context, j job) (shot photo.Picture, moving []Box, err error) {
 	var earlier [][]byte
 	for n := range maxLoads {

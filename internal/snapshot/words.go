@@ -46,10 +46,13 @@ func (e Edit) String() string {
 }
 
 func (e Edit) explains(r Region) bool {
-	return !e.OutOfView && (r.Kind != Inserted && e.was.Overlaps(r.Before.Bounds()) || r.Kind != Removed && e.is.Overlaps(r.After.Bounds()))
+	return !e.OutOfView &&
+		(r.Kind != Inserted && e.was.Overlaps(r.Before.Bounds()) || r.Kind != Removed &&
+			e.is.Overlaps(r.After.Bounds()))
 }
 
-// editsOf returns the texts that differ between two pictures' blocks, and then the elements at the regions which those do not explain.
+// editsOf returns the texts that differ between two pictures' blocks, and then the elements at the regions which those
+// do not explain.
 func editsOf(before, after []photo.Block, regions []Region) (edits []Edit) {
 	if before == nil || after == nil {
 		return nil
@@ -59,12 +62,18 @@ func editsOf(before, after []photo.Block, regions []Region) (edits []Edit) {
 	for _, h := range hunksOf(textsOf(was), textsOf(is)) {
 		edits = append(edits, pairBlocks(was[h.a0:h.a1], is[h.b0:h.b1])...)
 	}
-	edits = slices.DeleteFunc(edits, func(e Edit) bool { return !e.OutOfView && !slices.ContainsFunc(regions, e.explains) })
+	edits = slices.DeleteFunc(
+		edits,
+		func(e Edit) bool { return !e.OutOfView && !slices.ContainsFunc(regions, e.explains) },
+	)
 	for _, r := range regions {
 		block, found := blockAt(after, r.After.Bounds())
 		if found && r.Kind == Altered && !slices.ContainsFunc(edits, func(e Edit) bool { return e.explains(r) }) {
 			text := excerpt(terms.Pieces(block.Text), 0, 0)
-			edits = append(edits, Edit{Kind: Altered, Element: block.Element, Before: text, After: text, is: block.Bounds()})
+			edits = append(
+				edits,
+				Edit{Kind: Altered, Element: block.Element, Before: text, After: text, is: block.Bounds()},
+			)
 		}
 	}
 	return edits
@@ -110,8 +119,13 @@ func editOf(before, after photo.Block) Edit {
 	hunks := append(hunksOf(trimmed(was), trimmed(is)), hunk{})
 	first, last := hunks[0], hunks[max(0, len(hunks)-2)]
 	return Edit{
-		Kind: Altered, Element: after.Element, Before: excerpt(was, first.a0, last.a1), After: excerpt(is, first.b0, last.b1),
-		OutOfView: before.OutOfView && after.OutOfView, was: before.Bounds(), is: after.Bounds(),
+		Kind:      Altered,
+		Element:   after.Element,
+		Before:    excerpt(was, first.a0, last.a1),
+		After:     excerpt(is, first.b0, last.b1),
+		OutOfView: before.OutOfView && after.OutOfView,
+		was:       before.Bounds(),
+		is:        after.Bounds(),
 	}
 }
 

@@ -6,7 +6,12 @@ import (
 )
 
 // batches pages through a query that takes the last key as its parameter, and holds no lock while yielding.
-func batches[T any](s *Store, query string, scan func(*sql.Rows) (T, error), keyOf func(T) string) iter.Seq2[[]T, error] {
+func batches[T any](
+	s *Store,
+	query string,
+	scan func(*sql.Rows) (T, error),
+	keyOf func(T) string,
+) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
 		for after := ""; ; {
 			var batch []T

@@ -16,14 +16,16 @@ import (
 	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
-// Scratch is the folder, relative to the copy, for files that are not finished. A writer empties it when it opens or closes the store.
+// Scratch is the folder, relative to the copy, for files that are not finished. A writer empties it when it opens or
+// closes the store.
 const Scratch = Folder + "/tmp"
 
 const (
 	bodiesFolder  = Folder + "/bodies"
 	partialFolder = Folder + "/partial"
-	// A body up to maxInlineSize lives in the ledger, where it is committed with the rows that refer to it. A larger one is a file,
-	// which the copy can share. So is one of at least minFileSize that does not compress, such as a picture.
+	// A body up to maxInlineSize lives in the ledger, where it is committed with the rows that refer to it. A larger
+	// one is a file, which the copy can share. So is one of at least minFileSize that does not compress, such as a
+	// picture.
 	minFileSize, maxInlineSize = 1 << 10, 256 << 10
 	maxFileSyncs               = 32
 	recentBodies               = 32

@@ -56,7 +56,14 @@ func TestABodyTakesItsRoomOnce(t *testing.T) {
 		must(t, errors.Join(err, s.db.QueryRow("SELECT coalesce(sum(length(content)), 0) FROM bodies").Scan(&inLedger)))
 		file := s.BodyFile(digest, int64(len(c.content)))
 		if !bytes.Equal(got, c.content) || (file != "") != c.isFile || inLedger > c.mostInLedger {
-			t.Errorf("%s: read %d of %d bytes; its file is %q, and the ledger has %d bytes", name, len(got), len(c.content), file, inLedger)
+			t.Errorf(
+				"%s: read %d of %d bytes; its file is %q, and the ledger has %d bytes",
+				name,
+				len(got),
+				len(c.content),
+				file,
+				inLedger,
+			)
 		}
 	}
 }

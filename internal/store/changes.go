@@ -172,7 +172,8 @@ func bodiesOf(entry crawl.Entry) (digests []string) {
 	return digests
 }
 
-const liveBodies = `SELECT value FROM entries, json_each(json_array(response ->> 'digest', response ->> '$.former.digest',
+const liveBodies = `SELECT value FROM entries, json_each(json_array(response ->> 'digest', response ->>
+	'$.former.digest',
 	rendering ->> 'dom', rendering ->> 'look', rendering ->> 'graph')) WHERE value IS NOT NULL`
 
 // SizeOfHistory returns about how many bytes it takes to keep the versions other than the current one.

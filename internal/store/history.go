@@ -211,7 +211,8 @@ func (s *Store) addVersion(v Version) (number int, err error) {
 // entries do not, such as other file names.
 func (s *Store) fingerprint() (string, error) {
 	const query = `SELECT path, digest FROM files UNION ALL
-		SELECT name, value FROM settings WHERE name IN ('marks', 'recording') AND value NOT IN ('null', '[]') ORDER BY 1`
+		SELECT name, value FROM settings WHERE name IN ('marks', 'recording') AND value NOT IN ('null', '[]')
+		ORDER BY 1`
 	sum := sha256.New()
 	err := s.read(query, nil, func(rows *sql.Rows) error {
 		var name, content string
@@ -226,7 +227,8 @@ func (s *Store) fingerprint() (string, error) {
 func (s *Store) Forget(numbers []int) error {
 	return s.atomically(func() error {
 		for _, number := range numbers {
-			const adopt = "UPDATE versions SET parent = (SELECT parent FROM versions WHERE number = ?1) WHERE parent = ?1"
+			const adopt = "UPDATE versions SET parent = (SELECT parent FROM versions WHERE number = ?1) WHERE " +
+				"parent = ?1"
 			err := errors.Join(
 				s.write(adopt, number),
 				s.write("DELETE FROM versions WHERE number = ?", number),

@@ -29,7 +29,11 @@ type Row struct {
 // Decode returns the entry.
 func (r Row) Decode() (crawl.Entry, error) {
 	entry := crawl.Entry{Key: r.Key}
-	err := errors.Join(decode(r.Response, &entry.Response), decode(r.Visit, &entry.Visit), decode(r.Rendering, &entry.Rendering))
+	err := errors.Join(
+		decode(r.Response, &entry.Response),
+		decode(r.Visit, &entry.Visit),
+		decode(r.Rendering, &entry.Rendering),
+	)
 	if err != nil {
 		return entry, fmt.Errorf("the ledger's record of %s is damaged: %w", r.Key, err)
 	}
@@ -52,9 +56,13 @@ func Encode(part any) string {
 // Entry implements [crawl.Ledger].
 func (s *Store) Entry(_ context.Context, key string) (crawl.Entry, error) {
 	row := Row{Key: key}
-	err := s.read("SELECT response, visit, rendering FROM entries WHERE key = ?", []any{key}, func(rows *sql.Rows) error {
-		return rows.Scan(&row.Response, &row.Visit, &row.Rendering)
-	})
+	err := s.read(
+		"SELECT response, visit, rendering FROM entries WHERE key = ?",
+		[]any{key},
+		func(rows *sql.Rows) error {
+			return rows.Scan(&row.Response, &row.Visit, &row.Rendering)
+		},
+	)
 	if err != nil {
 		return crawl.Entry{}, err
 	}
@@ -63,13 +71,15 @@ func (s *Store) Entry(_ context.Context, key string) (crawl.Entry, error) {
 
 // PutResponse implements [crawl.Ledger].
 func (s *Store) PutResponse(_ context.Context, key string, response *crawl.Response) error {
-	const upsert = "INSERT INTO entries (key, response) VALUES (?, ?) ON CONFLICT DO UPDATE SET response = excluded.response"
+	const upsert = "INSERT INTO entries (key, response) VALUES (?, ?) ON CONFLICT DO UPDATE SET response = " +
+		"excluded.response"
 	return s.write(upsert, key, Encode(response))
 }
 
 // PutRendering implements [crawl.Ledger].
 func (s *Store) PutRendering(_ context.Context, key string, rendering *crawl.Rendering) error {
-	const upsert = "INSERT INTO entries (key, rendering) VALUES (?, ?) ON CONFLICT DO UPDATE SET rendering = excluded.rendering"
+	const upsert = "INSERT INTO entries (key, rendering) VALUES (?, ?) ON CONFLICT DO UPDATE SET rendering = " +
+		"excluded.rendering"
 	return s.write(upsert, key, Encode(rendering))
 }
 
@@ -100,7 +110,11 @@ func (s *Store) Record(_ context.Context, visit *crawl.Visit, found []crawl.Task
 func (s *Store) merge(visit *crawl.Visit) error {
 	var text []byte
 	var before *crawl.Visit
-	err := s.scan("SELECT visit FROM entries WHERE key = ?", []any{visit.Key}, func(rows *sql.Rows) error { return rows.Scan(&text) })
+	err := s.scan(
+		"SELECT visit FROM entries WHERE key = ?",
+		[]any{visit.Key},
+		func(rows *sql.Rows) error { return rows.Scan(&text) },
+	)
 	if err := errors.Join(err, decode(text, &before)); err != nil {
 		return err
 	}
@@ -130,7 +144,8 @@ func (s *Store) RenderedEntries() iter.Seq2[crawl.Entry, error] {
 }
 
 func (s *Store) entriesWhere(condition string) iter.Seq2[crawl.Entry, error] {
-	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? AND " + condition + " ORDER BY key LIMIT 256"
+	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? " +
+		"AND " + condition + " ORDER BY key LIMIT 256"
 	scan := func(rows *sql.Rows) (r Row, err error) {
 		err = rows.Scan(&r.Key, &r.Response, &r.Visit, &r.Rendering)
 		return r, err

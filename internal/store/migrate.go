@@ -31,7 +31,8 @@ func createTables(s *Store) error {
 		CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 		CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, response TEXT, visit TEXT, rendering TEXT);
 		CREATE TABLE IF NOT EXISTS bodies (digest TEXT PRIMARY KEY, content BLOB NOT NULL);
-		CREATE TABLE IF NOT EXISTS names (key TEXT PRIMARY KEY, path TEXT NOT NULL, pinned INTEGER NOT NULL) WITHOUT ROWID;
+		CREATE TABLE IF NOT EXISTS names (key TEXT PRIMARY KEY, path TEXT NOT NULL, pinned INTEGER NOT NULL)
+		WITHOUT ROWID;
 		CREATE TABLE IF NOT EXISTS files (
 			path TEXT PRIMARY KEY, key TEXT NOT NULL, digest TEXT NOT NULL, earlier TEXT NOT NULL,
 			size INTEGER NOT NULL, modified INTEGER NOT NULL
@@ -46,10 +47,12 @@ func addPacking(s *Store) error {
 func addHistory(s *Store) error {
 	err := s.write(`
 		CREATE TABLE versions (
-			number INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER NOT NULL, cause TEXT NOT NULL, time INTEGER NOT NULL,
+			number INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER NOT NULL, cause TEXT NOT NULL, time INTEGER
+			NOT NULL,
 			new INTEGER NOT NULL, changed INTEGER NOT NULL, gone INTEGER NOT NULL
 		);
-		CREATE TABLE frozen (version INTEGER, name TEXT, first TEXT, content BLOB NOT NULL, UNIQUE (version, name, first));
+		CREATE TABLE frozen (version INTEGER, name TEXT, first TEXT, content BLOB NOT NULL, UNIQUE (version, name,
+		first));
 		CREATE TABLE kept_bodies (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 		CREATE TABLE head (number INTEGER NOT NULL, under_way TEXT NOT NULL, fingerprint TEXT NOT NULL);
 		INSERT INTO head VALUES (0, '', '');`)

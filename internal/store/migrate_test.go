@@ -32,7 +32,10 @@ func TestOldNotesBecomeCaveats(t *testing.T) {
 			noted("it opens more than 40 popups; the rest were loaded without their opener"),
 			crawl.Caveat{Kind: crawl.PopupsOrphaned, Detail: "40"},
 		},
-		"unknown":        {noted("a loader's own words"), crawl.Caveat{Kind: crawl.Other, Detail: "a loader's own words"}},
+		"unknown": {
+			noted("a loader's own words"),
+			crawl.Caveat{Kind: crawl.Other, Detail: "a loader's own words"},
+		},
 		"vote as note":   {noted(withheld), vote},
 		"vote as caveat": {object{"notes": []string{withheld}, "caveats": []crawl.Caveat{oldVote}}, vote},
 		"idle limit":     {noted(stopped), crawl.Caveat{Kind: crawl.Other, Detail: stopped}},

@@ -82,7 +82,10 @@ func (sp *spool) Write(b []byte) (n int, err error) {
 			return 0, err
 		}
 		_, err = sp.file.Write(sp.memory)
-		if err := errors.Join(err, sp.store.root.WriteFile(sp.validatorName(), []byte(sp.validator), 0o666)); err != nil {
+		if err := errors.Join(
+			err,
+			sp.store.root.WriteFile(sp.validatorName(), []byte(sp.validator), 0o666),
+		); err != nil {
 			return 0, err
 		}
 	}
@@ -109,7 +112,8 @@ func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
 	return digest, sp.size, nil
 }
 
-// putSmall stores a body of up to maxInlineSize. A file is synced later: one that a power cut spoils fails its hash, and is fetched again.
+// putSmall stores a body of up to maxInlineSize. A file is synced later: one that a power cut spoils fails its hash,
+// and is fetched again.
 func (s *Store) putSmall(ctx context.Context, digest string, content []byte) error {
 	stored, isPacked := pack(content)
 	if isPacked || len(content) < minFileSize {

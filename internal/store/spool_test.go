@@ -15,7 +15,11 @@ func TestShortPartialFileResumes(t *testing.T) {
 		t.Fatal(err)
 	}
 	name, rest := partialFolder+"/"+Digest([]byte("key")), strings.Repeat("3", maxInlineSize)
-	err = errors.Join(s.root.WriteFile(name, []byte("1"), 0o666), s.root.WriteFile(name+".validator", []byte(`"tag"`), 0o666), s.Close())
+	err = errors.Join(
+		s.root.WriteFile(name, []byte("1"), 0o666),
+		s.root.WriteFile(name+".validator", []byte(`"tag"`), 0o666),
+		s.Close(),
+	)
 	s, openErr := Open(s.Dir())
 	if openErr != nil {
 		t.Fatal(openErr)

@@ -12,7 +12,8 @@ func TestConstructsLeaveOutTextNumbersAndNames(t *testing.T) {
 	site.Add(`all(".chart, .row1, .row2, [class^=item], [class^=lang-]")`)
 	known := ConstructsOf([]byte(page), site)
 	for other, wantNew := range map[string]bool{
-		`<script src=site.js></script><p id=b class=row2 data-n=2 onclick="open('b.html')">Yawl<script>show(8)</script>`: false,
+		`<script src=site.js></script><p id=b class=row2 data-n=2 onclick="open('b.html')">` +
+			`Yawl<script>show(8)</script>`: false,
 		`<p class=item:b4ad7f>`:          false,
 		`<p class=lang-rust>`:            true,
 		`<script>hide(7)</script>`:       true,

@@ -12,7 +12,8 @@ import (
 // A feature is one thing in a page's markup that a script could go by.
 type feature struct {
 	sort featureSort
-	// name is that of the tag or attribute, or the class or ID itself. value is a script's address or code, or an attribute's value.
+	// name is that of the tag or attribute, or the class or ID itself. value is a script's address or code, or an
+	// attribute's value.
 	name, value string
 }
 
@@ -69,7 +70,10 @@ func yieldAttribute(yield func(feature) bool, name string, value []byte, ofScrip
 		return true
 	case strings.HasPrefix(name, "on"), bytes.EqualFold(start[:min(len(start), len(scheme))], []byte(scheme)):
 		return yield(feature{aScript, name, string(value)})
-	case name == "rel", name == "role", name == "type", strings.ContainsAny(name, "-:@") && !strings.HasPrefix(name, "aria-"):
+	case name == "rel",
+		name == "role",
+		name == "type",
+		strings.ContainsAny(name, "-:@") && !strings.HasPrefix(name, "aria-"):
 		return yield(feature{anAttribute, name, string(value)})
 	}
 	return yield(feature{sort: anAttribute, name: name})

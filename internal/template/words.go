@@ -25,11 +25,12 @@ const digits = "0123456789"
 // isGenerated reports whether a class looks made for one page, as "post-417" does.
 func isGenerated(class string) bool { return strings.ContainsAny(class, digits) }
 
-// wordsOfClass returns a class and its parts, since a script that loads a grammar for "language-rust" has only one of those.
-// "row7" has the part "row". A hash, as in "item:a3fe9c", is no part.
+// wordsOfClass returns a class and its parts, since a script that loads a grammar for "language-rust" has only one of
+// those. "row7" has the part "row". A hash, as in "item:a3fe9c", is no part.
 func wordsOfClass(class string) []uint64 {
 	words := []uint64{hash(class)}
-	for part := range strings.FieldsFuncSeq(class, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for part := range strings.FieldsFuncSeq(class,
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		if part = strings.TrimRight(part, digits); len(part) >= 3 && !isGenerated(part) {
 			words = append(words, hash(part))
 		}

@@ -16,7 +16,14 @@ const maxLength = 24
 
 // unspaced are the scripts that put no spaces between words, and Hangul, which joins endings to them.
 var unspaced = []*unicode.RangeTable{
-	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+	unicode.Han,
+	unicode.Hiragana,
+	unicode.Katakana,
+	unicode.Hangul,
+	unicode.Thai,
+	unicode.Lao,
+	unicode.Khmer,
+	unicode.Myanmar,
 }
 
 // Of yields the terms of a text: its words in lower case and without accents. In a script without spaces each letter

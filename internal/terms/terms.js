@@ -11,7 +11,12 @@ const RUN = new RegExp(`([${LETTERS}&&${UNSPACED}]+)|[${LETTERS}--${UNSPACED}]+`
 
 /** @type {(text: string) => string} Puts a text in lower case, and takes its accents off. */
 export const fold = (text) =>
-  text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '').toLowerCase().replaceAll('\u03c2', '\u03c3').normalize('NFC');
+  text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase()
+    .replaceAll('\u03c2', '\u03c3')
+    .normalize('NFC');
 
 /** @type {(term: string) => boolean} */
 export const isUnspaced = (term) => UNSPACED_LETTER.test(term);

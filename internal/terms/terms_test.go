@@ -29,7 +29,8 @@ func TestATermGivesItself(t *testing.T) {
 }
 
 func TestPieces(t *testing.T) {
-	for text, want := range map[string]string{"Go to 東京!": "Go |to |東|京|!", "it's  £5.": "it's  |£5.", "น้ำ": "น้|ำ", "": ""} {
+	for text, want := range map[string]string{"Go to 東京!": "Go |to |東|京|!", "it's  £5.": "it's  |£5.", "น้ำ": "น้|ำ",
+		"": ""} {
 		if got := strings.Join(Pieces(text), "|"); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}

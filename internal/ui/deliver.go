@@ -78,7 +78,14 @@ func (s *desk) export(_ context.Context, request exportForm) (any, error) {
 	result := outcome{Text: report.Summary() + "."}
 	result.tell(report.Omissions())
 	if failed := report.Failed; failed.Count > 0 {
-		result.lacks(fmt.Sprintf("%d could not be exported, such as %s: %s.", failed.Count, failed.Items[0].URL, failed.Items[0].Reason))
+		result.lacks(
+			fmt.Sprintf(
+				"%d could not be exported, such as %s: %s.",
+				failed.Count,
+				failed.Items[0].URL,
+				failed.Items[0].Reason,
+			),
+		)
 	}
 	if report.Unfinished {
 		result.lacks(unfinished)

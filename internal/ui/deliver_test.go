@@ -19,9 +19,17 @@ func TestThePasswordIsNeverTheKeyID(t *testing.T) {
 
 func TestDeliveringAnUnfinishedCopy(t *testing.T) {
 	t.Chdir(t.TempDir())
-	site := sitetest.Serve(t, sitetest.Files{"/": "<a href=a.html>a</a><a href=b.html>b</a>", "/a.html": "a", "/b.html": "b"})
+	site := sitetest.Serve(
+		t,
+		sitetest.Files{"/": "<a href=a.html>a</a><a href=b.html>b</a>", "/a.html": "a", "/b.html": "b"},
+	)
 	s := &desk{lifetime: t.Context(), history: history{"copies.json"}}
-	s.options = mirror.Options{URLs: []string{site.URL}, Output: "copy", MaxPages: 1, Browser: mirror.Browser{Mode: "never"}}
+	s.options = mirror.Options{
+		URLs:     []string{site.URL},
+		Output:   "copy",
+		MaxPages: 1,
+		Browser:  mirror.Browser{Mode: "never"},
+	}
 	again := func() error {
 		_, err := s.again(t.Context(), againRequest{})
 		return err
@@ -34,7 +42,11 @@ func TestDeliveringAnUnfinishedCopy(t *testing.T) {
 	if _, err := s.send(t.Context(), sendForm{Target: "bob@example.com"}); err == nil {
 		t.Error("an address was taken for a folder")
 	}
-	if result, err := s.export(t.Context(), exportForm{Format: "zip", Output: "copy.zip"}); err != nil || !result.(outcome).Partial {
+	if result, err := s.export(
+		t.Context(),
+		exportForm{Format: "zip", Output: "copy.zip"},
+	); err != nil ||
+		!result.(outcome).Partial {
 		t.Errorf("the export gave %+v, %v", result, err)
 	}
 	_, release, _ := s.hold()

@@ -183,8 +183,13 @@ func (s *desk) note(e mirror.Event) {
 func (s *desk) view(contentHost string) map[string]any {
 	st := s.snapshot()
 	view := map[string]any{
-		"folder": st.options.Output, "urls": withoutUsers(st.options.URLs), "running": st.cancel != nil, "stopping": st.stopping,
-		"pending": st.pending, "canUndo": st.canUndo, "signedIn": st.options.Network.CookieFile != "",
+		"folder":   st.options.Output,
+		"urls":     withoutUsers(st.options.URLs),
+		"running":  st.cancel != nil,
+		"stopping": st.stopping,
+		"pending":  st.pending,
+		"canUndo":  st.canUndo,
+		"signedIn": st.options.Network.CookieFile != "",
 	}
 	if st.cancel != nil {
 		view["event"], view["current"], view["latest"], view["question"] = st.event, st.current, st.latest, st.question

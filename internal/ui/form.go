@@ -105,7 +105,8 @@ func (f form) describe(settings Settings) description {
 		depth = strconv.Itoa(o.Scope.MaxDepth)
 	}
 	for _, flag := range [][2]string{
-		{"--output", o.Output}, {"--scope", string(o.Scope.Reach)}, {"--max-depth", depth}, {"--keyword", o.Scope.Keyword},
+		{"--output", o.Output}, {"--scope", string(o.Scope.Reach)}, {"--max-depth", depth},
+		{"--keyword", o.Scope.Keyword},
 		{"--accept", strings.Join(o.Scope.Accept, ",")}, {"--reject", strings.Join(o.Scope.Reject, ",")},
 		{"--cookies", o.Network.CookieFile}, {"--save", o.Copy.Save},
 	} {
@@ -117,7 +118,8 @@ func (f form) describe(settings Settings) description {
 		words = append(words, flags)
 	}
 	address := withoutUser(o.URLs[0])
-	if user := userName.FindStringSubmatch(o.URLs[0]); user != nil && address != o.URLs[0] { // which asks for the password
+	// which asks for the password
+	if user := userName.FindStringSubmatch(o.URLs[0]); user != nil && address != o.URLs[0] {
 		words = append(words, "--user", shell.Quote(weburl.Unescape(user[1])))
 	}
 	if strings.HasPrefix(address, "-") {

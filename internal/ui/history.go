@@ -13,7 +13,8 @@ import (
 
 const maxHistory = 20
 
-// history lists the copies that were made or opened here. It is a convenience: a copy can always be opened by its folder.
+// history lists the copies that were made or opened here. It is a convenience: a copy can always be opened by its
+// folder.
 type history struct{ file string }
 
 type earlierCopy struct {

@@ -91,7 +91,8 @@ func (s *desk) again(_ context.Context, request againRequest) (any, error) {
 			return err
 		}
 		n := options.Network
-		hasCredentials := n.User+n.CookieFile+options.Browser.Script != "" || len(n.Header) > len(s.options.Network.Header)
+		hasCredentials := n.User+n.CookieFile+options.Browser.Script != "" ||
+			len(n.Header) > len(s.options.Network.Header)
 		if s.needsCredentials && request.Way == "" && !hasCredentials {
 			return errSignedOut
 		}
@@ -125,7 +126,8 @@ func (s *desk) run(request againRequest) {
 	}
 	done := make(chan struct{})
 	s.begin(func(ctx context.Context, options mirror.Options) (*mirror.Report, error) {
-		options.AcceptChanges, options.Prune, options.Copy.Overwrite = request.AcceptChanges, request.Prune, request.Overwrite
+		options.AcceptChanges, options.Prune, options.Copy.Overwrite = request.AcceptChanges, request.Prune,
+			request.Overwrite
 		switch request.Way {
 		case byRecording:
 			if options.URLs = options.URLs[:1]; request.At != "" {
@@ -154,7 +156,8 @@ func (s *desk) adoptStoredScope() {
 	if copied, err := mirror.Reopen(s.snapshot().options.Output); err == nil {
 		s.edit(func() {
 			o := &s.options
-			o.Scope, o.AllowPost, o.Browser.Explore = copied.Options.Scope, copied.Options.AllowPost, copied.Options.Browser.Explore
+			o.Scope, o.AllowPost, o.Browser.Explore = copied.Options.Scope, copied.Options.AllowPost,
+				copied.Options.Browser.Explore
 		})
 	}
 }

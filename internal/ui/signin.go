@@ -18,8 +18,10 @@ import (
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-var errSignedOut = errors.New("this copy was made with a sign-in, a password, a header or a script that is not stored: " +
-	"sign in, or give it again under “Other options”")
+var errSignedOut = errors.New(
+	"this copy was made with a sign-in, a password, a header or a script that is not stored: " +
+		"sign in, or give it again under “Other options”",
+)
 
 // cookieFolder holds the cookies of each sign-in. It lies beside the list of copies, and never in a copy,
 // which may be sent to others. A copy names its file among its stored options, so the copy can be moved.

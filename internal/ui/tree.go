@@ -60,7 +60,8 @@ func (c *recordCache) get(dir string, running bool) ([]mirror.Record, crawl.Mark
 	return c.records, c.marks, nil
 }
 
-// treeQuery asks for the rows of a branch, or of the top if Branch is empty. With Search or Status it asks for a flat list.
+// treeQuery asks for the rows of a branch, or of the top if Branch is empty. With Search or Status it asks for a flat
+// list.
 type treeQuery struct {
 	Branch, Search, Status string
 	Skip                   int
@@ -128,13 +129,18 @@ func (q treeQuery) rows(records []mirror.Record) (rows []row, total int) {
 	if search := strings.ToLower(strings.TrimSpace(q.Search)); search != "" || q.Status != "" {
 		for _, r := range records {
 			if (q.Status == "" || q.Status == groupOf(r.Status)) &&
-				(strings.Contains(strings.ToLower(weburl.Unescape(r.URL)), search) || strings.Contains(strings.ToLower(r.Title), search)) {
+				(strings.Contains(strings.ToLower(weburl.Unescape(r.URL)), search) ||
+					strings.Contains(strings.ToLower(r.Title), search)) {
 				add(row{Record: r, Name: weburl.Unescape(r.URL)})
 			}
 		}
 		return rows, total
 	}
-	i, _ := slices.BinarySearchFunc(records, q.Branch, func(r mirror.Record, branch string) int { return strings.Compare(r.URL, branch) })
+	i, _ := slices.BinarySearchFunc(
+		records,
+		q.Branch,
+		func(r mirror.Record, branch string) int { return strings.Compare(r.URL, branch) },
+	)
 	for i < len(records) && strings.HasPrefix(records[i].URL, q.Branch) {
 		r := records[i]
 		branch := weburl.Split(r.URL).Origin() + "/"

@@ -69,7 +69,10 @@ func TestNothingIsOverwrittenOrMergedUnasked(t *testing.T) {
 }
 
 func TestMarksOutlastAReloadAndAFailureAndCanBeRemoved(t *testing.T) {
-	site := sitetest.ServeLive(t, sitetest.Files{"/": "<a href=a.html>a</a> <a href=b.html>b</a>", "/a.html": "A", "/b.html": "B"})
+	site := sitetest.ServeLive(
+		t,
+		sitetest.Files{"/": "<a href=a.html>a</a> <a href=b.html>b</a>", "/a.html": "A", "/b.html": "B"},
+	)
 	s, options := startServer(t), mirror.Options{URLs: []string{site.URL}, Output: t.TempDir(), AcceptChanges: true}
 	for range 2 {
 		_, err := mirror.Run(t.Context(), options)
@@ -114,7 +117,8 @@ func TestErrorsAreInViewAndGetTheirOwnAdvice(t *testing.T) {
 		p.do("document.body.style.height = '300vh'; scrollTo(0, 1e4)")
 		p.opens("/no/copy")
 		p.until("$('alert').innerText.startsWith('/no/copy') && $('alert').getBoundingClientRect().top > 0")
-		for path, advice := range map[string]string{"/locked": "wants to know who you are", "/nothing": "Check the address. "} {
+		for path, advice := range map[string]string{"/locked": "wants to know who " +
+			"you are", "/nothing": "Check the address. "} {
 			p.fillsIn(withPassword+path, filepath.Join(t.TempDir(), "copy"))
 			p.sees("--user ann " + site.URL + path)
 			p.clicks("Copy the site")
@@ -160,7 +164,8 @@ func TestARunThatIsCutOffIsListedAndNotGreen(t *testing.T) {
 func TestEachStepOfAnUpdateHasAButton(t *testing.T) {
 	files := sitetest.Library(1)
 	files["/"] = files["/"].(string) + copytest.Head + `<a href=/day?n=1>next</a><p id=out></p>
-		<button onclick="text('/list', {method: 'POST', body: 'x'}).then((t) => $('out').textContent = t)">List</button>`
+		<button onclick="text('/list', {method: 'POST', body: 'x'}).then((t) => $('out').textContent = ` +
+		`t)">List</button>`
 	files["/list"] = "Ketch and yawl"
 	files["/day"] = func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "<html><meta name=robots content=noindex>Nothing happens")
@@ -170,7 +175,10 @@ func TestEachStepOfAnUpdateHasAButton(t *testing.T) {
 	}
 	site, dir := sitetest.ServeLive(t, files), t.TempDir()
 	visit(t, startServer(t).URL(), &relay{}, func(p person) {
-		opensAll := func() { p.do("for (const list of document.querySelectorAll('#sections details')) list.open = true") }
+		opensAll := func() {
+			p.do("for (const list of document.querySelectorAll('#sections details')) list.open = " +
+				"true")
+		}
 		p.fillsIn(site.URL, dir)
 		p.clicks("Copy the site")
 		p.sees("a sample of them brought nothing")
@@ -206,14 +214,20 @@ func TestEachStepOfAnUpdateHasAButton(t *testing.T) {
 }
 
 func TestAFaultIsShownWithItsPictures(t *testing.T) {
-	site := sitetest.Serve(t,
-		sitetest.Files{"/": copytest.Head + "<p>Boats and their owners<script>if (innerWidth !== 1280) load(7)</script>"})
+	site := sitetest.Serve(
+		t,
+		sitetest.Files{
+			"/": copytest.Head + "<p>Boats and their owners<script>if (innerWidth !== 1280) load(7)</script>",
+		},
+	)
 	report, via := copytest.Of(t, site.URL, mirror.Options{}), &relay{}
 	copytest.WantText(t, "the advice", report.Next, "sitekeep record -o '"+report.Output+"' "+site.URL+"/")
 	s := startServer(t)
 	visit(t, s.URL(), via, func(p person) {
 		p.opens(report.Output)
-		p.until("$('next').querySelector('.primary')?.textContent === 'Record' && $('sections').querySelector('iframe')")
+		p.until(
+			"$('next').querySelector('.primary')?.textContent === 'Record' && $('sections').querySelector('iframe')",
+		)
 	})
 	if status, _ := via.statuses.Load("/report/" + s.desk.snapshot().copySecret); status != http.StatusOK {
 		t.Errorf("the report came with status %v", status)

@@ -146,7 +146,11 @@ func (p person) answers(label string) {
 func (p person) fillsIn(address, folder string) {
 	p.t.Helper()
 	p.until("$('form').checkVisibility()")
-	p.do("$('form').url.value = %q; $('form').folder.value = %q; $('form').dispatchEvent(new Event('input'))", address, folder)
+	p.do(
+		"$('form').url.value = %q; $('form').folder.value = %q; $('form').dispatchEvent(new Event('input'))",
+		address,
+		folder,
+	)
 }
 
 func (p person) opens(folder string) {
@@ -168,9 +172,11 @@ func TestStartStopResumeMarkAndExport(t *testing.T) {
 	const markup = `<img src=x onerror="document.title='ran'">`
 	release := make(chan struct{})
 	site := sitetest.Serve(t, sitetest.Files{
-		"/docs/":           `<a href=a.html>a</a> <a href=old/1.html>1</a> <a href=slow.html>slow</a> <a href=/shop/cart.html>shop</a>`,
+		"/docs/": `<a href=a.html>a</a> <a href=old/1.html>1</a> <a href=slow.html>slow</a> <a ` +
+			`href=/shop/cart.html>shop</a>`,
 		"/docs/a.html":     "<title>" + markup + "</title>A",
-		"/docs/old/1.html": "One", "/shop/cart.html": "Cart",
+		"/docs/old/1.html": "One",
+		"/shop/cart.html":  "Cart",
 		"/docs/slow.html": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			select {
 			case <-release:
@@ -183,7 +189,11 @@ func TestStartStopResumeMarkAndExport(t *testing.T) {
 	visit(t, s.URL(), &relay{}, func(p person) {
 		p.clicks("Copy the site")
 		p.sees("ype the address")
-		p.do("$('form').url.value = %q; $('form').folder.value = %q; $('form').dispatchEvent(new Event('input'))", site.URL+"/docs/", dir)
+		p.do(
+			"$('form').url.value = %q; $('form').folder.value = %q; $('form').dispatchEvent(new Event('input'))",
+			site.URL+"/docs/",
+			dir,
+		)
 		p.sees("sitekeep --output '" + dir + "' " + site.URL + "/docs/")
 		p.clicks("Copy the site")
 		p.until("$('counts').innerText.includes('Pages\\n3')")
@@ -219,14 +229,21 @@ func TestStartStopResumeMarkAndExport(t *testing.T) {
 	})
 	wantFiles(t, dir+"-sent", map[string]bool{"shop/cart.html": true, ".sitekeep": false})
 	archive, err := zip.OpenReader(dir + ".zip")
-	if err != nil || !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, "shop/cart.html") }) {
+	if err != nil ||
+		!slices.ContainsFunc(
+			archive.File,
+			func(f *zip.File) bool { return strings.HasSuffix(f.Name, "shop/cart.html") },
+		) {
 		t.Fatalf("the zip lacks the marked page: %v", err)
 	}
 	_ = archive.Close()
 	if n := site.Count("GET /docs/a.html"); n != 1 {
 		t.Errorf("a.html was fetched %d times", n)
 	}
-	if _, err := mirror.Run(t.Context(), mirror.Options{URLs: []string{site.URL + "/docs/"}, Output: dir, Prune: true}); err != nil {
+	if _, err := mirror.Run(
+		t.Context(),
+		mirror.Options{URLs: []string{site.URL + "/docs/"}, Output: dir, Prune: true},
+	); err != nil {
 		t.Fatal(err)
 	}
 	page := sitetest.Tree(t, dir)["docs/index.html"]
@@ -237,7 +254,10 @@ func TestStartStopResumeMarkAndExport(t *testing.T) {
 
 func TestLinkByLink(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": `<a href=/yes/1.html>1</a>`, "/yes/1.html": `<a href=2.html>2</a>`, "/yes/2.html": `<a href=/no.html>no</a>`, "/no.html": "No",
+		"/":           `<a href=/yes/1.html>1</a>`,
+		"/yes/1.html": `<a href=2.html>2</a>`,
+		"/yes/2.html": `<a href=/no.html>no</a>`,
+		"/no.html":    "No",
 	})
 	const second = "{detail: 2, bubbles: true, cancelable: true}"
 	s, dir := startServer(t), t.TempDir()
@@ -248,8 +268,10 @@ func TestLinkByLink(t *testing.T) {
 		p.do("$('question').same.value = 'folder'")
 		p.answers("Copy")
 		p.until("$('question-url').textContent.endsWith('/no.html')")
-		p.do("$('answer-copy').click()")                                                         // too soon to have been read
-		p.do("now += 1000; $('answer-copy').dispatchEvent(new MouseEvent('click', %s))", second) // the rest of a double click
+		// too soon to have been read
+		p.do("$('answer-copy').click()")
+		// the rest of a double click
+		p.do("now += 1000; $('answer-copy').dispatchEvent(new MouseEvent('click', %s))", second)
 		p.clicks("Stop")
 		p.sees("Stopped.")
 	})
@@ -293,14 +315,26 @@ func TestStrangersAreRefused(t *testing.T) {
 
 	// Even a copied page that has somehow learnt the token is refused.
 	dir := t.TempDir()
-	script := fmt.Sprintf("<script>fetch('%s/api/close?token=%s', {method: 'POST', mode: 'no-cors', body: '{}'})</script>", own, s.token)
+	script := fmt.Sprintf(
+		"<script>fetch('%s/api/close?token=%s', {method: 'POST', mode: 'no-cors', body: '{}'})</script>",
+		own,
+		s.token,
+	)
 	if err := os.WriteFile(filepath.Join(dir, "index.html"), []byte(script), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	_, _ = s.desk.change(func() error { s.desk.options.Output, s.desk.copySecret = dir, "c"; return nil })
 	via := &relay{}
-	visit(t, (&url.URL{Scheme: "http", Host: s.content.Addr().String(), Path: "/copy/c/"}).String(), via, func(person) {})
-	if status, _ := via.statuses.Load("/api/close"); status != http.StatusForbidden || s.desk.snapshot().options.Output != dir {
+	visit(
+		t,
+		(&url.URL{Scheme: "http", Host: s.content.Addr().String(), Path: "/copy/c/"}).String(),
+		via,
+		func(person) {},
+	)
+	if status, _ := via.statuses.Load(
+		"/api/close",
+	); status != http.StatusForbidden ||
+		s.desk.snapshot().options.Output != dir {
 		t.Errorf("a copied page's request got status %v", status)
 	}
 }
@@ -326,7 +360,14 @@ func TestTreeGivesALargeSiteInPages(t *testing.T) {
 		{Search: "PAGE 9999"}:                "11 of 11, from http://h/0/009999.html",
 		{Status: "saved", Skip: 100_000 - 1}: "1 of 100000, from http://h/1/099999.html",
 	} {
-		if rows, total := query.rows(records); fmt.Sprintf("%d of %d, from %s", len(rows), total, rows[0].Name) != want {
+		if rows, total := query.rows(
+			records,
+		); fmt.Sprintf(
+			"%d of %d, from %s",
+			len(rows),
+			total,
+			rows[0].Name,
+		) != want {
 			t.Errorf("%+v: %d of %d, from %s; want %s", query, len(rows), total, rows[0].Name, want)
 		}
 	}

@@ -20,12 +20,14 @@ const textTolerance = 0.08
 var (
 	// Words that a page may take from the current time, such as "monday" or "pm".
 	calendarWord = regexp.MustCompile(`^((mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|` +
-		`jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|(nov|dec)(ember)?|` +
+		`jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|` +
+		`(nov|dec)(ember)?|` +
 		`am|pm|st|nd|rd|th|morning|afternoon|evening|night|(second|minute|hour|day)s?)$`)
 	addressOrNumber = regexp.MustCompile(`\b(https?|file|blob):\S+|\d+`)
 )
 
-// compare returns the ways in which a page does worse in the copy than it did at capture, and whether it lacks most of its words.
+// compare returns the ways in which a page does worse in the copy than it did at capture, and whether it lacks most of
+// its words.
 func (c *Checker) compare(ctx context.Context, page Page, expected, got crawl.Look) (problems []Problem, isBlank bool) {
 	add := func(kind, detail string) {
 		problems = append(problems, Problem{Kind: kind, Page: page.Path, Detail: detail})
@@ -46,7 +48,8 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got crawl.Lo
 		same := func(other string) bool {
 			return addressOrNumber.ReplaceAllString(other, "") == addressOrNumber.ReplaceAllString(message, "")
 		}
-		// A script that was broken at capture may break a line earlier or later, and a request that failed then fails in other words.
+		// A script that was broken at capture may break a line earlier or later, and a request that failed then fails
+		// in other words.
 		isNew := len(got.Errors) > len(expected.Errors) && !slices.ContainsFunc(expected.Errors, same)
 		if isNew && (excused == 0 || !strings.Contains(message, "Failed to fetch")) {
 			add(ScriptError, message)
@@ -60,17 +63,39 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got crawl.Lo
 	}
 	missing, total := missingWords(expected.Text, got.Text)
 	if float64(len(missing)) > textTolerance*float64(total) {
-		add(MissingText, fmt.Sprintf("%d of %d words, such as %q", len(missing), total, strings.Join(missing[:min(len(missing), 8)], " ")))
+		add(
+			MissingText,
+			fmt.Sprintf(
+				"%d of %d words, such as %q",
+				len(missing),
+				total,
+				strings.Join(missing[:min(len(missing), 8)], " "),
+			),
+		)
 	}
 	return problems, 2*len(missing) > total
 }
 
 // failure returns what a failed request was for, and whether it is a fault of the copy's.
-func (c *Checker) failure(ctx context.Context, page Page, address string, expected crawl.Look) (what string, isFault bool) {
-	if _, live, isNamed := strings.Cut(address, replay.Missing+"?"); isNamed { // from a style, and so known only now to be needed
+func (c *Checker) failure(
+	ctx context.Context,
+	page Page,
+	address string,
+	expected crawl.Look,
+) (what string, isFault bool) {
+	// from a style, and so known only now to be needed
+	if _, live, isNamed := strings.Cut(address, replay.Missing+"?"); isNamed {
 		address = weburl.Unescape(live)
 	}
-	return strings.TrimPrefix(weburl.Unescape(address), "file://"+c.absolute(".")+"/"), !c.isExcused(ctx, page, address, expected)
+	return strings.TrimPrefix(
+			weburl.Unescape(address),
+			"file://"+c.absolute(".")+"/",
+		), !c.isExcused(
+			ctx,
+			page,
+			address,
+			expected,
+		)
 }
 
 // missingWords returns the words of one text that another lacks, and how many it has in all.

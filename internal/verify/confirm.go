@@ -15,7 +15,12 @@ import (
 
 // sweep makes trials one after another in one load, which is quick, and returns those that seem to fail.
 // An earlier trial may spoil a later one, which then gets a new load.
-func (c *Checker) sweep(ctx context.Context, page Page, w *browser.Window, trials []Trial) (suspects []Trial, err error) {
+func (c *Checker) sweep(
+	ctx context.Context,
+	page Page,
+	w *browser.Window,
+	trials []Trial,
+) (suspects []Trial, err error) {
 	if err := w.Scroll(); err != nil {
 		return nil, err
 	}
@@ -50,7 +55,8 @@ func inSweepOrder(trials []Trial) []Trial {
 	return append(stay, leave...)
 }
 
-// On a busy machine a worker's answer may come late, with no sign that it is on its way. A fault stands only after these waits.
+// On a busy machine a worker's answer may come late, with no sign that it is on its way. A fault stands only after
+// these waits.
 var patience = []time.Duration{200 * time.Millisecond, 800 * time.Millisecond, 2 * time.Second}
 
 // restBeforeTrial is how long a page is left alone before the last try of a trial.
@@ -71,7 +77,12 @@ func awaitWorkers(w *browser.Window, wanted int) (got crawl.Look, err error) {
 }
 
 // tryAlone makes a trial in a load of its own, as soon as so many workers have answered.
-func (c *Checker) tryAlone(ctx context.Context, view browser.View, trial Trial, workers int) (seen observation, err error) {
+func (c *Checker) tryAlone(
+	ctx context.Context,
+	view browser.View,
+	trial Trial,
+	workers int,
+) (seen observation, err error) {
 	view.Screen.Unseen = true
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
 		_, err := awaitWorkers(w, workers)
@@ -109,7 +120,8 @@ func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial Tri
 	return seen, err
 }
 
-// confirm returns a suspect's fault in a view of the copy, or "" if it has none. workers is how many answered at capture.
+// confirm returns a suspect's fault in a view of the copy, or "" if it has none. workers is how many answered at
+// capture.
 func (c *Checker) confirm(ctx context.Context, page Page, entry crawl.Entry, view browser.View,
 	trial Trial, workers int,
 ) (string, error) {

@@ -31,7 +31,13 @@ type fileCheck struct {
 
 // checkFiles finds the files that are gone or changed, and the references to files that are not there.
 func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
-	f := &fileCheck{Checker: c, result: result, dir: absolute(c.Store.Dir()), exists: map[string]bool{}, asked: map[string]bool{}}
+	f := &fileCheck{
+		Checker: c,
+		result:  result,
+		dir:     absolute(c.Store.Dir()),
+		exists:  map[string]bool{},
+		asked:   map[string]bool{},
+	}
 	if err := parallel.Each(ctx, runtime.NumCPU(), c.Store.Files(), f.find); err != nil {
 		return err
 	}
@@ -40,7 +46,10 @@ func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
 	}
 	for _, file := range f.missing {
 		if !f.asked[file.Path] {
-			result.Problems = append(result.Problems, Problem{Kind: MissingFile, Page: f.askerOf(file), Detail: f.describe(file)})
+			result.Problems = append(
+				result.Problems,
+				Problem{Kind: MissingFile, Page: f.askerOf(file), Detail: f.describe(file)},
+			)
 		}
 	}
 	result.sort()
@@ -66,7 +75,8 @@ func (f *fileCheck) find(_ context.Context, file store.File) error {
 		f.result.Edited = append(f.result.Edited, file.Path)
 	}
 	mediaType := mediatype.ByExtension(path.Ext(name))
-	if !f.options.Verbatim && mediaType != mediatype.Script && rewrite.Parses(mediaType) && info.Size() <= f.options.MaxParseSize {
+	if !f.options.Verbatim && mediaType != mediatype.Script && rewrite.Parses(mediaType) &&
+		info.Size() <= f.options.MaxParseSize {
 		f.unread = append(f.unread, file.Path)
 	}
 	return nil
@@ -111,7 +121,8 @@ func (f *fileCheck) hasFile(name string) bool {
 	return exists
 }
 
-// isRewritten is false for markup that only a script loads, whose references the runtime maps, and for the XML beside a transformed page.
+// isRewritten is false for markup that only a script loads, whose references the runtime maps, and for the XML beside a
+// transformed page.
 func (f *fileCheck) isRewritten(ctx context.Context, name string) bool {
 	file, err := f.Store.File(name)
 	f.reads.Add(err)

@@ -41,8 +41,8 @@ func (c *Checker) scriptsOf(ctx context.Context, r *crawl.Rendering, known *site
 	return slices.Compact(scripts)
 }
 
-// sortIntoKinds gives one kind to the pages that load the same scripts. On a large site, a script that at most a tenth of
-// the pages load makes no kind, or there would be too many to sample. It still puts one of its pages in the sample.
+// sortIntoKinds gives one kind to the pages that load the same scripts. On a large site, a script that at most a tenth
+// of the pages load makes no kind, or there would be too many to sample. It still puts one of its pages in the sample.
 func (c *Checker) sortIntoKinds(pages []Page) {
 	loaders, hasFollower := map[uint32]int{}, map[uint32]bool{}
 	for _, page := range pages {

@@ -151,7 +151,12 @@ func waitsFor(problems []Problem) []time.Duration {
 }
 
 // examineLoad returns the ways in which a page loads worse than expected, even when it is given time.
-func (c *Checker) examineLoad(ctx context.Context, page Page, view browser.View, expected crawl.Look) (problems []Problem, isBlank bool) {
+func (c *Checker) examineLoad(
+	ctx context.Context,
+	page Page,
+	view browser.View,
+	expected crawl.Look,
+) (problems []Problem, isBlank bool) {
 	view.Screen.Unseen = true
 	look := func(w *browser.Window) error {
 		for n := 0; ; n++ {

@@ -18,7 +18,8 @@ const (
 	maxSteps = 6
 )
 
-// trialsOf returns a trial for each edge of a page's graph that brought anything to compare, and one more for each route's reload.
+// trialsOf returns a trial for each edge of a page's graph that brought anything to compare, and one more for each
+// route's reload.
 func (c *Checker) trialsOf(r *crawl.Rendering) (trials []Trial, err error) {
 	var graph crawl.Graph
 	encoded, err := crawl.ReadBody(context.Background(), c.Store, r.Graph)
@@ -32,7 +33,10 @@ func (c *Checker) trialsOf(r *crawl.Rendering) (trials []Trial, err error) {
 	for i, edge := range graph.Edges {
 		// Exploring stays on its page after a link. A reader does not, so a link is no step on the way to anything.
 		steps := graph.Path(i)
-		steps = append(slices.DeleteFunc(steps[:len(steps)-1], func(c crawl.Control) bool { return leaves[c] }), edge.Control)
+		steps = append(
+			slices.DeleteFunc(steps[:len(steps)-1], func(c crawl.Control) bool { return leaves[c] }),
+			edge.Control,
+		)
 		if len(edge.Requests)+len(edge.Words)+len(edge.Pictures) > 0 || edge.To != "" || edge.Recorded {
 			trials = append(trials, Trial{Steps: steps, edge: edge})
 		}
@@ -73,7 +77,8 @@ func (t Trial) worth() int {
 	return worth
 }
 
-// sampleTrials leaves the pages a sample of their trials, taken from each class in turn, and all that a person recorded.
+// sampleTrials leaves the pages a sample of their trials, taken from each class in turn, and all that a person
+// recorded.
 func (c *Checker) sampleTrials(pages []Page, total int) {
 	type pick struct {
 		page, index, turn, worth, steps int
@@ -95,7 +100,8 @@ func (c *Checker) sampleTrials(pages []Page, total int) {
 			if trial.edge.Route && turns[own] > 1+total/edgesPerTrial/edgesPerTrial { // each may need a load of its own
 				continue
 			}
-			if gestures[broad]++; gestures[broad] == 1 { // every gesture is tried, however many kinds of button there are
+			// every gesture is tried, however many kinds of button there are
+			if gestures[broad]++; gestures[broad] == 1 {
 				picks = append(picks, pick{p, i, 0, trial.worth(), len(trial.Steps)})
 			} else {
 				picks = append(picks, pick{p, i, turns[own], trial.worth(), len(trial.Steps)})

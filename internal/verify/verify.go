@@ -48,7 +48,8 @@ type Result struct {
 	Files, References int
 	// Opened and NotOpened count the scripted pages.
 	Opened, NotOpened int
-	// Tried counts the trials that were made, of the Actions that there are. WithoutGraph counts the pages that have no record of any.
+	// Tried counts the trials that were made, of the Actions that there are. WithoutGraph counts the pages that have no
+	// record of any.
 	Tried, Actions, WithoutGraph int
 	// NoBrowser says why none could be opened, if so.
 	NoBrowser error
@@ -121,7 +122,11 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 	for _, page := range result.Failing {
 		failed[page.kind] = failed[page.kind] || page.IsBlank
 	}
-	if err := c.open(ctx, slices.DeleteFunc(rest, func(page Page) bool { return !failed[page.kind] }), result); err != nil {
+	if err := c.open(
+		ctx,
+		slices.DeleteFunc(rest, func(page Page) bool { return !failed[page.kind] }),
+		result,
+	); err != nil {
 		return nil, err
 	}
 	result.sort()
@@ -143,7 +148,10 @@ func (c *Checker) Retry(ctx context.Context, pages []Page, result *Result) ([]Pa
 	}
 	passed := slices.DeleteFunc(slices.Clone(pages), func(page Page) bool { return isAmong(again.Failing, page.Path) })
 	result.Failing = slices.DeleteFunc(result.Failing, func(page Page) bool { return isAmong(passed, page.Path) })
-	result.Problems = slices.DeleteFunc(result.Problems, func(p Problem) bool { return p.Kind != MissingFile && isAmong(passed, p.Page) })
+	result.Problems = slices.DeleteFunc(
+		result.Problems,
+		func(p Problem) bool { return p.Kind != MissingFile && isAmong(passed, p.Page) },
+	)
 	result.NeedServe = append(result.NeedServe, again.NeedServe...)
 	result.sort()
 	return passed, c.reads.Err()

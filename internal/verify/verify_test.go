@@ -50,12 +50,19 @@ func TestPagesThatFailFromDisk(t *testing.T) {
 
 func TestTheSampleHasEveryPageThatDiffers(t *testing.T) {
 	t.Parallel()
-	files, index := sitetest.Files{"/site.js": `const failFromDisk = () => { if (new Error().stack.includes('file:')) throw 'not at home' };
+	files, index := sitetest.Files{
+		"/site.js": `const failFromDisk = () => { if (new Error().stack.includes('file:')) throw 'not at home' };
 		const show = (n) => {
 			if (document.querySelector('.chart')) failFromDisk();
 			if (location.pathname.includes('page30.')) document.write('<script src=map.js></' + 'script>');
-		};`, "/map.js": "failFromDisk()"}, ""
-	own := map[int]string{50: `<script>failFromDisk()</script>`, 70: `<p class=chart>`, 90: `<body onload=failFromDisk()>`}
+		};`,
+		"/map.js": "failFromDisk()",
+	}, ""
+	own := map[int]string{
+		50: `<script>failFromDisk()</script>`,
+		70: `<p class=chart>`,
+		90: `<body onload=failFromDisk()>`,
+	}
 	for n := range 100 {
 		index += fmt.Sprintf("<a href=page%d.html>Boat number %d</a> ", n, n)
 		files[fmt.Sprintf("/page%d.html", n)] = fmt.Sprintf(`<script src=site.js></script>%s
@@ -75,7 +82,8 @@ func TestVerifyNamesAFailedAction(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{"/": copytest.Head + `<h1>Harbour</h1>
 		<button id=ferries>Ferries</button> <button id=tides>Tides</button> <p id=first></p> <p id=second></p><script>
 		ferries.onclick = () => { first.textContent = 'Boats leave hourly' };
-		tides.onclick = () => { if (new Error().stack.includes('127.0.0.1')) second.textContent = 'High water at noon' }</script>`})
+		tides.onclick = () => { if (new Error().stack.includes('127.0.0.1')) second.textContent = 'High water at ` +
+		`noon' }</script>`})
 	r := copytest.Of(t, site.URL, mirror.Options{})
 	copytest.WantVerdict(t, r, report.Broken)
 	if want := "1 fault. Clicking “Tides” does not work"; len(r.Cannot) != 1 || !strings.Contains(r.Cannot[0], want) {
@@ -106,7 +114,8 @@ func TestVerifyNamesAWorkerThatFallsSilent(t *testing.T) {
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
 	copytest.WantVerdict(t, r, report.Broken)
-	if found := r.Verification.Problems; len(found) != 1 || found[0].Kind != "silent-worker" || found[0].Page != "bound.html" {
+	if found := r.Verification.Problems; len(found) != 1 || found[0].Kind != "silent-worker" ||
+		found[0].Page != "bound.html" {
 		t.Errorf("verification found %+v, want a silent worker in bound.html", found)
 	}
 }
@@ -138,7 +147,8 @@ func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
 func TestAControlThatIsThereOnlyWhileAPageLoadsIsNoFault(t *testing.T) {
 	t.Parallel()
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": copytest.Head + `<button id=outline onclick="shown.textContent = 'The outline is empty'">Outline</button><p id=shown></p>
+		"/": copytest.Head + `<button id=outline onclick="shown.textContent = 'The outline is ` +
+			`empty'">Outline</button><p id=shown></p>
 			<script>outline.disabled = new Error().stack.includes('file:');
 			new Worker('slow.js').onmessage = () => { outline.disabled = true }</script>`,
 		"/slow.js": `setTimeout(() => postMessage('ready'), 1500)`,

@@ -21,7 +21,12 @@ const subPath = "/some/folder/"
 
 // readersView has none of the capture's aids: its window has another size, and its random numbers are its own.
 func readersView(address string, fetcher crawl.Fetcher) browser.View {
-	return browser.View{URL: address, Fetcher: fetcher, Screen: browser.Screen{Width: 1360, Height: 768}, OwnRandom: true}
+	return browser.View{
+		URL:       address,
+		Fetcher:   fetcher,
+		Screen:    browser.Screen{Width: 1360, Height: 768},
+		OwnRandom: true,
+	}
 }
 
 func (c *Checker) absolute(name string) string {
@@ -54,7 +59,13 @@ func (f folder) Fetch(_ context.Context, req crawl.Request) (*crawl.Response, er
 			defer file.Close()
 			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 				mediaType := mediatype.ByExtension(p.Ext())
-				return &crawl.Response{URL: req.URL, Status: http.StatusOK, Type: mediaType, Digest: name, Size: info.Size()}, nil
+				return &crawl.Response{
+					URL:    req.URL,
+					Status: http.StatusOK,
+					Type:   mediaType,
+					Digest: name,
+					Size:   info.Size(),
+				}, nil
 			}
 		}
 	}

@@ -45,7 +45,8 @@ func Long() string {
 // UserAgent returns how we introduce ourselves, to servers and to scripts: as the desktop Chrome
 // that renders the pages, since both choose what to send by that, and then by our own name.
 func UserAgent() string {
-	return "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36 sitekeep/" + String()
+	return "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36 " +
+		"sitekeep/" + String()
 }
 
 // Build returns a text that differs between any two builds of the program, also of one version.

@@ -10,7 +10,9 @@ import (
 // The copy's runtime computes the same keys, in internal/replay/runtime/keys.js. A test there holds the two together.
 var (
 	sessionInPath  = regexp.MustCompile(`(?i);jsessionid=[^/;]*|/\(S\([a-z0-9]{24}\)\)`)
-	sessionInQuery = regexp.MustCompile(`(?i)^(phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|_zopeid)=`)
+	sessionInQuery = regexp.MustCompile(
+		`(?i)^(phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|_zopeid)=`,
+	)
 )
 
 // Key returns the string that all spellings of a resolved address share: no
@@ -34,7 +36,10 @@ func Hash(s string) uint32 {
 }
 
 func withoutParameters(query string, unwanted *regexp.Regexp) string {
-	kept := strings.Join(slices.DeleteFunc(strings.Split(strings.TrimPrefix(query, "?"), "&"), unwanted.MatchString), "&")
+	kept := strings.Join(
+		slices.DeleteFunc(strings.Split(strings.TrimPrefix(query, "?"), "&"), unwanted.MatchString),
+		"&",
+	)
 	if kept == "" {
 		return ""
 	}

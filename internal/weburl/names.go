@@ -26,7 +26,10 @@ func NewNames(starts, former []string) Names {
 		}
 		return isNew
 	}
-	starts = slices.DeleteFunc(slices.Clone(starts), func(start string) bool { return !strings.HasPrefix(start, "http") })
+	starts = slices.DeleteFunc(
+		slices.Clone(starts),
+		func(start string) bool { return !strings.HasPrefix(start, "http") },
+	)
 	if len(starts) == 0 {
 		return Names{}
 	}

@@ -57,7 +57,8 @@ func isPlainOrigin(origin string) bool {
 
 // isPlainPath reports whether a reference has no scheme, host or dot segment, and nothing to escape.
 func isPlainPath(ref string) bool {
-	if strings.HasPrefix(ref, ".") || strings.HasPrefix(ref, "?") || strings.HasPrefix(ref, "//") || strings.Contains(ref, "/.") {
+	if strings.HasPrefix(ref, ".") || strings.HasPrefix(ref, "?") || strings.HasPrefix(ref, "//") ||
+		strings.Contains(ref, "/.") {
 		return false
 	}
 	for i := range len(ref) {

@@ -27,7 +27,11 @@ func NewRequestKey(method, address string, body []byte) RequestKey {
 	if method == "" || method == "GET" {
 		return RequestKey{Address: Key(address)}
 	}
-	return RequestKey{Address: Key(address), Method: method, Body: Digest(strings.ReplaceAll(string(body), Boundary(body), ""))}
+	return RequestKey{
+		Address: Key(address),
+		Method:  method,
+		Body:    Digest(strings.ReplaceAll(string(body), Boundary(body), "")),
+	}
 }
 
 var boundaryLine = regexp.MustCompile(`^(--[^\r\n]+)\r\n`)

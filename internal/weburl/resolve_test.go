@@ -10,7 +10,8 @@ import (
 func TestResolve(t *testing.T) {
 	for ref, want := range map[string]string{
 		"": "http://h/d/p?q", "?r": "http://h/d/p?r", "#f": "http://h/d/p?q#f", "../../a": "http://h/a",
-		" a\n b\t": "http://h/d/a%20b", `\a\b`: "http://h/a/b", "%2e%2E/a": "http://h/a", "a|^é": "http://h/d/a%7C%5E%C3%A9",
+		" a\n b\t": "http://h/d/a%20b", `\a\b`: "http://h/a/b", "%2e%2E/a": "http://h/a",
+		"a|^é":                "http://h/d/a%7C%5E%C3%A9",
 		"//BÜcher.example:80": "http://xn--bcher-kva.example/", "ftp://u:p@f/a": "ftp://f/a",
 		"mailto:a@h": "", "javascript:f()": "", "file:///a": "", "data:,a": "", "http://[": "", "http://h:99999/": "",
 	} {
@@ -29,7 +30,8 @@ func TestOnlyTheQueryIsInThePagesEncoding(t *testing.T) {
 
 func TestOnlyAQueryMayBeVeryLong(t *testing.T) {
 	long := strings.Repeat("a/", maxBeforeQuery)
-	for ref, want := range map[string]bool{long: false, "//" + strings.Repeat("a@", 200) + "h": false, "?" + long: true, "#" + long: true} {
+	for ref, want := range map[string]bool{long: false, "//" + strings.Repeat("a@", 200) + "h": false, "?" + long: true,
+		"#" + long: true} {
 		if _, ok := Resolve("http://h/", ref); ok != want {
 			t.Errorf("%.20s: got %t", ref, ok)
 		}

@@ -28,7 +28,9 @@ var typedScheme = regexp.MustCompile(`^[a-zA-Z][\w+.-]*://`)
 func WithoutUser(text string) string {
 	at := strings.LastIndexByte(text, '@')
 	scheme := typedScheme.FindString(text)
-	if at < 0 || strings.HasSuffix(text[:at], "/") && strings.Count(text, "@") == 1 && !strings.Contains(text[len(scheme):at], ":") {
+	if at < 0 ||
+		strings.HasSuffix(text[:at], "/") && strings.Count(text, "@") == 1 &&
+			!strings.Contains(text[len(scheme):at], ":") {
 		return text
 	}
 	return scheme + text[at+1:]

@@ -16,8 +16,10 @@ export const isOwnSite = (url) => ownName(url).host === ownName(new URL(context.
  * @returns {string | undefined} the copy's own results, if it is a search that the server would have answered
  */
 export function searchFor(url, fields = url.searchParams) {
-  const q = context.site.searches?.[url.origin + url.pathname]?.map((name) => fields.get(name))
-    .filter((value) => value && typeof value === 'string').join(' ');
+  const q = context.site.searches?.[url.origin + url.pathname]
+    ?.map((name) => fields.get(name))
+    .filter((value) => value && typeof value === 'string')
+    .join(' ');
   return q ? `${context.home}search.htm?${new URLSearchParams({ q })}` : undefined;
 }
 
@@ -36,7 +38,8 @@ export function noticeMiss(url) {
   hasNoticed = true;
   const host = create('div', { style: 'all:initial;position:fixed;left:12px;bottom:12px;z-index:2147483647' });
   const notice = create('div', {
-    role: 'status', style: 'font:13px/1.4 system-ui;max-width:22em;padding:8px 12px;border-radius:6px;background:#222;color:#fff',
+    role: 'status',
+    style: 'font:13px/1.4 system-ui;max-width:22em;padding:8px 12px;border-radius:6px;background:#222;color:#fff',
   });
   const close = create('button', { 'aria-label': 'Dismiss', style: 'all:unset;cursor:pointer;margin-left:12px' });
   close.append('\u2715');

@@ -25,7 +25,9 @@ export function fileAddress(url, { file = '', runs }) {
  * @param {Match} match
  */
 function forwardCallback(url, { callback = '', query }) {
-  const [then, now] = [query, url.search].map((search) => new URLSearchParams(search).get(callback.slice(1))?.split('.'));
+  const [then, now] = [query, url.search].map((search) =>
+    new URLSearchParams(search).get(callback.slice(1))?.split('.'),
+  );
   if (!callback || !then || !now || String(then) === String(now)) return;
   /** @type {(names: string[]) => any} */
   const reach = (names) => {
@@ -56,7 +58,8 @@ export function linkTarget(url) {
  * Returns the local text for something that a page displays or runs. On a large site the answer may need a wait.
  * @param {string} reference
  * @param {string} [base]
- * @param {boolean} [isOptional] for a style's address, which the browser loads only if a rule applies. It is a miss only then.
+ * @param {boolean} [isOptional] for a style's address, which the browser loads only if a rule applies. It is a miss
+ *   only then.
  * @returns {string | Promise<unknown>} the text, or what to wait for before asking again
  */
 export function toLocal(reference, base, isOptional) {

@@ -50,8 +50,11 @@ function charsetOf(answer) {
 function echoed(answer, ask) {
   const value = answer.echoes && attempt(() => JSON.parse(textOf(answer)));
   const fields = { ...fieldsOf(ask.url.search), ...ask.fields };
-  const changed = (value ? answer.echoes ?? [] : []).filter((name) => name in fields && String(value[name.slice(1)]) !== fields[name]);
-  for (const name of changed) value[name.slice(1)] = typeof value[name.slice(1)] === 'number' ? Number(fields[name]) : fields[name];
+  const changed = (value ? (answer.echoes ?? []) : []).filter(
+    (name) => name in fields && String(value[name.slice(1)]) !== fields[name],
+  );
+  for (const name of changed)
+    value[name.slice(1)] = typeof value[name.slice(1)] === 'number' ? Number(fields[name]) : fields[name];
   return changed.length ? { ...answer, text: JSON.stringify(value) } : answer;
 }
 
@@ -67,7 +70,10 @@ export function replyTo(answer, ask, range = '') {
   const url = redirected ? answer.url : ask.url.href.split('#')[0];
   /** @type {(status: number, part: Blob, more?: object) => Reply} */
   const reply = (status, part, more) => ({
-    url, redirected, status, body: ask.method === 'HEAD' ? new Blob() : part,
+    url,
+    redirected,
+    status,
+    body: ask.method === 'HEAD' ? new Blob() : part,
     headers: { 'content-length': String(part.size), ...answer.headers, ...more },
   });
   const [, from, to] = /^bytes=(\d*)-(\d*)$/.exec(range) ?? [];

@@ -83,11 +83,17 @@ export class Archive {
    */
   run(file) {
     if (!this.scripts.has(file)) {
-      this.scripts.set(file, this.track(new Promise((resolve) => {
-        const script = create('script', { src: this.home + file });
-        for (const type of ['load', 'error']) listen(script, type, () => resolve(this.scripts.set(file, undefined)));
-        remove(addToHead(script)); // it has begun to load, and the page is not to see it
-      })));
+      this.scripts.set(
+        file,
+        this.track(
+          new Promise((resolve) => {
+            const script = create('script', { src: this.home + file });
+            for (const type of ['load', 'error'])
+              listen(script, type, () => resolve(this.scripts.set(file, undefined)));
+            remove(addToHead(script)); // it has begun to load, and the page is not to see it
+          }),
+        ),
+      );
     }
     return this.scripts.get(file);
   }
@@ -109,12 +115,15 @@ export class Archive {
    */
   search({ url, method = 'GET', fields: extra }) {
     const [named, own] = [url, ownName(url)].map((address) => this.places.get(placeOf(address)));
-    const variants = named && own && named !== own ? new Map([...own, ...named]) : named ?? own;
+    const variants = named && own && named !== own ? new Map([...own, ...named]) : (named ?? own);
     const exact = method === 'GET' && !extra?.['@'] && variants?.get(queryOf(url));
     if (exact) return { candidate: exact, isSure: true };
     const fields = fieldsOf(queryOf(url));
     for (const [name, value] of Object.entries(extra ?? {})) fields[name] = name[0] === ':' ? digestOf(value) : value;
-    const found = nearest(fields, [...variants?.values() ?? []].filter((candidate) => candidate.method === method));
+    const found = nearest(
+      fields,
+      [...(variants?.values() ?? [])].filter((candidate) => candidate.method === method),
+    );
     return found ?? (method === 'HEAD' ? this.search({ url }) : undefined);
   }
 
@@ -158,7 +167,12 @@ export class Archive {
     if (!match?.file || match.answer || !this.home.startsWith('http')) return this.now(ask);
     const response = await this.track(nativeFetch(`${this.home}../${match.file}`));
     const bytes = new Uint8Array(await this.track(response.arrayBuffer()));
-    return { url: ask.url.href, status: response.status, headers: { 'content-type': response.headers.get('content-type') ?? '' }, bytes };
+    return {
+      url: ask.url.href,
+      status: response.status,
+      headers: { 'content-type': response.headers.get('content-type') ?? '' },
+      bytes,
+    };
   }
 
   /**

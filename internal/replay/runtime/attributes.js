@@ -8,16 +8,29 @@ import { isOriginalName, isReversible, originalName, restore, treat, treatmentOf
 
 /** The properties that reflect an attribute with addresses, by the name of the interface between HTML and Element. */
 const REFLECTED = {
-  Anchor: ['href'], Area: ['href'], Link: ['href', 'integrity', 'crossOrigin', 'imageSrcset'], Base: ['href'], Form: ['action'],
-  Image: ['src', 'srcset', 'lowsrc', 'crossOrigin'], Script: ['src', 'integrity', 'crossOrigin'], Source: ['src', 'srcset'],
-  IFrame: ['src', 'srcdoc'], Frame: ['src'], Embed: ['src'], Object: ['data'], Input: ['src'], Track: ['src'],
-  Media: ['src', 'crossOrigin'], Video: ['poster'], Body: ['background'],
+  Anchor: ['href'],
+  Area: ['href'],
+  Link: ['href', 'integrity', 'crossOrigin', 'imageSrcset'],
+  Base: ['href'],
+  Form: ['action'],
+  Image: ['src', 'srcset', 'lowsrc', 'crossOrigin'],
+  Script: ['src', 'integrity', 'crossOrigin'],
+  Source: ['src', 'srcset'],
+  IFrame: ['src', 'srcdoc'],
+  Frame: ['src'],
+  Embed: ['src'],
+  Object: ['data'],
+  Input: ['src'],
+  Track: ['src'],
+  Media: ['src', 'crossOrigin'],
+  Video: ['poster'],
+  Body: ['background'],
 };
 export const URL_PARTS = ['protocol', 'host', 'hostname', 'port', 'pathname', 'search', 'hash', 'origin'];
 
 /**
- * A document without a window, such as DOMParser's or a template's, loads nothing. Its nodes are mapped when they leave it,
- * since a router may have changed the base by then.
+ * A document without a window, such as DOMParser's or a template's, loads nothing. Its nodes are mapped when they leave
+ * it, since a router may have changed the base by then.
  * @type {(node: Node) => boolean}
  */
 export const isInert = (node) => !(node.ownerDocument ?? /** @type {Document} */ (node)).defaultView;
@@ -51,11 +64,15 @@ export function addressOf(element, attribute) {
  */
 export function setMapped(element, attribute, value, store = (stored) => setAttribute(element, attribute, stored)) {
   const treatment = treatmentOf(element.localName, attribute);
-  const stored = treatment && !isInert(element) ? treat(treatment, element.localName, value, (name) => attributeOf(element, name)) : value;
+  const stored =
+    treatment && !isInert(element)
+      ? treat(treatment, element.localName, value, (name) => attributeOf(element, name))
+      : value;
   if (stored !== value && !isReversible(treatment)) setAttribute(element, originalName(attribute), value);
   else if (treatment || attribute === 'type') removeAttribute(element, originalName(attribute));
   if (typeof stored === 'string') store(stored);
-  else void stored?.then(() => attributeOf(element, attribute) === value && setMapped(element, attribute, value, store));
+  else
+    void stored?.then(() => attributeOf(element, attribute) === value && setMapped(element, attribute, value, store));
 }
 
 /** @param {Element} element from an inert document, or from markup whose addresses were still being looked up */
@@ -70,7 +87,8 @@ export function mapElement(element) {
     if (!isReversible(treatment)) setAttribute(element, originalName(name), value);
     if (typeof stored === 'string') setAttribute(element, name, stored);
     else removeAttribute(element, name);
-    if (stored instanceof Promise) void stored.then(() => attributeOf(element, name) === value && setMapped(element, name, value));
+    if (stored instanceof Promise)
+      void stored.then(() => attributeOf(element, name) === value && setMapped(element, name, value));
   }
 }
 
@@ -83,7 +101,7 @@ function hookReflection() {
         get(self, get) {
           const text = attributeOf(self, attribute);
           if (isAddress && (text || attribute === 'href')) return addressOf(self, attribute)?.href ?? text ?? get();
-          return attribute === 'action' ? liveBase() : text ?? get();
+          return attribute === 'action' ? liveBase() : (text ?? get());
         },
         set(self, value, set) {
           if (value === null && property === 'crossOrigin') self.removeAttribute(attribute);
@@ -98,14 +116,18 @@ function hookReflection() {
     });
   }
   // What an address is treated as may be told only afterwards.
-  for (const [kind, property, attribute] of /** @type {const} */ ([[HTMLScriptElement, 'type', 'src'], [HTMLLinkElement, 'rel', 'href']])) {
+  for (const [kind, property, attribute] of /** @type {const} */ ([
+    [HTMLScriptElement, 'type', 'src'],
+    [HTMLLinkElement, 'rel', 'href'],
+  ])) {
     hookProperty(kind.prototype, property, {
       get: (self, get) => getAttribute(self, originalName(property)) ?? get(),
       set: (self, value) => self.setAttribute(property, value),
     });
     hookMethod(kind.prototype, 'setAttribute', (set, self, args) => {
       set(...args);
-      if (args[0] === property && self.hasAttribute(attribute)) setMapped(self, attribute, attributeOf(self, attribute) ?? '');
+      if (args[0] === property && self.hasAttribute(attribute))
+        setMapped(self, attribute, attributeOf(self, attribute) ?? '');
     });
   }
   hookConstructor('Audio', (construct, args) => Object.assign(construct(), args.length ? { src: args[0] } : {}));
@@ -169,11 +191,16 @@ function hookElements() {
   /** @type {(name: unknown) => string} */
   const lower = (name) => String(name).toLowerCase();
   /** @type {(space: unknown, name: unknown) => string} */
-  const qualified = (space, name) => (String(space).endsWith('/xlink') ? `xlink:${String(name).replace(/.*:/, '')}` : String(name));
+  const qualified = (space, name) =>
+    String(space).endsWith('/xlink') ? `xlink:${String(name).replace(/.*:/, '')}` : String(name);
   hookMethod(element, 'getAttribute', (get, self, [name]) => attributeOf(self, lower(name), get(name)));
-  hookMethod(element, 'getAttributeNS', (get, self, [space, name]) => attributeOf(self, qualified(space, name), get(space, name)));
+  hookMethod(element, 'getAttributeNS', (get, self, [space, name]) =>
+    attributeOf(self, qualified(space, name), get(space, name)),
+  );
   hookMethod(element, 'hasAttribute', (has, _, [name]) => has(name) || has(originalName(lower(name))));
-  hookMethod(element, 'setAttribute', (set, self, [name, value]) => setMapped(self, lower(name), String(value), (text) => set(name, text)));
+  hookMethod(element, 'setAttribute', (set, self, [name, value]) =>
+    setMapped(self, lower(name), String(value), (text) => set(name, text)),
+  );
   hookMethod(element, 'setAttributeNS', (set, self, [space, name, value]) => {
     setMapped(self, qualified(space, name), String(value), (text) => set(space, name, text));
   });
@@ -181,7 +208,9 @@ function hookElements() {
     drop(originalName(lower(name)));
     drop(name);
   });
-  hookMethod(element, 'getAttributeNames', (get) => get().filter((/** @type {string} */ name) => !isOriginalName(name)));
+  hookMethod(element, 'getAttributeNames', (get) =>
+    get().filter((/** @type {string} */ name) => !isOriginalName(name)),
+  );
   hookProperty(element, 'attributes', {
     get(_, get) {
       const all = get();
@@ -191,7 +220,8 @@ function hookElements() {
   });
   hookProperty(Attr.prototype, 'value', {
     get: (self, get) => (self.ownerElement ? attributeOf(self.ownerElement, self.name, get()) : get()),
-    set: (self, value, set) => (self.ownerElement ? setMapped(self.ownerElement, self.name, String(value), set) : set(value)),
+    set: (self, value, set) =>
+      self.ownerElement ? setMapped(self.ownerElement, self.name, String(value), set) : set(value),
   });
 }
 

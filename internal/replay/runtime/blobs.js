@@ -25,11 +25,14 @@ export function hookBlobs() {
  * @returns {Promise<string> | undefined} the text at a blob: or data: address
  */
 export function textAt(address) {
-  return address.startsWith('data:') ? nativeFetch(address).then((response) => response.text()) : blobs.get(address.split('#')[0])?.text();
+  return address.startsWith('data:')
+    ? nativeFetch(address).then((response) => response.text())
+    : blobs.get(address.split('#')[0])?.text();
 }
 
 /** @type {(address: string) => boolean} whether it is a blob: or data: address of a page */
-export const markupAt = (address) => /^data:text\/html/i.test(address) || /^text\/html/.test(blobs.get(address.split('#')[0])?.type ?? '');
+export const markupAt = (address) =>
+  /^data:text\/html/i.test(address) || /^text\/html/.test(blobs.get(address.split('#')[0])?.type ?? '');
 
 /** @type {(text: string, type?: string) => string} */
 export const blobAddress = (text, type = 'text/javascript') => createObjectURL(new Blob([text], { type }));

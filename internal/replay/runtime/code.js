@@ -1,4 +1,5 @@
-// Gives stand-ins to the code that a page makes or loads as it runs. rewrite/standin.go does the same for files, and explains it.
+// Gives stand-ins to the code that a page makes or loads as it runs. rewrite/standin.go does the same for files, and
+// explains it.
 
 import { chainOf, endOfExpression, isAssigned, isRead } from './syntax.js';
 import { Program } from './tokens.js';
@@ -58,7 +59,10 @@ class Editor {
     this.wrapped.add(key);
     const { start } = this.p.tokens[first];
     const gap = this.p.tokens[first - 1]?.kind === 'name' && this.end(first - 1) === start ? ' ' : '';
-    this.edits.push({ start, end: start, text: gap + opening }, { start: this.end(last), end: this.end(last), text: marked(closing) });
+    this.edits.push(
+      { start, end: start, text: gap + opening },
+      { start: this.end(last), end: this.end(last), text: marked(closing) },
+    );
   }
 
   /**
@@ -78,7 +82,12 @@ class Editor {
     const isLocation = (kind === 'string' ? text.slice(1, -1) : text) === 'location';
     const afterPattern = (p.tokens[within]?.partner ?? -2) + 1;
     if (kind === 'string' && p.isOneOf(i - 1, ' import from ') && !p.isMember(i - 1)) {
-      this.edits.push({ start: p.tokens[i].start, end: this.end(i), text, specifier: text.slice(1, -1).replace(/\\\//g, '/') });
+      this.edits.push({
+        start: p.tokens[i].start,
+        end: this.end(i),
+        text,
+        specifier: text.slice(1, -1).replace(/\\\//g, '/'),
+      });
     } else if (kind !== 'name' && !isLocation) {
       // Nothing else can name a location.
     } else if (p.isMember(i)) {
@@ -126,7 +135,9 @@ class Editor {
  */
 export function compile(source, address) {
   const code = restoreCode(source);
-  const { edits } = WORTH_READING.test(code) ? new Editor(code, address ? JSON.stringify(address) : '""') : { edits: [] };
+  const { edits } = WORTH_READING.test(code)
+    ? new Editor(code, address ? JSON.stringify(address) : '""')
+    : { edits: [] };
   return {
     imports: edits.flatMap((edit) => edit.specifier ?? []),
     link(map) {

@@ -29,7 +29,10 @@ export function setCookie(line, keepsOld) {
 
 export function hookCookies() {
   hookProperty(Document.prototype, 'cookie', {
-    get: () => Object.keys(read()).map((name) => `${name}=${jar[name]}`).join('; '),
+    get: () =>
+      Object.keys(read())
+        .map((name) => `${name}=${jar[name]}`)
+        .join('; '),
     set: (_, line) => setCookie(String(line)),
   });
 }

@@ -3,7 +3,11 @@
 import { toLocalNow } from './address.js';
 
 const ADDRESS = /(url\(\s*)(?:"([^"]*)"|'([^']*)'|([^)\s]*))|(@import\s*)(?:"([^"]*)"|'([^']*)')/gi;
-const TEST = /\[\s*(href|src|srcset|action|poster|data|background)\s*((?:[~|^$*]?=\s*(?:"[^"]*"|'[^']*'|(?:\\.|[^\]"'])*)[\si]*)?)\]/gi;
+const COMPARISON = /[~|^$*]?=\s*(?:"[^"]*"|'[^']*'|(?:\\.|[^\]"'])*)[\si]*/;
+const TEST = new RegExp(
+  `\\[\\s*(href|src|srcset|action|poster|data|background)\\s*((?:${COMPARISON.source})?)\\]`,
+  'gi',
+);
 const MAPPED_TEST = /:is\(\[sk-\w+.*?\], ?(\[.*?\]):not\(:where\(\[sk-\w+\]\)\)\)/g;
 
 /** @type {Map<string, string>} What the site wrote for each local reference. */

@@ -24,7 +24,8 @@ export function hookEvaluation() {
     Object.defineProperty(prototype, 'constructor', { value: constructor });
   }
   scope.Function = Function.prototype.constructor;
-  for (const name of ['setTimeout', 'setInterval']) hookMethod(scope, name, (call, _, [code, ...rest]) => call(mapCode(code), ...rest));
+  for (const name of ['setTimeout', 'setInterval'])
+    hookMethod(scope, name, (call, _, [code, ...rest]) => call(mapCode(code), ...rest));
 }
 
 /**

@@ -1,11 +1,23 @@
-// Lets the frames and popups of one site use each other's variables on file://, where every file is an origin of its own.
+// Lets the frames and popups of one site use each other's variables on file://, where every file is an origin of its
+// own.
 //
-// A window shares its creator's origin only while it holds its first, blank document. So it is kept from loading its file, and
-// is "filled" by writing the page's markup into it. For a second page, a frame is inserted anew, and a popup is cleared.
+// A window shares its creator's origin only while it holds its first, blank document. So it is kept from loading its
+// file, and is "filled" by writing the page's markup into it. For a second page, a frame is inserted anew, and a popup
+// is cleared.
 
 import { linkTarget } from './address.js';
 import { addressOf } from './attributes.js';
-import { always, closeDocument, insertBefore, isFrame, openDocument, remove, selectAll, windowOf, write } from './dom.js';
+import {
+  always,
+  closeDocument,
+  insertBefore,
+  isFrame,
+  openDocument,
+  remove,
+  selectAll,
+  windowOf,
+  write,
+} from './dom.js';
 import { attempt, dispatch, listen } from './hook.js';
 import { attributeText } from './markup.js';
 import { steer } from './navigation.js';
@@ -27,7 +39,8 @@ const fillsWindows = () => Boolean(context.site.talks) && context.home.startsWit
 export const ownFrames = () => selectAll(document, 'iframe,frame');
 
 /** @type {(url: URL) => boolean} Pages of another live origin stay files, which cannot read this one. */
-export const canFill = (url) => fillsWindows() && url.origin === liveAddress().origin && Boolean(context.archive.findPage(url)?.runs);
+export const canFill = (url) =>
+  fillsWindows() && url.origin === liveAddress().origin && Boolean(context.archive.findPage(url)?.runs);
 
 /**
  * @param {any} view
@@ -47,7 +60,7 @@ export function hostOf(view) {
 async function fill(view, url, isWanted) {
   await context.archive.awaits({ url });
   const file = linkTarget(new URL(withoutHash(url)));
-  const markup = canFill(url) && /\.html?($|[?#])/i.test(file) && await readSource(file);
+  const markup = canFill(url) && /\.html?($|[?#])/i.test(file) && (await readSource(file));
   if (!isWanted()) return false;
   const target = markup && attempt(() => view.document);
   if (!target) {
@@ -57,7 +70,10 @@ async function fill(view, url, isWanted) {
   view.__sk?.clear();
   openDocument(target);
   const opening = `<base${attributeText('href', file)}><script${attributeText('data-address', url.href)}`;
-  write(target, markup.replace(/<script(?= src="[^"]*" data-page=)/, () => opening));
+  write(
+    target,
+    markup.replace(/<script(?= src="[^"]*" data-page=)/, () => opening),
+  );
   closeDocument(target);
   return true;
 }
@@ -69,7 +85,8 @@ async function fill(view, url, isWanted) {
 export async function fillPopup(view, url) {
   // A window cannot forget its top-level let and const. A page that declares one again is left to the browser.
   /** @param {ErrorEvent} event */
-  const onError = (event) => /already been declared|redeclaration/.test(event.message) && steer(view, linkTarget(url), true);
+  const onError = (event) =>
+    /already been declared|redeclaration/.test(event.message) && steer(view, linkTarget(url), true);
   if (await fill(view, url, () => !view.closed)) listen(view, 'error', onError);
 }
 
@@ -80,9 +97,13 @@ function renew(frame) {
   insertBefore(parent, frame, next);
   frameObserver.takeRecords();
   // The browser now lists it last.
-  const frames = new Proxy({}, {
-    get: (_, name) => (/^\d+$/.test(String(name)) ? ownFrames().map(windowOf)[Number(name)] : /** @type {any} */ (window)[name]),
-  });
+  const frames = new Proxy(
+    {},
+    {
+      get: (_, name) =>
+        /^\d+$/.test(String(name)) ? ownFrames().map(windowOf)[Number(name)] : /** @type {any} */ (window)[name],
+    },
+  );
   Object.defineProperty(window, 'frames', { value: frames, configurable: true, writable: true });
 }
 
@@ -91,14 +112,16 @@ function renew(frame) {
  * @param {URL} url
  */
 export async function fillFrame(frame, url) {
-  if (claimed.get(frame) === windowOf(frame) || !attempt(() => windowOf(frame).location.protocol === 'about:')) renew(frame);
+  if (claimed.get(frame) === windowOf(frame) || !attempt(() => windowOf(frame).location.protocol === 'about:'))
+    renew(frame);
   const [view, token] = [windowOf(frame), {}];
   view.stop();
   claimed.set(frame, view);
   filling.set(frame, token);
   // A script that writes to a frame ends its loading.
-  const isWanted = () => filling.get(frame) === token && frame.isConnected && !attempt(() => view.document.body?.firstChild);
-  if (!await fill(view, url, isWanted) && filling.get(frame) === token) endFilling(frame, false);
+  const isWanted = () =>
+    filling.get(frame) === token && frame.isConnected && !attempt(() => view.document.body?.firstChild);
+  if (!(await fill(view, url, isWanted)) && filling.get(frame) === token) endFilling(frame, false);
 }
 
 /**
@@ -115,7 +138,10 @@ function endFilling(frame, isLoaded) {
 
 /** @param {Element} frame which has just been inserted, or given a src */
 export function claimFrame(frame) {
-  const own = fillsWindows() && frame.getAttribute('src') && !frame.hasAttribute('srcdoc') ? toLive(addressOf(frame, 'src')) : undefined;
+  const own =
+    fillsWindows() && frame.getAttribute('src') && !frame.hasAttribute('srcdoc')
+      ? toLive(addressOf(frame, 'src'))
+      : undefined;
   const isSandboxed = /^(?!.*allow-same-origin)/.test(frame.getAttribute('sandbox') ?? 'allow-same-origin');
   if (!own || own.origin !== liveAddress().origin || isSandboxed) return;
   const isNew = claimed.get(frame) !== windowOf(frame);
@@ -154,11 +180,17 @@ function onLoad(event) {
   if (isLoadHeld) return event.stopImmediatePropagation();
   if (!context.isFilled) return undefined;
   const { port1, port2 } = new MessageChannel(); // so that the page's own handlers come first
-  void context.archive.track(new Promise((resolve) => { port1.onmessage = resolve; })).then(() => {
-    const { hash } = new URL(context.address ?? '');
-    if (hash && !location.hash) steer(window, withoutHash(location.href) + hash, true);
-    attempt(() => /** @type {any} */ (window.parent).__sk.frameLoaded(window));
-  });
+  void context.archive
+    .track(
+      new Promise((resolve) => {
+        port1.onmessage = resolve;
+      }),
+    )
+    .then(() => {
+      const { hash } = new URL(context.address ?? '');
+      if (hash && !location.hash) steer(window, withoutHash(location.href) + hash, true);
+      attempt(() => /** @type {any} */ (window.parent).__sk.frameLoaded(window));
+    });
   return port2.postMessage(0);
 }
 

@@ -30,16 +30,20 @@ export function hookMethod(owner, name, replacement) {
  * Replaces either half of an accessor.
  * @param {any} owner
  * @param {string} name
- * @param {{get?: (self: any, get: () => any) => any, set?: (self: any, value: any, set: (value: any) => void) => void}} hooks
+ * @param {{get?: (self: any, get: () => any) => any, set?: (self: any, value: any, set: (value: any) => void) => void}}
+ *   hooks
  */
 export function hookProperty(owner, name, { get: reads, set: writes }) {
   const { get, set, configurable } = (owner && Object.getOwnPropertyDescriptor(owner, name)) ?? {};
   if (!get || !configurable) return;
   Object.defineProperty(owner, name, {
     get: reads ? new Proxy(get, { apply: (_, self) => reads(self, () => Reflect.apply(get, self, [])) }) : get,
-    set: writes && set
-      ? new Proxy(set, { apply: (_, self, [value]) => writes(self, value, (stored) => Reflect.apply(set, self, [stored])) })
-      : set,
+    set:
+      writes && set
+        ? new Proxy(set, {
+            apply: (_, self, [value]) => writes(self, value, (stored) => Reflect.apply(set, self, [stored])),
+          })
+        : set,
   });
 }
 
@@ -52,12 +56,14 @@ export function hookConstructor(name, replacement) {
   const scope = /** @type {any} */ (globalThis);
   if (!scope[name]) return;
   scope[name] = new Proxy(scope[name], {
-    construct: (Original, args, subclass) => replacement((...given) => Reflect.construct(Original, given, subclass), args),
+    construct: (Original, args, subclass) =>
+      replacement((...given) => Reflect.construct(Original, given, subclass), args),
   });
 }
 
 /**
- * Returns what a function gives, or undefined if the browser refuses, as it does a look into a window of another origin.
+ * Returns what a function gives, or undefined if the browser refuses, as it does a look into a window of another
+ * origin.
  * @template T
  * @param {() => T} action
  * @returns {T | undefined}

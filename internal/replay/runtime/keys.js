@@ -1,11 +1,14 @@
 // Describes a request as packages weburl and match do in Go. Tests hold the two sides equal.
 
-/** @typedef {Record<string, string>} Fields a request's parameters ("?page"), body fields (":user.id") and headers ("@") */
+/**
+ * @typedef {Record<string, string>} Fields a request's parameters ("?page"), body fields (":user.id") and headers ("@")
+ */
 
 const SESSION_IN_PATH = /;jsessionid=[^/;]*|\/\(S\([a-z0-9]{24}\)\)/gi;
 const SESSION_NAME = /^(phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|_zopeid)=/i;
 /** Headers that the browser may send by itself, or that choose a part of an answer and not which. */
-const UNTELLING_HEADER = /^(accept-.*|cache-control|content-type|cookie|if-.*|origin|pragma|priority|range|referer|sec-.*|user-agent)$/;
+const UNTELLING_HEADER =
+  /^(accept-.*|cache-control|content-type|cookie|if-.*|origin|pragma|priority|range|referer|sec-.*|user-agent)$/;
 
 /**
  * @param {string} text
@@ -33,7 +36,9 @@ export function placeOf(url) {
  * @returns {string} the rest of its key
  */
 export function queryOf(url) {
-  const pairs = foldEscapes(url.search, /[\w.~-]/).slice(1).split('&');
+  const pairs = foldEscapes(url.search, /[\w.~-]/)
+    .slice(1)
+    .split('&');
   const kept = pairs.filter((pair) => !SESSION_NAME.test(pair)).join('&');
   return kept && `?${kept}`;
 }
@@ -104,7 +109,9 @@ export function fieldsOf(query, body = '') {
  * @returns {Fields} by which a server may tell its GET from a reader's
  */
 export function varyOf(headers) {
-  const names = Object.keys(headers).filter((name) => name !== 'accept' && !UNTELLING_HEADER.test(name)).sort();
+  const names = Object.keys(headers)
+    .filter((name) => name !== 'accept' && !UNTELLING_HEADER.test(name))
+    .sort();
   const accept = /^(\*\/\*|text\/html|$)/.test(headers.accept ?? '') ? '' : headers.accept;
   return names.length || accept ? { '@': 'script', '@headers': digestOf(`${names.join()} ${accept}`) } : {};
 }

@@ -8,11 +8,15 @@ import { compile } from './code.js';
 /** @import { Compiled } from './code.js' */
 /** @typedef {Record<string, string>} Specifiers */
 
-/** An import that cannot name its blob begins with this, and is left to an import map. Unmapped, it cannot reach the network. */
+/**
+ * An import that cannot name its blob begins with this, and is left to an import map. Unmapped, it cannot reach the
+ * network.
+ */
 export const SPECIFIER = 'sitekeep:';
 
 /** @type {(specifier: string, base: string) => string} Gives an address, or the specifier if it is a bare name. */
-const absolute = (specifier, base) => (/^(\.{0,2}\/|[a-z]+:)/.test(specifier) && URL.parse(specifier, base)?.href) || specifier;
+const absolute = (specifier, base) =>
+  (/^(\.{0,2}\/|[a-z]+:)/.test(specifier) && URL.parse(specifier, base)?.href) || specifier;
 
 export class Linker {
   /** @type {Record<string, Specifiers>} The site's import maps, by scope. The top level has the empty one. */
@@ -41,8 +45,9 @@ export class Linker {
    */
   addImportMap({ imports = {}, scopes = {} }, base) {
     for (const [scope, specifiers] of Object.entries({ '': imports, ...scopes })) {
-      const known = this.scopes[scope && new URL(scope, base).href] ??= Object.create(null);
-      for (const from of Object.keys(specifiers)) known[absolute(from, base)] ??= absolute(String(specifiers[from]), base);
+      const known = (this.scopes[scope && new URL(scope, base).href] ??= Object.create(null));
+      for (const from of Object.keys(specifiers))
+        known[absolute(from, base)] ??= absolute(String(specifiers[from]), base);
     }
   }
 
@@ -53,8 +58,10 @@ export class Linker {
    */
   resolve(specifier, importer) {
     /** @type {(keys: object, text: string) => string[]} */
-    const covering = (keys, text) => Object.keys(keys)
-      .filter((key) => key === text || ((!key || key.endsWith('/')) && text.startsWith(key))).sort((a, b) => b.length - a.length);
+    const covering = (keys, text) =>
+      Object.keys(keys)
+        .filter((key) => key === text || ((!key || key.endsWith('/')) && text.startsWith(key)))
+        .sort((a, b) => b.length - a.length);
     const wanted = absolute(specifier.replace(SPECIFIER, ''), importer);
     for (const scope of covering(this.scopes, importer)) {
       const [from] = covering(this.scopes[scope], wanted);
@@ -74,7 +81,8 @@ export class Linker {
   }
 
   /**
-   * Returns what an import is to name. A module names its imports by their blobs, except in a cycle, where none exists yet.
+   * Returns what an import is to name. A module names its imports by their blobs, except in a cycle, where none exists
+   * yet.
    * @param {string} address
    * @param {Answer[]} [importers]
    * @returns {string}
@@ -87,8 +95,11 @@ export class Linker {
       return SPECIFIER + address;
     }
     if (!this.blobs.has(answer)) {
-      const code = this.codeOf(answer)?.link((specifier) => this.link(this.resolve(specifier, answer.url), [...importers, answer]));
-      const css = /css/.test(answer.headers['content-type']) && blobAddress(this.mapCSS(textOf(answer), answer.url), 'text/css');
+      const code = this.codeOf(answer)?.link((specifier) =>
+        this.link(this.resolve(specifier, answer.url), [...importers, answer]),
+      );
+      const css =
+        /css/.test(answer.headers['content-type']) && blobAddress(this.mapCSS(textOf(answer), answer.url), 'text/css');
       this.blobs.set(answer, code === undefined ? css || createObjectURL(bodyOf(answer)) : blobAddress(code));
     }
     return this.blobs.get(answer) ?? '';
@@ -102,13 +113,15 @@ export class Linker {
    * @returns {Promise<void>}
    */
   async loadAll(specifiers, importer, seen = new Set()) {
-    await Promise.all(specifiers.map(async (specifier) => {
-      const address = this.resolve(specifier, importer);
-      if (!/^https?:/.test(address) || seen.has(address)) return;
-      seen.add(address);
-      const answer = await this.load(new URL(address));
-      if (answer && !this.blobs.has(answer)) await this.loadAll(this.codeOf(answer)?.imports ?? [], answer.url, seen);
-    }));
+    await Promise.all(
+      specifiers.map(async (specifier) => {
+        const address = this.resolve(specifier, importer);
+        if (!/^https?:/.test(address) || seen.has(address)) return;
+        seen.add(address);
+        const answer = await this.load(new URL(address));
+        if (answer && !this.blobs.has(answer)) await this.loadAll(this.codeOf(answer)?.imports ?? [], answer.url, seen);
+      }),
+    );
   }
 
   /**

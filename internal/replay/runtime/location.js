@@ -18,12 +18,14 @@ function standInFor(view) {
   const actual = view.location;
   /** @returns {any} whose parts throw for a window that the browser keeps from us */
   const read = () => attempt(() => view.__sk.address()) ?? actual;
-  const standIn = standIns.get(actual) ?? Object.assign(Object.create(Location.prototype), {
-    assign: (/** @type {unknown} */ to) => navigate(view, to),
-    replace: (/** @type {unknown} */ to) => navigate(view, to, true),
-    reload: () => reload(view),
-    toString: () => read().href,
-  });
+  const standIn =
+    standIns.get(actual) ??
+    Object.assign(Object.create(Location.prototype), {
+      assign: (/** @type {unknown} */ to) => navigate(view, to),
+      replace: (/** @type {unknown} */ to) => navigate(view, to, true),
+      reload: () => reload(view),
+      toString: () => read().href,
+    });
   if (standIns.has(actual)) return standIn;
   for (const part of ['href', ...URL_PARTS]) {
     Object.defineProperty(standIn, part, {
@@ -46,18 +48,22 @@ function standInFor(view) {
  * @returns {object} the owner, but for the members that need stand-ins
  */
 function facadeOf(owner, view) {
-  return new Proxy({}, {
-    get(_, name) {
-      if (name === 'location') return standInFor(view);
-      if (owner === view && name === 'postMessage') return (/** @type {[any, any, any]} */ ...args) => post(view, ...args);
-      return name === 'eval' && owner === view ? view.__sk?.(view.eval) ?? view.eval : owner[name];
+  return new Proxy(
+    {},
+    {
+      get(_, name) {
+        if (name === 'location') return standInFor(view);
+        if (owner === view && name === 'postMessage')
+          return (/** @type {[any, any, any]} */ ...args) => post(view, ...args);
+        return name === 'eval' && owner === view ? (view.__sk?.(view.eval) ?? view.eval) : owner[name];
+      },
+      set(_, name, value) {
+        if (name === 'location') navigate(view, value);
+        else owner[name] = value;
+        return true;
+      },
     },
-    set(_, name, value) {
-      if (name === 'location') navigate(view, value);
-      else owner[name] = value;
-      return true;
-    },
-  });
+  );
 }
 
 /**

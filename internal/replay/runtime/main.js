@@ -31,7 +31,10 @@ import { pinWorld } from './world.js';
 /** @import { Answer, Ask } from './answer.js' */
 /** @import { Context, Site } from './page.js' */
 
-/** A last line of defence against a way of loading that no hook covers. Frames are exempt, since links may lead them to the live site. */
+/**
+ * A last line of defence against a way of loading that no hook covers. Frames are exempt, since links may lead them to
+ * the live site.
+ */
 function forbidNetwork() {
   const content = "default-src 'self' file: data: blob: 'unsafe-inline' 'unsafe-eval'; frame-src * file: data: blob:";
   if (document.head) remove(addToHead(create('meta', { 'http-equiv': 'Content-Security-Policy', content })));
@@ -54,12 +57,34 @@ function installHooks(workerRuntime) {
     const loaded = await Promise.all((context.page.forWorkers ?? []).map((id) => context.archive.load(id)));
     return loaded.flatMap((answer) => answer ?? []);
   };
-  for (const hook of [hookBlobs, hookEvaluation, hookAttributes, hookTree, hookStyles, hookLocation, hookHistory, hookNavigation,
-    hookMessages, hookCookies, hookStreams, hookWorklets, hookServiceWorkers, hookFrames, hookRealms]) hook();
+  for (const hook of [
+    hookBlobs,
+    hookEvaluation,
+    hookAttributes,
+    hookTree,
+    hookStyles,
+    hookLocation,
+    hookHistory,
+    hookNavigation,
+    hookMessages,
+    hookCookies,
+    hookStreams,
+    hookWorklets,
+    hookServiceWorkers,
+    hookFrames,
+    hookRealms,
+  ])
+    hook();
   hookRequests({ resolve, later, now: (ask) => received(context.archive.now(ask)) });
   hookWorkers({
-    runtime: workerRuntime, base: liveBase, world, resolve, later, scripts,
-    miss: (url) => context.archive.miss(url), track: (work) => context.archive.track(work),
+    runtime: workerRuntime,
+    base: liveBase,
+    world,
+    resolve,
+    later,
+    scripts,
+    miss: (url) => context.archive.miss(url),
+    track: (work) => context.archive.track(work),
   });
   hookMethod(Navigator.prototype, 'sendBeacon', () => true);
   pinWorld(world());
@@ -74,7 +99,7 @@ function enter(given) {
   archive.addTable(page.table ?? {});
   for (const [local, original] of Object.entries(page.was ?? {})) was.set(local, original);
   for (const text of page.importMaps ?? []) noteImportMap(text);
-  for (const line of [...page.cookies ?? [], ...site.cookies?.[liveAddress().origin] ?? []]) setCookie(line, true);
+  for (const line of [...(page.cookies ?? []), ...(site.cookies?.[liveAddress().origin] ?? [])]) setCookie(line, true);
   fillStorage(site.storage?.[liveAddress().origin] ?? {});
   if (!page.live) forbidNetwork();
   listenAgain();
@@ -85,12 +110,17 @@ function enter(given) {
  * @param {(...args: A) => void} action
  * @returns {(...args: A) => void} the same for one of the copy's own scripts, which the page is not to see
  */
-const unseen = (action) => (...args) => {
-  if (document.currentScript) remove(document.currentScript);
-  action(...args);
-};
+const unseen =
+  (action) =>
+  (...args) => {
+    if (document.currentScript) remove(document.currentScript);
+    action(...args);
+  };
 
-/** @returns {Function} the global __sk, which rewritten scripts, the copy's own scripts and the runtimes of other windows call */
+/**
+ * @returns {Function} the global __sk, which rewritten scripts, the copy's own scripts and the runtimes of other
+ * windows call
+ */
 function makeGlobal() {
   const ownGlobals = new Set(Object.keys(window));
   return Object.assign(through, {
@@ -105,9 +135,16 @@ function makeGlobal() {
     modules: unseen(mapModules),
     openRoute: unseen(openRoute),
 
-    /** @type {(site: Site) => void} Is called instead of start in a window that has the runtime, whose hooks must not be doubled. */
+    /**
+     * @type {(site: Site) => void} Is called instead of start in a window that has the runtime, whose hooks must not be
+     * doubled.
+     */
     reenter: (site) => enter(readContext(site, context.source)),
-    context, show, fillFrame, frameLoaded, trail,
+    context,
+    show,
+    fillFrame,
+    frameLoaded,
+    trail,
     address: () => liveAddress(),
     /** Ends the timers and forgets the variables of a filled popup's last page. */
     clear() {

@@ -46,17 +46,22 @@ function changeMarkup(markup, changeAttribute, changeText) {
       return found ? decodeEntities(found[2] ?? found[3] ?? found[4] ?? '') : null;
     };
     const changed = text.replace(ATTRIBUTE, (/** @type {string[]} */ ...[all, name, double, single, bare]) =>
-      changeAttribute(tag, { whole: all, name: name.toLowerCase(), value: double ?? single ?? bare ?? '' }, other));
+      changeAttribute(tag, { whole: all, name: name.toLowerCase(), value: double ?? single ?? bare ?? '' }, other),
+    );
     return `<${written}${changed}>${rawTag ? changeText(tag, content, other('type') ?? '') : ''}`;
   });
 }
 
 /** Gives the elements of written markup the addresses that have been looked up meanwhile. */
 function fillWaiting() {
-  for (const element of selectAll(document, '[sk-src]:not([src]),[sk-href]:not([href]),[sk-data]:not([data]),[sk-poster]:not([poster])')) {
+  for (const element of selectAll(
+    document,
+    '[sk-src]:not([src]),[sk-href]:not([href]),[sk-data]:not([data]),[sk-poster]:not([poster])',
+  )) {
     for (const { name } of [...attributesOf(element)]) {
       const attribute = name.slice('sk-'.length);
-      if (isOriginalName(name) && getAttribute(element, attribute) === null) setMapped(element, attribute, getAttribute(element, name));
+      if (isOriginalName(name) && getAttribute(element, attribute) === null)
+        setMapped(element, attribute, getAttribute(element, name));
     }
   }
 }
@@ -83,17 +88,22 @@ export const restoreText = (tag, text) => (tag === 'style' ? restoreCSS(text) : 
  * @returns {string}
  */
 export function mapMarkup(markup) {
-  return changeMarkup(String(markup), (tag, { whole, name, value: written }, other) => {
-    const treatment = treatmentOf(tag, name);
-    if (!treatment || other(originalName(name)) !== null) return whole;
-    const value = decodeEntities(written);
-    let stored = treat(treatment, tag, value, other);
-    if (stored === value) return whole;
-    if (stored instanceof Promise && tag === 'script') stored = toLocalNow(value); // a written script runs at once or never
-    if (stored instanceof Promise) void stored.then(fillWaiting);
-    const original = isReversible(treatment) ? '' : attributeText(originalName(name), value);
-    return (typeof stored === 'string' ? attributeText(name, stored) : '') + original;
-  }, mapText);
+  return changeMarkup(
+    String(markup),
+    (tag, { whole, name, value: written }, other) => {
+      const treatment = treatmentOf(tag, name);
+      if (!treatment || other(originalName(name)) !== null) return whole;
+      const value = decodeEntities(written);
+      let stored = treat(treatment, tag, value, other);
+      if (stored === value) return whole;
+      // a written script runs at once or never
+      if (stored instanceof Promise && tag === 'script') stored = toLocalNow(value);
+      if (stored instanceof Promise) void stored.then(fillWaiting);
+      const original = isReversible(treatment) ? '' : attributeText(originalName(name), value);
+      return (typeof stored === 'string' ? attributeText(name, stored) : '') + original;
+    },
+    mapText,
+  );
 }
 
 /**
@@ -102,13 +112,17 @@ export function mapMarkup(markup) {
  */
 export function restoreMarkup(markup) {
   if (!/ sk-|\/\*sk|url\(|@import|\[sk-/.test(markup)) return markup;
-  return changeMarkup(markup, (tag, { whole, name, value }, other) => {
-    if (isOriginalName(name)) return whole.replace('sk-', '').replace('xlink-', 'xlink:');
-    if (other(originalName(name)) !== null) return '';
-    const treatment = treatmentOf(tag, name);
-    const [stored, restored] = treatment ? [decodeEntities(value), restore(treatment, decodeEntities(value))] : [];
-    return restored === undefined || restored === stored ? whole : attributeText(name, restored);
-  }, restoreText);
+  return changeMarkup(
+    markup,
+    (tag, { whole, name, value }, other) => {
+      if (isOriginalName(name)) return whole.replace('sk-', '').replace('xlink-', 'xlink:');
+      if (other(originalName(name)) !== null) return '';
+      const treatment = treatmentOf(tag, name);
+      const [stored, restored] = treatment ? [decodeEntities(value), restore(treatment, decodeEntities(value))] : [];
+      return restored === undefined || restored === stored ? whole : attributeText(name, restored);
+    },
+    restoreText,
+  );
 }
 
 /**
@@ -120,7 +134,15 @@ export function mapDocument(markup) {
   const mapped = mapMarkup(markup); // a <base> in it changes ours, and is to hold only for the new document
   const base = liveBase();
   context.page.base = own;
-  const page = { ...context.page, url: liveAddress().href, base, importMaps: undefined, was: undefined, cookies: undefined };
-  const runtime = `<script${attributeText('src', `${context.home}script.js`)}${attributeText('data-page', JSON.stringify(page))}></script>`;
+  const page = {
+    ...context.page,
+    url: liveAddress().href,
+    base,
+    importMaps: undefined,
+    was: undefined,
+    cookies: undefined,
+  };
+  const source = attributeText('src', `${context.home}script.js`);
+  const runtime = `<script${source}${attributeText('data-page', JSON.stringify(page))}></script>`;
   return mapped.replace(/^(\s*<!doctype[^>]*>)?/i, (doctype) => doctype + runtime);
 }

@@ -4,7 +4,10 @@
 /** @typedef {{fields: Fields, content: string, nonces?: string[]}} Candidate */
 
 /** @type {(a: Fields, b: Fields) => string[]} */
-const differences = (a, b) => Object.keys({ ...a, ...b }).filter((name) => a[name] !== b[name]).sort();
+const differences = (a, b) =>
+  Object.keys({ ...a, ...b })
+    .filter((name) => a[name] !== b[name])
+    .sort();
 
 /**
  * Compares the stored requests that differ only in some fields, or in ignored ones too.
@@ -17,7 +20,9 @@ function evidence(candidates, names, ignored) {
   /** @type {Map<string, {values: Set<string>, contents: Set<string>}>} */
   const groups = new Map();
   for (const { fields, content } of candidates) {
-    const others = Object.keys(fields).filter((name) => !names.includes(name) && !ignored.includes(name)).sort();
+    const others = Object.keys(fields)
+      .filter((name) => !names.includes(name) && !ignored.includes(name))
+      .sort();
     const key = others.map((name) => `${name}=${fields[name]}`).join('\n');
     const group = groups.get(key) ?? { values: new Set(), contents: new Set() };
     groups.set(key, group);
@@ -36,7 +41,10 @@ function evidence(candidates, names, ignored) {
  */
 function bodiesAreAlike(asked, stored) {
   const names = Object.keys({ ...asked, ...stored }).filter((name) => name[0] === ':');
-  return names.every((name) => name in asked && name in stored) && (!names.length || names.some((name) => asked[name] === stored[name]));
+  return (
+    names.every((name) => name in asked && name in stored) &&
+    (!names.length || names.some((name) => asked[name] === stored[name]))
+  );
 }
 
 /**
@@ -50,7 +58,10 @@ export function nearest(fields, candidates) {
   if (exact) return { candidate: exact, isSure: true };
   const nonces = [...new Set(candidates.flatMap((candidate) => candidate.nonces ?? []))];
   const names = [...new Set(candidates.flatMap((candidate) => Object.keys(candidate.fields)))];
-  const free = [...nonces, ...names.filter((name) => !nonces.includes(name) && evidence(candidates, [name], nonces) === 'harmless')];
+  const free = [
+    ...nonces,
+    ...names.filter((name) => !nonces.includes(name) && evidence(candidates, [name], nonces) === 'harmless'),
+  ];
   /** @type {Map<string, boolean>} */
   const telling = new Map();
   let best;
@@ -60,7 +71,8 @@ export function nearest(fields, candidates) {
     if (!telling.has(key)) telling.set(key, evidence(candidates, doubts, free) === 'telling');
     if (telling.get(key) || (doubts.length && !bodiesAreAlike(fields, candidate.fields))) continue;
     if (!best || doubts.length < best.doubts) best = { candidate, doubts: doubts.length, isTied: false };
-    else if (doubts.length === best.doubts && doubts.length && candidate.content !== best.candidate.content) best.isTied = true;
+    else if (doubts.length === best.doubts && doubts.length && candidate.content !== best.candidate.content)
+      best.isTied = true;
   }
   return best && !best.isTied ? { candidate: best.candidate, isSure: !best.doubts } : undefined;
 }

@@ -1,4 +1,5 @@
-// Gives messages between windows their live origins. The browser knows only the copy's, so a notice goes before each one.
+// Gives messages between windows their live origins. The browser knows only the copy's, so a notice goes before each
+// one.
 
 import { always } from './dom.js';
 import { attempt, hookProperty, listen } from './hook.js';
@@ -39,7 +40,8 @@ function onMessage(event) {
   notices.delete(source);
   if (data?.sitekeepNotice) notices.set(source, data.sitekeepNotice);
   if (notice) origins.set(event, notice.from);
-  if (data?.sitekeepNotice || (notice && notice.to !== '*' && notice.to !== liveAddress().origin)) event.stopImmediatePropagation();
+  if (data?.sitekeepNotice || (notice && notice.to !== '*' && notice.to !== liveAddress().origin))
+    event.stopImmediatePropagation();
 }
 
 export function hookMessages() {

@@ -58,11 +58,15 @@ export function noteImportMap(text) {
  * @returns {Promise<unknown>}
  */
 export function importModule(base, specifier, options) {
-  return context.archive.track((async () => {
-    const blob = await linker.prepare(specifier, base || liveBase());
-    mapModules();
-    return blob;
-  })()).then((blob) => import(blob, options));
+  return context.archive
+    .track(
+      (async () => {
+        const blob = await linker.prepare(specifier, base || liveBase());
+        mapModules();
+        return blob;
+      })(),
+    )
+    .then((blob) => import(blob, options));
 }
 
 /** @type {(specifier: string) => string} */
@@ -89,8 +93,12 @@ export function hookWorklets() {
   const standIn = 'data:text/javascript,globalThis.__sk??=Object.assign((x)=>x,{code:(x)=>x,meta:(url)=>({url})})';
   hookMethod(globalThis.Worklet?.prototype, 'addModule', async (add, _, [reference, options]) => {
     const text = textAt(String(reference));
-    const blob = await (text ? linker.prepareText(await text, liveBase()) : linker.prepare(toLive(reference) ?? reference, liveBase()));
+    const blob = await (text
+      ? linker.prepareText(await text, liveBase())
+      : linker.prepare(toLive(reference) ?? reference, liveBase()));
     await add(standIn);
-    return add(`data:text/javascript,${encodeURIComponent(await (await fetch(blob)).text())}`, options).catch(() => add(blob, options));
+    return add(`data:text/javascript,${encodeURIComponent(await (await fetch(blob)).text())}`, options).catch(() =>
+      add(blob, options),
+    );
   });
 }

@@ -91,7 +91,7 @@ function openWindow(reference = '', name = '_blank', features = '') {
   if (named) return named;
   const isApart = /noopener|noreferrer/.test(String(features));
   const isDirect = url ? isApart || (!context.archive.awaits({ url }) && !canFill(url)) : !markupAt(text);
-  const opened = nativeOpen(window, isDirect ? (url && linkTarget(url)) ?? text : '', name, features);
+  const opened = nativeOpen(window, isDirect ? ((url && linkTarget(url)) ?? text) : '', name, features);
   if (opened && (!isDirect || /^(about:blank)?$/.test(text))) adopt(opened);
   if (opened && !isDirect) void (url ? fillPopup(opened, url) : writeAt(opened, text));
   return opened;
@@ -104,11 +104,14 @@ function targetOf(element, attribute = 'target') {
 }
 
 /**
- * Brings a link up to date before it is followed, since the route may have changed, and follows it ourselves where the browser cannot.
+ * Brings a link up to date before it is followed, since the route may have changed, and follows it ourselves where the
+ * browser cannot.
  * @param {MouseEvent} event
  */
 function onClick(event) {
-  const link = /** @type {any} */ (event.composedPath().find((node) => /^(a|area)$/.test(/** @type {any} */ (node).localName)));
+  const link = /** @type {any} */ (
+    event.composedPath().find((node) => /^(a|area)$/.test(/** @type {any} */ (node).localName))
+  );
   if (!link) return;
   unlessCancelled(event, () => {
     const written = attributeOf(link, 'href');
@@ -116,7 +119,10 @@ function onClick(event) {
     if (!url || written === null) return;
     const isStale = toLive(getAttribute(link, 'href'), context.root) || withoutHash(liveAddress()) !== context.page.url;
     const [waiting, target] = [isStale && !isThisPage(url) && context.archive.awaits({ url }), targetOf(link)];
-    const view = event.ctrlKey || event.metaKey || event.shiftKey || link.hasAttribute('download') ? undefined : windowNamed(target);
+    const view =
+      event.ctrlKey || event.metaKey || event.shiftKey || link.hasAttribute('download')
+        ? undefined
+        : windowNamed(target);
     if (view && (waiting || hostOf(view))) {
       event.preventDefault();
       navigate(view, url);
@@ -130,7 +136,10 @@ function onClick(event) {
     event.preventDefault();
     void waiting.then(() => {
       refresh();
-      dispatch(link, new MouseEvent('click', { ctrlKey: event.ctrlKey, metaKey: event.metaKey, shiftKey: event.shiftKey }));
+      dispatch(
+        link,
+        new MouseEvent('click', { ctrlKey: event.ctrlKey, metaKey: event.metaKey, shiftKey: event.shiftKey }),
+      );
     });
   });
 }
@@ -160,11 +169,16 @@ function submit(form, submitter) {
   if (!url || /dialog/i.test(setting('method') ?? '')) return false;
   const [fields, target] = [new FormData(form, submitter), setting('target') ?? (targetOf(form) || '_self')];
   const [isPost, search] = [/post/i.test(setting('method') ?? ''), searchFor(url, fields)];
-  const instead = (isPost ? recordedResult(url, fields) : undefined) ?? search ?? (isOwnSite(url) ? absentForm(url) : undefined);
+  const instead =
+    (isPost ? recordedResult(url, fields) : undefined) ?? search ?? (isOwnSite(url) ? absentForm(url) : undefined);
   if (isPost && instead) openWindow(instead, target);
   if (isPost) return Boolean(instead);
-  /** @type {(text: any) => string} What is beyond ASCII is left to a link, which encodes it in the page's charset as a form does. */
-  const encode = (text) => String(text.name ?? text).replace(/[^\u0080-\uffff]+/g, (s) => String(new URLSearchParams({ s })).slice(2));
+  /**
+   * @type {(text: any) => string} What is beyond ASCII is left to a link, which encodes it in the page's charset as a
+   * form does.
+   */
+  const encode = (text) =>
+    String(text.name ?? text).replace(/[^\u0080-\uffff]+/g, (s) => String(new URLSearchParams({ s })).slice(2));
   const query = [...fields].map((pair) => pair.map(encode).join('=')).join('&');
   const to = new URL(nativeHref(create('a', { href: `${url.origin}${url.pathname}?${query}${url.hash}` })));
   const go = () => {
@@ -178,7 +192,10 @@ function submit(form, submitter) {
 
 /** @param {SubmitEvent} event */
 function onSubmit(event) {
-  unlessCancelled(event, () => event.isTrusted && submit(/** @type {any} */ (event.target), event.submitter) && event.preventDefault());
+  unlessCancelled(
+    event,
+    () => event.isTrusted && submit(/** @type {any} */ (event.target), event.submitter) && event.preventDefault(),
+  );
 }
 
 /**
@@ -194,10 +211,12 @@ function onNavigate(event) {
   let reference = to.href;
   if (to.href.startsWith(folder)) reference = to.href.slice(folder.length);
   else if (isInside) return;
-  else if (to.protocol === location.protocol && to.host === location.host) reference = to.pathname + to.search + to.hash;
+  else if (to.protocol === location.protocol && to.host === location.host)
+    reference = to.pathname + to.search + to.hash;
   const url = toLive(reference);
   const file = url && context.archive.findPage(url)?.file;
-  if (!url || (isInside && (!file || to.href.startsWith(context.root + file))) || (url.href === to.href && !file)) return;
+  if (!url || (isInside && (!file || to.href.startsWith(context.root + file))) || (url.href === to.href && !file))
+    return;
   event.preventDefault();
   queueMicrotask(() => navigate(window, url, event.navigationType === 'replace'));
 }

@@ -9,9 +9,11 @@
  * @property {number} day of the capture, counted from 1970 in UTC
  * @property {boolean} [talks] whether its frames or popups use each other's variables
  * @property {Record<string, string[]>} [searches] the fields that hold a query, by where a search box was sent
- * @property {Record<string, string>} [origins] the origin under which the site was copied, by each host that it is known as
+ * @property {Record<string, string>} [origins] the origin under which the site was copied, by each host that it is
+ *   known as
  * @property {Record<string, string[]>} [cookies] that the start page set, by origin
- * @property {Record<string, Record<string, Record<string, string>>>} [storage] what a recorded session kept, by origin and area
+ * @property {Record<string, Record<string, Record<string, string>>>} [storage] what a recorded session kept, by origin
+ *   and area
  *
  * @typedef {object} PageData
  * @property {string} url

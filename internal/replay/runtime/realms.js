@@ -1,4 +1,5 @@
-// Gives the runtime to frames and popups that load no file: blank ones, and those with a blob:, data: or javascript: address.
+// Gives the runtime to frames and popups that load no file: blank ones, and those with a blob:, data: or javascript:
+// address.
 
 import { attributeOf } from './attributes.js';
 import { markupAt, textAt } from './blobs.js';
@@ -11,13 +12,22 @@ import { context, liveAddress, liveBase } from './page.js';
 export function adopt(view) {
   if (!attempt(() => !view.__sk && view.location.protocol === 'about:')) return;
   const address = liveAddress().href;
-  const page = { ...context.page, url: address, base: liveBase(), importMaps: undefined, cookies: undefined, table: undefined };
-  attempt(() => view.eval(`(${context.source})`)(context.site, { ...context, page, address, isFilled: false })); // a sandbox may forbid it
+  const page = {
+    ...context.page,
+    url: address,
+    base: liveBase(),
+    importMaps: undefined,
+    cookies: undefined,
+    table: undefined,
+  };
+  // a sandbox may forbid it
+  attempt(() => view.eval(`(${context.source})`)(context.site, { ...context, page, address, isFilled: false }));
 }
 
 /** @param {Element} frame which is adopted unless it is about to load a document of its own */
 export function adoptFrame(frame) {
-  const loadsNothing = /^\s*(about:blank)?\s*$/.test(getAttribute(frame, 'src') ?? '') && getAttribute(frame, 'srcdoc') === null;
+  const loadsNothing =
+    /^\s*(about:blank)?\s*$/.test(getAttribute(frame, 'src') ?? '') && getAttribute(frame, 'srcdoc') === null;
   if (loadsNothing) adopt(windowOf(frame));
 }
 
@@ -68,7 +78,8 @@ export const frameObserver = new MutationObserver((records) => {
   for (const { type, target, addedNodes } of records) {
     for (const node of type === 'attributes' ? [target] : /** @type {any} */ (addedNodes)) {
       if (isFrame(node)) frames.add(node);
-      else if (node.firstElementChild && type !== 'attributes') for (const frame of selectAll(node, 'iframe,frame')) frames.add(frame);
+      else if (node.firstElementChild && type !== 'attributes')
+        for (const frame of selectAll(node, 'iframe,frame')) frames.add(frame);
     }
   }
   for (const frame of frames) onFrame(frame);

@@ -22,7 +22,11 @@ const { createObjectURL, revokeObjectURL } = URL;
  * @param {string} body
  * @returns {Ask}
  */
-const askOf = (url, method, headers, body) => ({ url, method, fields: method === 'GET' ? varyOf(headers) : { ...fieldsOf('', body) } });
+const askOf = (url, method, headers, body) => ({
+  url,
+  method,
+  fields: method === 'GET' ? varyOf(headers) : { ...fieldsOf('', body) },
+});
 
 /** @type {(status: number) => string} */
 const phraseOf = (status) => (status === 200 ? 'OK' : '');
@@ -40,7 +44,7 @@ function hookFetch(source) {
     return copy;
   });
   /** @type {(input: any) => any} */
-  const resolved = (input) => (input instanceof Request ? input : source.resolve(input) ?? input);
+  const resolved = (input) => (input instanceof Request ? input : (source.resolve(input) ?? input));
   hookConstructor('Request', (construct, [input, init]) => construct(resolved(input), init));
   hookMethod(globalThis, 'fetch', async (call, _, [input, init]) => {
     const url = source.resolve(input instanceof Request ? input.url : input);
@@ -52,7 +56,11 @@ function hookFetch(source) {
     request.signal.throwIfAborted();
     if (!answer) throw new TypeError('Failed to fetch');
     const { body, status, headers: sent, ...rest } = replyTo(answer, ask, headers.range);
-    const response = new Response([204, 205, 304].includes(status) ? null : body, { status, statusText: phraseOf(status), headers: sent });
+    const response = new Response([204, 205, 304].includes(status) ? null : body, {
+      status,
+      statusText: phraseOf(status),
+      headers: sent,
+    });
     details.set(response, { ...rest, type: 'basic' });
     return response;
   });
@@ -67,7 +75,10 @@ function hookXMLHttpRequest(source) {
   const open = borrow(xhr, 'open');
   const nowhere = createObjectURL(new Blob());
   revokeObjectURL(nowhere);
-  /** @type {WeakMap<object, {method: string, url: URL, isAsync: boolean, headers: Record<string, string>, reply?: Reply}>} */
+  /**
+   * @type {WeakMap<object, {method: string, url: URL, isAsync: boolean, headers: Record<string, string>, reply?:
+   * Reply}>}
+   */
   const requests = new WeakMap();
   hookMethod(xhr, 'open', (call, self, args) => {
     const url = source.resolve(args[1]);
@@ -120,7 +131,11 @@ function hookXMLHttpRequest(source) {
   reads('statusText', (reply) => phraseOf(reply.status));
   reads('responseURL', (reply) => reply.url);
   reads('getResponseHeader', (reply, [name]) => reply.headers[String(name).toLowerCase()] ?? null);
-  reads('getAllResponseHeaders', ({ headers }) => Object.keys(headers).map((name) => `${name}: ${headers[name]}\r\n`).join(''));
+  reads('getAllResponseHeaders', ({ headers }) =>
+    Object.keys(headers)
+      .map((name) => `${name}: ${headers[name]}\r\n`)
+      .join(''),
+  );
 }
 
 /** @param {Source} source */

@@ -10,7 +10,8 @@ export function hookHistory() {
   for (const name of ['pushState', 'replaceState']) {
     hookMethod(History.prototype, name, (call, _, [state, title, reference]) => {
       const url = reference === undefined || reference === null ? undefined : toLive(reference);
-      if (context.address) return void (context.address = url?.href ?? context.address); // a written document has no entries of its own
+      // a written document has no entries of its own
+      if (context.address) return void (context.address = url?.href ?? context.address);
       if (!url) return call(state, title, reference);
       const own = new URL(context.page.url);
       const isOwn = url.pathname === own.pathname && (url.search || !own.search);
@@ -21,8 +22,9 @@ export function hookHistory() {
 }
 
 /**
- * After a reload, or from a bookmark, the file is the one that the reader came from. If the route has its own, this goes there
- * before the page's markup is read. Otherwise this file is the app's shell, and its router finds the route in its location.
+ * After a reload, or from a bookmark, the file is the one that the reader came from. If the route has its own, this
+ * goes there before the page's markup is read. Otherwise this file is the app's shell, and its router finds the route
+ * in its location.
  */
 export function openRoute() {
   const { archive, page, home } = context;

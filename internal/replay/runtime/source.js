@@ -1,4 +1,5 @@
-// Reads a page's markup on file://, where no file may be read: the page is loaded out of sight, and reports its own text.
+// Reads a page's markup on file://, where no file may be read: the page is loaded out of sight, and reports its own
+// text.
 
 import { addHiddenFrame, getOuterHTML, getText, windowOf, write } from './dom.js';
 import { listen } from './hook.js';
@@ -25,8 +26,12 @@ export function reportsSource() {
  */
 export function readSource(file) {
   const { frame, discard } = addHiddenFrame({ name: NAME, src: file });
-  return context.archive.track(new Promise((resolve) => {
-    listen(AbortSignal.timeout(PATIENCE_MS), 'abort', () => resolve(undefined));
-    ownSenders.set(windowOf(frame), resolve);
-  })).finally(discard);
+  return context.archive
+    .track(
+      new Promise((resolve) => {
+        listen(AbortSignal.timeout(PATIENCE_MS), 'abort', () => resolve(undefined));
+        ownSenders.set(windowOf(frame), resolve);
+      }),
+    )
+    .finally(discard);
 }

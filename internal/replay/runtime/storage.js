@@ -4,7 +4,8 @@ import { attempt } from './hook.js';
 
 /** @param {Record<string, Record<string, string>>} areas the items of localStorage and of sessionStorage */
 export function fillStorage(areas) {
-  attempt(() => { // storage may be turned off
+  attempt(() => {
+    // storage may be turned off
     for (const [area, items] of Object.entries(areas)) {
       const storage = area === 'localStorage' ? window.localStorage : window.sessionStorage;
       // All copies on a disk share one storage, so an item that is there may be another copy's.

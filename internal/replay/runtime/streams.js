@@ -1,4 +1,5 @@
-// Turns connections that stay open into requests, whose answers are their first messages. The connection then seems to stay open.
+// Turns connections that stay open into requests, whose answers are their first messages. The connection then seems to
+// stay open.
 
 import { dispatch, hookConstructor } from './hook.js';
 
@@ -41,24 +42,37 @@ function emit(stream, event) {
  */
 function openEventSource(kind, [address, options]) {
   const source = standInFor(kind, address);
-  source.close = () => { source.readyState = 2; };
-  const init = { headers: { accept: 'text/event-stream' }, credentials: options?.withCredentials ? 'include' : 'same-origin' };
-  globalThis.fetch(source.url, /** @type {RequestInit} */ (init)).then(async (response) => {
-    if (response.status !== 200) throw new Error('refused');
-    const blocks = (await response.text()).replace(/\r\n?/g, '\n').split('\n\n').slice(0, -1);
-    if (source.readyState) return;
-    source.readyState = 1;
-    emit(source, new Event('open'));
-    for (const block of blocks) {
-      /** @type {(name: string) => string[]} */
-      const values = (name) => [...block.matchAll(new RegExp(`^${name}: ?(.*)`, 'gm'))].map((found) => found[1]);
-      const message = { data: values('data').join('\n'), lastEventId: values('id')[0], origin: new URL(source.url).origin };
-      if (values('data').length && source.readyState === 1) emit(source, new MessageEvent(values('event')[0] || 'message', message));
-    }
-  }).catch(() => {
-    source.close();
-    emit(source, new Event('error'));
-  });
+  source.close = () => {
+    source.readyState = 2;
+  };
+  const init = {
+    headers: { accept: 'text/event-stream' },
+    credentials: options?.withCredentials ? 'include' : 'same-origin',
+  };
+  globalThis
+    .fetch(source.url, /** @type {RequestInit} */ (init))
+    .then(async (response) => {
+      if (response.status !== 200) throw new Error('refused');
+      const blocks = (await response.text()).replace(/\r\n?/g, '\n').split('\n\n').slice(0, -1);
+      if (source.readyState) return;
+      source.readyState = 1;
+      emit(source, new Event('open'));
+      for (const block of blocks) {
+        /** @type {(name: string) => string[]} */
+        const values = (name) => [...block.matchAll(new RegExp(`^${name}: ?(.*)`, 'gm'))].map((found) => found[1]);
+        const message = {
+          data: values('data').join('\n'),
+          lastEventId: values('id')[0],
+          origin: new URL(source.url).origin,
+        };
+        if (values('data').length && source.readyState === 1)
+          emit(source, new MessageEvent(values('event')[0] || 'message', message));
+      }
+    })
+    .catch(() => {
+      source.close();
+      emit(source, new Event('error'));
+    });
   return source;
 }
 
@@ -82,13 +96,16 @@ function openWebSocket(kind, [address, protocols = []]) {
   const exchange = async () => {
     isDue = false;
     const body = JSON.stringify({ protocols: String(protocols), sent });
-    const { protocol, messages } = await (await globalThis.fetch(socket.url.replace(/^ws/, 'http'), { method: 'SOCKET', body })).json();
+    const { protocol, messages } = await (
+      await globalThis.fetch(socket.url.replace(/^ws/, 'http'), { method: 'SOCKET', body })
+    ).json();
     if (socket.readyState === 0) emit(Object.assign(socket, { readyState: 1, protocol }), new Event('open'));
     for (const { text, binary } of messages.slice(heard)) {
       const bytes = Uint8Array.from(atob(binary ?? ''), (c) => c.charCodeAt(0));
       const data = text ?? (socket.binaryType === 'blob' ? new Blob([bytes]) : bytes.buffer);
       heard++;
-      if (socket.readyState === 1) emit(socket, new MessageEvent('message', { data, origin: new URL(socket.url).origin }));
+      if (socket.readyState === 1)
+        emit(socket, new MessageEvent('message', { data, origin: new URL(socket.url).origin }));
     }
   };
   let talk = exchange().catch(() => end(1006));

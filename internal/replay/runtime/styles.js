@@ -21,14 +21,17 @@ const styleProxies = new WeakMap();
  */
 function styleProxy(style) {
   if (!styleProxies.has(style)) {
-    styleProxies.set(style, new Proxy(style, {
-      get(target, property) {
-        const value = target[property];
-        if (typeof value !== 'function' || property === 'constructor') return restoreCSS(value);
-        return (/** @type {any[]} */ ...args) => restoreCSS(Reflect.apply(value, target, mapAll(args)));
-      },
-      set: (target, property, value) => Reflect.set(target, property, mapCSS(value)),
-    }));
+    styleProxies.set(
+      style,
+      new Proxy(style, {
+        get(target, property) {
+          const value = target[property];
+          if (typeof value !== 'function' || property === 'constructor') return restoreCSS(value);
+          return (/** @type {any[]} */ ...args) => restoreCSS(Reflect.apply(value, target, mapAll(args)));
+        },
+        set: (target, property, value) => Reflect.set(target, property, mapCSS(value)),
+      }),
+    );
   }
   return styleProxies.get(style) ?? style;
 }
@@ -56,7 +59,8 @@ function readableSheet(linked) {
 
 function hookSheets() {
   hookProperty(StyleSheet.prototype, 'href', {
-    get: (self, get) => (get() && self.ownerNode instanceof Element && addressOf(self.ownerNode, 'href')?.href) || get(),
+    get: (self, get) =>
+      (get() && self.ownerNode instanceof Element && addressOf(self.ownerNode, 'href')?.href) || get(),
   });
   for (const name of ['cssRules', 'rules']) {
     hookProperty(CSSStyleSheet.prototype, name, {
@@ -71,7 +75,9 @@ function hookSheets() {
   }
   for (const name of ['insertRule', 'addRule', 'deleteRule', 'replace', 'replaceSync']) {
     const original = borrow(CSSStyleSheet.prototype, name);
-    hookMethod(CSSStyleSheet.prototype, name, (_, self, args) => original(readableSheets.get(self) ?? self, ...mapAll(args)));
+    hookMethod(CSSStyleSheet.prototype, name, (_, self, args) =>
+      original(readableSheets.get(self) ?? self, ...mapAll(args)),
+    );
   }
   hookProperty(CSSRule.prototype, 'cssText', { get: (_, get) => restoreCSS(get()) });
   hookProperty(CSSStyleRule.prototype, 'selectorText', {
@@ -83,7 +89,10 @@ function hookSheets() {
 export function hookStyles() {
   hookSheets();
   for (const owner of [HTMLElement, SVGElement, CSSStyleRule]) {
-    hookProperty(owner.prototype, 'style', { get: (_, get) => styleProxy(get()), set: (_, css, set) => set(mapCSS(css)) });
+    hookProperty(owner.prototype, 'style', {
+      get: (_, get) => styleProxy(get()),
+      set: (_, css, set) => set(mapCSS(css)),
+    });
   }
   hookConstructor('FontFace', (construct, args) => construct(...mapAll(args)));
   for (const owner of [Document, DocumentFragment, Element]) {

@@ -10,7 +10,8 @@ const COMPARES = ' == === != !== + && || ?? ? instanceof ';
 /**
  * @param {Program} p
  * @param {number} last
- * @returns {{first: number, isOptional: boolean} | undefined} the member expression that ends at a token, if it can be wrapped
+ * @returns {{first: number, isOptional: boolean} | undefined} the member expression that ends at a token, if it can be
+ *   wrapped
  */
 export function chainOf(p, last) {
   let isOptional = false;
@@ -24,7 +25,9 @@ export function chainOf(p, last) {
     } else if (isGroup && p.endsValue(i - 1)) {
       i--;
     } else {
-      const isWhole = isGroup ? !p.isOneOf(i - 1, ' } import new ') : p.isName(i) && p.word(i) !== 'super' && p.word(i - 1) !== 'new';
+      const isWhole = isGroup
+        ? !p.isOneOf(i - 1, ' } import new ')
+        : p.isName(i) && p.word(i) !== 'super' && p.word(i - 1) !== 'new';
       return isWhole ? { first: i, isOptional } : undefined;
     }
   }
@@ -39,7 +42,8 @@ export function chainOf(p, last) {
 function binds(p, open) {
   for (let steps = 0; open >= 0 && steps < 64; open = p.tokens[open].within, steps++) {
     const after = p.tokens[open].partner + 1;
-    if (p.word(open) === '(') return p.word(after) === '=>' || (p.word(after) === '{' && !p.isOneOf(open - 1, ' if while with switch '));
+    if (p.word(open) === '(')
+      return p.word(after) === '=>' || (p.word(after) === '{' && !p.isOneOf(open - 1, ' if while with switch '));
     if (p.word(open) === '[' && p.endsValue(open - 1)) return false;
     if (p.isOneOf(after, ' = of in ')) return true;
     if (!p.isOneOf(open - 1, OPENS_ITEM)) return false;
@@ -101,8 +105,12 @@ export function isAssigned(p, i) {
 export function endOfExpression(p, first) {
   let conditions = 0;
   for (let i = first; i < first + 256; i++) {
-    const startsAnew = i > first && (p.endsValue(i - 1) || p.word(i - 1) === '}') &&
-      (p.tokens[i]?.kind !== 'sign' || p.isOneOf(i, ' { ++ -- ! ')) && !p.isOneOf(i, ' in instanceof ') && p.word(i)[0] !== '`';
+    const startsAnew =
+      i > first &&
+      (p.endsValue(i - 1) || p.word(i - 1) === '}') &&
+      (p.tokens[i]?.kind !== 'sign' || p.isOneOf(i, ' { ++ -- ! ')) &&
+      !p.isOneOf(i, ' in instanceof ') &&
+      p.word(i)[0] !== '`';
     if (!p.word(i) || p.isOneOf(i, ' , ; ) ] } ') || startsAnew || (p.word(i) === ':' && !conditions--)) return i - 1;
     if (p.isOneOf(i, ' function class async => ') || /^[`}]/.test(p.word(i))) return -1;
     if (p.word(i) === '?') conditions++;

@@ -12,15 +12,20 @@
 const GAP = /(?:\s+|(?:\/\/|^#!|<!--|^\s*-->).*|\/\*[^]*?(?:\*\/|$(?![^])))*/my;
 /** @type {[Token['kind'], RegExp][]} */
 const PATTERNS = [
-  ['name', /#?(?:[a-z_$\\]|[^\0-\x7f\s])(?:[\w$\\]|[^\0-\x7f\s])*/iy], // oxlint-disable-line no-control-regex -- all but ASCII
+  // oxlint-disable-line no-control-regex -- all but ASCII
+  ['name', /#?(?:[a-z_$\\]|[^\0-\x7f\s])(?:[\w$\\]|[^\0-\x7f\s])*/iy],
   ['literal', /\.?\d(?:\d*\.)?(?:e[+-]|\w)*/iy],
   ['string', /"(?:[^"\\\n]+|\\\r?[^])*?"|'(?:[^'\\\n]+|\\\r?[^])*?'/y],
   ['sign', /\.\.\.|\?\.(?!\d)|=>|\+\+|--|[=!]==?|(?:<<|>>>?|\*\*|&&|\|\||\?\?|[-+*/%&|^<>])=?|[^]/y],
 ];
 const REGEXP = /\/(?:[^\\/[\n]|\\.|\[(?:[^\\\]\n]|\\.)*\])+\/\w*/y;
 const TEMPLATE = /[`}](?:[^`\\$]|\\[^]|\$(?!\{))*(?:`|\$\{)/y;
-const KEYWORDS = new Set(('await break case catch class const continue debugger default delete do else export extends finally for ' +
-  'function if import in instanceof let new return switch throw try typeof var void while with yield').split(' '));
+const KEYWORDS = new Set(
+  (
+    'await break case catch class const continue debugger default delete do else export extends finally for ' +
+    'function if import in instanceof let new return switch throw try typeof var void while with yield'
+  ).split(' '),
+);
 
 export class Program {
   /** @param {string} source */
@@ -73,7 +78,10 @@ export class Program {
   /** @type {(i: number) => string} */
   word = (i) => this.tokens[i]?.text ?? '';
 
-  /** @type {(i: number, words: string) => boolean} whether a token is one of some, which have spaces between them and around them */
+  /**
+   * @type {(i: number, words: string) => boolean} whether a token is one of some, which have spaces between them and
+   * around them
+   */
   isOneOf = (i, words) => words.includes(` ${this.word(i)} `);
 
   /** @type {(i: number) => boolean} */
@@ -93,6 +101,8 @@ export class Program {
     if (token.text === ')') return !this.isOneOf(before, ' if while for with ') || this.isMember(before);
     if (token.text === '}') return this.isOneOf(before, ' = ( [ , ? || && ?? return ');
     if (token.text === 'of' && this.isOneOf(token.within - 1, ' for await ')) return this.isMember(i);
-    return token.kind === 'name' ? this.isName(i) || this.isMember(i) : token.kind !== 'sign' || this.isOneOf(i, ' ] ++ -- ');
+    return token.kind === 'name'
+      ? this.isName(i) || this.isMember(i)
+      : token.kind !== 'sign' || this.isOneOf(i, ' ] ++ -- ');
   }
 }

@@ -59,7 +59,7 @@ class Trail {
       for (const frame of framesIn(view)) {
         const path = pathOf(frame);
         if (before[path] === addresses[path]) visit(windowOf(frame));
-        else view.__sk.fillFrame(frame, new URL(addresses[path] ?? (/** @type {any} */ (frame).src || 'about:blank')));
+        else view.__sk.fillFrame(frame, new URL(addresses[path] ?? /** @type {any} */ (frame.src || 'about:blank')));
       }
     };
     visit(window);

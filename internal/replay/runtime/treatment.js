@@ -14,13 +14,34 @@ import { markupAt } from './blobs.js';
 /** @typedef {'link' | 'embed' | 'srcset' | 'style' | 'code' | 'markup' | 'sprite' | 'drop'} Treatment */
 
 /** @type {Map<string, Treatment>} By attribute, or by element and attribute. */
-const TREATMENTS = new Map(Object.entries(/** @type {Record<string, Treatment>} */ ({
-  'a href': 'link', 'area href': 'link', 'form action': 'link', formaction: 'link',
-  'link href': 'embed', 'image href': 'embed', 'feImage href': 'embed', 'script href': 'embed', 'object data': 'embed',
-  src: 'embed', poster: 'embed', background: 'embed', lowsrc: 'embed',
-  srcset: 'srcset', imagesrcset: 'srcset', style: 'style', srcdoc: 'markup', 'use href': 'sprite',
-  integrity: 'drop', crossorigin: 'drop', ping: 'drop', 'base href': 'drop',
-})));
+const TREATMENTS = new Map(
+  Object.entries(
+    /** @type {Record<string, Treatment>} */ ({
+      'a href': 'link',
+      'area href': 'link',
+      'form action': 'link',
+      formaction: 'link',
+      'link href': 'embed',
+      'image href': 'embed',
+      'feImage href': 'embed',
+      'script href': 'embed',
+      'object data': 'embed',
+      src: 'embed',
+      poster: 'embed',
+      background: 'embed',
+      lowsrc: 'embed',
+      srcset: 'srcset',
+      imagesrcset: 'srcset',
+      style: 'style',
+      srcdoc: 'markup',
+      'use href': 'sprite',
+      integrity: 'drop',
+      crossorigin: 'drop',
+      ping: 'drop',
+      'base href': 'drop',
+    }),
+  ),
+);
 
 /** @type {(attribute: string) => string} The attribute beside a rewritten one that holds what the site wrote. */
 export const originalName = (attribute) => `sk-${attribute.replace(':', '-')}`;
@@ -40,7 +61,9 @@ export function treatmentOf(tag, attribute) {
   return TREATMENTS.get(`${tag} ${name}`) ?? TREATMENTS.get(name);
 }
 
-/** @type {(treatment: Treatment | undefined) => boolean} whether restore can undo it, so that no original need be kept */
+/**
+ * @type {(treatment: Treatment | undefined) => boolean} whether restore can undo it, so that no original need be kept
+ */
 export const isReversible = (treatment) => treatment === 'style' || treatment === 'code';
 
 /**
@@ -77,7 +100,8 @@ async function inlineSprite(url) {
  */
 function treatEmbed(tag, value, other) {
   const url = toLive(value);
-  if (/^i?frame$/.test(tag) && (/^\s*javascript:/i.test(value) || markupAt(value))) return 'about:blank'; // realms.js writes it
+  // realms.js writes it
+  if (/^i?frame$/.test(tag) && (/^\s*javascript:/i.test(value) || markupAt(value))) return 'about:blank';
   if (tag === 'script' && other('type') === 'module') return moduleLoader(value);
   if (tag !== 'link' || !url) return toLocal(value);
   const rel = other('rel') ?? '';
@@ -91,16 +115,21 @@ function treatEmbed(tag, value, other) {
  * @param {string} tag
  * @param {string} value
  * @param {(attribute: string) => string | null} other reads the element's other attributes
- * @returns {string | null | Promise<unknown>} the value to store, null for none, or what to wait for before asking again
+ * @returns {string | null | Promise<unknown>} the value to store, null for none, or what to wait for before asking
+ *   again
  */
 export function treat(treatment, tag, value, other) {
   const url = () => (/^\s*(#|$)/.test(value) ? undefined : toLive(value));
   switch (treatment) {
-    case 'link': { // one that is not in the page's tables is looked up when it is followed
+    case 'link': {
+      // one that is not in the page's tables is looked up when it is followed
       const to = url();
-      return to ? linkTarget(to) : value.replace(/^(\s*javascript:)([^]*)/i, (_, scheme, code) => scheme + mapCode(code));
+      return to
+        ? linkTarget(to)
+        : value.replace(/^(\s*javascript:)([^]*)/i, (_, scheme, code) => scheme + mapCode(code));
     }
-    case 'srcset': // an address runs to the next space, less its trailing commas; if it has none, a descriptor runs to the next comma
+    // an address runs to the next space, less its trailing commas; if it has none, a descriptor runs to the next comma
+    case 'srcset':
       return value.replace(/([^\s,](?:\S*[^\s,])?)(,+|[^,]*)/g, (_, reference, rest) => toLocalNow(reference) + rest);
     case 'sprite': {
       const sprite = url();
@@ -110,9 +139,13 @@ export function treat(treatment, tag, value, other) {
     case 'drop':
       if (tag === 'base') context.page.base = toLive(value, context.address ?? context.page.url)?.href;
       return null;
-    case 'style': return mapCSS(value);
-    case 'code': return mapCode(value);
-    case 'markup': return mapDocument(value);
-    default: return treatEmbed(tag, value, other);
+    case 'style':
+      return mapCSS(value);
+    case 'code':
+      return mapCode(value);
+    case 'markup':
+      return mapDocument(value);
+    default:
+      return treatEmbed(tag, value, other);
   }
 }

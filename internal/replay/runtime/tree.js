@@ -58,7 +58,9 @@ function hookInsertion() {
       hookMethod(prototype, name, (call, self, args) => inserting(call, self.parentNode, args));
     }
   }
-  hookMethod(Element.prototype, 'insertAdjacentElement', (call, self, [where, node]) => inserting((n) => call(where, n), self, [node]));
+  hookMethod(Element.prototype, 'insertAdjacentElement', (call, self, [where, node]) =>
+    inserting((n) => call(where, n), self, [node]),
+  );
   hookMethod(Range.prototype, 'insertNode', (call, self, args) => inserting(call, self.startContainer, args));
   hookMethod(Document.prototype, 'adoptNode', (call, self, args) => inserting(call, self, args));
   hookMethod(Document.prototype, 'importNode', (call, self, [node, deep]) => {
@@ -82,16 +84,31 @@ function hookText() {
       set(isMapped ? mapOwnText(self, String(text)) : text);
     },
   };
-  for (const [owner, name] of /** @type {const} */ ([[Node, 'textContent'], [HTMLElement, 'innerText'], [HTMLScriptElement, 'textContent'],
-    [HTMLScriptElement, 'innerText'], [HTMLScriptElement, 'text']])) hookProperty(owner.prototype, name, ownText);
-  for (const [owner, name] of /** @type {const} */ ([[Element, 'innerHTML'], [Element, 'outerHTML'], [ShadowRoot, 'innerHTML']])) {
+  for (const [owner, name] of /** @type {const} */ ([
+    [Node, 'textContent'],
+    [HTMLElement, 'innerText'],
+    [HTMLScriptElement, 'textContent'],
+    [HTMLScriptElement, 'innerText'],
+    [HTMLScriptElement, 'text'],
+  ]))
+    hookProperty(owner.prototype, name, ownText);
+  for (const [owner, name] of /** @type {const} */ ([
+    [Element, 'innerHTML'],
+    [Element, 'outerHTML'],
+    [ShadowRoot, 'innerHTML'],
+  ])) {
     /** @type {(self: any) => boolean} */
     const isText = (self) => name === 'innerHTML' && /^(script|style|textarea|title)$/.test(self.localName);
     hookProperty(owner.prototype, name, {
       get: (self, get) => (isText(self) ? ownText.get?.(self, get) : restoreMarkup(get())),
       set(self, markup, set) {
         if (isText(self)) ownText.set?.(self, markup, set);
-        else set(markup === null || isInert(self) || (name === 'innerHTML' && self.localName === 'template') ? markup : mapMarkup(markup));
+        else
+          set(
+            markup === null || isInert(self) || (name === 'innerHTML' && self.localName === 'template')
+              ? markup
+              : mapMarkup(markup),
+          );
       },
     });
   }
@@ -100,13 +117,23 @@ function hookText() {
 
 /** @type {WeakMap<Document, string>} The start of a tag or script that the next document.write will finish. */
 const unfinished = new WeakMap();
-const UNFINISHED = /<(?:a|img|script|link|i?frame|body|td|table|embed|object|input)\b[^<>]*$|<script\b(?![^]*<\/script)[^]*$/i;
+const UNFINISHED =
+  /<(?:a|img|script|link|i?frame|body|td|table|embed|object|input)\b[^<>]*$|<script\b(?![^]*<\/script)[^]*$/i;
 
 function hookWriting() {
-  hookMethod(Element.prototype, 'insertAdjacentHTML', (call, self, [where, text]) => call(where, isInert(self) ? text : mapMarkup(text)));
-  for (const [owner, name] of /** @type {const} */ ([[Range, 'createContextualFragment'], [Element, 'setHTMLUnsafe'],
-    [ShadowRoot, 'setHTMLUnsafe']])) hookMethod(owner.prototype, name, (call, _, [markup, ...rest]) => call(mapMarkup(markup), ...rest));
-  for (const [name, ending] of [['write', ''], ['writeln', '\n']]) {
+  hookMethod(Element.prototype, 'insertAdjacentHTML', (call, self, [where, text]) =>
+    call(where, isInert(self) ? text : mapMarkup(text)),
+  );
+  for (const [owner, name] of /** @type {const} */ ([
+    [Range, 'createContextualFragment'],
+    [Element, 'setHTMLUnsafe'],
+    [ShadowRoot, 'setHTMLUnsafe'],
+  ]))
+    hookMethod(owner.prototype, name, (call, _, [markup, ...rest]) => call(mapMarkup(markup), ...rest));
+  for (const [name, ending] of [
+    ['write', ''],
+    ['writeln', '\n'],
+  ]) {
     hookMethod(Document.prototype, name, (_, self, pieces) => {
       const markup = (unfinished.get(self) ?? '') + pieces.join('') + ending;
       const open = UNFINISHED.exec(markup);

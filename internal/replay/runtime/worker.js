@@ -21,18 +21,21 @@ const scope = /** @type {any} */ (globalThis);
 async function run({ address, text, isModule, scripts, world, runtime, port, client }) {
   const saved = new Map(scripts.map((answer) => [answer.url, answer]));
   /** @type {(reference: unknown) => URL | undefined} */
-  const resolve = (reference) => (/^(blob|data):/.test(String(reference)) ? undefined : new URL(String(reference), address));
+  const resolve = (reference) =>
+    /^(blob|data):/.test(String(reference)) ? undefined : new URL(String(reference), address);
   /** @type {(ask: Ask) => Promise<Answer | undefined>} */
-  const later = (ask) => new Promise((deliver) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = ({ data }) => deliver(data);
-    port.postMessage({ ...ask, url: ask.url.href }, [port2]);
-  });
+  const later = (ask) =>
+    new Promise((deliver) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => deliver(data);
+      port.postMessage({ ...ask, url: ask.url.href }, [port2]);
+    });
   /** @type {(url: URL) => Answer | undefined} */
-  const loaded = (url) => saved.get(url.href) ?? [...saved.values()].find((answer) => placeOf(new URL(answer.url)) === placeOf(url));
+  const loaded = (url) =>
+    saved.get(url.href) ?? [...saved.values()].find((answer) => placeOf(new URL(answer.url)) === placeOf(url));
   /** @type {(url: URL, isGuess?: boolean) => Promise<Answer | undefined>} */
   const load = async (url, isGuess) => {
-    const answer = saved.get(url.href) ?? await later({ url, isGuess });
+    const answer = saved.get(url.href) ?? (await later({ url, isGuess }));
     if (answer) saved.set(url.href, answer);
     return answer;
   };
@@ -45,10 +48,20 @@ async function run({ address, text, isModule, scripts, world, runtime, port, cli
   hookRequests({ resolve, later, now: ({ url }) => loaded(url) });
   hookStreams();
   hookWorkers({
-    runtime, resolve, later, miss, base: () => address, world: () => world, scripts: async () => scripts, track: (work) => work,
+    runtime,
+    resolve,
+    later,
+    miss,
+    base: () => address,
+    world: () => world,
+    scripts: async () => scripts,
+    track: (work) => work,
   });
   pinWorld(world);
-  Object.defineProperties(scope, { location: { value: new URL(address) }, origin: { value: new URL(address).origin, writable: true } });
+  Object.defineProperties(scope, {
+    location: { value: new URL(address) },
+    origin: { value: new URL(address).origin, writable: true },
+  });
   scope.__sk = Object.assign((/** @type {unknown} */ value) => value, {
     code: mapCode,
     assign: (/** @type {unknown} */ _, /** @type {(value: unknown) => void} */ set) => assignment(set),
@@ -61,7 +74,8 @@ async function run({ address, text, isModule, scripts, world, runtime, port, cli
       const url = resolve(reference);
       const answer = url && loaded(url);
       if (url && !answer) miss(url);
-      if (url && answer?.status !== 200) throw new DOMException(`The script at '${url}' failed to load.`, 'NetworkError');
+      if (url && answer?.status !== 200)
+        throw new DOMException(`The script at '${url}' failed to load.`, 'NetworkError');
       call(answer ? blobAddress(compile(textOf(answer), answer.url).link()) : reference);
     }
   });
@@ -69,8 +83,8 @@ async function run({ address, text, isModule, scripts, world, runtime, port, cli
   if (isModule) {
     await import(await (text === undefined ? linker.prepare(address, address) : linker.prepareText(text, address)));
   } else {
-    const own = text === undefined && await load(new URL(address));
-    await preload(own ? textOf(own) : text ?? '', resolve, (url) => load(url, true), new Set());
+    const own = text === undefined && (await load(new URL(address)));
+    await preload(own ? textOf(own) : (text ?? ''), resolve, (url) => load(url, true), new Set());
     scope.importScripts(text === undefined ? address : blobAddress(mapCode(text)));
   }
   if (!client) return;
@@ -88,14 +102,18 @@ async function run({ address, text, isModule, scripts, world, runtime, port, cli
  */
 async function preload(code, resolve, load, seen) {
   const lists = code.match(/importScripts\([^;\n]{0,1000}/g) ?? [];
-  await Promise.all((lists.join().match(/"[^"\s]+\.js[^"\s]*"|'[^'\s]+\.js[^'\s]*'/g) ?? []).map(async (literal) => {
-    const url = resolve(literal.slice(1, -1));
-    const answer = url && !seen.has(url.href) && seen.add(url.href) && await load(url);
-    if (answer) await preload(textOf(answer), resolve, load, seen);
-  }));
+  await Promise.all(
+    (lists.join().match(/"[^"\s]+\.js[^"\s]*"|'[^'\s]+\.js[^'\s]*'/g) ?? []).map(async (literal) => {
+      const url = resolve(literal.slice(1, -1));
+      const answer = url && !seen.has(url.href) && seen.add(url.href) && (await load(url));
+      if (answer) await preload(textOf(answer), resolve, load, seen);
+    }),
+  );
 }
 
-/** @type {MessageEvent[] | undefined} The first message, and then the page's own until there is someone to hear them. */
+/**
+ * @type {MessageEvent[] | undefined} The first message, and then the page's own until there is someone to hear them.
+ */
 let early = [];
 listen(scope, 'message', async (/** @type {MessageEvent} */ event) => {
   if (!early) return;

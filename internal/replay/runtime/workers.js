@@ -47,17 +47,25 @@ function startWorker(host, reference, options, construct, client) {
   /** @type {unknown[][]} */
   const held = [];
   worker.postMessage = (/** @type {unknown[]} */ ...args) => void held.push(args);
-  void host.track((async () => {
-    /** @type {Start} */
-    const start = {
-      address: url?.href ?? host.base(), text: await text, isModule: options?.type === 'module',
-      scripts: await host.scripts(), world: host.world(), runtime: host.runtime, port, client,
-    };
-    Reflect.deleteProperty(worker, 'postMessage');
-    const post = borrow(Worker.prototype, 'postMessage');
-    post(worker, start, client ? [port, client] : [port]);
-    for (const args of held) post(worker, ...args);
-  })());
+  void host.track(
+    (async () => {
+      /** @type {Start} */
+      const start = {
+        address: url?.href ?? host.base(),
+        text: await text,
+        isModule: options?.type === 'module',
+        scripts: await host.scripts(),
+        world: host.world(),
+        runtime: host.runtime,
+        port,
+        client,
+      };
+      Reflect.deleteProperty(worker, 'postMessage');
+      const post = borrow(Worker.prototype, 'postMessage');
+      post(worker, start, client ? [port, client] : [port]);
+      for (const args of held) post(worker, ...args);
+    })(),
+  );
   return worker;
 }
 
@@ -74,12 +82,18 @@ export function hookWorkers(host) {
   });
 }
 
-/** A copy has all that a service worker would cache. One seems to register, so that an app which waits for that goes on. */
+/**
+ * A copy has all that a service worker would cache. One seems to register, so that an app which waits for that goes on.
+ */
 export function hookServiceWorkers() {
   const container = globalThis.ServiceWorkerContainer?.prototype;
   if (!container) return;
   const registration = Object.assign(new EventTarget(), {
-    active: null, installing: null, waiting: null, update: async () => {}, unregister: async () => true,
+    active: null,
+    installing: null,
+    waiting: null,
+    update: async () => {},
+    unregister: async () => true,
   });
   hookMethod(container, 'register', async () => registration);
   hookMethod(container, 'getRegistration', async () => undefined);

@@ -14,7 +14,9 @@ const MAX_SHARDS_OF_A_TERM = 2;
 
 /** @type {Map<string, PromiseWithResolvers<any>>} */
 const loading = new Map();
-Object.assign(window, { arrived: (/** @type {string} */ name, /** @type {unknown} */ content) => loading.get(name)?.resolve(content) });
+Object.assign(window, {
+  arrived: (/** @type {string} */ name, /** @type {unknown} */ content) => loading.get(name)?.resolve(content),
+});
 
 /**
  * @param {string} name
@@ -54,15 +56,20 @@ function* decode(list) {
 const sortable = (text) => [...text].map((letter) => letter.codePointAt(0)?.toString(16).padStart(6, '0')).join('');
 
 /**
- * A word also finds those that begin with it, at less weight: "lock" finds "locks". A number or a short word finds only itself.
+ * A word also finds those that begin with it, at less weight: "lock" finds "locks". A number or a short word finds only
+ * itself.
  * @param {string} term
  * @param {Manifest} manifest
  * @returns {Promise<Map<number, Hit>>}
  */
 async function hitsOf(term, { firsts, pages }) {
   const isPrefix = isUnspaced(term) ? [...term].length === 1 : term.length > 2 && !/\d$/.test(term);
-  const first = Math.max(0, firsts.findLastIndex((other) => sortable(other) <= sortable(term)));
-  const numbers = [...firsts.keys()].slice(first, first + MAX_SHARDS_OF_A_TERM)
+  const first = Math.max(
+    0,
+    firsts.findLastIndex((other) => sortable(other) <= sortable(term)),
+  );
+  const numbers = [...firsts.keys()]
+    .slice(first, first + MAX_SHARDS_OF_A_TERM)
     .filter((n) => n === first || (isPrefix && firsts[n].startsWith(term)));
   /** @type {Map<number, Hit>} */
   const hits = new Map();
@@ -97,7 +104,8 @@ export async function find(terms, manifest) {
   const sum = (page, part) => all.reduce((total, hits) => total + (hits.get(page)?.[part] ?? 0), 0);
   /** @type {(page: number) => number} */
   const tierOf = (page) => manifest.ends.filter((end) => page >= end).length;
-  return [...all[0]?.keys() ?? []].filter((page) => all.every((hits) => hits.has(page)))
+  return [...(all[0]?.keys() ?? [])]
+    .filter((page) => all.every((hits) => hits.has(page)))
     .map((page) => ({ page, tier: tierOf(page), inTitle: sum(page, 'inTitle'), score: sum(page, 'score') }))
     .toSorted((a, b) => a.tier - b.tier || b.inTitle - a.inTitle || b.score - a.score || a.page - b.page)
     .map(({ page }) => ({ page, parts: [...new Set(all.map((hits) => hits.get(page)?.part ?? 0))] }));

@@ -52,10 +52,13 @@ function passageAt(at, text, folded, terms) {
   const start = lead && lead + folded.slice(lead, at).indexOf(' ') + 1;
   const end = start + SNIPPET_LENGTH;
   let offset = start;
-  const parts = folded.slice(start, end).split(new RegExp(`(${terms.join('|')})`, 'u')).map((part, i) => {
-    const textContent = text.slice(offset, offset += part.length);
-    return i % 2 ? Object.assign(document.createElement('mark'), { textContent }) : textContent;
-  });
+  const parts = folded
+    .slice(start, end)
+    .split(new RegExp(`(${terms.join('|')})`, 'u'))
+    .map((part, i) => {
+      const textContent = text.slice(offset, (offset += part.length));
+      return i % 2 ? Object.assign(document.createElement('mark'), { textContent }) : textContent;
+    });
   return [start ? '… ' : '', ...parts, end < text.length ? ' … ' : ''];
 }
 
@@ -67,7 +70,11 @@ function passageAt(at, text, folded, terms) {
  */
 async function itemOf({ page, parts }, query, { batch }) {
   const { link, title, parts: places } = (await load(`p${Math.floor(page / batch)}`))[page % batch];
-  const wanted = parts.slice(0, MAX_PASSAGES).toSorted((a, b) => a - b).map((part) => places[part]).filter(Boolean);
+  const wanted = parts
+    .slice(0, MAX_PASSAGES)
+    .toSorted((a, b) => a - b)
+    .map((part) => places[part])
+    .filter(Boolean);
   const texts = await Promise.all(wanted.map(async ([file, place]) => (await load(`x${file}`))[place]));
   const text = texts.join(' … ');
   const [item, snippet] = [document.createElement('li'), document.createElement('p')];
@@ -93,12 +100,16 @@ async function showResults(query, status) {
   };
   more.addEventListener('click', showMore);
   await showMore();
-  status.textContent = `Search results for “${query}”: ${count} of the ${manifest.pages.toLocaleString('en')} pages in this saved copy.`;
+  const total = manifest.pages.toLocaleString('en');
+  status.textContent = `Search results for “${query}”: ${count} of the ${total} pages in this saved copy.`;
 }
 
 {
   const query = new URLSearchParams(location.search).get('q') ?? '';
   const status = /** @type {HTMLElement} */ (document.getElementById('sitekeep-status'));
   /** @type {HTMLInputElement} */ (document.querySelector('#sitekeep input')).value = query;
-  if (query.trim()) showResults(query, status).catch((error) => { status.textContent = `The search failed: ${error.message}.`; });
+  if (query.trim())
+    showResults(query, status).catch((error) => {
+      status.textContent = `The search failed: ${error.message}.`;
+    });
 }

@@ -27,11 +27,18 @@ func Of(t *testing.T, address string, options mirror.Options) *mirror.Report {
 	return result
 }
 
-// WantVerdict checks a report's verdict. Complete stands for Sampled too, since most scripted pages have untried controls.
+// WantVerdict checks a report's verdict. Complete stands for Sampled too, since most scripted pages have untried
+// controls.
 func WantVerdict(t *testing.T, r *mirror.Report, want report.Verdict) {
 	t.Helper()
 	if r.Verdict != want && (want != report.Complete || !r.Verdict.Passed()) {
-		t.Errorf("the verdict is %s, want %s; failed: %v; verification: %+v", r.Verdict, want, r.Of(report.Failed).Items, r.Verification)
+		t.Errorf(
+			"the verdict is %s, want %s; failed: %v; verification: %+v",
+			r.Verdict,
+			want,
+			r.Of(report.Failed).Items,
+			r.Verification,
+		)
 	}
 }
 

@@ -10,7 +10,9 @@ let shown = 0;
 function show(index) {
   shown = Math.max(0, Math.min(index, entries.length - 1));
   entries.forEach((entry, i) => entry.setAttribute('aria-current', String(i === shown)));
-  sections.forEach((section, i) => { section.hidden = i !== shown; });
+  sections.forEach((section, i) => {
+    section.hidden = i !== shown;
+  });
   entries[shown].scrollIntoView({ block: 'nearest' });
 }
 
@@ -28,9 +30,13 @@ function slide(by) {
 
 /** @type {Record<string, () => void>} */
 const KEYS = {
-  j: () => show(shown + 1), k: () => show(shown - 1),
-  1: () => useView(0), 2: () => useView(1), 3: () => useView(2),
-  ArrowLeft: () => slide(-5), ArrowRight: () => slide(5),
+  j: () => show(shown + 1),
+  k: () => show(shown - 1),
+  1: () => useView(0),
+  2: () => useView(1),
+  3: () => useView(2),
+  ArrowLeft: () => slide(-5),
+  ArrowRight: () => slide(5),
 };
 
 for (const button of document.querySelectorAll('.approve button')) {

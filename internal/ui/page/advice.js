@@ -1,4 +1,5 @@
-// What the page says about a report. The report's own advice is for someone at a terminal; here, buttons do those things.
+// What the page says about a report. The report's own advice is for someone at a terminal; here, buttons do those
+// things.
 
 /** @import { Item } from './server.js' */
 
@@ -20,15 +21,30 @@ export const STEPS = {
 /** @type {Record<string, {headline?: string, next: string, steps: Step[]}>} by the report's standing */
 export const STANDINGS = {
   interrupted: { headline: 'Stopped.', next: 'Resume goes on from here.', steps: [STEPS.resume] },
-  stopped: { headline: 'The copy is incomplete: it stopped at a limit.', next: 'Resume goes on from here.', steps: [STEPS.resume] },
+  stopped: {
+    headline: 'The copy is incomplete: it stopped at a limit.',
+    next: 'Resume goes on from here.',
+    steps: [STEPS.resume],
+  },
   unfinished: { next: 'Resume goes on from there.', steps: [STEPS.resume] },
   held: {
-    next: 'If your session has run out, sign in. If the site is down, try later. If it really has changed, accept that.',
+    next:
+      'If your session has run out, sign in. If the site is down, try later. ' +
+      'If it really has changed, accept that.',
     steps: [STEPS.signIn, STEPS.accept],
   },
-  'sign-in': { next: 'Sign in to copy all that is behind it, or record the pages that you need.', steps: [STEPS.signIn, STEPS.record] },
-  'shut-out': { next: 'Ask more slowly, sign in, or browse the site yourself.', steps: [STEPS.slowly, STEPS.signIn, STEPS.record] },
-  down: { next: 'Try again when the site is well. If that page is all there is, accept it.', steps: [STEPS.again, STEPS.accept] },
+  'sign-in': {
+    next: 'Sign in to copy all that is behind it, or record the pages that you need.',
+    steps: [STEPS.signIn, STEPS.record],
+  },
+  'shut-out': {
+    next: 'Ask more slowly, sign in, or browse the site yourself.',
+    steps: [STEPS.slowly, STEPS.signIn, STEPS.record],
+  },
+  down: {
+    next: 'Try again when the site is well. If that page is all there is, accept it.',
+    steps: [STEPS.again, STEPS.accept],
+  },
   damaged: { next: 'Get the file again, if you can, and try again.', steps: [STEPS.again] },
   busy: { next: 'Give it some time, and then try again.', steps: [STEPS.again] },
   blocked: {
@@ -36,9 +52,14 @@ export const STANDINGS = {
     steps: [STEPS.again, STEPS.overwrite],
   },
   lost: { next: 'Replacing them fetches them anew.', steps: [STEPS.overwrite] },
-  broken: { next: 'Keep the original. Recording what fails adds what it needs to the copy.', steps: [STEPS.record, STEPS.again] },
+  broken: {
+    next: 'Keep the original. Recording what fails adds what it needs to the copy.',
+    steps: [STEPS.record, STEPS.again],
+  },
   failed: {
-    headline: 'The copy is incomplete: some files could not be fetched.', next: 'Trying again fetches only those.', steps: [STEPS.again],
+    headline: 'The copy is incomplete: some files could not be fetched.',
+    next: 'Trying again fetches only those.',
+    steps: [STEPS.again],
   },
   unrendered: { next: 'The causes are listed below. A slow page may only need more time.', steps: [STEPS.patiently] },
   unopened: { next: 'Mend the cause that is named below, and try again.', steps: [STEPS.again] },
@@ -54,7 +75,10 @@ export const CAUSES = {
   'not-there': { next: 'Check the address. “New copy” leads back to the form.', steps: [] },
   'no-answer': { next: 'Check the address and your connection.', steps: [STEPS.again] },
   usage: { next: '“New copy” leads back to the form.', steps: [] },
-  disk: { next: 'Check that the folder can be written to and has room, or choose another under “New copy”.', steps: [STEPS.again] },
+  disk: {
+    next: 'Check that the folder can be written to and has room, or choose another under “New copy”.',
+    steps: [STEPS.again],
+  },
 };
 
 /** @type {Record<string, {text: string, step?: Step}>} by the kind of section */
@@ -62,12 +86,21 @@ export const ADVICE = {
   failed: { text: '“Try again” tries these again.' },
   'need-server': { text: 'Browsers forbid something that these do from disk. “Open the copy” serves them.' },
   frozen: { text: 'With their scripts they showed next to nothing.' },
-  conflicts: { text: 'You added or edited these.', step: { ...STEPS.overwrite, label: 'Replace them with the site’s' } },
+  conflicts: {
+    text: 'You added or edited these.',
+    step: { ...STEPS.overwrite, label: 'Replace them with the site’s' },
+  },
   refused: { text: 'They may be for members.', step: STEPS.signIn },
-  'not-archived': { text: 'If the site still runs, it may have them.', step: { label: 'Ask the site', request: { flags: '--fill-gaps' } } },
+  'not-archived': {
+    text: 'If the site still runs, it may have them.',
+    step: { label: 'Ask the site', request: { flags: '--fill-gaps' } },
+  },
   cut: { text: '“Copy these” takes one shape of address back.' },
   'left-alone': { text: 'Allow only what you know to change nothing.' },
-  robots: { text: 'If the site is yours, or its owner agrees:', step: { label: 'Copy them too', request: { flags: '--no-robots' } } },
+  robots: {
+    text: 'If the site is yours, or its owner agrees:',
+    step: { label: 'Copy them too', request: { flags: '--no-robots' } },
+  },
   unasked: { text: '“Update” asks about them.' },
   excluded: { text: '“Addresses” names the rule for each.' },
   gone: { text: 'They stay in the copy.', step: STEPS.prune },

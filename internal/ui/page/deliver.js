@@ -8,7 +8,9 @@ const SUFFIXES = { zip: '.zip', warc: '.warc.gz', wacz: '.wacz', html: '-pages',
 
 /** @param {string} folder of the copy */
 export function resetDelivery(folder) {
-  $('export').format.onchange = () => { $('export').output.value = folder + SUFFIXES[$('export').format.value]; };
+  $('export').format.onchange = () => {
+    $('export').output.value = folder + SUFFIXES[$('export').format.value];
+  };
   $('export').format.onchange();
   for (const form of [$('export'), $('send')]) {
     form.querySelector('output').value = '';
@@ -17,7 +19,11 @@ export function resetDelivery(folder) {
 }
 
 for (const route of ['export', 'send']) {
-  const [button, output, { confirmed }] = [$(route).querySelector('button'), $(route).querySelector('output'), $(route)];
+  const [button, output, { confirmed }] = [
+    $(route).querySelector('button'),
+    $(route).querySelector('output'),
+    $(route),
+  ];
   onSubmit($(route), async (values, event) => {
     button.disabled = confirmed.hidden = true;
     Object.assign(output, { value: 'Working…', className: 'soft' });
@@ -31,7 +37,9 @@ for (const route of ['export', 'send']) {
     button.disabled = false;
     button.focus();
   });
-  $(route).addEventListener('input', () => { confirmed.hidden = true; }); // it was for another place
+  $(route).addEventListener('input', () => {
+    confirmed.hidden = true;
+  }); // it was for another place
 }
 $('send').addEventListener('input', () => {
   const { target, smtp, keyid } = $('send').elements;

@@ -59,5 +59,7 @@ export function size(bytes) {
  * @param {Record<string, string>} figures
  */
 export function showFigures(list, figures) {
-  list.replaceChildren(...Object.entries(figures).map(([label, value]) => make('div', {}, make('dt', {}, label), make('dd', {}, value))));
+  list.replaceChildren(
+    ...Object.entries(figures).map(([label, value]) => make('div', {}, make('dt', {}, label), make('dd', {}, value))),
+  );
 }

@@ -25,11 +25,13 @@ function makeStep({ label, request }, className, at) {
  * @returns {HTMLElement[]} a list, or nothing if the items say nothing
  */
 function makeItems(items, count) {
-  const rows = items.filter((item) => item.url || item.reason).map((item) => {
-    const { reason, step } = adviceOn(item);
-    const about = make('small', {}, `${reason ? ` ${reason}` : ''}${item.from ? ` (from ${item.from})` : ''}`);
-    return make('li', {}, item.url ?? '', about, ...step ? [makeStep(step, 'small')] : []);
-  });
+  const rows = items
+    .filter((item) => item.url || item.reason)
+    .map((item) => {
+      const { reason, step } = adviceOn(item);
+      const about = make('small', {}, `${reason ? ` ${reason}` : ''}${item.from ? ` (from ${item.from})` : ''}`);
+      return make('li', {}, item.url ?? '', about, ...(step ? [makeStep(step, 'small')] : []));
+    });
   if (!rows.length) return [];
   if (count > rows.length) rows.push(make('li', { className: 'soft' }, `And ${number(count - rows.length)} more.`));
   return [make('ul', {}, ...rows)];
@@ -43,7 +45,7 @@ function makeFinding({ kind, subject, count, items = [] }) {
   const list = makeItems(items, count);
   if (!subject) return list;
   const step = stepForSubject(kind, subject);
-  const title = [count > 1 ? `${subject} (${number(count)})` : subject, ...step ? [makeStep(step, 'small')] : []];
+  const title = [count > 1 ? `${subject} (${number(count)})` : subject, ...(step ? [makeStep(step, 'small')] : [])];
   if (!list.length) return [make('p', { className: 'finding' }, ...title)];
   return [make('details', { className: 'finding', open: count === 1 }, make('summary', {}, ...title), ...list)];
 }
@@ -55,7 +57,7 @@ function makeFinding({ kind, subject, count, items = [] }) {
  */
 function makeAdvice({ kind, advice }) {
   const { text = STANDINGS[kind]?.next ?? advice, step } = ADVICE[kind] ?? {};
-  return text ? [make('p', { className: 'soft' }, text, ...step ? [makeStep(step, 'small')] : [])] : [];
+  return text ? [make('p', { className: 'soft' }, text, ...(step ? [makeStep(step, 'small')] : []))] : [];
 }
 
 /**
@@ -77,11 +79,12 @@ function makeCard(title, content, isSerious = false) {
 function makeCards({ sections, lists, standing, error }) {
   const findings = (sections ?? []).map((section) => {
     const isAdvisedAbove = section.kind === standing && !error;
-    const content = [...isAdvisedAbove ? [] : makeAdvice(section), ...section.findings.flatMap(makeFinding)];
+    const content = [...(isAdvisedAbove ? [] : makeAdvice(section)), ...section.findings.flatMap(makeFinding)];
     return makeCard(section.sentence, content, section.serious);
   });
   const others = (lists ?? []).map((list) =>
-    makeCard(`${list.title}: ${number(list.count)}`, [...makeAdvice(list), ...makeItems(list.items ?? [], list.count)]));
+    makeCard(`${list.title}: ${number(list.count)}`, [...makeAdvice(list), ...makeItems(list.items ?? [], list.count)]),
+  );
   return [...findings, ...others];
 }
 
@@ -106,9 +109,9 @@ function showNext(state) {
   const buttons = steps.map((step, i) => makeStep(step, i ? '' : 'primary', gap));
   $('next').hidden = !next && !error;
   $('next').replaceChildren(
-    ...error ? [make('p', { className: 'bad' }, sentence(error))] : [],
-    ...next ? [make('p', {}, next)] : [],
-    ...steps.length ? [make('div', { className: 'actions' }, ...buttons)] : [],
+    ...(error ? [make('p', { className: 'bad' }, sentence(error))] : []),
+    ...(next ? [make('p', {}, next)] : []),
+    ...(steps.length ? [make('div', { className: 'actions' }, ...buttons)] : []),
   );
   return steps;
 }
@@ -126,11 +129,16 @@ function toneOf({ report, standing, error }) {
 /** @param {NonNullable<State['report']>} report */
 function showTotals({ pages, files, bytes, verification: v }) {
   showFigures($('totals'), {
-    Pages: number(pages), Files: number(files), Size: size(bytes),
-    ...v && { 'Links checked': number(v.references) },
+    Pages: number(pages),
+    Files: number(files),
+    Size: size(bytes),
+    ...(v && { 'Links checked': number(v.references) }),
     // A page without scripts is checked by its links alone.
-    ...v && v.opened + v.notOpened > 0 && { 'Scripted pages tried': `${number(v.opened)} of ${number(v.opened + v.notOpened)}` },
-    ...v && v.tried > 0 && { 'Actions tried': number(v.tried) },
+    ...(v &&
+      v.opened + v.notOpened > 0 && {
+        'Scripted pages tried': `${number(v.opened)} of ${number(v.opened + v.notOpened)}`,
+      }),
+    ...(v && v.tried > 0 && { 'Actions tried': number(v.tried) }),
   });
 }
 
@@ -139,22 +147,30 @@ export function enterFinish(state) {
   const { report, standing, headline, error } = state;
   $('verdict').textContent = error
     ? `The ${report ? 'copy could not be updated' : 'site could not be copied'}.`
-    : STANDINGS[standing ?? '']?.headline ?? headline ?? 'This copy was never finished.';
+    : (STANDINGS[standing ?? '']?.headline ?? headline ?? 'This copy was never finished.');
   $('verdict').className = toneOf(state);
   const offered = showNext(state);
   Object.assign($('open'), { hidden: !report?.entry, href: state.copy ?? '' });
   $('open').classList.toggle('primary', !offered.length);
   $('again').textContent = report ? 'Update' : 'Try again';
   $('again').hidden = offered.includes(STEPS.again) || offered.includes(STEPS.resume);
-  Object.assign($('sign-in'), { hidden: offered.includes(STEPS.signIn), textContent: state.signedIn ? 'Sign in again' : 'Sign in' });
+  Object.assign($('sign-in'), {
+    hidden: offered.includes(STEPS.signIn),
+    textContent: state.signedIn ? 'Sign in again' : 'Sign in',
+  });
   $('record').hidden = !report || offered.includes(STEPS.record);
   $('undo').hidden = !state.canUndo;
   $('totals').hidden = $('deliver').hidden = !report;
   if (report) showTotals(report);
   const hasPictures = report?.verification?.problems?.some((problem) => problem.url);
-  const pictures = { className: 'card', title: 'Each fault beside the live page', sandbox: '', src: `${state.reportPage}#faults` };
+  const pictures = {
+    className: 'card',
+    title: 'Each fault beside the live page',
+    sandbox: '',
+    src: `${state.reportPage}#faults`,
+  };
   $('sections').replaceChildren(
-    ...hasPictures ? [make('iframe', pictures)] : [],
+    ...(hasPictures ? [make('iframe', pictures)] : []),
     ...makeCards(state),
     ...(report?.notices ?? []).map((notice) => make('p', { className: 'card soft' }, notice)),
   );

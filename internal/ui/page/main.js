@@ -27,7 +27,8 @@ async function showState(state) {
   if (identity !== shown) {
     shown = identity;
     for (const section of document.querySelectorAll('section')) section.hidden = section.id !== view;
-    for (const where of document.querySelectorAll('.where')) where.textContent = `${state.urls?.[0] ?? ''} → ${state.folder}`;
+    for (const where of document.querySelectorAll('.where'))
+      where.textContent = `${state.urls?.[0] ?? ''} → ${state.folder}`;
     await { start: enterStart, watch: enterWatch, review: enterReview, finish: enterFinish }[view]?.(state);
   }
   if (view === 'watch') showWatch(state);
@@ -40,9 +41,11 @@ async function poll() {
     unreachable = false;
   } catch (error) {
     unreachable = true;
-    showAlert(error instanceof TypeError
-      ? 'Cannot reach sitekeep. Start it again with “sitekeep ui”; an unfinished copy can be resumed.'
-      : error);
+    showAlert(
+      error instanceof TypeError
+        ? 'Cannot reach sitekeep. Start it again with “sitekeep ui”; an unfinished copy can be resumed.'
+        : error,
+    );
   }
   setTimeout(poll, POLL_INTERVAL);
 }

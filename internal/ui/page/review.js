@@ -6,20 +6,28 @@ import { api, forgetAsked, perform } from './server.js';
 
 /**
  * @typedef {{url: string, name: string, status: string, title?: string, type?: string, size?: number, reason?: string,
- *   count?: number, saved?: number, wrong?: number, mark?: boolean, ownMark?: boolean, gone?: number, rule?: string}} Row
+ *   count?: number, saved?: number, wrong?: number, mark?: boolean, ownMark?: boolean, gone?: number,
+ *   rule?: string}} Row
  * @typedef {{url: string, branch: boolean, copy: boolean}} Mark
  */
 
 /** @type {Record<string, [string, string]>} The words and the tone for each status. */
 const STATUSES = {
-  saved: ['Saved', 'good'], redirected: ['Redirects', 'good'], 'left-out': ['Left out', 'soft'], pending: ['Not yet', 'warn'],
-  failed: ['Failed', 'bad'], dead: ['Dead link', 'warn'], unreachable: ['Unreachable', 'warn'],
+  saved: ['Saved', 'good'],
+  redirected: ['Redirects', 'good'],
+  'left-out': ['Left out', 'soft'],
+  pending: ['Not yet', 'warn'],
+  failed: ['Failed', 'bad'],
+  dead: ['Dead link', 'warn'],
+  unreachable: ['Unreachable', 'warn'],
 };
 
 /** @type {Record<string, string>} Why an address was left out, by its rule, where the form has words for it. */
 const RULES = {
-  depth: 'it is more links away than the depth allows', keyword: 'it does not mention the text that you gave',
-  type: 'its file type is not wanted', dry: 'other pages of its shape brought nothing new',
+  depth: 'it is more links away than the depth allows',
+  keyword: 'it does not mention the text that you gave',
+  type: 'its file type is not wanted',
+  dry: 'other pages of its shape brought nothing new',
 };
 
 /** @type {{marks: Mark[], unmarks: Mark[]}} What has not been applied, in the order given. The server holds it too. */
@@ -43,10 +51,13 @@ export function adoptPending(state) {
 function setPending(changes) {
   pending = changes;
   unsaved++;
-  saving = saving.then(() => api('marks', changes)).catch(showAlert).finally(() => {
-    unsaved--;
-    forgetAsked();
-  });
+  saving = saving
+    .then(() => api('marks', changes))
+    .catch(showAlert)
+    .finally(() => {
+      unsaved--;
+      forgetAsked();
+    });
   showMarks();
 }
 
@@ -70,12 +81,16 @@ function showMarks() {
     group.children[1].ariaPressed = String(copy === false);
   }
   const count = pending.marks.length + pending.unmarks.length;
-  const gone = pending.marks.reduce((sum, mark) => sum + (mark.copy ? 0 : goneAt.get(mark.url) ?? 0), 0);
-  const text = `${count} ${count === 1 ? 'change' : 'changes'} to apply. ${gone
-    ? `The site no longer has ${number(gone)} of these, so links will lead to nothing. Removing the mark brings them back.`
-    : 'Only the difference is fetched.'}`;
+  const gone = pending.marks.reduce((sum, mark) => sum + (mark.copy ? 0 : (goneAt.get(mark.url) ?? 0)), 0);
+  const text = `${count} ${count === 1 ? 'change' : 'changes'} to apply. ${
+    gone
+      ? `The site no longer has ${number(gone)} of these, so links will lead to nothing. ` +
+        'Removing the mark brings them back.'
+      : 'Only the difference is fetched.'
+  }`;
   $('pending').hidden = !count;
-  if ($('pending-count').textContent !== text) Object.assign($('pending-count'), { textContent: text, className: gone ? 'warn' : '' });
+  if ($('pending-count').textContent !== text)
+    Object.assign($('pending-count'), { textContent: text, className: gone ? 'warn' : '' });
 }
 
 /**
@@ -92,9 +107,12 @@ function markButtons(row) {
     else if (!isPressed && !(row.ownMark && row.mark === copy)) marks.push(own);
     setPending({ marks, unmarks });
   };
-  const group = make('div', { className: 'marks', role: 'group', ariaLabel: row.url },
+  const group = make(
+    'div',
+    { className: 'marks', role: 'group', ariaLabel: row.url },
     make('button', { type: 'button', onclick: () => toggle(true) }, 'Copy'),
-    make('button', { type: 'button', onclick: () => toggle(false) }, 'Keep remote'));
+    make('button', { type: 'button', onclick: () => toggle(false) }, 'Keep remote'),
+  );
   rowsOfMarks.set(group, row);
   goneAt.set(row.url, row.gone ?? 0);
   return group;
@@ -119,12 +137,18 @@ function makeRow(row, depth) {
     label.append(twist);
     [status, tone] = [`${number(row.saved ?? 0)} of ${number(row.count)} saved`, row.wrong ? 'warn' : 'soft'];
   } else {
-    const why = row.status === 'saved' ? '' : RULES[row.rule ?? ''] ?? row.reason;
+    const why = row.status === 'saved' ? '' : (RULES[row.rule ?? ''] ?? row.reason);
     label.append(row.name, make('small', {}, [row.title, why].filter(Boolean).join(' · ')));
   }
-  const line = make('div', { className: 'row' }, label, make('span', { className: 'type' }, row.type ?? ''),
+  const line = make(
+    'div',
+    { className: 'row' },
+    label,
+    make('span', { className: 'type' }, row.type ?? ''),
     make('span', { className: 'size' }, row.size ? size(row.size) : ''),
-    make('span', { className: tone }, status ?? row.status), markButtons(row));
+    make('span', { className: tone }, status ?? row.status),
+    markButtons(row),
+  );
   line.style.setProperty('--depth', String(depth));
   return make('li', {}, line, children);
 }
@@ -142,7 +166,9 @@ const queries = new WeakMap();
 async function fill(list, query, depth, skip) {
   queries.set(list, query);
   /** @type {{rows: Row[], more: number}} */
-  const { rows, more } = await api('tree', { ...query, skip }).catch((error) => showAlert(error) ?? { rows: [], more: 0 });
+  const { rows, more } = await api('tree', { ...query, skip }).catch(
+    (error) => showAlert(error) ?? { rows: [], more: 0 },
+  );
   if (queries.get(list) !== query) return [];
   if (skip) list.lastElementChild?.remove();
   else list.replaceChildren();

@@ -28,7 +28,8 @@ import { showAlert } from './elements.js';
  * @property {string} [cause] its kind
  * @property {{verdict: string, stopped?: string, entry?: string, pages: number, files: number, bytes: number,
  *   next?: string, notices?: string[],
- *   verification?: {references: number, opened: number, notOpened: number, tried: number, problems?: {url?: string}[]}}} [report]
+ *   verification?: {references: number, opened: number, notOpened: number, tried: number,
+ *   problems?: {url?: string}[]}}} [report]
  * @property {string} [gap] the page at which recording may help
  * @property {string} [reportPage] the address at which the report is served
  * @property {string} [standing] the kind of headline

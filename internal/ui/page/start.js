@@ -23,14 +23,28 @@ async function showCommand() {
 export async function enterStart() {
   /** @type {{folder: string, url: string, when: string}[]} */
   const copies = await api('history');
-  $('earlier').replaceChildren(...copies.map(({ folder, url, when }) => make('li', {},
-    make('button', { type: 'button', onclick: () => perform('open', { folder }) }, url,
-      make('small', {}, `${folder} · ${new Date(when).toLocaleDateString()}`)))));
-  if (!copies.length) $('earlier').append(make('li', { className: 'soft' }, 'None yet. The copies that you make will be listed here.'));
+  $('earlier').replaceChildren(
+    ...copies.map(({ folder, url, when }) =>
+      make(
+        'li',
+        {},
+        make(
+          'button',
+          { type: 'button', onclick: () => perform('open', { folder }) },
+          url,
+          make('small', {}, `${folder} · ${new Date(when).toLocaleDateString()}`),
+        ),
+      ),
+    ),
+  );
+  if (!copies.length)
+    $('earlier').append(make('li', { className: 'soft' }, 'None yet. The copies that you make will be listed here.'));
   $('form').url.focus();
   await showCommand();
 }
 
 $('form').addEventListener('input', () => showCommand().catch(showAlert));
-onSubmit($('form'), (_, event) => perform('start', { ...formValues(), way: event.submitter?.getAttribute('value') ?? '' }));
+onSubmit($('form'), (_, event) =>
+  perform('start', { ...formValues(), way: event.submitter?.getAttribute('value') ?? '' }),
+);
 onSubmit($('reopen'), (values) => perform('open', values));

@@ -6,16 +6,23 @@ import { perform } from './server.js';
 
 /** @type {Record<string, string>} */
 const PHASES = {
-  'signing-in': 'Sign in', recording: 'Recording…', capturing: 'Copying…',
-  writing: 'Writing the copy…', verifying: 'Checking that it works…',
+  'signing-in': 'Sign in',
+  recording: 'Recording…',
+  capturing: 'Copying…',
+  writing: 'Writing the copy…',
+  verifying: 'Checking that it works…',
 };
 /** @type {Record<string, string>} What to do while a browser is open, by the phase. */
 const INSTRUCTIONS = {
   'signing-in': 'Sign in in the browser that has opened. Then close its window, or press Done, and the site is copied.',
-  recording: 'Browse in the window that has opened, and do all that the copy should be able to do. Its badge pauses recording. ' +
+  recording:
+    'Browse in the window that has opened, and do all that the copy should be able to do. ' +
+    'Its badge pauses recording. ' +
     'Passwords are not stored. Then close the window, or press Done.',
 };
-/** A new question takes no answer for this long, in milliseconds, so that a double click or a held key answers only one. */
+/**
+ * A new question takes no answer for this long, in milliseconds, so that a double click or a held key answers only one.
+ */
 const TIME_TO_READ = 500;
 /** Drawing a page costs about as much as copying one, so the latest is drawn only this often, in milliseconds. */
 const PICTURE_INTERVAL = 3000;
@@ -29,7 +36,8 @@ const picture = { address: '', isQuestion: false, loading: false, at: 0 };
  */
 function showPicture(state, address, isQuestion) {
   const isUrgent = isQuestion || picture.isQuestion;
-  if (address === picture.address || (!isUrgent && (picture.loading || Date.now() - picture.at < PICTURE_INTERVAL))) return;
+  if (address === picture.address || (!isUrgent && (picture.loading || Date.now() - picture.at < PICTURE_INTERVAL)))
+    return;
   Object.assign(picture, { address, isQuestion, loading: true });
   const image = new Image();
   /** @param {Node | string} content */
@@ -62,21 +70,30 @@ let askedAt = 0;
 export function showWatch(state) {
   const { phase = '', pages = 0, files = 0, failed = 0, bytes = 0, queued = 0 } = state.event ?? {};
   const { question } = state;
-  $('phase').textContent = state.stopping ? 'Stopping…' : question ? 'Waiting for you' : PHASES[phase] ?? 'Starting…';
+  $('phase').textContent = state.stopping ? 'Stopping…' : question ? 'Waiting for you' : (PHASES[phase] ?? 'Starting…');
   $('stop').disabled = state.stopping;
   $('browsing-text').textContent = INSTRUCTIONS[phase] ?? '';
   $('browsing').hidden = !INSTRUCTIONS[phase];
   $('crawling').hidden = Boolean(INSTRUCTIONS[phase]);
   $('counts').hidden = phase === 'signing-in';
   const saved = { Pages: number(pages), Files: number(files), Downloaded: size(bytes) };
-  showFigures($('counts'), phase === 'recording' ? saved : {
-    ...saved, [phase === 'verifying' ? 'To open' : 'Queued']: number(queued),
-    'Pages a second': (pages / Math.max(state.seconds ?? 1, 1)).toFixed(1), Failed: number(failed),
-  });
+  showFigures(
+    $('counts'),
+    phase === 'recording'
+      ? saved
+      : {
+          ...saved,
+          [phase === 'verifying' ? 'To open' : 'Queued']: number(queued),
+          'Pages a second': (pages / Math.max(state.seconds ?? 1, 1)).toFixed(1),
+          Failed: number(failed),
+        },
+  );
   const current = state.current?.slice(0, 12) ?? [];
-  $('current').replaceChildren(...(current.length
-    ? current.map((address) => make('li', {}, address))
-    : [make('li', { className: 'soft' }, 'No page is being fetched.')]));
+  $('current').replaceChildren(
+    ...(current.length
+      ? current.map((address) => make('li', {}, address))
+      : [make('li', { className: 'soft' }, 'No page is being fetched.')]),
+  );
   const wasAsking = !$('question').hidden;
   $('question').hidden = !question;
   $('now').hidden = Boolean(question);
@@ -87,14 +104,23 @@ export function showWatch(state) {
     askedAt = performance.now();
     if (!wasAsking) $('answer-copy').focus();
   }
-  if (state.canPreview && (question || state.latest)) showPicture(state, question?.url ?? state.latest ?? '', Boolean(question));
+  if (state.canPreview && (question || state.latest))
+    showPicture(state, question?.url ?? state.latest ?? '', Boolean(question));
 }
 
 $('stop').addEventListener('click', () => perform('stop'));
 $('finish-browsing').addEventListener('click', () => perform('finish'));
-$('question').addEventListener('click', (/** @type {MouseEvent} */ event) => event.detail > 1 && event.preventDefault());
-onSubmit($('question'), ({ same }, event) => performance.now() - askedAt >= TIME_TO_READ && perform('answer', {
-  url: $('question-url').textContent,
-  same,
-  copy: event.submitter !== $('answer-remote'),
-}));
+$('question').addEventListener(
+  'click',
+  (/** @type {MouseEvent} */ event) => event.detail > 1 && event.preventDefault(),
+);
+onSubmit(
+  $('question'),
+  ({ same }, event) =>
+    performance.now() - askedAt >= TIME_TO_READ &&
+    perform('answer', {
+      url: $('question-url').textContent,
+      same,
+      copy: event.submitter !== $('answer-remote'),
+    }),
+);
