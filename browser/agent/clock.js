@@ -162,9 +162,10 @@ export async function runStandingTimers(isAnswer) {
 export async function turnStandingLoops(hasAsked) {
   const { era, owesLoops } = clock;
   const loops = () => real.arrayFrom(clock.timers).filter(([, timer]) => timer.era < era && timer.wait <= FRAME);
+  if (!owesLoops) return false;
   clock.owesLoops = false;
   const deadline = real.now() + LOOP_TIME;
-  for (let turn = 0; owesLoops && turn < LOOP_TURNS && real.now() < deadline && loops().length; turn++) {
+  for (let turn = 0; turn < LOOP_TURNS && real.now() < deadline && loops().length; turn++) {
     clock.now += ACTION_HORIZON / LOOP_TURNS;
     for (const [id, timer] of loops().slice(0, MAX_STANDING)) runStanding(id, timer);
     await nextTask();

@@ -40,6 +40,7 @@ const keysWithCode = (code) =>
  * @returns {string[]} the keys that it names, each like "?" or "Control+k"
  */
 export function shortcutsIn(source) {
+  /** @type {string[]} */
   const keys = [];
   for (const [, quoted] of /\.(key|code)\b/.test(source) ? source.matchAll(/["'`](\w+|[^\w"'`\\])["'`]/g) : []) {
     const key = quoted.replace(/^Key([A-Z])$/, (_, letter) => letter.toLowerCase()).replace(/^Digit/, '');

@@ -114,7 +114,7 @@ func (s *Set) addNamed(k kind, name, value string, isGiven bool) {
 		}
 	case passwordName.MatchString(name) && !isFlag(value):
 		s.add(password, name, plain)
-	case harmlessName.MatchString(name) && !(isLong(value) && strings.EqualFold(name, "login")):
+	case harmlessName.MatchString(name) && (!isLong(value) || !strings.EqualFold(name, "login")):
 		for _, found := range tokensIn(value) {
 			if isLong(found) {
 				s.add(k, name, found)

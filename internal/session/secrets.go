@@ -73,11 +73,11 @@ func (s *Session) learnFromArchive(ctx context.Context) {
 		return body
 	}
 	if s.archive.HasPosts() { // a form need not come before what it sent
-		for _, answer := range s.archive.Exchanges(ctx) {
+		for _, answer := range s.archive.Exchanges(ctx) { //nolint:bodyclose // the iterator does
 			s.secrets.LearnForms(bodyOf(answer))
 		}
 	}
-	for req, answer := range s.archive.Exchanges(ctx) {
+	for req, answer := range s.archive.Exchanges(ctx) { //nolint:bodyclose // the iterator does
 		body := bodyOf(answer)
 		if !s.archive.HasPosts() {
 			s.secrets.LearnForms(body)

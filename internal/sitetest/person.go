@@ -107,8 +107,8 @@ func (p *Person) TurnTo(ending string) {
 			if w.Type != "page" || !strings.HasSuffix(w.URL, ending) {
 				continue
 			}
-			// Dial closes it
-			window, _, err := websocket.Dial(p.t.Context(), w.WebSocketDebuggerURL, nil) //nolint:bodyclose
+			//nolint:bodyclose // Dial closes it
+			window, _, err := websocket.Dial(p.t.Context(), w.WebSocketDebuggerURL, nil)
 			if err == nil {
 				window.SetReadLimit(64 << 20)
 				p.window = window

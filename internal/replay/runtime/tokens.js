@@ -12,7 +12,7 @@
 const GAP = /(?:\s+|(?:\/\/|^#!|<!--|^\s*-->).*|\/\*[^]*?(?:\*\/|$(?![^])))*/my;
 /** @type {[Token['kind'], RegExp][]} */
 const PATTERNS = [
-  // oxlint-disable-line no-control-regex -- all but ASCII
+  // oxlint-disable-next-line no-control-regex -- all but ASCII
   ['name', /#?(?:[a-z_$\\]|[^\0-\x7f\s])(?:[\w$\\]|[^\0-\x7f\s])*/iy],
   ['literal', /\.?\d(?:\d*\.)?(?:e[+-]|\w)*/iy],
   ['string', /"(?:[^"\\\n]+|\\\r?[^])*?"|'(?:[^'\\\n]+|\\\r?[^])*?'/y],

@@ -7,7 +7,7 @@ import { ownSenders } from './messages.js';
 import { steer } from './navigation.js';
 import { context } from './page.js';
 
-/** @type {(view: any) => Element[]} */
+/** @type {(view: any) => HTMLIFrameElement[]} */
 const framesIn = (view) => attempt(() => selectAll(view.document, 'iframe,frame')) ?? [];
 
 /** @type {(frame: Element) => string} Gives a frame's place among its parents', such as "1.0.". */
@@ -59,7 +59,7 @@ class Trail {
       for (const frame of framesIn(view)) {
         const path = pathOf(frame);
         if (before[path] === addresses[path]) visit(windowOf(frame));
-        else view.__sk.fillFrame(frame, new URL(addresses[path] ?? /** @type {any} */ (frame.src || 'about:blank')));
+        else view.__sk.fillFrame(frame, new URL(addresses[path] ?? (frame.src || 'about:blank')));
       }
     };
     visit(window);

@@ -17,7 +17,7 @@ function pinDate(day) {
     construct: (Kind, args, subclass) => Reflect.construct(Kind, args.length ? args : [now() + shift], subclass),
     apply: (Kind) => String(new Kind(now() + shift)),
   });
-  // oxlint-disable-line no-extend-native -- pages compare the two
+  // oxlint-disable-next-line no-extend-native -- pages compare the two
   Object.defineProperty(Date.prototype, 'constructor', { value: Shifted });
   globalThis.Date = Shifted;
 }

@@ -1,0 +1,72 @@
+package explore
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/sitekeep/sitekeep/internal/crawl"
+)
+
+const shell, ownButton = 1, 2
+
+// exploreSite has 100 pages with one menu, each with a button of its own. It returns the orders that were given.
+func exploreSite(seed uint64, brings func(page int) bool) (given []string, tried map[uint32]int) {
+	random, tried := rand.New(rand.NewPCG(seed, 0)), map[uint32]int{}
+	var lessons []Lesson
+	for n := range 100 {
+		offers := []crawl.Offer{
+			{Family: shell, Signatures: []uint32{1000, 1001}}, {Family: ownButton, Signatures: []uint32{uint32(n)}},
+		}
+		task := crawl.Task{Key: fmt.Sprint("http://h/", n), Depth: n}
+		lessons = append(lessons, Lesson{Task: task, Source: "source", Offers: offers})
+	}
+	var site Site
+	for len(lessons) > 0 {
+		random.Shuffle(len(lessons), func(i, j int) { lessons[i], lessons[j] = lessons[j], lessons[i] })
+		site.Learn(lessons)
+		lessons = nil
+		for _, task := range site.Next() {
+			given = append(given, fmt.Sprint(task.Key, *task.Orders))
+			outing := &crawl.Outing{Met: task.Orders.Try}
+			for _, signature := range task.Orders.Try {
+				tried[signature]++
+				if signature == uint32(task.Depth) && brings(task.Depth) {
+					outing.Fruitful = []uint32{ownButton}
+				}
+			}
+			lessons = append(lessons, Lesson{Task: task, Source: "source", Outing: outing})
+		}
+	}
+	return given, tried
+}
+
+func TestEachControlIsClaimedOnceAndAllAreIfTheyBringSomething(t *testing.T) {
+	_, tried := exploreSite(1, func(int) bool { return true })
+	if len(tried) != 102 {
+		t.Errorf("%d of 102 controls were tried", len(tried))
+	}
+	for signature, times := range tried {
+		if times != 1 {
+			t.Errorf("control %d was tried %d times", signature, times)
+		}
+	}
+}
+
+func TestControlsThatBringNothingAreLeftAfterATest(t *testing.T) {
+	given, tried := exploreSite(1, func(int) bool { return false })
+	if len(given) < 8 || len(given) > 20 || tried[1000] != 1 {
+		t.Errorf("%d of 100 pages were explored, and the menu %d times", len(given), tried[1000])
+	}
+}
+
+func TestOrdersDoNotDependOnWhichTabEndsFirst(t *testing.T) {
+	brings := func(page int) bool { return page%3 == 0 }
+	want, _ := exploreSite(0, brings)
+	for seed := range uint64(10) {
+		if got, _ := exploreSite(seed, brings); !slices.Equal(got, want) {
+			t.Fatalf("seed %d gave\n%q, want\n%q", seed, got, want)
+		}
+	}
+}
