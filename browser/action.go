@@ -81,7 +81,8 @@ func (l *load) perform(w *window, c crawl.Control, likely *frame, typed string) 
 		err = l.followReloads()
 	}
 	done := l.end()
-	if done.didSomething = true; len(went) > 0 {
+	done.didSomething = true
+	if len(went) > 0 {
 		done.to = went[len(went)-1]
 		done.to.Confirms = done.act != "" && !acts.OnlyShows(done.to.URL)
 	}

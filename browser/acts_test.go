@@ -72,7 +72,8 @@ func TestActsAreLeftAlone(t *testing.T) {
 		}
 	}
 	slices.Sort(named)
-	if want := []string{"cancel", "confirmed", "delete", "sign-out", "token", "vote"}; !slices.Equal(named, want) {
+	want := []string{"cancel", "confirmed", "delete", "sign-out", "token", "vote"}
+	if !slices.Equal(named, want) {
 		t.Errorf("the kinds that are named are %v, want %v", named, want)
 	}
 }

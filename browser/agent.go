@@ -62,10 +62,8 @@ func (t *tab) ask(ctx context.Context, f *frame, result any, function string, ar
 	}
 	call := "__sitekeepAgent." + function + "(" + string(encoded[1:len(encoded)-1]) + ")"
 	err = t.evaluate(ctx, f, result, call)
-	if thrown, ok := errors.AsType[scriptError](
-		err,
-	); ok &&
-		strings.Contains(string(thrown), "__sitekeepAgent is not defined") {
+	thrown, ok := errors.AsType[scriptError](err)
+	if ok && strings.Contains(string(thrown), "__sitekeepAgent is not defined") {
 		// A frame or popup that never loads a document of its own gets no script from Chrome.
 		return t.evaluate(ctx, f, result, t.agent+";"+call)
 	}

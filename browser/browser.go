@@ -153,7 +153,8 @@ func (b *Browser) withTab(ctx context.Context, view View, use func(*tab) error) 
 		t.setPageState(pageState{HasOwnRandom: view.OwnRandom, IsUnseen: view.Screen.Unseen})
 		t.isOnDisk = view.isOnDisk()
 		err = use(t)
-		if t.pages++; err == nil && t.pages < pagesPerTab {
+		t.pages++
+		if err == nil && t.pages < pagesPerTab {
 			b.mu.Lock()
 			b.idle = append(b.idle, t)
 			b.mu.Unlock()
@@ -177,13 +178,15 @@ func (b *Browser) take(ctx context.Context, view View) (t *tab, err error) {
 	}
 	for _, options.Path = range paths {
 		kind := tabKind{onDemand: view.Screen.Unseen && canDrawOnDemand(options.Path), touch: view.Screen.Touch}
-		if t = b.takeIdle(kind); t != nil && t.tabKind == kind && (!view.isOnDisk() || !t.hasSiteWorkers()) {
+		t = b.takeIdle(kind)
+		if t != nil && t.tabKind == kind && (!view.isOnDisk() || !t.hasSiteWorkers()) {
 			return t, nil
 		} else if t != nil {
 			t.process.stop()
 		}
 		var failure error
-		if t, version, failure = openTab(ctx, options, b.memory, kind); failure == nil {
+		t, version, failure = openTab(ctx, options, b.memory, kind)
+		if failure == nil {
 			err = nil
 			break
 		}

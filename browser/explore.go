@@ -107,8 +107,8 @@ func (w *searchedWindow) Use(c explore.Control, typed string) (explore.Effect, e
 	if done.to.URL == "" && len(opened) > 0 {
 		done.to = opened[0]
 	}
-	if _, isKnown := w.resolved[c.Locator]; !isKnown && done.to.URL != "" && !done.to.Confirms &&
-		c.Gesture == crawl.GestureClick {
+	_, isKnown := w.resolved[c.Locator]
+	if !isKnown && done.to.URL != "" && !done.to.Confirms && c.Gesture == crawl.GestureClick {
 		w.resolved[c.Locator] = done.to
 	}
 	e := explore.Effect{
@@ -203,13 +203,7 @@ func (w *searchedWindow) Reload() error {
 func (w *searchedWindow) offers() (offers []crawl.Offer, err error) {
 	for _, f := range w.explorableFrames(w.window) {
 		var here []crawl.Offer
-		if err := w.tab.ask(
-			w.ctx,
-			f,
-			&here,
-			"offered",
-			w.doc.Explore < crawl.ExploreFully,
-		); err != nil &&
+		if err := w.tab.ask(w.ctx, f, &here, "offered", w.doc.Explore < crawl.ExploreFully); err != nil &&
 			!isLocal(err) {
 			return nil, err
 		}

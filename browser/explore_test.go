@@ -225,7 +225,8 @@ func TestRefreshedPictureIsNoProgress(t *testing.T) {
 			`}, 1000)</script>`,
 	})
 	result := copytest.Of(t, server.URL, mirror.Options{Verify: "none"})
-	if copytest.WantListed(t, "notes", result.Notes); server.Count("GET /"+copytest.Picture(1)) > 100 {
+	copytest.WantListed(t, "notes", result.Notes)
+	if server.Count("GET /"+copytest.Picture(1)) > 100 {
 		t.Errorf("the picture was asked for %d times", server.Count("GET /"+copytest.Picture(1)))
 	}
 }

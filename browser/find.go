@@ -75,7 +75,8 @@ func findAll(visible bool) (paths []string, err error) {
 			paths = append(paths, path)
 		}
 	}
-	if paths = append(paths, snaps...); paths == nil {
+	paths = append(paths, snaps...)
+	if paths == nil {
 		release, _ := os.ReadFile("/etc/os-release")
 		return nil, fmt.Errorf("%w: found no Chrome, Chromium or Edge; install one with %s, or name it with --chrome",
 			crawl.ErrNoBrowser, howToInstall(runtime.GOOS, string(release)))

@@ -31,9 +31,7 @@ func TestABrowserWithoutASandboxIsNamedAndPassedOver(t *testing.T) {
 		defer b.Close()
 		return b.Show(t.Context(), View{URL: "about:blank"}, func(*Window) error { return nil })
 	}
-	if err := show(
-		Options{Path: broken},
-	); !errors.Is(err, crawl.ErrNoBrowser) ||
+	if err := show(Options{Path: broken}); !errors.Is(err, crawl.ErrNoBrowser) ||
 		!strings.Contains(err.Error(), NoSandboxVariable) {
 		t.Errorf("got %v", err)
 	}

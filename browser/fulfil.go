@@ -61,7 +61,8 @@ func partOf(
 	if bounds[1] == "" {
 		first, last = max(0, size-last), size
 	}
-	if last = min(last, size-1, first+crawl.MaxBrowserBody-1); first > last {
+	last = min(last, size-1, first+crawl.MaxBrowserBody-1)
+	if first > last {
 		return bodyPart{
 			status:       http.StatusRequestedRangeNotSatisfiable,
 			contentRange: fmt.Sprintf("bytes */%d", size),

@@ -91,9 +91,9 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.tab, l.lasting, l.started = t, ctx, !strings.HasPrefix(l.address, "http")
 	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
 	l.workers, l.answers, l.steady = map[string]bool{}, map[string]bool{}, map[string]string{}
-	l.blocking, l.ledTo, l.readings.atLoad = map[string]bool{}, map[string]bool{
-		inOrder(l.address): true,
-	}, map[string][]match.Fields{}
+	l.blocking = map[string]bool{}
+	l.ledTo = map[string]bool{inOrder(l.address): true}
+	l.readings.atLoad = map[string][]match.Fields{}
 	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*crawl.Response{}, map[string]bool{}
 	l.typedNames, l.facts = map[string]bool{}, map[crawl.Fact]bool{}
 	l.deaf = map[target.SessionID]bool{}
@@ -235,7 +235,8 @@ func (l *load) addLink(link crawl.Link) {
 	}
 	if link.Role == crawl.Linked {
 		isTwin := l.ledTo[inOrder(link.URL)]
-		if l.ledTo[inOrder(link.URL)] = true; isTwin {
+		l.ledTo[inOrder(link.URL)] = true
+		if isTwin {
 			return
 		}
 	}
@@ -247,9 +248,7 @@ func (l *load) addLink(link crawl.Link) {
 	l.linkAt[id] = len(l.links)
 	l.links = append(l.links, link)
 	// A poll with a token of its own making is known only by its answer, which is always the same.
-	if answer := weburl.ParseRequestKey(
-		id.key,
-	).Place() + " " + link.Digest; !link.Role.Has(crawl.Data) ||
+	if answer := weburl.ParseRequestKey(id.key).Place() + " " + link.Digest; !link.Role.Has(crawl.Data) ||
 		!l.answers[answer] {
 		l.answers[answer] = true
 		l.traffic.learn(steady)

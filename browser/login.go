@@ -57,7 +57,8 @@ func startVisible(path string, flags ...string) (v visible, err error) {
 	if err := CheckDisplay(); err != nil {
 		return v, err
 	}
-	if v.path = path; path == "" {
+	v.path = path
+	if path == "" {
 		if v.path, err = Find(true); err != nil {
 			return v, err
 		}

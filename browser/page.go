@@ -55,7 +55,10 @@ func (b *Browser) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fe
 func (x *explorer) complete(page *crawl.Page, address string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	page.URL, page.Others, page.Links, page.Wall = address, x.others, x.finalLinks(), x.wall
+	page.URL = address
+	page.Others = x.others
+	page.Links = x.finalLinks()
+	page.Wall = x.wall
 	page.Caveats = x.caveats
 	for _, other := range page.Others {
 		other.Links = needs(page.Links, other.URL)
@@ -163,7 +166,10 @@ func (x *explorer) captureWindow(w *window) (*crawl.Page, error) {
 	}
 	graph.Add(found.graph)
 	graph.Offers = found.graph.Offers
-	top.Look, top.Language, top.Graph, top.Seeds = look, sights[0].Language, graph, min(1, len(sights[0].Chance))
+	top.Look = look
+	top.Language = sights[0].Language
+	top.Graph = graph
+	top.Seeds = min(1, len(sights[0].Chance))
 	if found.isToVary {
 		if err := x.vary(top, found.chance); err != nil {
 			return nil, err

@@ -91,7 +91,8 @@ func (w *Window) hold(pose photo.Pose) (area image.Rectangle, err error) {
 	}
 	var box [4]int
 	err = l.tab.ask(l.ctx, w.window.top(), &box, "boxOf", pose.Element)
-	if area = area.Intersect(image.Rect(box[0], box[1], box[2], box[3])); err == nil && area.Empty() {
+	area = area.Intersect(image.Rect(box[0], box[1], box[2], box[3]))
+	if err == nil && area.Empty() {
 		err = fmt.Errorf("nothing that is shown matches the element %s", pose.Element)
 	}
 	return area, err

@@ -44,7 +44,8 @@ func (x *explorer) writtenAddress() string {
 }
 
 func (x *explorer) capturePopup(w *window) (*crawl.Page, error) {
-	if x.popups++; x.popups > maxPopups {
+	x.popups++
+	if x.popups > maxPopups {
 		x.note(crawl.PopupsClosed, "", maxPopups)
 		return nil, nil
 	}

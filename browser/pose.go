@@ -61,7 +61,8 @@ const maxUnrolled, maxUnrollings = 30_000, 3
 func (w *Window) unroll() (unrolled bool, err error) {
 	l, screen := w.load, w.load.tab.screen.withDefaults()
 	resize := func(by int) (hidden int, err error) {
-		if screen.Height += by; by != 0 {
+		screen.Height += by
+		if by != 0 {
 			screen.apply(w.window.session)
 			err = cmp.Or(l.tab.ask(l.ctx, w.window.top(), nil, "awaitResize"), w.loadEverything(false))
 		}
@@ -71,7 +72,8 @@ func (w *Window) unroll() (unrolled bool, err error) {
 	hidden, err := resize(0)
 	for n := 0; n < maxUnrollings && hidden > 0 && err == nil && screen.Height < maxUnrolled; n++ {
 		before, by := hidden, min(hidden, maxUnrolled-screen.Height)
-		if hidden, err = resize(by); hidden >= before && err == nil {
+		hidden, err = resize(by)
+		if hidden >= before && err == nil {
 			_, err = resize(-by)
 			break
 		}

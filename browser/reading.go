@@ -77,10 +77,8 @@ func readsByGraphQL(fields match.Fields) (reads, isGraphQL bool) {
 	}
 	// A batch may also hold an operation that is only named, which could be anything.
 	for name := range fields {
-		if member := batchMember.FindString(
-			name,
-		); reads && member != "" &&
-			!graphQLQuery.MatchString(fields[member+"query"]) {
+		member := batchMember.FindString(name)
+		if reads && member != "" && !graphQLQuery.MatchString(fields[member+"query"]) {
 			return false, true
 		}
 	}

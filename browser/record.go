@@ -195,7 +195,8 @@ func (r *recording) hear(from session, w *shownWindow, e *runtime.EventBindingCa
 			if w == nil || w.session.id != id {
 				continue
 			}
-			if r.showState(w); !r.paused {
+			r.showState(w)
+			if !r.paused {
 				r.recorder.Resume(string(w.target), w.address, w.opener)
 			}
 		}

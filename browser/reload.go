@@ -82,7 +82,10 @@ func (l *load) loadAgain(isReload bool, variant int) error {
 func (l *load) prepareToNavigate() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.started, l.committed, l.exploring, l.wantsReload = !strings.HasPrefix(l.address, "http"), false, false, false
+	l.started = !strings.HasPrefix(l.address, "http")
+	l.committed = false
+	l.exploring = false
+	l.wantsReload = false
 	l.isAgain, l.action.act, l.action.isProbe = true, "", false
 	clear(l.polls)
 	clear(l.action.asked)

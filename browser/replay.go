@@ -93,7 +93,8 @@ func (w *Window) Wait(d time.Duration) error {
 
 // GoBack returns from the route that the last control led to, and reports whether it could.
 func (w *Window) GoBack() (isBack bool, err error) {
-	if isBack, err = w.load.goBack(w.window); isBack && err == nil {
+	isBack, err = w.load.goBack(w.window)
+	if isBack && err == nil {
 		_, err = w.load.surveyWindow(w.window, wanted{Controls: true})
 	}
 	return isBack, err

@@ -35,10 +35,8 @@ func (t *tab) largestRenderer(ctx context.Context) (bytes int64) {
 	info, _ := cdp.Call(ctx, t.root, systeminfo.GetProcessInfo, cdp.Empty{})
 	for _, process := range info.ProcessInfo {
 		var total, resident int64
-		if text, err := os.ReadFile(
-			fmt.Sprintf("/proc/%d/statm", process.ID),
-		); err == nil &&
-			process.Type == "renderer" {
+		text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", process.ID))
+		if err == nil && process.Type == "renderer" {
 			_, _ = fmt.Sscan(string(text), &total, &resident)
 		}
 		bytes = max(bytes, resident*int64(os.Getpagesize()))

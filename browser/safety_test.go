@@ -62,13 +62,8 @@ func TestUnrulyPagesCostOnlyThemselves(t *testing.T) {
 				r.Of(report.Unrendered).Items,
 				r.Notes.Items,
 			)
-			if copytest.WantText(
-				t,
-				"the report",
-				said,
-				c.named,
-			); c.named == "" &&
-				r.Of(report.Unrendered).Count+r.Notes.Count > 0 {
+			copytest.WantText(t, "the report", said, c.named)
+			if c.named == "" && r.Of(report.Unrendered).Count+r.Notes.Count > 0 {
 				t.Errorf("it should cost nothing, and the report says %s", said)
 			}
 			if r.Of(report.Unrendered).Count == 0 {

@@ -40,12 +40,8 @@ func (d *diary) want(t *testing.T, bodies ...string) {
 	t.Helper()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if got := slices.Compact(
-		slices.Sorted(slices.Values(d.bodies)),
-	); !slices.Equal(
-		got,
-		slices.Sorted(slices.Values(bodies)),
-	) {
+	got := slices.Compact(slices.Sorted(slices.Values(d.bodies)))
+	if !slices.Equal(got, slices.Sorted(slices.Values(bodies))) {
 		t.Errorf("the server got %q, want %q", got, bodies)
 	}
 }
@@ -179,7 +175,8 @@ func TestChoicesMakePagesAndTypingDoesNot(t *testing.T) {
 			pages = append(pages, name)
 		}
 	}
-	if slices.Sort(pages); strings.Join(pages, " ") != "found.html index.html year@y=1.html year@y=2.html" {
+	slices.Sort(pages)
+	if strings.Join(pages, " ") != "found.html index.html year@y=1.html year@y=2.html" {
 		t.Errorf("the pages are %q", pages)
 	}
 }

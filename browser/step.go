@@ -39,7 +39,8 @@ func (w *Window) take(s photo.Step) error {
 	case !ready:
 		err = fmt.Errorf("%s covers it", aim.CoveredBy)
 	case usesMouse:
-		if err = w.mouse(input.DispatchMouseEventTypeMouseMoved, aim.X, aim.Y); s.Action == "click" {
+		err = w.mouse(input.DispatchMouseEventTypeMouseMoved, aim.X, aim.Y)
+		if s.Action == "click" {
 			err = cmp.Or(err, w.mouse(input.DispatchMouseEventTypeMousePressed, aim.X, aim.Y),
 				w.mouse(input.DispatchMouseEventTypeMouseReleased, aim.X, aim.Y))
 		}
@@ -123,7 +124,8 @@ func (w *Window) press(name string, held int64) error {
 		Modifiers:             held,
 	}
 	up := down
-	if up.Type = input.DispatchKeyEventTypeKeyUp; held&^modifiers["shift"] == 0 {
+	up.Type = input.DispatchKeyEventTypeKeyUp
+	if held&^modifiers["shift"] == 0 {
 		down.Text = key.Text
 	}
 	_, downErr := command(w, input.DispatchKeyEvent, down)

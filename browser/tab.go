@@ -137,7 +137,8 @@ func (t *tab) handle(message *cdproto.Message) {
 		func(e *target.EventDetachedFromTarget) { t.detach(e.SessionID, errDetached) },
 	)
 	on(message, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) {
-		if t.detach(from.id, errCrashed); t.load != nil {
+		t.detach(from.id, errCrashed)
+		if t.load != nil {
 			t.load.abort(errCrashed)
 		}
 	})

@@ -124,7 +124,8 @@ func (l *load) awaitQuiet(timeout time.Duration) error {
 		l.mu.Lock()
 		var wait time.Duration
 		for _, r := range l.traffic.open {
-			if wait = max(wait, time.Until(r.until)); r.isQueued && time.Until(r.until) > 0 {
+			wait = max(wait, time.Until(r.until))
+			if r.isQueued && time.Until(r.until) > 0 {
 				l.traffic.lastAnswer = time.Now() // our own pacing makes no long poll
 			}
 		}

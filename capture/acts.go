@@ -64,7 +64,10 @@ func (c *Crawler) refuseAct(t crawl.Task) *crawl.Failure {
 
 // redirected returns the task for a redirect's target.
 func redirected(t crawl.Task, target string) crawl.Task {
-	t.Via, t.URL, t.Key, t.Act = t.URL, target, weburl.Key(target), ""
+	t.Via = t.URL
+	t.URL = target
+	t.Key = weburl.Key(target)
+	t.Act = ""
 	// A manual may redirect /logout to /logout/.
 	if !t.Role.Has(crawl.Start|crawl.Data) && acts.OfRequest(t.Via) == "" {
 		t.Act = acts.OfRequest(target)
@@ -111,6 +114,9 @@ func (c *Crawler) answerCount(ctx context.Context, req crawl.Request, good *craw
 		header.Set("Access-Control-Allow-Credentials", "true")
 	}
 	digest, err := crawl.PutBody(ctx, c.parts.Bodies, []byte(body))
-	response.Header, response.Type, response.Digest, response.Size = header, mediaType, digest, int64(len(body))
+	response.Header = header
+	response.Type = mediaType
+	response.Digest = digest
+	response.Size = int64(len(body))
 	return response, err
 }

@@ -110,7 +110,8 @@ func (c *Crawler) follow(
 			return t, response, err
 		}
 		// An address may occur twice: /a can redirect to /login, which sends Set-Cookie and redirects to /a.
-		if met[t.Key]++; met[t.Key] > 2 || len(met) > c.policy.Limits.WithDefaults().MaxNesting {
+		met[t.Key]++
+		if met[t.Key] > 2 || len(met) > c.policy.Limits.WithDefaults().MaxNesting {
 			return t, &crawl.Response{
 				URL:     t.URL,
 				Failure: &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleTrap, Reason: "its redirects never end"},

@@ -31,10 +31,8 @@ func (c *Crawler) fetch(ctx context.Context, key string, req crawl.Request, isRe
 	if isRecorded && last != nil && !damaged && (good != nil || last.Status != 0) {
 		return cmp.Or(good, last), nil
 	}
-	if _, stale := c.stale.LoadAndDelete(
-		key,
-	); c.stands(last, req) && (!stale || last.Location == "") &&
-		(!damaged || last != good) {
+	_, stale := c.stale.LoadAndDelete(key)
+	if c.stands(last, req) && (!stale || last.Location == "") && (!damaged || last != good) {
 		return last, nil
 	}
 	var response *crawl.Response

@@ -18,7 +18,8 @@ func (c *Crawler) markOf(t crawl.Task) (wanted, marked bool) {
 	if t.Accepted && !c.marks.Has(crawl.Mark{URL: t.Key}) {
 		return true, true
 	}
-	if wanted, marked = c.marks.For(t.Key, t.Role); !wanted && (marked || c.policy.OnlyAccepted) && c.isRoot(t.Key) {
+	wanted, marked = c.marks.For(t.Key, t.Role)
+	if !wanted && (marked || c.policy.OnlyAccepted) && c.isRoot(t.Key) {
 		return true, true
 	}
 	return wanted, marked
@@ -61,11 +62,7 @@ func (c *Crawler) hold(ctx context.Context, t crawl.Task) (*crawl.Failure, error
 		return nil, nil
 	}
 	if t.Role.Has(crawl.Guess) { // nobody is asked about a wrong one
-		if _, response, err := c.follow(
-			ctx,
-			t,
-			nil,
-		); err != nil || response.Failure != nil ||
+		if _, response, err := c.follow(ctx, t, nil); err != nil || response.Failure != nil ||
 			!mediatype.IsPage(response.Type) {
 			return nil, err
 		}

@@ -71,7 +71,8 @@ func (q *queue) take() (crawl.Task, bool) {
 func (q *queue) finish(t crawl.Task, counts bool) {
 	rank := PriorityOf(t)
 	q.chosen -= min(t.Number, 1)
-	if q.running[rank]--; counts && rank == priorityPage {
+	q.running[rank]--
+	if counts && rank == priorityPage {
 		q.pagesLeft--
 	}
 }

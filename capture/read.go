@@ -25,8 +25,10 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	wanted, _ := c.markOf(v.Task)
 	switch refusal := c.boundary.keeps(address, response.Type); {
 	case v.Role.Has(crawl.Sitemap):
-		v.Outcome, v.Kept, v.Rule, v.Reason = crawl.LeftOut, false, crawl.RuleSitemap, "a sitemap is read for its "+
-			"links and not kept"
+		v.Outcome = crawl.LeftOut
+		v.Kept = false
+		v.Rule = crawl.RuleSitemap
+		v.Reason = "a sitemap is read for its " + "links and not kept"
 	case v.Role.Has(crawl.Guess) && !v.Role.Has(crawl.Chosen) && isPage &&
 		(!crawl.MayBePage(address) || v.Role.Has(crawl.Listed) && v.Via != ""):
 		drop(crawl.LeaveOut("", "the server answered with a page, as some do for any name"))
@@ -35,7 +37,8 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 		drop(crawl.LeaveOut(crawl.RuleScope, "it is a page of another site"))
 		return nil
 	case refusal != nil && !wanted && !v.Recorded:
-		if drop(refusal); !isPage {
+		drop(refusal)
+		if !isPage {
 			return nil
 		}
 	}
@@ -78,7 +81,10 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 			if err != nil {
 				return err
 			} else if behind != nil {
-				result.passedWall, result.Response, result.rendering, v.Caveats = true, behind, nil, nil
+				result.passedWall = true
+				result.Response = behind
+				result.rendering = nil
+				v.Caveats = nil
 				return c.read(ctx, result, behind, mayRender)
 			}
 		}
@@ -143,7 +149,8 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 		name := link.URL
 		if link.PerPage {
 			var ok bool
-			if link.URL, ok = weburl.Resolve(folder, link.URL); !ok {
+			link.URL, ok = weburl.Resolve(folder, link.URL)
+			if !ok {
 				continue
 			}
 		}
@@ -163,7 +170,8 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 		if t.Key == "" {
 			t.Key = weburl.Key(t.URL)
 		}
-		if t.Recorded = from.Recorded; t.Recorded && !belongsToRecording(t, link) {
+		t.Recorded = from.Recorded
+		if t.Recorded && !belongsToRecording(t, link) {
 			continue
 		}
 		if link.Explored { // where a "Delete" button leads afterwards may be a page that the menu has too

@@ -212,9 +212,10 @@ func (c *Crawler) storeWritten(
 ) (string, error) {
 	address := crawl.WrittenAddress(opener.URL, number)
 	response := domResponse(address, mediatype.HTML)
-	response.Written, response.Time, response.Size, response.Epoch = true, opener.Time, int64(
-		len(page.DOM),
-	), c.policy.Epoch
+	response.Written = true
+	response.Time = opener.Time
+	response.Size = int64(len(page.DOM))
+	response.Epoch = c.policy.Epoch
 	var err error
 	if response.Digest, err = crawl.PutBody(ctx, c.parts.Bodies, page.DOM); err != nil {
 		return "", err

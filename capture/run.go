@@ -46,7 +46,8 @@ func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule
 	for retried, later := false, 0; ; {
 		for ctx.Err() == nil && q.awaitsRound() {
 			next := c.NextRound(lessons)
-			if lessons = nil; next == nil {
+			lessons = nil
+			if next == nil {
 				break
 			}
 			if fresh, err = c.parts.Ledger.Record(ctx, nil, next); err != nil {
@@ -60,7 +61,8 @@ func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule
 			if fresh, err = then(); err == nil {
 				fresh, err = c.parts.Ledger.Record(ctx, nil, fresh)
 			}
-			if q.add(fresh); err != nil {
+			q.add(fresh)
+			if err != nil {
 				stop(err)
 			}
 		}

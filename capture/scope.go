@@ -131,7 +131,8 @@ func (b boundary) keeps(p weburl.Parts, mediaType string) *crawl.Failure {
 	// so that *.html takes in /about/
 	typed := strings.TrimSuffix(name, p.Ext()) + mediatype.Extension(mediaType, p.Ext())
 	matches := func(pattern string) bool {
-		switch pattern = strings.ToLower(pattern); {
+		pattern = strings.ToLower(pattern)
+		switch {
 		case strings.Contains(pattern, "/"):
 			canonical, _ := mediatype.Parse(pattern)
 			return glob.Match(pattern, mediaType) || canonical == mediaType

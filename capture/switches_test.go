@@ -171,7 +171,8 @@ func TestForumWithSessionIDsIsCopiedOnce(t *testing.T) {
 		})
 		r := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser})
 		copytest.WantVerdict(t, r, report.Complete)
-		if pages, lost := filesWith(t, r.Output, "<h1>Topic"), filesWith(t, r.Output, "sid="); pages != 11 || lost > 0 {
+		pages, lost := filesWith(t, r.Output, "<h1>Topic"), filesWith(t, r.Output, "sid=")
+		if pages != 11 || lost > 0 {
 			t.Errorf("%s: %d pages of 11, and %d with links that lead out of the copy", name, pages, lost)
 		}
 	}

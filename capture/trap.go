@@ -37,7 +37,8 @@ func repeats(parts []string, most int) bool {
 	}
 	counts := map[string]int{}
 	for _, part := range parts {
-		if counts[part]++; counts[part] > most+2 {
+		counts[part]++
+		if counts[part] > most+2 {
 			return true
 		}
 	}

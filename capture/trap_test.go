@@ -112,12 +112,8 @@ func TestSessionIDsMakeNoNewPages(t *testing.T) {
 }
 
 func TestDocumentTooLargeToParseIsKeptAndNamed(t *testing.T) {
-	site, options := sitetest.Serve(
-		t,
-		sitetest.Files{"/": strings.Repeat("long ", 100)},
-	), mirror.Options{
-		Browser: copytest.NoBrowser,
-	}
+	site := sitetest.Serve(t, sitetest.Files{"/": strings.Repeat("long ", 100)})
+	options := mirror.Options{Browser: copytest.NoBrowser}
 	options.Limits.MaxParseSize = 100
 	r := copytest.Of(t, site.URL, options)
 	copytest.WantText(t, "the report", copytest.Troubles(r), "--max-parse-size")

@@ -29,7 +29,8 @@ func (c *Crawler) passWall(
 	if err != nil || behind.Failure != nil || behind.Location != "" || behind.Type != before.Type {
 		return nil, err
 	}
-	if behind.Digest, behind.Size, err = spool.Commit(ctx); err != nil || behind.Digest == before.Digest {
+	behind.Digest, behind.Size, err = spool.Commit(ctx)
+	if err != nil || behind.Digest == before.Digest {
 		return nil, err
 	}
 	// a larger one has more to show

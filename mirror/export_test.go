@@ -33,14 +33,8 @@ func TestExportRefusesOrLeavesNothing(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, format := range []string{"zip", "warc", "wacz", "html", "pdf", "text"} {
-		if _, err := mirror.Export(
-			ended,
-			dir,
-			mirror.ExportOptions{Format: format, Output: fresh},
-		); !errors.Is(
-			err,
-			context.Canceled,
-		) {
+		if _, err := mirror.Export(ended, dir, mirror.ExportOptions{Format: format, Output: fresh}); !errors.Is(err,
+			context.Canceled) {
 			t.Errorf("%s, interrupted: got %v", format, err)
 		}
 	}

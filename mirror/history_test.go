@@ -65,12 +65,8 @@ func (l *life) act(onEvent func(mirror.Event)) (err error) {
 		numbers := slices.Sorted(maps.Keys(l.versions))
 		_, err = mirror.Restore(l.Context(), l.dir, numbers[l.random.IntN(len(numbers))], l.options(onEvent))
 	default:
-		if _, err = mirror.Undo(
-			l.Context(),
-			l.dir,
-			l.options(onEvent),
-		); err != nil &&
-			strings.Contains(err.Error(), "nothing") {
+		_, err = mirror.Undo(l.Context(), l.dir, l.options(onEvent))
+		if err != nil && strings.Contains(err.Error(), "nothing") {
 			return nil
 		}
 	}

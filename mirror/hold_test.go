@@ -98,11 +98,7 @@ func TestBadAnswersReplaceNoGoodFile(t *testing.T) {
 			}
 
 			options.AcceptChanges = true
-			if r := runAgain(
-				t,
-				first,
-				options,
-			); r.Of(report.Held).Count > 0 ||
+			if r := runAgain(t, first, options); r.Of(report.Held).Count > 0 ||
 				r.Changed.Count+r.Of(report.Refused).Count+r.Pruned == 0 {
 				t.Errorf("with the changes accepted, the update gave %+v", r)
 			}

@@ -51,7 +51,8 @@ func TestFilesOnTheSitesFileHostAreCopied(t *testing.T) {
 	copytest.WantCounts(t, own, 1, "/menu.pdf")
 	copytest.WantCounts(t, own, 0, "/tour.html")
 	copytest.WantCounts(t, shared, 0, "/manual.pdf")
-	if home := sitetest.Tree(t, result.Output)["index.html"]; strings.Contains(home, ` href="`+own.URL+"/menu.pdf") {
+	home := sitetest.Tree(t, result.Output)["index.html"]
+	if strings.Contains(home, ` href="`+own.URL+"/menu.pdf") {
 		t.Errorf("the link to the menu is still live:\n%s", home)
 	}
 }

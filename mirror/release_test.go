@@ -180,8 +180,8 @@ func TestReleasedStoreRebuildsAndVerifies(t *testing.T) {
 		wantListed(t, "Unrendered", r.Of(report.Unrendered), releaseOrigin+"/stuck.html")
 		wantReleasedNotes(t, r)
 		wantText(t, "the notices", fmt.Sprint(r.Notices), "no record of actions")
-		if v := r.Verification; v.Opened == 0 ||
-			len(v.Problems)+r.Of(report.Edited).Count+r.Of(report.NeedServe).Count > 0 {
+		v := r.Verification
+		if v.Opened == 0 || len(v.Problems)+r.Of(report.Edited).Count+r.Of(report.NeedServe).Count > 0 {
 			t.Errorf("verification gave %+v", v)
 		}
 	}

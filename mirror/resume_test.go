@@ -57,7 +57,8 @@ func TestStoppedRunsOpenAndResume(t *testing.T) {
 			}
 			var saved []string
 			for record, err := range mirror.Records(first.Output) {
-				if mustDo(t, err); record.File != "" {
+				mustDo(t, err)
+				if record.File != "" {
 					saved = append(saved, strings.TrimPrefix(record.URL, site.URL))
 				}
 			}
@@ -185,12 +186,8 @@ func TestStoreOfVersion1(t *testing.T) {
 	mustDo(t, err)
 	r, err := mirror.Verify(t.Context(), dir, mirror.Options{})
 	mustDo(t, err)
-	if wantVerdict(
-		t,
-		r,
-		report.Complete,
-	); r.Verification.Opened != 1 ||
-		len(sitetest.Tree(t, dir)["chart.zip"]) != 270_000 {
+	wantVerdict(t, r, report.Complete)
+	if r.Verification.Opened != 1 || len(sitetest.Tree(t, dir)["chart.zip"]) != 270_000 {
 		t.Errorf("verification gave %+v, or the large file is wrong", r.Verification)
 	}
 }
@@ -239,7 +236,8 @@ func TestNewerStoreIsRefusedUntouched(t *testing.T) {
 
 func hasPending(t *testing.T, dir string) bool {
 	for record, err := range mirror.Records(dir) {
-		if mustDo(t, err); record.Status == crawl.Pending {
+		mustDo(t, err)
+		if record.Status == crawl.Pending {
 			return true
 		}
 	}

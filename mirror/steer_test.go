@@ -47,7 +47,8 @@ type answers map[string]bool
 
 func (a answers) about(page string) (accepts, answered bool) {
 	for _, covering := range []string{page, path.Dir(page) + "/", "/"} {
-		if accepts, answered = a[covering]; answered {
+		accepts, answered = a[covering]
+		if answered {
 			break
 		}
 	}
@@ -131,7 +132,8 @@ func TestLinkByLinkAsksAboutWhatScriptsLeadTo(t *testing.T) {
 		},
 	})
 	copytest.Must(t, err)
-	if slices.Sort(asked); fmt.Sprint(asked) != "[button.html old.html popup.html string.html]" {
+	slices.Sort(asked)
+	if fmt.Sprint(asked) != "[button.html old.html popup.html string.html]" {
 		t.Errorf("asked about %v", asked)
 	}
 	for name := range sitetest.Tree(t, dir) {
@@ -170,20 +172,13 @@ func TestAMarkCanBeTakenBack(t *testing.T) {
 		copytest.Must(t, err)
 		var got []string
 		for name := range sitetest.Tree(t, options.Output) {
-			if name := strings.TrimPrefix(
-				name,
-				"docs/",
-			); !slices.Contains(
-				[]string{"index.html", "a.html", "b.html", "x/pic.svg"},
-				name,
-			) {
+			if name := strings.TrimPrefix(name,
+				"docs/"); !slices.Contains([]string{"index.html", "a.html", "b.html", "x/pic.svg"}, name) {
 				got = append(got, name)
 			}
 		}
-		if slices.Sort(
-			got,
-		); strings.Join(got, " ") != want ||
-			sitetest.Tree(t, options.Output)["docs/x/pic.svg"] == "" {
+		slices.Sort(got)
+		if strings.Join(got, " ") != want || sitetest.Tree(t, options.Output)["docs/x/pic.svg"] == "" {
 			t.Fatalf("after %+v, the copy has %v; want %s and the picture", steering, got, want)
 		}
 		return report

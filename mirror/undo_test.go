@@ -22,14 +22,8 @@ func undo(t *testing.T, dir string) *mirror.Report {
 
 func wantNothingToUndo(t *testing.T, dir string) {
 	t.Helper()
-	if _, err := mirror.Undo(
-		t.Context(),
-		dir,
-		mirror.Options{Browser: noBrowser},
-	); !errors.Is(
-		err,
-		mirror.ErrNothingToUndo,
-	) {
+	_, err := mirror.Undo(t.Context(), dir, mirror.Options{Browser: noBrowser})
+	if !errors.Is(err, mirror.ErrNothingToUndo) {
 		t.Errorf("undoing gave %v, want that there is nothing to undo", err)
 	}
 }
@@ -41,12 +35,8 @@ func TestUndoBringsBackWhatWasChangedAndPruned(t *testing.T) {
 	wantNothingToUndo(t, first.Output)
 	site.Change(sitetest.Library(2))
 	site.Change(files{"/shelf1/book4.html": nil, "/all.zip": nil})
-	if r := runAgain(
-		t,
-		first,
-		options,
-	); r.Pruned != 3 || r.New.Count == 0 ||
-		r.UndoBytes < int64(len(want["all.zip"])) {
+	r := runAgain(t, first, options)
+	if r.Pruned != 3 || r.New.Count == 0 || r.UndoBytes < int64(len(want["all.zip"])) {
 		t.Errorf("the update gave %+v", r)
 	}
 	runAgain(t, first, options) // it changes nothing, so it is not the one to be undone

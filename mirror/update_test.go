@@ -82,7 +82,8 @@ func TestUpdateFetchesAndRendersOnlyWhatChanged(t *testing.T) {
 	}
 	wantUntouched()
 	site.Change(files{"/b.json": "22"})
-	if r = runAgain(t, first, options); r.Rendered != 1 || r.Downloaded != 2 {
+	r = runAgain(t, first, options)
+	if r.Rendered != 1 || r.Downloaded != 2 {
 		t.Errorf(
 			"with one page's data changed, %d pages were rendered and %d bytes downloaded",
 			r.Rendered,
@@ -90,13 +91,15 @@ func TestUpdateFetchesAndRendersOnlyWhatChanged(t *testing.T) {
 		)
 	}
 	site.Change(files{"/latest.js": sitetest.Redirect("/v2.js")})
-	if r = runAgain(t, first, options); r.Rendered != 1 {
+	r = runAgain(t, first, options)
+	if r.Rendered != 1 {
 		t.Errorf("with one page's script redirected elsewhere, %d pages were rendered", r.Rendered)
 	}
 
 	options.Prune, options.Browser.Path = true, "go" // a program, but no browser
 	site.Change(files{"/b.html": `<script>fetch(["b", "json"].join("."))</script>`})
-	if r = runAgain(t, first, options); r.Pruned != 0 {
+	r = runAgain(t, first, options)
+	if r.Pruned != 0 {
 		t.Errorf("what only a browser finds was pruned for want of one: %v", r.Gone.Items)
 	}
 }
@@ -140,10 +143,8 @@ func TestUpdateReportsChangesAndOnlyPruneRemoves(t *testing.T) {
 	sitetest.WantTree(t, r.Output, want)
 	freed, err := history.Forget(r.Output, historyOf(t, r.Output).Others(0))
 	mustDo(t, err)
-	if bodies, _ := filepath.Glob(
-		filepath.Join(r.Output, ".sitekeep/bodies/*/*"),
-	); len(bodies) != 0 || r.Pruned != 3 ||
-		freed < 300<<10 {
+	bodies, _ := filepath.Glob(filepath.Join(r.Output, ".sitekeep/bodies/*/*"))
+	if len(bodies) != 0 || r.Pruned != 3 || freed < 300<<10 {
 		t.Errorf("pruned %d, freed %d bytes, and left the bodies %q", r.Pruned, freed, bodies)
 	}
 	wantNothingToUndo(t, r.Output)
@@ -233,7 +234,8 @@ func TestFilesOfTheUserAreNotOverwritten(t *testing.T) {
 	site.Close()
 	_, err = mirror.Rebuild(t.Context(), dir, mirror.Options{Browser: noBrowser})
 	mustDo(t, err)
-	if tree = sitetest.Tree(t, dir); tree["all.zip"] != large || tree["a.html"] != "newer" || tree["b.html"] != "new" {
+	tree = sitetest.Tree(t, dir)
+	if tree["all.zip"] != large || tree["a.html"] != "newer" || tree["b.html"] != "new" {
 		t.Error("the site's own files did not come back from the store")
 	}
 }

@@ -14,20 +14,13 @@ var (
 	charsetRule = regexp.MustCompile(`^@charset "([^"]*)";`)
 	cssEscape   = regexp.MustCompile(`(?s)^\\(?:([0-9a-fA-F]{1,6})(?:\r\n|[ \t\n\r\f])?|(\r\n|[\n\r\f])|(.))`)
 	escapeCSS   = strings.NewReplacer(
-		`\`,
-		`\\`,
-		`"`,
-		`\"`,
-		`'`,
-		`\'`,
-		"(",
-		`\(`,
-		")",
-		`\)`,
-		" ",
-		`\ `,
-		"<",
-		`\3c `,
+		`\`, `\\`,
+		`"`, `\"`,
+		`'`, `\'`,
+		"(", `\(`,
+		")", `\)`,
+		" ", `\ `,
+		"<", `\3c `,
 	).Replace
 )
 

@@ -79,7 +79,8 @@ const maxBase = 2048
 func (m *markup) element(t *tag) {
 	// An XSLT style sheet's other references are templates, such as "{@id}.xml", and are relative to the page that it
 	// makes.
-	if m.isXSLT = m.isXSLT || m.isXML && t.get("xmlns:xsl") != ""; m.isXSLT {
+	m.isXSLT = m.isXSLT || m.isXML && t.get("xmlns:xsl") != ""
+	if m.isXSLT {
 		if a, ok := t.find("href"); ok && (t.name == "xsl:import" || t.name == "xsl:include") {
 			m.attribute(t, a, Resource)
 		}
@@ -140,7 +141,8 @@ func (m *markup) addressAttribute(t *tag, a attribute, kind Kind) {
 	if t.name == "a" {
 		m.anchor = len(m.found)
 	}
-	if m.attribute(t, a, kind); kind == Link {
+	m.attribute(t, a, kind)
+	if kind == Link {
 		m.found[len(m.found)-1].NoFollow = strings.Contains(t.keyword("rel"), "nofollow")
 	}
 }
@@ -164,10 +166,8 @@ func (m *markup) special(t *tag) {
 	case "applet", "object":
 		m.applet(t)
 	case "param":
-		if a, ok := t.find(
-			"value",
-		); ok &&
-			(slices.Contains(fileParameters, t.keyword("name")) || t.keyword("valuetype") == "ref") {
+		if a, ok := t.find("value"); ok && (slices.Contains(fileParameters, t.keyword("name")) ||
+			t.keyword("valuetype") == "ref") {
 			m.address(t.value(a), Resource)
 		} else {
 			m.guessList(t.get("value"))
@@ -175,10 +175,8 @@ func (m *markup) special(t *tag) {
 	case "form":
 		m.inOwnForm = t.get("action") == "" && t.keyword("method") != "post"
 	case "input":
-		if kind := t.keyword(
-			"type",
-		); m.inOwnForm && t.has("name") &&
-			(kind == "" || kind == "text" || kind == "search") {
+		kind := t.keyword("type")
+		if m.inOwnForm && t.has("name") && (kind == "" || kind == "text" || kind == "search") {
 			m.inOwnForm = false
 			m.fixedRef(m.source.URL, Action, "")
 		}

@@ -70,7 +70,8 @@ var personalKinds = []string{"password", "email", "tel", "file", "textarea"}
 // formControl adds to the open form what a start tag gives it.
 func (m *markup) formControl(t *tag) {
 	if t.name == "form" {
-		if m.inForm = t.keyword("method") != "dialog"; m.inForm {
+		m.inForm = t.keyword("method") != "dialog"
+		if m.inForm {
 			action := t.get("action")
 			m.forms = append(
 				m.forms,
@@ -88,7 +89,8 @@ func (m *markup) formControl(t *tag) {
 	case t.name == "select":
 		m.menu = name
 	case t.name == "option" && m.menu != "":
-		if form.offer(m.menu, &value, t.has("selected")); !t.has("value") {
+		form.offer(m.menu, &value, t.has("selected"))
+		if !t.has("value") {
 			m.option = &value // its text follows
 		}
 	case name == "" || t.name != "input" && t.name != "textarea" && t.name != "button":

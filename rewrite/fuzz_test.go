@@ -22,7 +22,8 @@ func checkLossless(t *testing.T, contentType, source string) {
 	t.Helper()
 	body := []byte(source)
 	doc := rewrite.Parse(body, rewrite.Source{URL: "http://h/d/p", ContentType: contentType})
-	if got := doc.Rewrite(rewrite.Plan{Map: func(ref rewrite.Ref) string { return ref.Text }}); string(got) != source {
+	got := doc.Rewrite(rewrite.Plan{Map: func(ref rewrite.Ref) string { return ref.Text }})
+	if string(got) != source {
 		t.Fatalf("%s: %q became %q", contentType, source, got)
 	}
 	extra := func() string { return "<x>" }

@@ -26,10 +26,8 @@ func (s *scanner) guess(text string) {
 	}
 	name, _, _ := strings.Cut(text, "#")
 	name, _, _ = strings.Cut(name, "?")
-	if ext := path.Ext(
-		name,
-	); mediatype.ByExtension(ext) != "" && ext != ".map" && fileName.MatchString(text) &&
-		!isDottedName(name, ext) {
+	ext := path.Ext(name)
+	if mediatype.ByExtension(ext) != "" && ext != ".map" && fileName.MatchString(text) && !isDottedName(name, ext) {
 		s.fixedRef(text, Guess, "")
 	}
 }

@@ -45,7 +45,8 @@ func (s *scanner) scanMarkup(r region, isXML bool) {
 	z := newTokenizer(r, len(r.text)-len(bytes.TrimPrefix(r.text, []byte(utf8Mark))))
 	for kind := html.TextToken; kind != html.ErrorToken; {
 		z.allowData = isXML || m.foreign > 0
-		switch kind = z.next(); kind {
+		kind = z.next()
+		switch kind {
 		case html.StartTagToken:
 			if !m.startTag(&z.tag, z.start, z.end) {
 				z.notRawText()
@@ -114,7 +115,8 @@ func (m *markup) noteHead(name string, start, end int) {
 func (m *markup) endTag(name string, start, end int) {
 	switch name {
 	case "svg", "math":
-		if m.foreign = max(0, m.foreign-1); m.isXML && m.foreign == 0 {
+		m.foreign = max(0, m.foreign-1)
+		if m.isXML && m.foreign == 0 {
 			m.tailAt = start
 		}
 	case "a":
@@ -197,7 +199,8 @@ func (m *markup) directive(r region) {
 		return
 	}
 	var t tag
-	switch t.parse(r); t.name {
+	t.parse(r)
+	switch t.name {
 	case "?xml":
 		m.prolog, m.declaredCharset = r, t.get("encoding")
 	case "?xml-stylesheet":

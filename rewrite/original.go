@@ -36,7 +36,8 @@ func (o *original) markup() string {
 // keeping runs scan, and offers to keep the attribute's value if a reference that it finds is changed.
 func (m *markup) keeping(t *tag, a attribute, scan func(value region)) {
 	first, value := len(m.found), t.value(a)
-	if scan(value); len(m.found) > first && m.found[first].In != InScript {
+	scan(value)
+	if len(m.found) > first && m.found[first].In != InScript {
 		m.replace(t.region, a.end, a.end, forOriginal, "")
 		e := &m.edits[len(m.edits)-1]
 		e.ref, e.original = first, &original{a.name, string(value.text), len(m.found) - first, " %s"}

@@ -179,9 +179,7 @@ func TestFixedReferences(t *testing.T) {
 }
 
 func TestParseRule(t *testing.T) {
-	if rule, err := rewrite.ParseRule(
-		"win.show:2:1",
-	); err != nil ||
+	if rule, err := rewrite.ParseRule("win.show:2:1"); err != nil ||
 		rule != (rewrite.Rule{Name: "show", Arg: 2, Fetch: true}) {
 		t.Errorf("got %v, %v", rule, err)
 	}

@@ -130,7 +130,8 @@ func (s *scanner) finish() *Document {
 			e.ref, e.original.refs = left[0], len(left)
 		}
 		if e.purpose == forRef || e.purpose == forHeaderRef || e.purpose == forClientMap {
-			if e.ref = renumbered[e.ref]; e.ref < 0 {
+			e.ref = renumbered[e.ref]
+			if e.ref < 0 {
 				continue
 			}
 		}

@@ -128,7 +128,8 @@ func (s standIns) wrap(first, last int, opening, closing string) {
 		return
 	}
 	s.wrapped[wrapping{first, last, closing}] = true
-	if opening = StandIn + opening; js.IsIdentifierName(s.kind(first-1)) && s.end(first-1) == s.start(first) {
+	opening = StandIn + opening
+	if js.IsIdentifierName(s.kind(first-1)) && s.end(first-1) == s.start(first) {
 		opening = " " + opening // return(a).location
 	}
 	s.insert(s.start(first), opening)

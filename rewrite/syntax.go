@@ -120,7 +120,8 @@ func (p program) endOfExpression(first int) int {
 		case p.is(i, ":"):
 			conditions--
 		case p.isOneOf(i, " ( [ { "):
-			if i = p.partner(i); i < 0 {
+			i = p.partner(i)
+			if i < 0 {
 				return -1
 			}
 		}

@@ -54,11 +54,13 @@ func attributeAt(b []byte, start int) attribute {
 		i++
 	}
 	a := attribute{name: lowerName(b[start:i]), start: start, end: i, valueStart: i, valueEnd: i}
-	if i = skipSpace(b, i); i == len(b) || b[i] != '=' {
+	i = skipSpace(b, i)
+	if i == len(b) || b[i] != '=' {
 		return a
 	}
 	i = skipSpace(b, i+1)
-	if a.quoted = i < len(b) && (b[i] == '"' || b[i] == '\''); a.quoted {
+	a.quoted = i < len(b) && (b[i] == '"' || b[i] == '\'')
+	if a.quoted {
 		a.valueStart, a.valueEnd, a.end = i+1, len(b), len(b)
 		if length := bytes.IndexByte(b[i+1:], b[i]); length >= 0 {
 			a.valueEnd, a.end = i+1+length, i+2+length

@@ -37,18 +37,12 @@ var (
 		`(?s)^\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,6})\}|(\r\n|[\n\r])|(.))`,
 	)
 	escapeScript = strings.NewReplacer(
-		`\`,
-		`\\`,
-		`"`,
-		`\x22`,
-		`'`,
-		`\x27`,
-		"`",
-		`\x60`,
-		"<",
-		`\x3c`,
-		"${",
-		`\x24{`,
+		`\`, `\\`,
+		`"`, `\x22`,
+		`'`, `\x27`,
+		"`", `\x60`,
+		"<", `\x3c`,
+		"${", `\x24{`,
 	).Replace
 )
 
@@ -68,7 +62,8 @@ func lex(r region) program {
 			endAt(start + n)
 		} else if kind, _ = lexer.Next(); (kind == js.DivToken || kind == js.DivEqToken) &&
 			start >= p.noRegExpBefore && !p.endsValue(len(p.tokens)-1) {
-			if kind, _ = lexer.RegExp(); kind == js.ErrorToken { // it was a division after all
+			kind, _ = lexer.RegExp()
+			if kind == js.ErrorToken { // it was a division after all
 				p.noRegExpBefore, kind = input.Offset(), js.DivToken
 				endAt(start + 1)
 			}
@@ -115,7 +110,8 @@ func inASCII(script []byte) []byte {
 	for i := 0; i < len(plain); i++ {
 		if plain[i] >= utf8.RuneSelf {
 			r, size := utf8.DecodeRune(script[i:])
-			if copy(plain[i:i+size], "____"); unicode.IsSpace(r) || r == '\ufeff' {
+			copy(plain[i:i+size], "____")
+			if unicode.IsSpace(r) || r == '\ufeff' {
 				copy(plain[i:i+size], "    ")
 			}
 		}

@@ -56,7 +56,8 @@ func (z *tokenizer) next() html.TokenType {
 	z.library.AllowCDATA(z.allowData)
 	kind := z.library.Next()
 	z.end = z.start + len(z.library.Raw())
-	switch z.mayBeRaw = kind == html.StartTagToken || kind == html.SelfClosingTagToken; {
+	z.mayBeRaw = kind == html.StartTagToken || kind == html.SelfClosingTagToken
+	switch {
 	case z.mayBeRaw:
 		z.tag.parse(z.slice(z.start, z.end))
 		return html.StartTagToken

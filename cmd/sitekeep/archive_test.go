@@ -104,8 +104,8 @@ func serveWebArchive(t *testing.T, kind string) *httptest.Server {
 		query := r.URL.Query()
 		var rows [][]string
 		for _, c := range captures {
-			if address := "http://club.test" + c.path; query.Has("matchType") ||
-				query.Get("url") == address || r.URL.Path == "/web/timemap/link/"+address {
+			address := "http://club.test" + c.path
+			if query.Has("matchType") || query.Get("url") == address || r.URL.Path == "/web/timemap/link/"+address {
 				rows = append(rows, []string{c.time, "http://club.test:80" + c.path, strconv.Itoa(c.status)})
 			}
 			if r.URL.Path != "/web/"+c.time+"id_/http://club.test"+c.path {
@@ -115,7 +115,8 @@ func serveWebArchive(t *testing.T, kind string) *httptest.Server {
 				sitetest.Status(http.StatusTooManyRequests, "Retry-After", "0")(w, r)
 				return
 			}
-			if w.Header().Set("Memento-Datetime", "some day"); c.status == http.StatusFound {
+			w.Header().Set("Memento-Datetime", "some day")
+			if c.status == http.StatusFound {
 				w.Header().Set("Location", "/web/"+c.time+"id_/"+c.body)
 			}
 			w.WriteHeader(c.status)

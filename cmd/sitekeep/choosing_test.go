@@ -32,7 +32,8 @@ func wantSaved(t *testing.T, dir, want string) {
 	for _, r := range records(t, "list", dir, "--status", "saved") {
 		got = append(got, r.URL[strings.LastIndexByte(r.URL, '/')+1:])
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(strings.FieldsSeq(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(strings.FieldsSeq(want))) {
 		t.Errorf("saved %v, want %s", got, want)
 	}
 }
@@ -141,12 +142,8 @@ func TestPicturesAndStylesComeBeforeBulkyFiles(t *testing.T) {
 	})
 	copyWithout(t, site.URL)
 	asked := site.Requests()
-	if last := slices.Sorted(
-		slices.Values(asked[len(asked)-2:]),
-	); !slices.Equal(
-		last,
-		[]string{"GET /big.mp4", "GET /big.zip"},
-	) {
+	last := slices.Sorted(slices.Values(asked[len(asked)-2:]))
+	if !slices.Equal(last, []string{"GET /big.mp4", "GET /big.zip"}) {
 		t.Errorf("the order was %q", asked)
 	}
 }
@@ -224,13 +221,8 @@ func TestListAndWhy(t *testing.T) {
 	if len(chain) != 2 || chain[0].Rule != "requisite" || chain[0].File != "pics/1.png" {
 		t.Errorf("got %+v", chain)
 	}
-	if code, _, stderr := sitekeep(
-		t.Context(),
-		"why",
-		dir,
-		"/absent",
-	); code != exitCannotRun ||
-		!strings.Contains(stderr, "never met") {
+	code, _, stderr := sitekeep(t.Context(), "why", dir, "/absent")
+	if code != exitCannotRun || !strings.Contains(stderr, "never met") {
 		t.Errorf("got %d and %s", code, stderr)
 	}
 }
@@ -254,18 +246,8 @@ func TestImageMapFlags(t *testing.T) {
 		files,
 	)
 	dir := t.TempDir()
-	if stdout := succeed(
-		t,
-		"--browser",
-		"never",
-		"--probe-maps",
-		"-o",
-		dir,
-		site.URL,
-	); strings.Contains(
-		stdout,
-		"nav.map",
-	) {
+	stdout := succeed(t, "--browser", "never", "--probe-maps", "-o", dir, site.URL)
+	if strings.Contains(stdout, "nav.map") {
 		t.Errorf("a converted map was reported:\n%s", stdout)
 	}
 	wantFiles(t, dir, files+"right.html")

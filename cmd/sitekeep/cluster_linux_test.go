@@ -128,7 +128,8 @@ func TestClusterGivesTheTreeOfOneProcess(t *testing.T) {
 	}
 	sitetest.WantTree(t, together, tree)
 	want, got := graphOf(t, alone, site.URL+"/scripted.html"), graphOf(t, together, site.URL+"/scripted.html")
-	if wantText(t, want, "hours"); got != want {
+	wantText(t, want, "hours")
+	if got != want {
 		t.Errorf("the cluster stored the graph %s, and one process %s", got, want)
 	}
 	if most.Load() > parallel {

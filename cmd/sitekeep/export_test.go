@@ -15,10 +15,8 @@ import (
 
 func wantExport(t *testing.T, wantCode int, wantText string, args ...string) {
 	t.Helper()
-	if code, stdout, stderr := sitekeep(
-		t.Context(),
-		args...); code != wantCode ||
-		!strings.Contains(stdout+stderr, wantText) {
+	code, stdout, stderr := sitekeep(t.Context(), args...)
+	if code != wantCode || !strings.Contains(stdout+stderr, wantText) {
 		t.Fatalf("%q: exit %d, want %d and %q:\n%s%s", args, code, wantCode, wantText, stdout, stderr)
 	}
 }

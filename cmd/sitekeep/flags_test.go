@@ -78,12 +78,8 @@ func TestOneConfigFileServesSeveralCommands(t *testing.T) {
 func TestAnErrorAfterAnInterruptionIsShown(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if code, _, stderr := sitekeep(
-		ctx,
-		"rebuild",
-		t.TempDir(),
-	); code != exitInterrupted ||
-		!strings.Contains(stderr, "not a copy") {
+	code, _, stderr := sitekeep(ctx, "rebuild", t.TempDir())
+	if code != exitInterrupted || !strings.Contains(stderr, "not a copy") {
 		t.Errorf("exit %d: %q", code, stderr)
 	}
 }

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/internal/config"
 )
 
 const groupAnnotation = "group"
@@ -112,7 +113,8 @@ const nameColumn = 22
 // describeFlag returns how a flag is written, such as "-o, --output DIR", and what it does.
 func describeFlag(f *pflag.Flag) (name, usage string) {
 	kind, usage := pflag.UnquoteUsage(f)
-	if name = strings.TrimSpace("--" + f.Name + " " + kind); f.Shorthand != "" {
+	name = strings.TrimSpace("--" + f.Name + " " + kind)
+	if f.Shorthand != "" {
 		name = "-" + f.Shorthand + ", " + name
 	}
 	if f.DefValue != "" && f.DefValue != "0" && f.DefValue != "false" {

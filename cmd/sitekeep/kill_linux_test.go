@@ -182,10 +182,8 @@ func TestSignalsStopARunThatExcludesOthers(t *testing.T) {
 		startChild(t, child)
 		<-arrived
 		for _, second := range [][]string{args, {"rebuild", dir}} {
-			if code, _, stderr := sitekeep(
-				t.Context(),
-				second...); code != exitCannotRun ||
-				!strings.Contains(stderr, "in use") {
+			code, _, stderr := sitekeep(t.Context(), second...)
+			if code != exitCannotRun || !strings.Contains(stderr, "in use") {
 				t.Errorf("%q beside a run: got %d and %q", second, code, stderr)
 			}
 		}
@@ -222,7 +220,8 @@ func TestSecondInterruptStopsAtOnce(t *testing.T) {
 			_ = child.Process.Signal(os.Interrupt)
 		}
 	}
-	if _ = child.Wait(); child.ProcessState.ExitCode() != exitInterrupted {
+	_ = child.Wait()
+	if child.ProcessState.ExitCode() != exitInterrupted {
 		t.Error(child.ProcessState)
 	}
 }

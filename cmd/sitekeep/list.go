@@ -32,12 +32,8 @@ func newListCommand() *cobra.Command {
 		Args:    takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
 			for i, status := range statuses {
-				if statuses[i] = strings.ToLower(
-					status,
-				); !slices.Contains(
-					crawl.Outcomes(),
-					crawl.Outcome(statuses[i]),
-				) {
+				statuses[i] = strings.ToLower(status)
+				if !slices.Contains(crawl.Outcomes(), crawl.Outcome(statuses[i])) {
 					return config.Usagef("--status is %q, and must be among %v", status, crawl.Outcomes())
 				}
 			}

@@ -103,11 +103,7 @@ func TestJSONThenVerify(t *testing.T) {
 	if err := os.Remove(filepath.Join(dir, "pics", "1.png")); err != nil {
 		t.Fatal(err)
 	}
-	if code, stdout, _ := sitekeep(
-		t.Context(),
-		"verify",
-		dir,
-	); code != exitIncomplete ||
+	if code, stdout, _ := sitekeep(t.Context(), "verify", dir); code != exitIncomplete ||
 		!strings.Contains(stdout, "pics/1.png") {
 		t.Errorf("a copy that lacks a picture exits %d: %s", code, stdout)
 	}
@@ -123,13 +119,8 @@ func TestInterruptionLeavesACopyThatOpens(t *testing.T) {
 			<-r.Context().Done()
 		},
 	}), t.TempDir()
-	if code, stdout, stderr := sitekeep(
-		ctx,
-		"-o",
-		dir,
-		site.URL,
-	); code != exitInterrupted ||
-		!strings.Contains(stdout, "Interrupted") {
+	code, stdout, stderr := sitekeep(ctx, "-o", dir, site.URL)
+	if code != exitInterrupted || !strings.Contains(stdout, "Interrupted") {
 		t.Errorf("got %d, %q and %q", code, stdout, stderr)
 	}
 	if entry := sitetest.Tree(t, dir)["index.html"]; !strings.Contains(entry, "So far") {
@@ -156,7 +147,8 @@ func TestASiteCannotSteerTheTerminal(t *testing.T) {
 }
 
 func TestTheHelpIsShort(t *testing.T) {
-	if _, help, _ := sitekeep(t.Context(), "--help"); strings.Count(help, "\n") > 60 || strings.Contains(help, "[=") {
+	_, help, _ := sitekeep(t.Context(), "--help")
+	if strings.Count(help, "\n") > 60 || strings.Contains(help, "[=") {
 		t.Error(help)
 	}
 }

@@ -94,7 +94,8 @@ func (p *meter) due() bool {
 func (p *meter) draw(text string) {
 	p.shown = time.Now()
 	line := []rune(printable(text))
-	if p.clear(); p.width == 0 {
+	p.clear()
+	if p.width == 0 {
 		fmt.Fprintln(p.out, string(line))
 	} else {
 		fmt.Fprint(p.out, string(line[:min(len(line), p.width-1)]))

@@ -96,12 +96,13 @@ func TestSigningIn(t *testing.T) {
 	club, person, dir := sitetest.ServeClub(t), sitetest.NewPerson(t), t.TempDir()
 	cookies, copied := filepath.Join(dir, "cookies.txt"), filepath.Join(dir, "club")
 	const otherSite = "#HttpOnly_.other.test\tTRUE\t/\tTRUE\t0\tid\tkept\n"
-	if err := os.WriteFile(cookies, []byte(otherSite+"127.0.0.1\tFALSE\t/\tFALSE\t0\tid\tstale\n"), 0o600); err != nil {
+	err := os.WriteFile(cookies, []byte(otherSite+"127.0.0.1\tFALSE\t/\tFALSE\t0\tid\tstale\n"), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	whileRunning(t, person, func() { club.SignIn(person) }, "login", "-o", cookies, club.URL+"/members/")
-	if saved := sitetest.Tree(t, dir)["cookies.txt"]; !strings.Contains(saved, otherSite) ||
-		strings.Contains(saved, "stale") {
+	saved := sitetest.Tree(t, dir)["cookies.txt"]
+	if !strings.Contains(saved, otherSite) || strings.Contains(saved, "stale") {
 		t.Errorf("the file has %q", saved)
 	}
 	expectExit(
@@ -143,12 +144,8 @@ func TestWithNoDisplayCookiesAreAdvised(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "copy")
 	for _, command := range []string{"record", "login"} {
 		var out bytes.Buffer
-		if code := run(
-			t.Context(),
-			[]string{command, "-o", dir, "http://127.0.0.1:1/"},
-			&out,
-			&out,
-		); code != exitCannotRun {
+		code := run(t.Context(), []string{command, "-o", dir, "http://127.0.0.1:1/"}, &out, &out)
+		if code != exitCannotRun {
 			t.Errorf("%s: exit %d", command, code)
 		}
 		copytest.WantText(t, command, out.String(), "no display", "--cookies")

@@ -46,7 +46,8 @@ func (s *screenFlags) define(f *pflag.FlagSet) {
 	}}, "viewport", "the size of a window that has a mouse (repeatable; default 1280x800)")
 	f.Var(parsed{"phone|tablet|desktop", func(text string) error {
 		screen, known := devices[strings.ToLower(text)]
-		if s.screens = append(s.screens, screen); !known {
+		s.screens = append(s.screens, screen)
+		if !known {
 			return errors.New("it must be phone, tablet or desktop")
 		}
 		return nil
@@ -83,7 +84,8 @@ func (s *screenFlags) resolve(command *cobra.Command, shots *snapshot.Shots) err
 		screen.Dark = s.dark || s.scheme == "dark" || s.scheme == "both"
 		shots.Screens = append(shots.Screens, screen)
 	}
-	if shots.World = s.world; s.date == "" {
+	shots.World = s.world
+	if s.date == "" {
 		return nil
 	}
 	zone, _ := time.LoadLocation(s.world.Zone) // the snapshot refuses a wrong one

@@ -13,10 +13,8 @@ import (
 )
 
 func TestSendAfterARunAndByItself(t *testing.T) {
-	site, base := sitetest.Serve(
-		t,
-		sitetest.Files{"/": "<!doctype html><a href=b.html>b</a>", "/b.html": "<p>b"},
-	), t.TempDir()
+	site := sitetest.Serve(t, sitetest.Files{"/": "<!doctype html><a href=b.html>b</a>", "/b.html": "<p>b"})
+	base := t.TempDir()
 	dir, first, second := filepath.Join(base, "copy"), filepath.Join(base, "first"), filepath.Join(base, "second")
 	crawl := []string{site.URL, "--browser", "never", "-o", dir, "--json", "--send"}
 
@@ -37,19 +35,17 @@ func TestSendAfterARunAndByItself(t *testing.T) {
 	refusing := strings.Replace(sitetest.ServeFTP(t, fstest.MapFS{}, "another"), "//", "//ann@", 1)
 	code, stdout, stderr = sitekeep(t.Context(), "send", "--json", dir, refusing, first, second)
 	var report deliver.SendReport
-	if err := json.Unmarshal(
-		[]byte(stdout),
-		&report,
-	); err != nil || code != exitIncomplete ||
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil || code != exitIncomplete ||
 		strings.Contains(stdout+stderr, "sesame") {
 		t.Fatalf("exit %d, %v\n%s%s", code, err, stdout, stderr)
 	}
-	if r := report.Targets; !strings.Contains(r[0].Error, "530") || r[1].Sent != 0 || r[2].Sent == 0 ||
-		r[2].Sent != r[1].Unchanged {
+	r := report.Targets
+	if !strings.Contains(r[0].Error, "530") || r[1].Sent != 0 || r[2].Sent == 0 || r[2].Sent != r[1].Unchanged {
 		t.Errorf("got %+v", r)
 	}
 
-	if code, stdout, stderr = sitekeep(t.Context(), "send", "-q", dir, second); code != 0 || stdout+stderr != "" {
+	code, stdout, stderr = sitekeep(t.Context(), "send", "-q", dir, second)
+	if code != 0 || stdout+stderr != "" {
 		t.Errorf("exit %d: %s%s", code, stdout, stderr)
 	}
 	expectExit(t, exitUsage, "send", dir)

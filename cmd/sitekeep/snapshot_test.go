@@ -42,7 +42,8 @@ func hashesOf(t *testing.T, dir string) map[string]string {
 	}
 	hashes := map[string]string{}
 	for _, p := range manifest.Pictures {
-		if hashes[p.File] = p.SHA256; p.Unstable {
+		hashes[p.File] = p.SHA256
+		if p.Unstable {
 			t.Errorf("%s is unstable", p.File)
 		}
 	}
@@ -95,17 +96,13 @@ func TestSnapshotFlags(t *testing.T) {
 	expectExit(t, 0, "snapshot", site.URL, "-o", shots, "--viewport", "200x300", "--scale", "2", "--dark",
 		"--mask", "#ad", "--hide", "#gone", "--wait-for", "#late")
 	for y, want := range map[int][3]uint32{10: {255, 0, 255}, 150: {0, 0, 0}, 18250: {0, 0, 255}} {
-		if got, height := pixelAt(
-			t,
-			filepath.Join(shots, "index@200x300@2x-dark.png"),
-			10,
-			y,
-		); got != want ||
+		if got, height := pixelAt(t, filepath.Join(shots, "index@200x300@2x-dark.png"), 10, y); got != want ||
 			height != 18300 {
 			t.Errorf("row %d of %d is %v, want %v", y, height, got, want)
 		}
 	}
-	if out := expectExit(t, 2, "snapshot", site.URL, "-o", shots, "--mask", "##"); !strings.Contains(out, "selector") {
+	out := expectExit(t, 2, "snapshot", site.URL, "-o", shots, "--mask", "##")
+	if !strings.Contains(out, "selector") {
 		t.Error(out)
 	}
 }
@@ -176,8 +173,8 @@ func TestCompare(t *testing.T) {
 	for _, o := range result.Pictures {
 		got = append(got, string(o.Status)+" "+strings.TrimSuffix(o.File, "@400x200.png"))
 	}
-	if want := []string{"changed grows", "changed shift", "changed word", "new new",
-		"missing old", "same index"}; !slices.Equal(got, want) {
+	want := []string{"changed grows", "changed shift", "changed word", "new new", "missing old", "same index"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	written := sitetest.Tree(t, dir)

@@ -103,15 +103,8 @@ func TestScenarios(t *testing.T) {
 		mask = "#hit"`)
 	for name, want := range map[string]string{"open-menu": "[0 0 255] 20",
 		"focus": "[0 255 0] 21", "end": "[255 0 0] 300", "search": "[255 0 255] 30"} {
-		if pixel, height := pixelAt(
-			t,
-			filepath.Join(shots, "scenario--"+name+"@400x300.png"),
-			40,
-			10,
-		); fmt.Sprint(
-			pixel,
-			height,
-		) != want {
+		if pixel, height := pixelAt(t, filepath.Join(shots, "scenario--"+name+"@400x300.png"), 40,
+			10); fmt.Sprint(pixel, height) != want {
 			t.Errorf("%s: the colour and height are %v %d, want %s", name, pixel, height, want)
 		}
 	}

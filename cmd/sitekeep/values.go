@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/spf13/pflag"
+
+	"github.com/sitekeep/sitekeep/internal/config"
 )
 
 // A choice is a flag with a few allowed words, in any letter case. Unset, it leaves its string empty.
@@ -29,7 +30,8 @@ func (c *choice) String() string { return *c.value }
 func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
 
 func (c *choice) Set(text string) error {
-	if text = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(c.allowed, text) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if !slices.Contains(c.allowed, text) {
 		return fmt.Errorf("it must be one of: %s", strings.Join(c.allowed, ", "))
 	}
 	*c.value = text
@@ -104,7 +106,8 @@ func list(kind string, values *[]string) repeatable {
 	return several(kind, values, func(text string) error {
 		before := len(*values)
 		for item := range strings.SplitSeq(text, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				*values = append(*values, item)
 			}
 		}

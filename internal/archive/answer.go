@@ -92,12 +92,14 @@ func (a *Archive) Answer(ctx context.Context, req crawl.Request) (*http.Response
 		if ctx.Err() != nil || err != nil && !isLacking(err) && len(a.remote) > 0 {
 			return nil, time.Time{}, cmp.Or(ctx.Err(), err)
 		}
-		if firstErr = cmp.Or(firstErr, err); answer == nil {
+		firstErr = cmp.Or(firstErr, err)
+		if answer == nil {
 			bad = i
 		} else if good = i; best != nil {
 			_ = best.Body.Close()
 		}
-		if best = cmp.Or(answer, best); best != nil {
+		best = cmp.Or(answer, best)
+		if best != nil {
 			i = (bad + good) / 2
 		} else {
 			i = min(max(i+1, 2*i-4), good-1)
@@ -120,8 +122,8 @@ func (a *Archive) candidates(req crawl.Request) []*memento {
 	key := weburl.ParseRequestKey(req.Key())
 	a.mu.Lock()
 	all := slices.Clone(a.byAddress[addressOf(req.URL)])
-	if place := a.byPlace[placeOf(req.URL)]; req.Role.Has(crawl.Resource|crawl.Data) &&
-		(all == nil || key.Method != "") {
+	place := a.byPlace[placeOf(req.URL)]
+	if req.Role.Has(crawl.Resource|crawl.Data) && (all == nil || key.Method != "") {
 		all = slices.Clone(place[:min(len(place), maxCandidates)])
 	}
 	a.mu.Unlock()

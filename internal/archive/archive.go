@@ -105,7 +105,8 @@ func (a *Archive) add(m *memento) bool {
 	if !ok {
 		return false
 	}
-	if m.url = weburl.WithoutFragment(address); m.method == http.MethodGet {
+	m.url = weburl.WithoutFragment(address)
+	if m.method == http.MethodGet {
 		m.method = ""
 	}
 	a.mu.Lock()
@@ -153,7 +154,8 @@ func (a *Archive) at(place string) []*memento {
 }
 
 func digestOf(text string) uint64 {
-	if text = text[strings.IndexByte(text, ':')+1:]; text == "" || text == "-" {
+	text = text[strings.IndexByte(text, ':')+1:]
+	if text == "" || text == "-" {
 		return 0
 	}
 	sum := sha256.Sum256([]byte(text))

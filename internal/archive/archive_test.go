@@ -38,11 +38,8 @@ func zipped(parts ...string) string {
 func open(t testing.TB, files ...string) *Archive {
 	a := New(time.Now())
 	for _, file := range files {
-		if err := a.addData(
-			t.Context(),
-			"file",
-			io.NewSectionReader(strings.NewReader(file), 0, int64(len(file))),
-		); err != nil {
+		err := a.addData(t.Context(), "file", io.NewSectionReader(strings.NewReader(file), 0, int64(len(file))))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -144,8 +141,9 @@ func TestDamageCostsOnlyItsRecord(t *testing.T) {
 		} {
 			a := open(t, parts[0]+c.middle+c.end)
 			got := fmt.Sprint(ask(t, a, "/1", 0), ", ", ask(t, a, "/2", 0), ", ", ask(t, a, "/3", 0), ", ", a.Damage())
-			if want := fmt.Sprintf("one, the archive does not have it, %s, [file is damaged at offset %d:",
-				c.third, len(parts[0])); !strings.HasPrefix(got, want) {
+			want := fmt.Sprintf("one, the archive does not have it, %s, [file is damaged at "+
+				"offset %d:", c.third, len(parts[0]))
+			if !strings.HasPrefix(got, want) {
 				t.Errorf("%s, %s: got %.200q, want %q", form, harm, got, want)
 			}
 		}
@@ -210,10 +208,8 @@ func FuzzFile(f *testing.F) {
 		_ = a.addData(t.Context(), "file", io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 		_, _, _ = a.Starts()
 		for _, m := range a.all {
-			if answer, _, err := a.Answer(
-				t.Context(),
-				crawl.Request{Method: m.method, URL: m.url, Body: m.requestBody()},
-			); err == nil {
+			answer, _, err := a.Answer(t.Context(), crawl.Request{Method: m.method, URL: m.url, Body: m.requestBody()})
+			if err == nil {
 				_, _ = io.Copy(io.Discard, answer.Body)
 				_ = answer.Body.Close()
 			}

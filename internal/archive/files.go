@@ -79,7 +79,8 @@ func (a *Archive) addData(ctx context.Context, name string, data *io.SectionRead
 	known := len(a.damage)
 	records, err := (&volume{archive: a, name: name, data: data}).index(ctx)
 	if bytes.HasPrefix(head, []byte("PK")) || records == 0 && !bytes.HasPrefix(text, []byte(warcMagic)) {
-		if a.damage = a.damage[:known]; err == nil && records == 0 {
+		a.damage = a.damage[:known]
+		if err == nil && records == 0 {
 			return fmt.Errorf("%s: %w, or is cut before its first record", name, errNoArchive)
 		}
 	}

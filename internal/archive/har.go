@@ -149,7 +149,8 @@ func (r harRecord) open(context.Context, *memento) (*http.Response, error) {
 	} else if mediaType != "" { // it is text now, whatever it was sent as
 		header.Set("Content-Type", mediaType+"; charset=utf-8")
 	}
-	if header.Del("Content-Encoding"); header.Get("Content-Type") == "" {
+	header.Del("Content-Encoding")
+	if header.Get("Content-Type") == "" {
 		header.Set("Content-Type", content.MimeType)
 	}
 	if e.Response.RedirectURL != "" {

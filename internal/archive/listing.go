@@ -131,8 +131,9 @@ func (w *wayback) readCDX(ctx context.Context, query string) (resume string, err
 			// Of a run of like captures, one will do.
 			at := cmp.Or(w.archive.At, time.Now()).Unix()
 			address, _ := weburl.Parse(m.url)
-			switch isAlike := last != nil && last.url == address && last.digest == m.digest && m.digest != 0 &&
-				last.status == m.status; {
+			isAlike := last != nil && last.url == address && last.digest == m.digest && m.digest != 0 &&
+				last.status == m.status
+			switch {
 			case row["method"] != "" && row["method"] != http.MethodGet:
 			case isAlike && strings.Contains(query, "matchType=prefix"):
 				if max(m.time-at, at-m.time) < max(last.time-at, at-last.time) {

@@ -26,8 +26,8 @@ func joinRanges(ctx context.Context, mementos []*memento) (*http.Response, error
 		}
 		p, total := part{memento: m}, int64(0)
 		_, err = fmt.Sscanf(answer.Header.Get("Content-Range"), "bytes %d-%d/%d", &p.first, &p.last, &total)
-		if _ = answer.Body.Close(); err == nil && answer.StatusCode == http.StatusPartialContent &&
-			(size == 0 || total == size) {
+		_ = answer.Body.Close()
+		if err == nil && answer.StatusCode == http.StatusPartialContent && (size == 0 || total == size) {
 			parts, header, size = append(parts, p), answer.Header, total
 		}
 	}

@@ -85,10 +85,12 @@ func (v *volume) index(ctx context.Context) (records int, err error) {
 			v.archive.add(m)
 		}
 		// What only looks like a record, on the way to the next, is no more damage.
-		if s.pending = nil; err != nil && !isLost && ctx.Err() == nil {
+		s.pending = nil
+		if err != nil && !isLost && ctx.Err() == nil {
 			_ = v.archive.noteDamage(v.name, offset, err)
 		}
-		if isLost = err != nil; isLost {
+		isLost = err != nil
+		if isLost {
 			c.seek(offset + 1)
 		}
 		if v.isDeflated || isLost && !nextRecord(c) {
@@ -135,10 +137,7 @@ func (s *scan) readMember(ctx context.Context, c cursor, offset int64) error {
 		return err
 	}
 	var trailer [8]byte
-	if _, err := io.ReadFull(
-		c,
-		trailer[:],
-	); !s.isDeflated &&
+	if _, err := io.ReadFull(c, trailer[:]); !s.isDeflated &&
 		(err != nil || binary.LittleEndian.Uint32(trailer[:]) != sum.Sum32()) {
 		if err == nil && count <= 2 {
 			s.pending = nil
@@ -213,7 +212,8 @@ func (s *scan) readRecord(r *bufio.Reader, at position, skip func(rest int64) er
 			record: &warcRecord{volume: s.volume, at: at},
 		}
 		if kind == "revisit" {
-			if m.mediaType = revisitType; m.status == http.StatusNotModified {
+			m.mediaType = revisitType
+			if m.status == http.StatusNotModified {
 				m.status = 0
 			}
 		}
@@ -228,6 +228,7 @@ func (s *scan) readRecord(r *bufio.Reader, at position, skip func(rest int64) er
 }
 
 func (r request) describe(m *memento) {
-	m.method, m.forScript, m.record.(*warcRecord).request = r.method, m.forScript ||
-		r.forScript && r.method == "", &r.at
+	m.method = r.method
+	m.forScript = m.forScript || r.forScript && r.method == ""
+	m.record.(*warcRecord).request = &r.at
 }

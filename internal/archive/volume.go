@@ -80,14 +80,16 @@ func (v *volume) readerAt(p position) (content *bufio.Reader, isChecked bool, er
 	}
 	var options []flate.ReaderOpt
 	points := v.checkpoints[p.offset]
-	if n, _ := slices.BinarySearchFunc(points, p.skip+1, func(point flate.InflateCheckpoint, skip int64) int {
+	n, _ := slices.BinarySearchFunc(points, p.skip+1, func(point flate.InflateCheckpoint, skip int64) int {
 		return int(point.UncompressedOffset - skip)
-	}); n > 0 {
+	})
+	if n > 0 {
 		c.seek(c.offset() + points[n-1].CompressedOffset)
 		options, p.skip = append(options, flate.WithResumeFrom(points[n-1])), p.skip-points[n-1].UncompressedOffset
 	}
 	var inflated io.Reader
-	if isChecked = !v.isDeflated && points == nil; !isChecked {
+	isChecked = !v.isDeflated && points == nil
+	if !isChecked {
 		inflated = flate.NewReaderOpts(c.Reader, options...)
 	} else if member, err := gzip.NewReader(v.cursorAt(p.offset).Reader); err != nil {
 		return nil, false, err

@@ -49,7 +49,8 @@ func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionRead
 			name:    name + ": " + file.Name,
 			data:    io.NewSectionReader(data, offset, int64(file.CompressedSize64)),
 		}
-		if v.isDeflated = file.Method != zip.Store; v.isDeflated && path.Ext(file.Name) == ".gz" {
+		v.isDeflated = file.Method != zip.Store
+		if v.isDeflated && path.Ext(file.Name) == ".gz" {
 			return true, fmt.Errorf(
 				"%s is compressed twice over, which a WACZ must not be: unzip it, and give the folder",
 				v.name,
@@ -149,7 +150,8 @@ func indexEntry(line string, volumes map[string]*volume) (*memento, *volume) {
 		// writers put the request after its answer
 		record: &warcRecord{v, position{offset, 0}, &position{offset + length, 0}},
 	}
-	if m.forScript = m.method == ScriptMethod; m.forScript {
+	m.forScript = m.method == ScriptMethod
+	if m.forScript {
 		m.method = ""
 	}
 	return m, v

@@ -67,7 +67,8 @@ func readHead(r *bufio.Reader) (first string, fields http.Header, err error) {
 	var line []byte
 	for size := 0; size < maxHead; {
 		part, err := r.ReadSlice('\n')
-		if size, line = size+len(part), append(line, part...); errors.Is(err, bufio.ErrBufferFull) {
+		size, line = size+len(part), append(line, part...)
+		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return first, fields, errCut
@@ -151,7 +152,8 @@ func (w *warcRecord) open(ctx context.Context, m *memento) (*http.Response, erro
 	if hasHead {
 		var line string
 		line, answer.Header, err = readHead(body)
-		if answer.StatusCode = statusOf(line); errors.Is(err, gzip.ErrChecksum) {
+		answer.StatusCode = statusOf(line)
+		if errors.Is(err, gzip.ErrChecksum) {
 			return nil, err
 		} else if answer.StatusCode == 0 || err != nil && !errors.Is(err, errCut) {
 			return nil, lacking("has no HTTP answer in its record")
@@ -167,12 +169,8 @@ func (w *warcRecord) open(ctx context.Context, m *memento) (*http.Response, erro
 		return nil, lacking("has only its beginning")
 	}
 	// Some writers take the chunks apart, and leave the header.
-	if head, _ := body.Peek(
-		100,
-	); strings.Contains(
-		strings.ToLower(answer.Header.Get("Transfer-Encoding")),
-		"chunked",
-	) &&
+	head, _ := body.Peek(100)
+	if strings.Contains(strings.ToLower(answer.Header.Get("Transfer-Encoding")), "chunked") &&
 		beginsWithChunk.Match(head) {
 		answer.Body, answer.ContentLength = withReader(answer.Body, httputil.NewChunkedReader(body)), -1
 	}
@@ -189,7 +187,8 @@ func (p *payload) Read(b []byte) (int, error) {
 	n, err := p.block.Read(b)
 	if p.block.N == 0 && p.isChecked {
 		_, sumErr := io.Copy(io.Discard, io.LimitReader(p.block.R, firstSpacing))
-		if p.isChecked = false; errors.Is(sumErr, gzip.ErrChecksum) {
+		p.isChecked = false
+		if errors.Is(sumErr, gzip.ErrChecksum) {
 			n, err = 0, sumErr
 		}
 	}
@@ -214,10 +213,8 @@ func (w *warcRecord) revisit(
 	w.archive.mu.Lock()
 	originals := w.archive.byDigest[m.digest]
 	w.archive.mu.Unlock()
-	if normal, ok := weburl.Parse(
-		address,
-	); originals == nil && ok &&
-		(m.digest == 0 || own.StatusCode == http.StatusNotModified) {
+	normal, ok := weburl.Parse(address)
+	if originals == nil && ok && (m.digest == 0 || own.StatusCode == http.StatusNotModified) {
 		originals = slices.DeleteFunc(w.archive.at(placeOf(normal)), func(other *memento) bool {
 			return other.mediaType == revisitType || !other.isGood() || weburl.Key(other.url) != weburl.Key(normal) ||
 				other.time > m.time

@@ -25,7 +25,8 @@ func watchMemory(pid string, done <-chan struct{}) (m memory) {
 			return m
 		case <-time.After(100 * time.Millisecond):
 		}
-		if m.own = max(m.own, kibibytes(pid+"/status", "VmHWM:")); tick%10 == 0 {
+		m.own = max(m.own, kibibytes(pid+"/status", "VmHWM:"))
+		if tick%10 == 0 {
 			m.tree = append(m.tree, treeMemory(pid))
 		}
 	}

@@ -59,7 +59,8 @@ func pagePath(n int) string {
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	time.Sleep(s.delay)
 	mediaType, content := s.file(r.URL.Path)
-	if s.asked.Store(r.URL.Path, len(content)); content == "" {
+	s.asked.Store(r.URL.Path, len(content))
+	if content == "" {
 		http.NotFound(w, r)
 		return
 	}
@@ -136,7 +137,8 @@ func (s *site) missed() (count int) {
 		}
 	}
 	for n := range s.pages {
-		if need(pagePath(n)); s.scripted {
+		need(pagePath(n))
+		if s.scripted {
 			need(fmt.Sprintf("/figures/%x.gif", n*31))
 		}
 	}

@@ -33,16 +33,18 @@ const version = 1
 // Keys can be longer than an index allows, so rows are found by their hashes.
 const schema = `
 CREATE TABLE IF NOT EXISTS sitekeep_crawl (
-	one boolean PRIMARY KEY DEFAULT true CHECK (one), version integer NOT NULL, plan text NOT NULL, finished
-	boolean NOT NULL
+	one boolean PRIMARY KEY DEFAULT true CHECK (one),
+	version integer NOT NULL, plan text NOT NULL, finished boolean NOT NULL
 );
-CREATE TABLE IF NOT EXISTS sitekeep_entries (id bytea PRIMARY KEY, key text NOT NULL, response text, visit text,
-rendering text);
+CREATE TABLE IF NOT EXISTS sitekeep_entries (
+	id bytea PRIMARY KEY, key text NOT NULL, response text, visit text, rendering text
+);
 CREATE TABLE IF NOT EXISTS sitekeep_tasks (id bytea PRIMARY KEY, depth integer NOT NULL);
 CREATE TABLE IF NOT EXISTS sitekeep_findings (round integer, id bytea, finding text NOT NULL, PRIMARY KEY (round, id));
 CREATE TABLE IF NOT EXISTS sitekeep_hosts (host text PRIMARY KEY, next timestamptz NOT NULL);
-CREATE TABLE IF NOT EXISTS sitekeep_slots (host text, n integer, holder text NOT NULL, until timestamptz NOT NULL,
-PRIMARY KEY (host, n));`
+CREATE TABLE IF NOT EXISTS sitekeep_slots (
+	host text, n integer, holder text NOT NULL, until timestamptz NOT NULL, PRIMARY KEY (host, n)
+);`
 
 // outage is how long the database may be away before a machine gives up.
 const outage = 5 * time.Minute
@@ -133,7 +135,8 @@ func (c *Cluster) persist(ctx context.Context, operation func() error) error {
 	var away bool
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := operation()
-		if away = isOutage(err); err != nil && !away {
+		away = isOutage(err)
+		if err != nil && !away {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
@@ -170,7 +173,8 @@ func (c *Cluster) exec(ctx context.Context, query string, args ...any) error {
 func (c *Cluster) queryRow(ctx context.Context, query string, args []any, into ...any) (found bool, err error) {
 	err = c.persist(ctx, func() error {
 		err := c.pool.QueryRow(ctx, query, args...).Scan(into...)
-		if found = err == nil; errors.Is(err, pgx.ErrNoRows) {
+		found = err == nil
+		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		}
 		return err

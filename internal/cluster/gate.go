@@ -69,12 +69,7 @@ func (c *Cluster) lease(
 		c.known.Store(host, true)
 	}
 	for pause := 2 * time.Millisecond; ; pause = min(2*pause, max(50*time.Millisecond, interval/10)) {
-		if taken, err := c.queryRow(
-			ctx,
-			takeSlot,
-			[]any{host, parallel, interval, holder, leaseTime},
-			&slot,
-		); taken ||
+		if taken, err := c.queryRow(ctx, takeSlot, []any{host, parallel, interval, holder, leaseTime}, &slot); taken ||
 			err != nil {
 			return slot, err
 		}

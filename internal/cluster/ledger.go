@@ -70,13 +70,8 @@ func (c *Cluster) Record(ctx context.Context, visit *crawl.Visit, found []crawl.
 func merge(ctx context.Context, tx pgx.Tx, visit *crawl.Visit) error {
 	var row store.Row
 	// The update that changes nothing locks the row.
-	err := tx.QueryRow(
-		ctx,
-		"INSERT INTO sitekeep_entries (id, key) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET key = $2 RETURNING "+
-			"visit",
-		idOf(visit.Key),
-		visit.Key,
-	).Scan(&row.Visit)
+	err := tx.QueryRow(ctx, "INSERT INTO sitekeep_entries (id, key) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET "+
+		"key = $2 RETURNING "+"visit", idOf(visit.Key), visit.Key).Scan(&row.Visit)
 	if err != nil {
 		return err
 	}

@@ -51,10 +51,8 @@ func TestLedgers(t *testing.T) {
 		"PostgreSQL": connect(t, sitetest.StartPostgres(t).URL)} {
 		t.Run(name+"/parts are kept apart", func(t *testing.T) {
 			key := "http://h/" + strings.Repeat("long", 2000)
-			if entry := must(
-				ledger.Entry(t.Context(), key),
-			); entry.Response != nil || entry.Visit != nil ||
-				entry.Rendering != nil {
+			entry := must(ledger.Entry(t.Context(), key))
+			if entry.Response != nil || entry.Visit != nil || entry.Rendering != nil {
 				t.Errorf("an unknown key has %+v", entry)
 			}
 			want := crawl.Entry{
@@ -77,9 +75,7 @@ func TestLedgers(t *testing.T) {
 				t.Error(diff)
 			}
 			must(ledger.Record(t.Context(), &crawl.Visit{Task: task(key, crawl.Guess, 0), Outcome: crawl.Missed}, nil))
-			if v := must(
-				ledger.Entry(t.Context(), key),
-			).Visit; v.Outcome != crawl.Saved ||
+			if v := must(ledger.Entry(t.Context(), key)).Visit; v.Outcome != crawl.Saved ||
 				v.Roles != crawl.Linked|crawl.Guess {
 				t.Errorf("the merged visit is %+v", v)
 			}
@@ -109,7 +105,8 @@ func TestLedgers(t *testing.T) {
 					fresh.Add(int32(len(must(ledger.Record(t.Context(), nil, found)))))
 				})
 			}
-			if finders.Wait(); fresh.Load() != 50 {
+			finders.Wait()
+			if fresh.Load() != 50 {
 				t.Errorf("%d tasks were new, want 50", fresh.Load())
 			}
 		})

@@ -42,7 +42,10 @@ func (s shared) applyTo(c config.Config) config.Config {
 	s.Network.Header, s.Network.CookieFile, s.Network.CACertFile = own.Header, own.CookieFile, own.CACertFile
 	s.Network.User, s.Network.Password = own.User, own.Password
 	s.Browser.Path, s.Browser.Script = c.Browser.Path, s.Script
-	c.Rules, c.Network, c.Browser, c.AllowPost = s.Rules, s.Network, s.Browser, s.AllowPost
+	c.Rules = s.Rules
+	c.Network = s.Network
+	c.Browser = s.Browser
+	c.AllowPost = s.AllowPost
 	return c
 }
 

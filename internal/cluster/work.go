@@ -142,7 +142,8 @@ func (c *Cluster) Work(
 			return context.Cause(ctx)
 		case <-check:
 			began := time.Now()
-			if waiting, err = c.waiting(ctx, crawler); err != nil || waiting == 0 && len(w.results) == 0 {
+			waiting, err = c.waiting(ctx, crawler)
+			if err != nil || waiting == 0 && len(w.results) == 0 {
 				return err
 			}
 			check = time.After(max(pollInterval, 20*time.Since(began))) // counting a long queue takes a while

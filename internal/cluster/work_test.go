@@ -23,21 +23,20 @@ func TestFaultsOfSingleRows(t *testing.T) {
 	must(
 		conn.Exec(
 			ctx,
-			`UPDATE river_job SET state = 'discarded', finalized_at = now(), errors = ARRAY['{"error": "disk
-				full"}'::jsonb]`,
+			`UPDATE river_job SET state = 'discarded', finalized_at = now(),
+				errors = ARRAY['{"error": "disk full"}'::jsonb]`,
 		),
 	)
 
 	if err := c.Work(ctx, &capture.Crawler{}, 1, func(capture.Result, int) {}); err != nil {
 		t.Fatalf("a task that was given up ended the crawl: %v", err)
 	}
-	if v := must(
-		c.Entry(ctx, page.Key),
-	).Visit; v == nil || v.Outcome != crawl.Failed ||
+	if v := must(c.Entry(ctx, page.Key)).Visit; v == nil || v.Outcome != crawl.Failed ||
 		!strings.Contains(v.Reason, "disk full") {
 		t.Errorf("its visit is %+v", v)
 	}
-	if must(0, c.Rejoin(ctx)); must(c.Plan(ctx)).Finished {
+	must(0, c.Rejoin(ctx))
+	if must(c.Plan(ctx)).Finished {
 		t.Error("rejoining did not take it up again")
 	}
 

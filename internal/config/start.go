@@ -31,15 +31,14 @@ func ParseStarts(given []string) ([]Start, error) {
 	starts := make([]Start, len(given))
 	for i, text := range given {
 		s := &starts[i]
-		if text = strings.TrimSpace(
-			text,
-		); !hasScheme.MatchString(text) && !strings.HasPrefix(text, ".") &&
-			!strings.HasPrefix(text, "/") {
+		text = strings.TrimSpace(text)
+		if !hasScheme.MatchString(text) && !strings.HasPrefix(text, ".") && !strings.HasPrefix(text, "/") {
 			s.Plain, _ = weburl.Parse("http://" + text)
 			text = "https://" + text
 		}
 		var ok bool
-		if s.Address, ok = weburl.Parse(text); !ok {
+		s.Address, ok = weburl.Parse(text)
+		if !ok {
 			return nil, Usagef(
 				"%q is not a web address: give one like https://example.com/docs/",
 				weburl.WithoutUser(given[i]),

@@ -81,14 +81,8 @@ var sentences = map[CaveatKind]string{
 
 // String returns the caveat as a sentence about its page.
 func (c Caveat) String() string {
-	return strings.NewReplacer(
-		"{subject}",
-		c.Subject,
-		"{detail}",
-		c.Detail,
-	).Replace(
-		cmp.Or(sentences[c.Kind], "{detail}"),
-	)
+	blanks := strings.NewReplacer("{subject}", c.Subject, "{detail}", c.Detail)
+	return blanks.Replace(cmp.Or(sentences[c.Kind], "{detail}"))
 }
 
 // IsUnrendered reports whether the page needed a browser, and the browser failed on it.

@@ -130,7 +130,8 @@ func (r *Response) ContentID() string {
 // a fragment or JSON where it gives a reader the whole page, so a script's own headers are part of it.
 func (r Request) Key() string {
 	key := weburl.NewRequestKey(r.Method, r.URL, r.Body)
-	if vary := match.Vary(r.Header); vary != "" && key.IsPlain() && r.Role.Has(Data) && MayBePage(weburl.Split(r.URL)) {
+	vary := match.Vary(r.Header)
+	if vary != "" && key.IsPlain() && r.Role.Has(Data) && MayBePage(weburl.Split(r.URL)) {
 		key = key.VaryingBy(vary)
 	}
 	return key.String()

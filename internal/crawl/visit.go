@@ -163,5 +163,9 @@ type Choice struct {
 }
 
 func (v *Visit) BecomeTwin(of string) {
-	v.Outcome, v.Rule, v.Kept, v.Twin, v.Reason = Redirected, RuleTwin, false, of, "to "+of+", which is the same page"
+	v.Outcome = Redirected
+	v.Rule = RuleTwin
+	v.Kept = false
+	v.Twin = of
+	v.Reason = "to " + of + ", which is the same page"
 }

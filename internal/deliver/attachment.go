@@ -41,7 +41,8 @@ type cappedWriter struct {
 }
 
 func (w *cappedWriter) Write(p []byte) (int, error) {
-	if w.room -= int64(len(p)); w.room < 0 {
+	w.room -= int64(len(p))
+	if w.room < 0 {
 		return 0, errors.New("too large")
 	}
 	return w.out.Write(p)

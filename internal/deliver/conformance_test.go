@@ -187,10 +187,8 @@ func (tr *trial) sends(want int) {
 
 func (tr *trial) fails(want string) {
 	tr.Helper()
-	if _, err := tr.send(
-		tr.Context(),
-	); err == nil || !strings.Contains(err.Error(), want) ||
-		strings.Contains(err.Error(), "sesame") {
+	_, err := tr.send(tr.Context())
+	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sesame") {
 		tr.Fatalf("got %v, want an error with %q and no secret", err, want)
 	}
 }
@@ -255,19 +253,15 @@ func TestConformance(t *testing.T) {
 		if !strings.HasPrefix(k.name, "mail") {
 			run("order, and what is there already", func(tr *trial) {
 				tr.sends(len(tr.site))
-				if last := tr.arrived[len(tr.arrived)-3:]; !slices.Equal(
-					last,
-					[]string{"about.html", "a/index.html", "index.html"},
-				) {
+				last := tr.arrived[len(tr.arrived)-3:]
+				if !slices.Equal(last, []string{"about.html", "a/index.html", "index.html"}) {
 					tr.Errorf("the order was %q", tr.arrived)
 				}
 				tr.write("z/style.css", "")
 				tr.sends(1)
 				tr.write("theirs.txt", "theirs")
 				delete(tr.site, "about.html")
-				if done, err := tr.send(
-					tr.Context(),
-				); err != nil || done.Sent != 0 ||
+				if done, err := tr.send(tr.Context()); err != nil || done.Sent != 0 ||
 					len(tr.files()) != len(tr.site)+2 {
 					tr.Errorf("files were sent or deleted: %+v, %v", done, err)
 				}
@@ -289,7 +283,8 @@ func TestConformance(t *testing.T) {
 		}
 		run("connection lost once", func(tr *trial) {
 			tr.wire.cut(1)
-			if tr.sends(len(tr.site)); tr.wire.cutsLeft() != 0 {
+			tr.sends(len(tr.site))
+			if tr.wire.cutsLeft() != 0 {
 				tr.Error("nothing was cut")
 			}
 		})
@@ -302,7 +297,8 @@ func TestConformance(t *testing.T) {
 		})
 		run("wrong secret", func(tr *trial) {
 			tr.config.Secret = always("shut-sesame")
-			if tr.fails(""); len(tr.files()) != 0 || tr.connects != 1 && k.name != "s3" {
+			tr.fails("")
+			if len(tr.files()) != 0 || tr.connects != 1 && k.name != "s3" {
 				tr.Errorf("%d files arrived, over %d connections", len(tr.files()), tr.connects)
 			}
 		})

@@ -78,7 +78,8 @@ func (t *ftpTarget) open(ctx context.Context, u *url.URL, secure *tls.Config, us
 	if err := t.conn.Login(user, password); err != nil {
 		return fmt.Errorf("signing in as %s: %w", user, err)
 	}
-	if t.base = strings.TrimPrefix(u.Path, "/"); !path.IsAbs(t.base) {
+	t.base = strings.TrimPrefix(u.Path, "/")
+	if !path.IsAbs(t.base) {
 		home, err := t.conn.CurrentDir()
 		t.base = path.Join(home, t.base)
 		return err

@@ -94,7 +94,8 @@ func newMailRoute(recipients string, config Config) (*mailRoute, error) {
 			cmp.Or(config.MailFrom, from),
 		)
 	}
-	if r.secure, err = config.tls(r.server.Hostname()); err == nil && user != "" {
+	r.secure, err = config.tls(r.server.Hostname())
+	if err == nil && user != "" {
 		r.password, err = config.password("SITEKEEP_SMTP_PASSWORD", user, r.server.Hostname())
 	}
 	return r, err
@@ -203,10 +204,8 @@ func (t *mailTarget) Put(_ context.Context, file File, content io.Reader) error 
 		return fmt.Errorf("%w: %w", errCut, err)
 	}
 	err = data.Close()
-	if reply, ok := errors.AsType[*textproto.Error](
-		err,
-	); ok && reply.Code == 552 &&
-		strings.Contains(reply.Msg, "5.7.0") {
+	reply, ok := errors.AsType[*textproto.Error](err)
+	if ok && reply.Code == 552 && strings.Contains(reply.Msg, "5.7.0") {
 		return fmt.Errorf(
 			"%w; Gmail refuses any zip with a .js file in it, so send the copy elsewhere and mail a link",
 			err,

@@ -88,7 +88,8 @@ func TestMailRefusals(t *testing.T) {
 
 	tr = newTrial(t, mailPlace(t, "smtp", 0))
 	tr.address = "mailto:bob@example.com,nobody@example.org"
-	if tr.fails("to nobody@example.org: 550"); tr.files() != nil {
+	tr.fails("to nobody@example.org: 550")
+	if tr.files() != nil {
 		t.Error("a message was delivered")
 	}
 }

@@ -116,7 +116,8 @@ func Send(ctx context.Context, dir string, options SendOptions) (*SendReport, er
 			result.InTheWay, result.FirstInTheWay = len(refusal.Files), refusal.Files[0]
 			result.FilesInTheWay = refusal.Files
 		}
-		if report.Targets = append(report.Targets, result); ctx.Err() != nil {
+		report.Targets = append(report.Targets, result)
+		if ctx.Err() != nil {
 			return report, ctx.Err()
 		}
 	}

@@ -182,7 +182,8 @@ func (s *sending) update(change func(*Progress)) {
 	if progress == s.progress {
 		return
 	}
-	if s.progress = progress; s.options.OnProgress != nil {
+	s.progress = progress
+	if s.options.OnProgress != nil {
 		s.options.OnProgress(progress)
 	}
 }

@@ -93,7 +93,8 @@ func (t *sftpTarget) Put(_ context.Context, file File, content io.Reader) error 
 		return err
 	}
 	written, err := remote.ReadFromWithConcurrency(content, int(min(file.Size>>15+1, 64))) // packets hold 32 KB
-	if err = errors.Join(err, remote.Close()); err == nil && written != file.Size {
+	err = errors.Join(err, remote.Close())
+	if err == nil && written != file.Size {
 		err = errCut
 	}
 	if err == nil {

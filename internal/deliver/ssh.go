@@ -65,7 +65,8 @@ func newSSHLogin(u *url.URL, config Config) (_ *sshLogin, err error) {
 			l.keys = append(l.keys, key)
 		}
 	}
-	if l.agentSocket = agentSocket(); l.agentSocket == "" && len(l.keys) == 0 {
+	l.agentSocket = agentSocket()
+	if l.agentSocket == "" && len(l.keys) == 0 {
 		_, err = l.password()
 	}
 	return l, err

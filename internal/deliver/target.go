@@ -147,7 +147,8 @@ var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)
 
 // password prefers the variable with the host's name at its end, so that each server is told only its own.
 func (c Config) password(variable, user, host string) (string, error) {
-	if value, ok := os.LookupEnv(variable + "_" + notInVariable.ReplaceAllString(strings.ToUpper(host), "_")); ok {
+	value, ok := os.LookupEnv(variable + "_" + notInVariable.ReplaceAllString(strings.ToUpper(host), "_"))
+	if ok {
 		return value, nil
 	}
 	return c.Secret(variable, fmt.Sprintf("the password of %s at %s", user, host))

@@ -94,7 +94,8 @@ func (c wireConn) Read(p []byte) (int, error) {
 	w := c.wire
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.bytes += n; w.cuts == 0 || w.bytes < cutAfter {
+	w.bytes += n
+	if w.cuts == 0 || w.bytes < cutAfter {
 		return n, err
 	}
 	for _, conn := range w.conns {

@@ -214,6 +214,9 @@ func (q *queue) note(m *move, e Effect) {
 	f.repaysRepeats = f.repaysRepeats || m.repeats > 0 && e.IsNewHere
 	if e.IsNews {
 		f.gains++
-		f.barren, f.isSampled, q.sinceNews, q.barrenLoads = 0, false, 0, 0
+		f.barren = 0
+		f.isSampled = false
+		q.sinceNews = 0
+		q.barrenLoads = 0
 	}
 }

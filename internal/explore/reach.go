@@ -43,7 +43,10 @@ func (s *Search) restore(state *move) error {
 	if err := s.Page.Reload(); err != nil {
 		return err
 	}
-	s.at, s.hasDrifted, s.asked, s.trail = state, false, nil, state.way()
+	s.at = state
+	s.hasDrifted = false
+	s.asked = nil
+	s.trail = state.way()
 	if err := s.survey(nil); err != nil {
 		return err
 	}

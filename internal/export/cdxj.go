@@ -101,7 +101,8 @@ type query struct {
 }
 
 func (q *query) add(name, value string) {
-	if q.counts[name]++; q.counts[name] > 1 {
+	q.counts[name]++
+	if q.counts[name] > 1 {
 		name = fmt.Sprintf("%s.%d_", name, q.counts[name])
 	}
 	asBrowsers := strings.NewReplacer("%2A", "*", "~", "%7E")

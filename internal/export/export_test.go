@@ -134,16 +134,8 @@ func TestExportFormats(t *testing.T) {
 		if _, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Verify: "none"}); err != nil {
 			t.Fatal(err)
 		}
-		if second, _ := exported(
-			t,
-			dir,
-			"zip",
-			"b.zip",
-			"",
-		); !bytes.Equal(
-			exportedBytes(t, first),
-			exportedBytes(t, second),
-		) {
+		second, _ := exported(t, dir, "zip", "b.zip", "")
+		if !bytes.Equal(exportedBytes(t, first), exportedBytes(t, second)) {
 			t.Error("the same store gave other bytes")
 		}
 	})

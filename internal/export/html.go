@@ -66,7 +66,8 @@ type embedder struct {
 // contentOf returns an entry's body with all that it needs embedded.
 func (m *embedder) contentOf(entry crawl.Entry) []byte {
 	body, contentType, err := m.shown(m.ctx, entry)
-	if m.err = cmp.Or(m.err, err); m.err != nil || !rewrite.Parses(contentType) {
+	m.err = cmp.Or(m.err, err)
+	if m.err != nil || !rewrite.Parses(contentType) {
 		return body
 	}
 	m.open[entry.Key] = true
@@ -142,7 +143,8 @@ func (m *embedder) link(address string) string {
 		return address
 	}
 	entry, err := m.Store.Entry(m.ctx, weburl.Key(address))
-	if m.err = cmp.Or(m.err, err); entry.Response == nil || !entry.Response.Written {
+	m.err = cmp.Or(m.err, err)
+	if entry.Response == nil || !entry.Response.Written {
 		return address
 	}
 	if file := m.files[entry.Key]; file != "" {

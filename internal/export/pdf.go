@@ -25,7 +25,8 @@ func (e *Exporter) PDF(ctx context.Context, output string) error {
 				return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
 			},
 		)
-		if _, onDisk := errors.AsType[*fs.PathError](err); err == nil || onDisk || errors.Is(err, crawl.ErrNoBrowser) {
+		_, onDisk := errors.AsType[*fs.PathError](err)
+		if err == nil || onDisk || errors.Is(err, crawl.ErrNoBrowser) {
 			return nil, err
 		}
 		return nil, pageError{err}

@@ -177,9 +177,9 @@ func (w *warcWriter) response(id string, r *crawl.Response, forScript bool) erro
 	}
 	head := bytes.NewBufferString(fmt.Sprintf("HTTP/1.1 %d %s\r\n", r.Status, http.StatusText(r.Status)))
 	_ = header.Write(head)
-	rec.kind, rec.contentType, rec.head = "response", "application/http; msgtype=response", append(
-		head.Bytes(),
-		"\r\n"...)
+	rec.kind = "response"
+	rec.contentType = "application/http; msgtype=response"
+	rec.head = append(head.Bytes(), "\r\n"...)
 	return w.write(rec)
 }
 

@@ -56,8 +56,8 @@ func (c *Client) fromArchive(ctx context.Context, req crawl.Request, spool crawl
 	default:
 		failure = &fault.Failure
 	}
-	if response.Failure = failure; failure.Rule != crawl.RuleArchive ||
-		!c.options.FillGaps || req.Role.Has(crawl.Guess|crawl.Sitemap) {
+	response.Failure = failure
+	if failure.Rule != crawl.RuleArchive || !c.options.FillGaps || req.Role.Has(crawl.Guess|crawl.Sitemap) {
 		return response, nil
 	}
 	// only a page's own POST may go out, and never one that the archive has listed
@@ -89,9 +89,8 @@ func dropFalseCoding(answer *http.Response) {
 		defer decoded.Close()
 		_, err = decoded.Read(make([]byte, 1))
 	}
-	if isCut := errors.Is(err, io.ErrUnexpectedEOF) &&
-		len(head) == body.Size(); err != nil && !errors.Is(err, io.EOF) &&
-		!isCut {
+	isCut := errors.Is(err, io.ErrUnexpectedEOF) && len(head) == body.Size()
+	if err != nil && !errors.Is(err, io.EOF) && !isCut {
 		answer.Header.Del("Content-Encoding")
 	}
 }
@@ -111,8 +110,8 @@ func (c *Client) Get(ctx context.Context, address string, header http.Header) (*
 	for try := 1; ; try++ {
 		answer, err := c.getOnce(ctx, h, address, header)
 		if err == nil {
-			if f := statusFault(answer.StatusCode, answer.Header); f.Outcome == crawl.Failed &&
-				answer.Header.Get("Memento-Datetime") == "" {
+			f := statusFault(answer.StatusCode, answer.Header)
+			if f.Outcome == crawl.Failed && answer.Header.Get("Memento-Datetime") == "" {
 				_, err = answer.Body.Close(), f
 			}
 		}

@@ -37,7 +37,8 @@ func (c *Client) isTrustworthy(ctx context.Context, from, host string, chain []*
 		if _, isUnknown := errors.AsType[x509.UnknownAuthorityError](err); !isUnknown || fetched == maxIssuers {
 			return err == nil
 		}
-		if last = c.issuerOf(ctx, from, last); last == nil {
+		last = c.issuerOf(ctx, from, last)
+		if last == nil {
 			return false
 		}
 		options.Intermediates.AddCert(last)

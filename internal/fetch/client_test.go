@@ -175,9 +175,7 @@ func TestRetries(t *testing.T) {
 	} {
 		site, gate := sitetest.Serve(t, sitetest.Files{"/": c.answer}), &noteGate{}
 		got := newRig(t, site.URL, Options{Gate: gate}).get(crawl.Request{Method: c.method, URL: site.URL + "/"})
-		if requests := len(
-			site.Requests(),
-		); got != c.want || requests != c.requests ||
+		if requests := len(site.Requests()); got != c.want || requests != c.requests ||
 			!slices.Equal(gate.pauses, c.pauses) {
 			t.Errorf("%s: got %.20q after %d requests and pauses %v, want %.20q, %d and %v",
 				c.name, got, requests, gate.pauses, c.want, c.requests, c.pauses)
@@ -192,7 +190,8 @@ func TestConnectionsPerHost(t *testing.T) {
 		fill := sync.OnceFunc(func() { close(full) })
 		site := sitetest.Serve(t, sitetest.Files{"/": func(_ http.ResponseWriter, r *http.Request) {
 			mu.Lock()
-			if connections[r.RemoteAddr] = true; len(connections) == want {
+			connections[r.RemoteAddr] = true
+			if len(connections) == want {
 				fill()
 			}
 			mu.Unlock()
@@ -203,7 +202,8 @@ func TestConnectionsPerHost(t *testing.T) {
 		for n := range 30 {
 			requests.Go(func() { client.get(crawl.Request{URL: fmt.Sprint(site.URL, "/?", n)}) })
 		}
-		if requests.Wait(); len(connections) != want {
+		requests.Wait()
+		if len(connections) != want {
 			t.Errorf("Parallel %d made %d connections, want %d", parallel, len(connections), want)
 		}
 	}
@@ -276,7 +276,8 @@ func TestRobotsFileByStatus(t *testing.T) {
 			t.Errorf("%s: got %+v, want %q", name, got, c.want)
 		}
 		asked := len(site.Requests())
-		if _ = client.Allows(t.Context(), req); len(site.Requests()) > asked {
+		_ = client.Allows(t.Context(), req)
+		if len(site.Requests()) > asked {
 			t.Errorf("%s: the file was asked for again", name)
 		}
 	}

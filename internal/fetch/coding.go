@@ -14,6 +14,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
+
 	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
@@ -46,7 +47,8 @@ func decoder(codings string, wire io.Reader) (io.ReadCloser, error) {
 			return nil, errors.Join(err, s.Close())
 		}
 		// a layer within may swallow any amount, and give nothing
-		if s.Reader, s.layers = layer, append(s.layers, layer); i > 0 {
+		s.Reader, s.layers = layer, append(s.layers, layer)
+		if i > 0 {
 			s.Reader = io.LimitReader(layer, defaultMaxUnannounced)
 		}
 	}
@@ -98,7 +100,8 @@ func (g *gzipMembers) Read(b []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := g.member.Read(b)
-	if g.sum = crc32.Update(g.sum, crc32.IEEETable, b[:n]); !errors.Is(err, io.EOF) {
+	g.sum = crc32.Update(g.sum, crc32.IEEETable, b[:n])
+	if !errors.Is(err, io.EOF) {
 		return n, err
 	}
 	g.member = nil

@@ -52,7 +52,8 @@ func classify(err error) *fault {
 		f.NotListening = true
 		return f
 	}
-	if text := err.Error(); strings.Contains(text, "protocol version") || strings.Contains(text, "handshake failure") {
+	text := err.Error()
+	if strings.Contains(text, "protocol version") || strings.Contains(text, "handshake failure") {
 		return final("%v (for an old server, try --old-tls)")
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {

@@ -85,10 +85,8 @@ func (c *Client) sessionFTP(ctx context.Context, h *host, address weburl.Parts) 
 	}
 	session, err := c.loginFTP(ctx, address)
 	// The code for a wrong password also says "too many clients".
-	if reply, ok := errors.AsType[*textproto.Error](
-		err,
-	); ok &&
-		(hasAnswered || reply.Code < 500 || saysFull.MatchString(reply.Msg)) {
+	reply, ok := errors.AsType[*textproto.Error](err)
+	if ok && (hasAnswered || reply.Code < 500 || saysFull.MatchString(reply.Msg)) {
 		full := newFault(crawl.Failed, "", maxTries, "FTP %d %s (try a lower --parallel)", reply.Code, reply.Msg)
 		full.busy = true
 		return nil, full
@@ -168,7 +166,8 @@ func (t transfer) retrieveFTP(conn *ftp.ServerConn, name string) error {
 		modified = when.UTC().Format(http.TimeFormat)
 		t.response.Header.Set("Last-Modified", modified)
 	}
-	if p := t.previous; p != nil && modified != "" && p.Size == size && p.Header.Get("Last-Modified") == modified {
+	p := t.previous
+	if p != nil && modified != "" && p.Size == size && p.Header.Get("Last-Modified") == modified {
 		t.response.Status = http.StatusNotModified
 		return nil
 	}

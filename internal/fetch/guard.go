@@ -204,7 +204,8 @@ func (g *guard) dialFirst(
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	// One of the other family goes second.
-	if i := slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() != ips[0].Unmap().Is4() }); i > 1 {
+	i := slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() != ips[0].Unmap().Is4() })
+	if i > 1 {
 		ips[1], ips[i] = ips[i], ips[1]
 	}
 	ended, won := make(chan attempt), make(chan struct{})
@@ -226,7 +227,8 @@ func (g *guard) dialFirst(
 		}
 		select {
 		case a := <-ended:
-			if failed++; a.err == nil || failed == len(ips) {
+			failed++
+			if a.err == nil || failed == len(ips) {
 				return a.conn, a.ip, a.err
 			}
 		case <-next:

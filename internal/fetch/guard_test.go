@@ -155,10 +155,8 @@ func TestPublicPageCannotLeadInwards(t *testing.T) {
 			t.Errorf("%s was not refused", address)
 		}
 	}
-	if dialed := slices.Compact(
-		network.dialed,
-	); err != nil || reached.Load() ||
-		!slices.Equal(dialed, []string{"203.0.113.1:80"}) {
+	dialed := slices.Compact(network.dialed)
+	if err != nil || reached.Load() || !slices.Equal(dialed, []string{"203.0.113.1:80"}) {
 		t.Errorf("got %v after connecting to %q; Chrome connected by itself: %v", err, dialed, reached.Load())
 	}
 }

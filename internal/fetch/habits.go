@@ -89,7 +89,8 @@ func (c *Client) learn(h *host, change func(*habits)) {
 	if h.habits.leaf != nil {
 		pin(t.TLSClientConfig, h.habits.leaf)
 	}
-	if h.habits.transport = t; h.habits.isSloppy {
+	h.habits.transport = t
+	if h.habits.isSloppy {
 		repairHeads(t)
 	}
 }

@@ -52,7 +52,8 @@ func (h *host) succeeded() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.answered, h.failures = true, 0
-	if h.slowdown /= 2; h.slowdown < firstSlowdown/4 {
+	h.slowdown /= 2
+	if h.slowdown < firstSlowdown/4 {
 		h.slowdown = 0
 	}
 }

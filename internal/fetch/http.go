@@ -70,7 +70,8 @@ func (c *Client) take(t transfer, answer *http.Response, askedForRange bool) (er
 		return nil
 	case r.Status/100 == 3 && location != "":
 		var ok bool
-		if r.Location, ok = weburl.Resolve(t.req.URL, location); !ok {
+		r.Location, ok = weburl.Resolve(t.req.URL, location)
+		if !ok {
 			err = newFault(crawl.Dead, "", 1, "it redirects to %q, which is not a web address", location)
 		} else {
 			r.Header.Set("Location", r.Location) // without any password
@@ -78,7 +79,8 @@ func (c *Client) take(t transfer, answer *http.Response, askedForRange bool) (er
 	case r.Status == http.StatusRequestedRangeNotSatisfiable && askedForRange:
 		return cmp.Or(t.restart(""), io.ErrUnexpectedEOF)
 	case r.Status/100 != 2 || challenger(answer.Header) != "": // AWS WAF's has status 202
-		if err = statusFault(r.Status, answer.Header); t.req.Role.Has(crawl.Data) {
+		err = statusFault(r.Status, answer.Header)
+		if t.req.Role.Has(crawl.Data) {
 			r.Type, _ = mediatype.Parse(answer.Header.Get("Content-Type"))
 			r.ErrorBody = errorBody(answer)
 		}
@@ -122,10 +124,8 @@ func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, err
 	// Send the path exactly as a browser would. net/url rejects a stray % and respells some other characters.
 	u := request.URL
 	u.Path, u.RawPath, u.RawQuery = weburl.Unescape(address.Path), address.Path, strings.TrimPrefix(address.Query, "?")
-	if proxy, _ := c.guard.proxyFor(
-		u,
-	); u.EscapedPath() != address.Path && proxy == nil &&
-		!strings.HasPrefix(address.Path, "//") {
+	proxy, _ := c.guard.proxyFor(u)
+	if u.EscapedPath() != address.Path && proxy == nil && !strings.HasPrefix(address.Path, "//") {
 		u.Opaque = address.Path
 	}
 

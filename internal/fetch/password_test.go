@@ -59,7 +59,8 @@ func TestPasswordGoesOnlyInAFormThatWasAskedFor(t *testing.T) {
 		for path := range strings.FieldsSeq(c.paths) {
 			r.get(crawl.Request{URL: site.URL + path})
 		}
-		if sent := strings.Join(got, " "); sent != c.want || r.HasUnusedPassword() == strings.ContainsAny(sent, "BD") {
+		sent := strings.Join(got, " ")
+		if sent != c.want || r.HasUnusedPassword() == strings.ContainsAny(sent, "BD") {
 			t.Errorf("%s: sent %q, want %q; unused: %v", name, sent, c.want, r.HasUnusedPassword())
 		}
 	}

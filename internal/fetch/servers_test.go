@@ -131,11 +131,8 @@ func TestDigest(t *testing.T) {
 	}})
 	for password, want := range map[string]string{"right": "tide tide", "wrong": "failed failed"} {
 		r := newRig(t, site.URL, Options{User: url.UserPassword("keeper", password)})
-		if got := r.get(
-			crawl.Request{URL: site.URL + "/a?1"},
-		) + " " + r.get(
-			crawl.Request{URL: site.URL + "/a?2"},
-		); got != want {
+		got := r.get(crawl.Request{URL: site.URL + "/a?1"}) + " " + r.get(crawl.Request{URL: site.URL + "/a?2"})
+		if got != want {
 			t.Errorf("the %s password gives %q", password, got)
 		}
 	}
@@ -144,11 +141,9 @@ func TestDigest(t *testing.T) {
 // issue signs a certificate by its parent's key, or by its own without a parent.
 func issue(t *testing.T, template x509.Certificate, parent *tls.Certificate) *tls.Certificate {
 	public, private, _ := ed25519.GenerateKey(rand.Reader)
-	template.SerialNumber, template.NotAfter, template.BasicConstraintsValid = big.NewInt(
-		0x7e7e7e,
-	), time.Now().Add(
-		time.Hour,
-	), true
+	template.SerialNumber = big.NewInt(0x7e7e7e)
+	template.NotAfter = time.Now().Add(time.Hour)
+	template.BasicConstraintsValid = true
 	signer := cmp.Or(parent, &tls.Certificate{Leaf: &template, PrivateKey: private})
 	der, err := x509.CreateCertificate(rand.Reader, &template, signer.Leaf, public, signer.PrivateKey)
 	if err != nil {
@@ -199,13 +194,8 @@ func TestCertificates(t *testing.T) {
 		"a negative serial, insecure": {negative, "tide"},
 	} {
 		server := httptest.NewUnstartedServer(send("tide"))
-		server.TLS, server.Config.ErrorLog = &tls.Config{
-			Certificates: []tls.Certificate{*c.certificate},
-		}, log.New(
-			io.Discard,
-			"",
-			0,
-		)
+		server.TLS = &tls.Config{Certificates: []tls.Certificate{*c.certificate}}
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
 		server.StartTLS()
 		r := newRig(t, server.URL, Options{RootCAs: roots, Insecure: c.certificate == negative})
 		if got := r.get(crawl.Request{URL: server.URL + "/"}); got != c.want {

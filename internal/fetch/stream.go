@@ -30,7 +30,8 @@ func listen[T any](next func() (item T, size int, err error)) (items []T) {
 		defer close(heard)
 		for total := 0; total < maxStreamSize; {
 			item, size, err := next()
-			if total += size; size > 0 {
+			total += size
+			if size > 0 {
 				select {
 				case heard <- item:
 				case <-done:

@@ -85,7 +85,8 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 	t.response.Type = mediatype.Of(t.response.Header.Get("Content-Type"), weburl.Split(t.req.URL).Ext(), head)
 	size, began, patience := held, time.Now(), maxUnannouncedTimeouts*t.watch.timeout
 	_, err = body.WriteTo(writerFunc(func(chunk []byte) (int, error) {
-		switch size += int64(len(chunk)); {
+		size += int64(len(chunk))
+		switch {
 		case size > limit:
 			return 0, tooLarge("it had not ended after " + humanize.IBytes(uint64(limit)))
 		case length < 0 && time.Since(began) > patience:
@@ -136,7 +137,8 @@ func startWatch(ctx context.Context, timeout time.Duration) (context.Context, *w
 
 func (w *watch) Read(b []byte) (int, error) {
 	n, err := w.source.Read(b)
-	if w.total += int64(n); w.total-w.counted >= minProgress {
+	w.total += int64(n)
+	if w.total-w.counted >= minProgress {
 		w.counted = w.total
 		w.timer.Reset(w.timeout)
 	}

@@ -58,8 +58,8 @@ func (m *memory) isTemplate(line Line) bool { return len(m.usual[line.Form]) == 
 func (m *memory) add(c Content, pattern string, isViewOfView bool) bool {
 	var hasNewLine, hasNewWord, hasNewFile bool
 	for _, line := range c.Lines {
-		if patterns, isUsual := m.usual[line.Form]; isUsual && len(patterns) < aList &&
-			!slices.Contains(patterns, pattern) {
+		patterns, isUsual := m.usual[line.Form]
+		if isUsual && len(patterns) < aList && !slices.Contains(patterns, pattern) {
 			m.usual[line.Form] = append(patterns, pattern)
 		}
 		if !m.isTemplate(line) && m.isNew(aLine, line.News) {

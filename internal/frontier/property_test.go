@@ -67,15 +67,10 @@ func (s *site) record(part string, count int) func(n int, p *Text) {
 // addList adds a list with a pager, filters and sort orders, whose links may carry its query along to its records.
 func (s *site) addList(part string) {
 	count, perPage, facets := 150+s.random.IntN(300), 10+s.random.IntN(20), s.random.IntN(5)
-	isTitled, byQuery, carries, numbersPages := s.random.IntN(
-		2,
-	) == 0, s.random.IntN(
-		2,
-	) == 0, s.random.IntN(
-		2,
-	) == 0, s.random.IntN(
-		2,
-	) == 0
+	isTitled := s.random.IntN(2) == 0
+	byQuery := s.random.IntN(2) == 0
+	carries := s.random.IntN(2) == 0
+	numbersPages := s.random.IntN(2) == 0
 	show, offset := s.record(part, count), 10000*len(s.parts)
 	s.home = append(s.home, "/"+part)
 	s.parts[part] = func(u *url.URL, p *Text) {

@@ -255,8 +255,8 @@ func TestOnlyParametersThatChangeNothingAreDropped(t *testing.T) {
 	result, tree, _ := copyOf(t, site.URL, mirror.Options{})
 	for n := range 30 {
 		copytest.WantText(t, "a size", tree[fmt.Sprintf("item/%d@size=9.html", n)], fmt.Sprint(509+20*n, " coins"))
-		if page := tree[fmt.Sprintf("item/%d.html", n)]; strings.Contains(page, "absent") ||
-			strings.Contains(page, site.URL) {
+		page := tree[fmt.Sprintf("item/%d.html", n)]
+		if strings.Contains(page, "absent") || strings.Contains(page, site.URL) {
 			t.Errorf("a link leads out of the copy: %s", page)
 		}
 	}

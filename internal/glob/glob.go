@@ -11,7 +11,10 @@ import (
 
 // Match reports whether all of text matches pattern, where * is any run of bytes and ? is any one.
 func Match(pattern, text string) bool {
-	p, t, star, resume := 0, 0, -1, 0
+	p := 0
+	t := 0
+	star := -1
+	resume := 0
 	for t < len(text) {
 		switch {
 		case p < len(pattern) && pattern[p] == '*':

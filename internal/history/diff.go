@@ -107,7 +107,8 @@ func differenceOf(ctx context.Context, s *store.Store, pair store.Pair) (Differe
 	if err != nil {
 		return d, err
 	}
-	if d.Lines = changedLines(was, is); d.Lines != nil { // also where only the data that its script shows has changed
+	d.Lines = changedLines(was, is)
+	if d.Lines != nil { // also where only the data that its script shows has changed
 		d.Change = crawl.Changed
 	}
 	return d, nil
@@ -132,7 +133,8 @@ func changedLines(before, now string) (changed []string) {
 	a, b, lines := differ.DiffLinesToRunes(before, now)
 	for _, part := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), lines) {
 		for line := range strings.Lines(part.Text) {
-			if line = strings.TrimSpace(line); line != "" && part.Type != diffmatchpatch.DiffEqual {
+			line = strings.TrimSpace(line)
+			if line != "" && part.Type != diffmatchpatch.DiffEqual {
 				changed = append(changed, signs[part.Type]+line)
 			}
 		}

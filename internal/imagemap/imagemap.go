@@ -72,9 +72,7 @@ func readFile(name string) ([]Area, error) {
 		if strings.HasPrefix(line.Text, "#") {
 			continue
 		}
-		if words := strings.Fields(
-			line.Text,
-		); len(words) > 1 &&
+		if words := strings.Fields(line.Text); len(words) > 1 &&
 			slices.Contains([]string{"base", "base_uri"}, strings.ToLower(words[0])) {
 			base = words[1]
 			continue
@@ -95,7 +93,8 @@ func readFile(name string) ([]Area, error) {
 			areas = append(areas, area)
 		}
 	}
-	if areas = slices.Concat(areas, cells(points), defaults); len(areas) == 0 {
+	areas = slices.Concat(areas, cells(points), defaults)
+	if len(areas) == 0 {
 		return nil, fmt.Errorf("%s has no region", name)
 	}
 	return areas, nil
@@ -145,7 +144,10 @@ func cells(points []Area) []Area {
 		for _, q := range points {
 			// Negative on p's side of the line halfway to q.
 			side := func(c [2]float64) float64 {
-				px, py, qx, qy := float64(p.Coords[0]), float64(p.Coords[1]), float64(q.Coords[0]), float64(q.Coords[1])
+				px := float64(p.Coords[0])
+				py := float64(p.Coords[1])
+				qx := float64(q.Coords[0])
+				qy := float64(q.Coords[1])
 				return (c[0]-(px+qx)/2)*(qx-px) + (c[1]-(py+qy)/2)*(qy-py)
 			}
 			var kept [][2]float64

@@ -20,7 +20,8 @@ func wantFiles(t *testing.T, dir string, pages ...string) string {
 	tree := sitetest.Tree(t, dir)
 	maps.DeleteFunc(tree, func(name, _ string) bool { return strings.HasPrefix(name, "_offline/") })
 	got, want := slices.Sorted(maps.Keys(tree)), append(pages, "index.html", "pics/40.png")
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		t.Errorf("the files are %q, want %q", got, want)
 	}
 	return tree["index.html"]

@@ -138,10 +138,8 @@ func probe(ctx context.Context, link crawl.Link, from string, fetcher crawl.Fetc
 			Coords: []int{x, y, x + cell, y + cell},
 			URL:    cmp.Or(answer.Location, firstWith[answer.Digest]),
 		}
-		if n := len(
-			areas,
-		) - 1; n >= 0 && areas[n].URL == area.URL && areas[n].Coords[2] == x &&
-			areas[n].Coords[1] == y {
+		n := len(areas) - 1
+		if n >= 0 && areas[n].URL == area.URL && areas[n].Coords[2] == x && areas[n].Coords[1] == y {
 			areas[n].Coords[2] += cell
 		} else {
 			areas = append(areas, area)

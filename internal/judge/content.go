@@ -89,7 +89,8 @@ func parseContent(body []byte, source rewrite.Source) content {
 func plainContent(body []byte) content {
 	var c content
 	for text := range strings.Lines(strings.ToValidUTF8(string(body), "")) {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			c.lines = append(c.lines, line{text: text})
 		}
 	}
@@ -112,7 +113,8 @@ func phrasesOf(lines ...line) phrases {
 		}
 		last, count := "", 0
 		for word := range terms.Of(idOrTime.ReplaceAllString(l.text, " 0 ")) {
-			if count++; count > 1 {
+			count++
+			if count > 1 {
 				set[hash(last, word)] = true
 			}
 			last = word

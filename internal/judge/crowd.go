@@ -43,7 +43,8 @@ func answerOf(entry crawl.Entry) string {
 	case v.Outcome == crawl.Saved && v.Gist != 0:
 		return fmt.Sprint("page ", v.Gist)
 	case v.Outcome == crawl.Redirected && r.Location != "", v.Outcome == crawl.Dead, v.Outcome == crawl.Failed:
-		if (v.Rule == "" || v.Rule == crawl.RuleShutOut) && r.Status != 0 {
+		namesTime := r.Failure != nil && !r.Failure.ComeBack.IsZero() // that is a finding of its own, with the time
+		if (v.Rule == "" || v.Rule == crawl.RuleShutOut) && r.Status != 0 && !namesTime {
 			return fmt.Sprint(v.Roles.IsPage(), " ", headOf(r))
 		}
 	}

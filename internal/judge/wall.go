@@ -85,7 +85,8 @@ type trial struct {
 }
 
 func (t *trial) read() (err error) {
-	if t.end, err = follow(t.ctx, t.store, t.first); err != nil || !isSavedPage(t.end) {
+	t.end, err = follow(t.ctx, t.store, t.first)
+	if err != nil || !isSavedPage(t.end) {
 		return err
 	}
 	if t.shown, err = readContent(t.ctx, t.store, t.end); err != nil {
@@ -168,7 +169,8 @@ func (t *trial) ask(address string) (response *crawl.Response, body []byte, answ
 	if t.err != nil {
 		return nil, nil, ""
 	}
-	if response, body, t.err = t.pass.Ask(t.ctx, address); t.err != nil {
+	response, body, t.err = t.pass.Ask(t.ctx, address)
+	if t.err != nil {
 		return nil, nil, ""
 	}
 	return response, body, sourceAnswer(response, body)

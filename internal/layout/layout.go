@@ -156,7 +156,8 @@ func (n *namer) wish(item *Item) wish {
 	w := wish{stem: name, query: weburl.Unescape(strings.TrimPrefix(p.Query, "?"))}
 	own := path.Ext(name)
 	suggested := own
-	if offered := path.Ext(item.Offered); offered != "" && isExtension(offered) && mediatype.IsGeneric(item.Type) {
+	offered := path.Ext(item.Offered)
+	if offered != "" && isExtension(offered) && mediatype.IsGeneric(item.Type) {
 		suggested = offered
 	}
 	if !isExtension(suggested) {
@@ -189,13 +190,20 @@ func (o Options) place(w *wish, host string, folders []string, name string) []st
 		switch {
 		case len(r.From) <= longest:
 		case r.From == full || r.From == strings.TrimSuffix(full, w.ext) && w.stem == "index":
-			longest, w.base, w.exact, rest = len(r.From), "", r.To, nil
+			longest = len(r.From)
+			w.base = ""
+			w.exact = r.To
+			rest = nil
 		case r.From == "":
-			longest, w.base, w.exact, rest = 0, r.To, "", folders
+			longest = 0
+			w.base = r.To
+			w.exact = ""
+			rest = folders
 		case strings.HasPrefix(full, r.From+"/"):
-			longest, w.base, w.exact, rest = len(
-				r.From,
-			), r.To, "", folders[min(strings.Count(r.From, "/")+1, len(folders)):]
+			longest = len(r.From)
+			w.base = r.To
+			w.exact = ""
+			rest = folders[min(strings.Count(r.From, "/")+1, len(folders)):]
 		}
 	}
 	return slices.Clone(rest)

@@ -53,7 +53,8 @@ func (n *namer) keep(item *Item, isStart bool) bool {
 	if w.exact == "" && !suits && item.Path != Index {
 		return false
 	}
-	if holder, taken := n.taken[fold(item.Path)]; taken && (!isStart || item.Path != Index) && !shares(holder, item) {
+	holder, taken := n.taken[fold(item.Path)]
+	if taken && (!isStart || item.Path != Index) && !shares(holder, item) {
 		return false
 	}
 	n.taken[fold(item.Path)] = item
@@ -102,7 +103,8 @@ func (n *namer) folderFor(w wish) string {
 		if n.folders[key] == "" {
 			n.folders[key] = n.unique(folder, name, "", nil)
 		}
-		if folder = n.folders[key]; isLast {
+		folder = n.folders[key]
+		if isLast {
 			break
 		}
 	}

@@ -64,16 +64,9 @@ func (p *Playlist) addLevel(l level, base string, outer template, duration float
 		base = resolved
 	}
 	t := l.Template
-	t.Start, t.Media, t.StartNumber = cmp.Or(
-		t.Start,
-		outer.Start,
-	), cmp.Or(
-		t.Media,
-		outer.Media,
-	), cmp.Or(
-		t.StartNumber,
-		outer.StartNumber,
-	)
+	t.Start = cmp.Or(t.Start, outer.Start)
+	t.Media = cmp.Or(t.Media, outer.Media)
+	t.StartNumber = cmp.Or(t.StartNumber, outer.StartNumber)
 	t.Timescale, t.Duration = cmp.Or(t.Timescale, outer.Timescale), cmp.Or(t.Duration, outer.Duration)
 	if t.Timeline == nil {
 		t.Timeline = outer.Timeline
@@ -107,8 +100,8 @@ func (p *Playlist) addSegments(r level, base string, t template, duration float6
 	add := func(pattern string) {
 		p.add(base, identifier.ReplaceAllStringFunc(pattern, func(whole string) string {
 			parts := identifier.FindStringSubmatch(whole)
-			if n, isNumber := map[string]int64{"Number": number, "Time": at,
-				"Bandwidth": bandwidth}[parts[1]]; isNumber {
+			n, isNumber := map[string]int64{"Number": number, "Time": at, "Bandwidth": bandwidth}[parts[1]]
+			if isNumber {
 				return fmt.Sprintf(cmp.Or(parts[2], "%d"), n)
 			}
 			return map[string]string{"RepresentationID": r.ID, "": "$"}[parts[1]]

@@ -30,7 +30,8 @@ func IsPlaylist(mediaType, ext string) bool {
 
 // ReadPlaylist reads an HLS or DASH playlist. Anything else names nothing.
 func ReadPlaylist(address string, body []byte) Playlist {
-	if body = bytes.TrimLeft(body, "\ufeff \t\r\n"); bytes.HasPrefix(body, []byte("#EXTM3U")) {
+	body = bytes.TrimLeft(body, "\ufeff \t\r\n")
+	if bytes.HasPrefix(body, []byte("#EXTM3U")) {
 		return readHLS(address, string(body))
 	}
 	return readDASH(address, body)

@@ -134,10 +134,8 @@ func TestFill(t *testing.T) {
 			asked.Add(1)
 			return err == nil && max(x, y) < c.edge
 		})
-		if slices.Sort(
-			got,
-		); len(slices.Compact(got)) != c.want || isCut != c.isCut ||
-			int(asked.Load()) > min(2*c.want, MaxTiles) {
+		slices.Sort(got)
+		if len(slices.Compact(got)) != c.want || isCut != c.isCut || int(asked.Load()) > min(2*c.want, MaxTiles) {
 			t.Errorf(
 				"%s: %d tiles in %d requests, cut %t; want %d, cut %t",
 				c.name,

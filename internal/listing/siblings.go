@@ -36,10 +36,8 @@ func Siblings(body []byte, loaded []string) (addresses []string) {
 	// by the pattern of a name, the address of each loaded one, with a NUL for the name
 	forms := map[string]map[string]string{}
 	for _, address := range loaded {
-		if parts := hashedName.FindStringSubmatch(
-			address,
-		); parts != nil &&
-			bytes.Contains(body, []byte(parts[2]+parts[3])) {
+		parts := hashedName.FindStringSubmatch(address)
+		if parts != nil && bytes.Contains(body, []byte(parts[2]+parts[3])) {
 			pattern := fmt.Sprintf("%s[0-9a-f]{%d}", regexp.QuoteMeta(parts[2]), len(parts[3]))
 			if forms[pattern] == nil {
 				forms[pattern] = map[string]string{}

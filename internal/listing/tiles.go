@@ -77,16 +77,8 @@ func hasBlock(tiles []tile) bool {
 }
 
 func (l Layer) address(t tile) string {
-	return strings.NewReplacer(
-		"{z}",
-		strconv.Itoa(t.z),
-		"{x}",
-		strconv.Itoa(t.x),
-		"{y}",
-		strconv.Itoa(t.y),
-	).Replace(
-		l.Template,
-	)
+	return strings.NewReplacer("{z}", strconv.Itoa(t.z), "{x}", strconv.Itoa(t.x), "{y}",
+		strconv.Itoa(t.y)).Replace(l.Template)
 }
 
 // Fill spreads from the tiles that were seen to their neighbours, above, below and beside, until the server has no

@@ -43,9 +43,7 @@ func EchoOf(f Fields, body []byte) Echo {
 	}
 	call := firstCall.FindSubmatch(body[:min(len(body), 500)])
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		if value := weburl.Unescape(
-			f[name],
-		); call != nil && value == string(call[1]) &&
+		if value := weburl.Unescape(f[name]); call != nil && value == string(call[1]) &&
 			functionName.MatchString(value) {
 			return Echo{Callback: name, Rest: bytes.ReplaceAll(body, call[1], nil)}
 		}

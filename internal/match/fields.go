@@ -107,14 +107,16 @@ func Vary(header map[string][]string) string {
 	var names []string
 	var accept string
 	for name, values := range header {
-		if name = strings.ToLower(name); !untellingHeader.MatchString(name) {
+		name = strings.ToLower(name)
+		if !untellingHeader.MatchString(name) {
 			names = append(names, name)
 		} else if name == "accept" && !strings.HasPrefix(values[0], "*/*") &&
 			!strings.HasPrefix(values[0], "text/html") {
 			accept = values[0]
 		}
 	}
-	if slices.Sort(names); len(names) == 0 && accept == "" {
+	slices.Sort(names)
+	if len(names) == 0 && accept == "" {
 		return ""
 	}
 	return strings.Join(names, ",") + " " + accept

@@ -88,9 +88,8 @@ func evidence(candidates []Candidate, names, ignored []string) (compared, tellin
 		if !known {
 			g = group{values: values, content: c.Content}
 		}
-		g.valuesDiffer, g.contentsDiffer = g.valuesDiffer ||
-			values != g.values, g.contentsDiffer ||
-			c.Content != g.content
+		g.valuesDiffer = g.valuesDiffer || values != g.values
+		g.contentsDiffer = g.contentsDiffer || c.Content != g.content
 		groups[others] = g
 		compared, telling = compared || g.valuesDiffer, telling || g.valuesDiffer && g.contentsDiffer
 	}

@@ -165,9 +165,7 @@ func Of(contentType, ext string, head []byte) string {
 		return declared
 	}
 	sniffed, _ := Parse(http.DetectContentType(head))
-	if named := ByExtension(
-		ext,
-	); named != "" &&
+	if named := ByExtension(ext); named != "" &&
 		(IsGeneric(sniffed) || sniffed == XML || sniffed == HTML && named == Script) {
 		return named
 	}

@@ -151,8 +151,8 @@ func (d *disk) stage(file store.File, renews bool, create func(*staged) error) e
 		return err
 	case present.Digest == file.Digest && renews:
 	case present.Digest == file.Digest:
-		if file.Modified = present.Modified; known.Digest == file.Digest && known.Modified == file.Modified &&
-			known.Earlier == "" {
+		file.Modified = present.Modified
+		if known.Digest == file.Digest && known.Modified == file.Modified && known.Earlier == "" {
 			return nil
 		}
 		return d.store.PutFile(file)
@@ -214,7 +214,8 @@ func (d *disk) place(batch []staged) error {
 func (d *disk) conflict(name string, blocks bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.conflicts = append(d.conflicts, name); blocks {
+	d.conflicts = append(d.conflicts, name)
+	if blocks {
 		d.blocked = append(d.blocked, name)
 	}
 }

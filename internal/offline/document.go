@@ -83,8 +83,8 @@ func (d *document) local(ref rewrite.Ref) string {
 		return ref.Text
 	}
 	text := d.localText(ref)
-	if _, known := d.was[text]; d.runs && ref.In == rewrite.InStyle && text != ref.Text && !known &&
-		ref.Kind != rewrite.Mask {
+	_, known := d.was[text]
+	if d.runs && ref.In == rewrite.InStyle && text != ref.Text && !known && ref.Kind != rewrite.Mask {
 		d.was[text] = ref.Text
 	}
 	return text
@@ -131,12 +131,8 @@ func (d *document) embedded(ref rewrite.Ref, target *record, fragment string) (t
 		return "#" + id, ok
 	case ref.Kind == rewrite.Mask && fragment == "":
 		body, ok := d.site.bodyOf(target, maxInlineSize)
-		return "data:" + cmp.Or(
-			target.convertedFrom,
-			target.Type,
-		) + ";base64," + base64.StdEncoding.EncodeToString(
-			body,
-		), ok
+		return "data:" + cmp.Or(target.convertedFrom,
+			target.Type) + ";base64," + base64.StdEncoding.EncodeToString(body), ok
 	}
 	return "", false
 }

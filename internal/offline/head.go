@@ -32,8 +32,8 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 		page.Language, page.Seeds = rendering.Language, rendering.Seeds
 	}
 	need := func(key string, list *[]string) {
-		if r := d.site.byKey[key]; r != nil && r.isListed() && !d.index().IsCommon(key) &&
-			(list != nil || !d.named[r]) {
+		r := d.site.byKey[key]
+		if r != nil && r.isListed() && !d.index().IsCommon(key) && (list != nil || !d.named[r]) {
 			page.Table.Add(key, d.site.entryOf(key))
 		}
 		if target, _ := d.site.find(key); list != nil && target != nil && d.site.answerID(target) != "" {
@@ -67,13 +67,9 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 	for _, address := range d.modules {
 		page.Specifiers = append(page.Specifiers, replay.Specifier(address))
 	}
-	page.Early, page.ForWorkers, page.Specifiers = sortedSet(
-		page.Early,
-	), sortedSet(
-		page.ForWorkers,
-	), sortedSet(
-		page.Specifiers,
-	)
+	page.Early = sortedSet(page.Early)
+	page.ForWorkers = sortedSet(page.ForWorkers)
+	page.Specifiers = sortedSet(page.Specifiers)
 	return page.Tags(d.relative)
 }
 

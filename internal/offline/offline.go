@@ -143,7 +143,8 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 		Lost:        sortedSet(w.lost),
 	}
 	if start, _ := s.find(options.Start); entry != "" && slices.Contains(result.Blocked, entry) {
-		if result.Entry = start.Path; slices.Contains(result.Blocked, start.Path) {
+		result.Entry = start.Path
+		if slices.Contains(result.Blocked, start.Path) {
 			result.Entry = ""
 		}
 	}

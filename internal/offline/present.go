@@ -21,7 +21,8 @@ func (d *disk) presentAt(name string) (present, known store.File, err error) {
 		return store.File{Digest: notOurs}, known, nil
 	}
 	known, err = d.store.File(name)
-	switch present.Modified = info.ModTime().UnixNano(); {
+	present.Modified = info.ModTime().UnixNano()
+	switch {
 	case err != nil:
 		return present, known, err
 	case info.Size() == known.Size && present.Modified == known.Modified && known.Earlier == "":

@@ -105,7 +105,8 @@ func (s *site) entryOf(key string) replay.Entry {
 	if target == nil {
 		return e
 	}
-	if e.Status, e.Answer = target.status, s.answerID(target); target.hasBody {
+	e.Status, e.Answer = target.status, s.answerID(target)
+	if target.hasBody {
 		e.File, e.Runs = layout.Relative(layout.Index, target.Path, s.top)+fragment, s.runs(target)
 		e.IsFragment = mediatype.IsPage(target.Type) && !target.runsAsPage()
 	}

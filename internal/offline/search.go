@@ -84,7 +84,8 @@ func (w *writer) writeOwnPages(ctx context.Context) (result *Search, err error) 
 		return nil, nil
 	}
 	about := w.site.describe(ctx)
-	if about.HasSearch = hasSearch; hasSearch {
+	about.HasSearch = hasSearch
+	if hasSearch {
 		if result, err = w.writeIndex(ctx); err == nil {
 			err = w.disk.put("", search.ResultsPath, about.Results(), 0)
 		}
@@ -102,7 +103,8 @@ func (s *site) describe(ctx context.Context) search.Site {
 	parsed := s.parseShown(ctx, start)
 	about.Title = cmp.Or(parsed.Title, about.Title)
 	for _, ref := range parsed.Refs {
-		if r, _ := s.find(weburl.Key(ref.URL)); r != nil && r.hasBody && r.Type == mediatype.CSS && ref.IsScreenSheet {
+		r, _ := s.find(weburl.Key(ref.URL))
+		if r != nil && r.hasBody && r.Type == mediatype.CSS && ref.IsScreenSheet {
 			about.Sheets = append(about.Sheets, layout.Relative(search.ResultsPath, r.Path, s.top))
 		}
 	}
@@ -144,10 +146,8 @@ func (w *writer) writeIndex(ctx context.Context) (*Search, error) {
 			page := usual.pageOf(batch[i], parsed)
 			page.Tier = w.site.tierOf(batch[i])
 			page.Link = layout.Relative(layout.Index, batch[i].Path, w.site.top)
-			if digest := weburl.Digest(
-				page.Text + parsed.Title,
-			); err == nil && (usual.noIndex || !saysNoIndex(parsed)) &&
-				!seen[digest] {
+			digest := weburl.Digest(page.Text + parsed.Title)
+			if err == nil && (usual.noIndex || !saysNoIndex(parsed)) && !seen[digest] {
 				seen[digest], err = true, index.Add(page)
 			}
 		}
@@ -181,7 +181,8 @@ func (s *site) usualOf(ctx context.Context, pages []*record) (usual, error) {
 		counts, most := map[string]int{}, map[string]bool{}
 		for _, parsed := range documents {
 			for _, part := range sortedSet(partsOf(parsed)) {
-				if counts[part]++; counts[part] > max(3, len(sample)/2) {
+				counts[part]++
+				if counts[part] > max(3, len(sample)/2) {
 					most[part] = true
 				}
 			}

@@ -97,7 +97,8 @@ func newSite(s *store.Store, options Options) (*site, error) {
 		}
 		st.records, st.byKey[r.Key] = append(st.records, r), r
 		st.addInput(r, entry)
-		if r.transformed = r.transformed && !options.Verbatim; r.transformed {
+		r.transformed = r.transformed && !options.Verbatim
+		if r.transformed {
 			key := weburl.RequestKey{Address: r.Key, Method: "SOURCE"}
 			st.sources[r.Key] = &layout.Item{Key: key.String(), Type: r.Type, Content: r.Content}
 			r.Type = mediatype.HTML
@@ -126,7 +127,8 @@ func newSite(s *store.Store, options Options) (*site, error) {
 		}
 		for _, link := range entry.Rendering.Links {
 			key := cmp.Or(link.Key, weburl.Key(link.URL))
-			if wanted[key] = min(wanted[key]+1, 1000); link.Explored {
+			wanted[key] = min(wanted[key]+1, 1000)
+			if link.Explored {
 				wanted[key] = max(wanted[key], 2)
 			}
 			switch {
@@ -178,11 +180,9 @@ func newRecord(entry crawl.Entry) *record {
 		visit.Rule != crawl.RulePrivate
 	switch good := response.Good(); {
 	case visit.Kept && good != nil:
-		r.hasBody, r.Type, r.Content = true, unique.Make(
-			good.Type,
-		).Value(), strings.Clone(
-			good.Digest[:min(20, len(good.Digest))],
-		)
+		r.hasBody = true
+		r.Type = unique.Make(good.Type).Value()
+		r.Content = strings.Clone(good.Digest[:min(20, len(good.Digest))])
 		if rendering := entry.Rendering; rendering != nil && rendering.Source == good.Digest {
 			r.transformed = rendering.Transformed && visit.Roles.IsPage()
 		}

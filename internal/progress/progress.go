@@ -69,8 +69,10 @@ type Teller struct {
 // Send tells of an event, with the totals so far.
 func (e *Teller) Send(event Event) {
 	if e.Notify != nil {
-		event.Pages, event.Files, event.Failed, event.Bytes = e.totals.Pages, e.totals.Files, e.totals.Failed,
-			e.totals.Bytes
+		event.Pages = e.totals.Pages
+		event.Files = e.totals.Files
+		event.Failed = e.totals.Failed
+		event.Bytes = e.totals.Bytes
 		event.Shapes = e.totals.Shapes
 		e.Notify(event)
 	}

@@ -21,7 +21,8 @@ type heldBody struct {
 }
 
 func (b *heldBody) Write(chunk []byte) (int, error) {
-	if b.memory = append(b.memory, chunk...); len(b.memory) <= maxHeld {
+	b.memory = append(b.memory, chunk...)
+	if len(b.memory) <= maxHeld {
 		return len(chunk), nil
 	}
 	if b.overflow == nil {
@@ -39,7 +40,8 @@ func (b *heldBody) spill() error {
 func (b *heldBody) Partial() (int64, string) { return b.spilled + int64(len(b.memory)), "" }
 
 func (b *heldBody) Restart(string) error {
-	if b.memory, b.spilled = nil, 0; b.overflow == nil {
+	b.memory, b.spilled = nil, 0
+	if b.overflow == nil {
 		return nil
 	}
 	return b.overflow.Restart("")

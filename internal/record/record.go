@@ -236,7 +236,8 @@ func (r *Recorder) Step(window string, step crawl.Control) {
 	if p == nil || p.isCut || r.paused {
 		return
 	}
-	if n := len(p.Steps) - 1; n >= 0 && step.Gesture == crawl.GestureType && p.Steps[n].Gesture == step.Gesture &&
+	n := len(p.Steps) - 1
+	if n >= 0 && step.Gesture == crawl.GestureType && p.Steps[n].Gesture == step.Gesture &&
 		p.Steps[n].Locator == step.Locator {
 		p.Steps = p.Steps[:n]
 	}

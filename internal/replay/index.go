@@ -49,7 +49,8 @@ func EvidenceOf(key weburl.RequestKey, response *crawl.Response, body []byte) *E
 	e := &Evidence{Content: response.ContentID(), Fields: match.Fields{}, Nonces: fields.Nonces(response.Time)}
 	if body != nil {
 		echo := match.EchoOf(fields, body)
-		if e.Echoes, e.Callback = echo.Fields, echo.Callback; e.Echoes != nil || e.Callback != "" {
+		e.Echoes, e.Callback = echo.Fields, echo.Callback
+		if e.Echoes != nil || e.Callback != "" {
 			sum := sha256.Sum256(echo.Rest)
 			e.Content = hex.EncodeToString(sum[:])
 		}
@@ -112,7 +113,8 @@ func (x *Index) takeCommon(rows []Row) bool {
 	x.common = map[string]bool{}
 	size := 0
 	for _, r := range rows {
-		if size += len(r.Key) + len(asciiJSON(x.entryOf(r.Key))); size > maxCommonSize {
+		size += len(r.Key) + len(asciiJSON(x.entryOf(r.Key)))
+		if size > maxCommonSize {
 			return false
 		}
 		x.common[r.Key] = true

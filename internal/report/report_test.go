@@ -45,8 +45,8 @@ func TestAMostlyDeadSiteIsSaidToBe(t *testing.T) {
 	findings.AddMany(Dead, "", Item{URL: "https://example.com/gone"}, 147)
 	r := &Report{Files: 38, Verification: &Verification{}}
 	r.Conclude(findings.Sorted())
-	if got := r.Headline(); !strings.HasPrefix(got, "Much of the original is broken: 147 of its 185") ||
-		!r.Verdict.Passed() {
+	got := r.Headline()
+	if !strings.HasPrefix(got, "Much of the original is broken: 147 of its 185") || !r.Verdict.Passed() {
 		t.Errorf("the verdict is %s: %s", r.Verdict, got)
 	}
 }

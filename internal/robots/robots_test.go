@@ -49,10 +49,8 @@ func TestCrawlDelay(t *testing.T) {
 	for value, want := range map[string]time.Duration{
 		"1.5": 1500 * time.Millisecond, "-1": 0, "soon": 0, "NaN": 0, "1e99": 24 * time.Hour,
 	} {
-		if got := Parse(
-			"User-agent: *\nCrawl-delay: "+value+"\nUser-agent: x\nCrawl-delay: 9",
-			"sitekeep",
-		).Delay; got != want {
+		got := Parse("User-agent: *\nCrawl-delay: "+value+"\nUser-agent: x\nCrawl-delay: 9", "sitekeep").Delay
+		if got != want {
 			t.Errorf("%s: got %v, want %v", value, got, want)
 		}
 	}

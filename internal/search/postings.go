@@ -88,7 +88,8 @@ func (p *postings) merged(failure *error) iter.Seq2[string, string] {
 			cursors = append(cursors, c)
 		}
 		for {
-			if cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c.term == "" }); len(cursors) == 0 {
+			cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c.term == "" })
+			if len(cursors) == 0 {
 				return
 			}
 			term := slices.MinFunc(cursors, func(a, b *cursor) int { return strings.Compare(a.term, b.term) }).term

@@ -174,7 +174,8 @@ func (x *Index) writeTexts() error {
 
 func (x *Index) writeBatch() error {
 	batch := x.batch
-	if x.batch = nil; batch == nil {
+	x.batch = nil
+	if batch == nil {
 		return nil
 	}
 	return x.write(fmt.Sprint("p", (x.manifest.Pages-1)/pagesPerBatch), batch)

@@ -12,7 +12,8 @@ func text(random *rand.Zipf, words int) string {
 	var out strings.Builder
 	for range words {
 		for n := random.Uint64() * 7919; ; n /= 26 {
-			if out.WriteByte(byte('a' + n%26)); n < 26 {
+			out.WriteByte(byte('a' + n%26))
+			if n < 26 {
 				break
 			}
 		}
@@ -29,7 +30,8 @@ func build(t testing.TB, pages, held int) (files map[string]string, textSize int
 	random := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 2, 200_000)
 	for n := range pages {
 		page := Page{Link: fmt.Sprintf("wiki/%d.html", n), Title: text(random, 3), Text: text(random, 1000)}
-		if textSize += len(page.Text); index.Add(page) != nil {
+		textSize += len(page.Text)
+		if index.Add(page) != nil {
 			t.Fatal("adding failed")
 		}
 	}
@@ -52,7 +54,8 @@ func pagesOf(files map[string]string) map[string][]int {
 				page, n, scale := 0, 0, 1
 				for _, digit := range run {
 					value := strings.IndexRune(digits, digit)
-					if n, scale = n+value%32*scale, scale*32; value < 32 {
+					n, scale = n+value%32*scale, scale*32
+					if value < 32 {
 						page, n, scale = page+n/4, 0, 1
 						all[term] = append(all[term], page)
 					}

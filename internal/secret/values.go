@@ -164,7 +164,8 @@ func (s *Set) Visit(address string) {
 
 func (s *Set) addHeader(k kind, name, value string) {
 	scheme, rest, hasScheme := strings.Cut(value, " ")
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == "cookie":
 		for pair := range strings.SplitSeq(value, ";") {
 			cookieName, cookieValue, _ := strings.Cut(strings.TrimSpace(pair), "=")

@@ -21,7 +21,8 @@ func TestOnlyLoopbackNamesAreAnswered(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _ = answer.Body.Close(); answer.StatusCode != want {
+		_ = answer.Body.Close()
+		if answer.StatusCode != want {
 			t.Errorf("%s: status %d, want %d", host, answer.StatusCode, want)
 		}
 	}

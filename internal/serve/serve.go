@@ -42,7 +42,8 @@ func HandlerWithout(root *os.Root, isPrivate func(root *os.Root, name string) bo
 				w.WriteHeader(http.StatusMovedPermanently)
 				return
 			}
-			if name = path.Join(name, layout.Index); !exists(root, name) {
+			name = path.Join(name, layout.Index)
+			if !exists(root, name) {
 				name = strings.TrimSuffix(name, "l") // 8.3 names
 			}
 		}

@@ -51,7 +51,8 @@ func (s *Session) openArchiveFiles(ctx context.Context) error {
 		return nil
 	}
 	starts, areListed, err := s.archive.Starts()
-	if c.URLs, c.Scope.Reach = starts, cmp.Or(c.Scope.Reach, crawl.ReachHost); areListed {
+	c.URLs, c.Scope.Reach = starts, cmp.Or(c.Scope.Reach, crawl.ReachHost)
+	if areListed {
 		s.notices.add(
 			"Started at %s, from the archive's own list of pages.",
 			strings.Join(starts[:min(len(starts), 5)], ", "),
@@ -77,16 +78,9 @@ func (s *Session) anchorArchive(ctx context.Context, given []config.Start) (star
 		}
 		n := s.access
 		n.Starts, n.ExtraConnections = []string{base}, 1000
-		n.Wait, n.Parallel, n.Timeout = cmp.Or(
-			n.Wait,
-			archiveWait,
-		), cmp.Or(
-			n.Parallel,
-			archiveParallel,
-		), cmp.Or(
-			n.Timeout,
-			archiveTimeout,
-		)
+		n.Wait = cmp.Or(n.Wait, archiveWait)
+		n.Parallel = cmp.Or(n.Parallel, archiveParallel)
+		n.Timeout = cmp.Or(n.Timeout, archiveTimeout)
 		client := fetch.New(n)
 		s.closers = append(s.closers, client.Close)
 		s.archive.AddWayback(base, client.Get)

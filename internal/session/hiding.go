@@ -96,7 +96,10 @@ func (h *bodyHider) hideEntry(key string) error {
 		err = h.store.PutResponse(h.ctx, key, entry.Response)
 	}
 	if r := entry.Rendering; r != nil {
-		r.Source, r.DOM, r.Look, r.Graph = h.hide(r.Source), h.hide(r.DOM), h.hide(r.Look), h.hide(r.Graph)
+		r.Source = h.hide(r.Source)
+		r.DOM = h.hide(r.DOM)
+		r.Look = h.hide(r.Look)
+		r.Graph = h.hide(r.Graph)
 		for i, link := range r.Links {
 			r.Links[i].Digest = cmp.Or(h.digests[link.Digest], link.Digest)
 		}

@@ -62,8 +62,8 @@ func dropUnmet(ctx context.Context, s *store.Store, version, pass int) error {
 		if err != nil {
 			return err
 		}
-		if v := pair.Now.Visit; v == nil || !v.Kept || v.Pass == pass ||
-			pair.Before.Visit != nil && pair.Before.Visit.Kept {
+		v := pair.Now.Visit
+		if v == nil || !v.Kept || v.Pass == pass || pair.Before.Visit != nil && pair.Before.Visit.Kept {
 			continue
 		}
 		if err := s.Prune(ctx, pair.Now.Key, pass); err != nil {

@@ -47,8 +47,10 @@ func ForRecording(given config.Config) (config.Config, error) {
 	}
 	defer s.Close()
 	stored, err := config.Load(s)
-	given.Scope, given.Limits, given.Rules, given.AllowPost = stored.Scope, stored.Limits, stored.Rules,
-		stored.AllowPost
+	given.Scope = stored.Scope
+	given.Limits = stored.Limits
+	given.Rules = stored.Rules
+	given.AllowPost = stored.AllowPost
 	given.Browser.MaxActions, given.Browser.PageTimeout = stored.Browser.MaxActions, stored.Browser.PageTimeout
 	given.Browser.Explore, given.Copy = stored.Browser.Explore, stored.Copy
 	return given, err

@@ -120,7 +120,8 @@ func chooseSchemes(ctx context.Context, starts []config.Start, network fetch.Opt
 			secure[s.Host()] = probe.Answers(ctx, weburl.Split(s.Address).Origin()+"/robots.txt")
 			probe.Close()
 		}
-		if addresses[i] = s.Address; s.Plain != "" && !secure[s.Host()] {
+		addresses[i] = s.Address
+		if s.Plain != "" && !secure[s.Host()] {
 			addresses[i] = s.Plain
 		}
 	}

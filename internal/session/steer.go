@@ -47,7 +47,8 @@ func (s *Steering) Normalize() error {
 	for _, marks := range [][]crawl.Mark{s.Marks, s.Unmarks} {
 		for i, mark := range marks {
 			var ok bool
-			if marks[i].URL, ok = weburl.Parse(mark.URL); !ok {
+			marks[i].URL, ok = weburl.Parse(mark.URL)
+			if !ok {
 				return config.Usagef("cannot mark %q, which is not a web address", weburl.WithoutUser(mark.URL))
 			}
 		}
@@ -135,7 +136,8 @@ func completeMarks(s *store.Store, set crawl.Marks, acceptsKept bool) error {
 			continue
 		}
 		for _, mark := range open {
-			if mark.Pages = true; strings.HasPrefix(entry.Key, mark.URL) {
+			mark.Pages = true
+			if strings.HasPrefix(entry.Key, mark.URL) {
 				set.Put(mark)
 			}
 		}
@@ -198,7 +200,8 @@ func withdrawOrphans(ctx context.Context, s *store.Store, c report.Capture) erro
 		left = slices.DeleteFunc(left, func(e crawl.Entry) bool {
 			parent, readErr := s.Entry(ctx, weburl.Key(e.Visit.Via))
 			isOrphan := parent.Visit != nil && parent.Visit.Withdrawn
-			if err = cmp.Or(err, readErr); isOrphan {
+			err = cmp.Or(err, readErr)
+			if isOrphan {
 				err = cmp.Or(err, withdraw(ctx, s, e.Visit, why, c.State.Epoch))
 			}
 			return isOrphan

@@ -48,9 +48,6 @@ func failBehind(ctx context.Context, s *store.Store, wall judge.Wall) error {
 			URL: r.URL, Status: r.Status, Time: r.Time, Former: r.Former, Epoch: r.Epoch,
 			Failure: &crawl.Failure{Outcome: crawl.Failed, Rule: wall.Rule, Reason: wall.Reason},
 		}
-		if r.Failure != nil {
-			entry.Response.Failure.ComeBack = r.Failure.ComeBack
-		}
 		if r.Former == nil {
 			entry.Rendering = nil
 		}

@@ -131,7 +131,8 @@ func (p *Person) call(method string, params map[string]any, result any) {
 			ID     int
 			Result json.RawMessage
 		}
-		if err = wsjson.Read(ctx, p.window, &message); message.ID == p.lastID {
+		err = wsjson.Read(ctx, p.window, &message)
+		if message.ID == p.lastID {
 			_ = json.Unmarshal(message.Result, result) // a page that is being replaced gives none
 			return
 		}

@@ -29,7 +29,8 @@ func stripOf(row []byte, n int) []byte {
 
 // differs reports whether two pixels are further apart than rounding explains. One that a narrower row lacks differs.
 func differs(a, b []byte, x int) bool {
-	if x *= 4; x >= len(a) || x >= len(b) {
+	x *= 4
+	if x >= len(a) || x >= len(b) {
 		return true
 	}
 	for i := x; i < x+3; i++ {
@@ -83,7 +84,8 @@ func rowsOf(picture *image.RGBA, standing []bool, seed maphash.Seed) rows {
 				_, _ = sum.Write(stripOf(rowOf(picture, y), n))
 			}
 		}
-		if r.hashes = append(r.hashes, sum.Sum64()); y == 0 || r.hashes[y] != r.hashes[y-1] {
+		r.hashes = append(r.hashes, sum.Sum64())
+		if y == 0 || r.hashes[y] != r.hashes[y-1] {
 			r.runs, r.starts = append(r.runs, r.hashes[y]), append(r.starts, y)
 		}
 	}
@@ -156,7 +158,8 @@ func alignBeside(before, after *image.RGBA, standing []bool) *alignment {
 				hunks = joined(hunks, hunk{a, a + 1, b, b + 1}, chanceRuns)
 			}
 		}
-		if a, b = h.a1, h.b1; h != end {
+		a, b = h.a1, h.b1
+		if h != end {
 			hunks = joined(hunks, h, chanceRuns)
 		}
 	}
@@ -179,7 +182,8 @@ func (al *alignment) pair(h hunk) {
 	count, grown := min(h.a1-h.a0, h.b1-h.b0), h.b1-h.b0-(h.a1-h.a0)
 	split := 0
 	for i, sum, least := 0, 0, 0; i < count && grown != 0; i++ {
-		if sum += al.distance(h.a0+i, h.b0+i) - al.distance(h.a1-count+i, h.b1-count+i); sum <= least {
+		sum += al.distance(h.a0+i, h.b0+i) - al.distance(h.a1-count+i, h.b1-count+i)
+		if sum <= least {
 			split, least = i+1, sum
 		}
 	}
@@ -222,16 +226,9 @@ func (al *alignment) eachDifference(found func(x, y, shift int)) {
 		if partner < 0 || bytes.Equal(rowOf(before.RGBA, y), rowOf(after.RGBA, partner)) {
 			continue
 		}
-		was, is, inPlace := rowOf(
-			before.RGBA,
-			y,
-		), rowOf(
-			after.RGBA,
-			partner,
-		), rowOf(
-			after.RGBA,
-			min(y, after.Rect.Dy()-1),
-		)
+		was := rowOf(before.RGBA, y)
+		is := rowOf(after.RGBA, partner)
+		inPlace := rowOf(after.RGBA, min(y, after.Rect.Dy()-1))
 		hasSnapped := partner != y &&
 			slices.Contains(after.hashes[max(0, partner-1):min(len(after.hashes), partner+2)], before.hashes[y])
 		for x := range width {

@@ -31,7 +31,8 @@ func hunksOf[T comparable](before, after []T) (hunks []hunk) {
 		if d.Type != diffmatchpatch.DiffDelete {
 			b += n
 		}
-		if h.a1, h.b1 = a, b; d.Type != diffmatchpatch.DiffEqual {
+		h.a1, h.b1 = a, b
+		if d.Type != diffmatchpatch.DiffEqual {
 			hunks = joined(hunks, h, 0)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 func (c *Comparison) measure(o *Outcome, was, is Picture, threshold float64) error {
 	beforePNG, errBefore := os.ReadFile(filepath.Join(c.baseline, o.File))
 	afterPNG, errAfter := os.ReadFile(filepath.Join(c.shots, o.File))
-	if o.Status = Same; cmp.Or(errBefore, errAfter) != nil || bytes.Equal(beforePNG, afterPNG) {
+	o.Status = Same
+	if cmp.Or(errBefore, errAfter) != nil || bytes.Equal(beforePNG, afterPNG) {
 		return cmp.Or(errBefore, errAfter)
 	}
 	before, errBefore := decode(beforePNG)
@@ -29,7 +30,8 @@ func (c *Comparison) measure(o *Outcome, was, is Picture, threshold float64) err
 		return fmt.Errorf("comparing %s: %w", o.File, err)
 	}
 	a, b := before.Bounds(), after.Bounds()
-	if o.Share = float64(o.Pixels) / float64(areaOf(a.Union(b))); a != b {
+	o.Share = float64(o.Pixels) / float64(areaOf(a.Union(b)))
+	if a != b {
 		o.Resized = fmt.Sprintf("the size went from %dx%d to %dx%d", a.Dx(), a.Dy(), b.Dx(), b.Dy())
 	}
 	if o.Share > threshold {

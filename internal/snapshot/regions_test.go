@@ -25,7 +25,8 @@ func pageOf(seeds ...int) *image.RGBA {
 		ink(500+i, image.Rect(0, 22*i, 60, 22*i+12))
 	}
 	for i, seed := range seeds {
-		if ink(seed%1000, image.Rect(100, 30*i+9, 400, 30*i+21)); seed >= 1000 {
+		ink(seed%1000, image.Rect(100, 30*i+9, 400, 30*i+21))
+		if seed >= 1000 {
 			ink(seed, image.Rect(200, 30*i+9, 240, 30*i+21))
 		}
 	}

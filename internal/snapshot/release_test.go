@@ -35,11 +35,8 @@ func TestBaselineOfVersion1(t *testing.T) {
 	}
 	// Pictures are paired by name, so a new snapshot has to give each the name that it had.
 	for _, p := range m.Pictures {
-		if name := fileName(
-			p.URL,
-			[]string{"harbour.test"},
-			browser.Screen{Width: 64, Height: 48, Scale: 1},
-		); name != p.File {
+		if name := fileName(p.URL, []string{"harbour.test"},
+			browser.Screen{Width: 64, Height: 48, Scale: 1}); name != p.File {
 			t.Errorf("%s would now be called %s", p.File, name)
 		}
 	}

@@ -111,7 +111,8 @@ func (s *Shots) normalize() error {
 		return config.Usagef("a snapshot needs --output, the folder for its pictures")
 	}
 	screens := s.Screens
-	if s.Screens = nil; len(screens) == 0 {
+	s.Screens = nil
+	if len(screens) == 0 {
 		screens = []browser.Screen{{}}
 	}
 	for _, screen := range screens {

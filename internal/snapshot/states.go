@@ -74,7 +74,8 @@ func (p *Photographer) findStates(ctx context.Context, pages []job) (jobs []job,
 				if results[id] == nil {
 					results[id] = map[string]int{}
 				}
-				if results[id][tried.brings]++; tried.brings != "" && results[id][tried.brings] == 1 {
+				results[id][tried.brings]++
+				if tried.brings != "" && results[id][tried.brings] == 1 {
 					jobs = append(jobs, tried.jobOn(s.page, names))
 				}
 			}
@@ -94,7 +95,8 @@ func (s state) jobOn(page job, names map[string]int) job {
 	}
 	page.picture.State = strings.Join(words, ", ")
 	name := slug(page.picture.State)
-	if names[name]++; names[name] > 1 {
+	names[name]++
+	if names[name] > 1 {
 		name += fmt.Sprint("--", names[name])
 	}
 	page.picture.File = withState(page.picture.File, name)
@@ -124,7 +126,10 @@ func (s *stateSearch) run(ctx context.Context) error {
 	s.mu.Unlock()
 	err := s.show(ctx, s.page, func(w *browser.Window) error {
 		s.window, s.paths, s.kinds = w, map[crawl.Control][]explore.Control{}, map[string]int{}
-		s.tried, s.seen, s.found, s.left = nil, map[string]bool{}, 0, 0
+		s.tried = nil
+		s.seen = map[string]bool{}
+		s.found = 0
+		s.left = 0
 		if err := s.prepare(); err != nil {
 			return err
 		}
@@ -173,7 +178,8 @@ func (s *stateSearch) admit(c explore.Control, path []explore.Control, isAfterNe
 		return explore.Shared
 	}
 	kind := state{path: path}.identity() + c.Kind
-	if s.kinds[kind]++; s.kinds[kind] > maxOfAKind {
+	s.kinds[kind]++
+	if s.kinds[kind] > maxOfAKind {
 		if !c.IsPassive() {
 			s.left++
 		}
@@ -209,7 +215,8 @@ func (s *stateSearch) Use(c explore.Control, _ string) (e explore.Effect, err er
 		)
 	}
 	s.tried = append(s.tried, next)
-	if e.IsNews = next.brings != ""; e.IsNews {
+	e.IsNews = next.brings != ""
+	if e.IsNews {
 		s.found++
 		e.Controls, err = s.window.Offers()
 	}

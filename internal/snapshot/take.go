@@ -127,7 +127,8 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		left--
-		if p.Progress(j.page.URL, left); err != nil {
+		p.Progress(j.page.URL, left)
+		if err != nil {
 			p.fail(j, err.Error())
 			return nil
 		}
@@ -210,10 +211,14 @@ func (p *Photographer) keep(dir string, j job, shot photo.Picture, moving []Box)
 	p.result.Unmatched = slices.DeleteFunc(p.result.Unmatched,
 		func(selector string) bool { return slices.Contains(shot.Matched, selector) })
 	picture, content := j.picture, withBlocks(shot.PNG, shot.Blocks)
-	picture.Title, picture.Width, picture.Height, picture.SHA256 = shot.Title, shot.Width, shot.Height, store.Digest(
-		content,
-	)
-	picture.Unstable, picture.Moving, picture.Cut, picture.Unrolled = shot.Unstable, moving, shot.Cut, shot.Unrolled
+	picture.Title = shot.Title
+	picture.Width = shot.Width
+	picture.Height = shot.Height
+	picture.SHA256 = store.Digest(content)
+	picture.Unstable = shot.Unstable
+	picture.Moving = moving
+	picture.Cut = shot.Cut
+	picture.Unrolled = shot.Unrolled
 	p.result.Pictures = append(p.result.Pictures, picture)
 	return atomicfile.WriteBytes(filepath.Join(dir, picture.File), content)
 }

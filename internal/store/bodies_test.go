@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
 	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
@@ -130,7 +131,8 @@ func TestTheFirstReleasesBodiesSurviveMigration(t *testing.T) {
 		}))
 		for digest := range found {
 			content, err := crawl.ReadBody(t.Context(), s, digest)
-			if must(t, err); Digest(content) != digest {
+			must(t, err)
+			if Digest(content) != digest {
 				t.Errorf("the body %s has changed", digest)
 			}
 		}

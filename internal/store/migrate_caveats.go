@@ -68,7 +68,9 @@ func (s *Store) upgradeCaveats(table string) error {
 }
 
 func (s *Store) upgradeRow(table string, row Row) error {
-	var rendering struct{ Graph string }
+	var rendering struct {
+		Graph string `json:"graph"`
+	}
 	if err := decode(row.Rendering, &rendering); err != nil {
 		return err
 	}

@@ -41,7 +41,8 @@ func ConstructsOf(page []byte, site Words) []uint64 {
 				continue
 			}
 		}
-		switch f.name = number.ReplaceAllString(f.name, ""); {
+		f.name = number.ReplaceAllString(f.name, "")
+		switch {
 		case f.sort == aScript:
 			f.value = literal.ReplaceAllString(f.value, "")
 		case f.name != "rel" && f.name != "type":
@@ -57,16 +58,6 @@ var stem = regexp.MustCompile(`[a-zA-Z\d_-]+(\.[a-zA-Z\d]+$)?`)
 // ConstructOfRequest returns a hash that is the same for requests in one role and folder whose names differ only in
 // letters and digits.
 func ConstructOfRequest(role, folder, name, query string) uint64 {
-	return hash(
-		role + " " + number.ReplaceAllString(
-			folder,
-			"",
-		) + stem.ReplaceAllString(
-			name,
-			"_$1",
-		) + stem.ReplaceAllString(
-			query,
-			"_",
-		),
-	)
+	return hash(role + " " + number.ReplaceAllString(folder, "") + stem.ReplaceAllString(name,
+		"_$1") + stem.ReplaceAllString(query, "_"))
 }

@@ -31,7 +31,8 @@ func wordsOfClass(class string) []uint64 {
 	words := []uint64{hash(class)}
 	for part := range strings.FieldsFuncSeq(class,
 		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if part = strings.TrimRight(part, digits); len(part) >= 3 && !isGenerated(part) {
+		part = strings.TrimRight(part, digits)
+		if len(part) >= 3 && !isGenerated(part) {
 			words = append(words, hash(part))
 		}
 	}

@@ -30,7 +30,8 @@ func Lines(name string) ([]Line, error) {
 	text, err := Read(name)
 	var lines []Line
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, Line{i + 1, line})
 		}
 	}

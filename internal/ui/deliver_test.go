@@ -42,10 +42,7 @@ func TestDeliveringAnUnfinishedCopy(t *testing.T) {
 	if _, err := s.send(t.Context(), sendForm{Target: "bob@example.com"}); err == nil {
 		t.Error("an address was taken for a folder")
 	}
-	if result, err := s.export(
-		t.Context(),
-		exportForm{Format: "zip", Output: "copy.zip"},
-	); err != nil ||
+	if result, err := s.export(t.Context(), exportForm{Format: "zip", Output: "copy.zip"}); err != nil ||
 		!result.(outcome).Partial {
 		t.Errorf("the export gave %+v, %v", result, err)
 	}
@@ -57,7 +54,8 @@ func TestDeliveringAnUnfinishedCopy(t *testing.T) {
 
 	s.options.Network.CookieFile = "absent.txt"
 	_ = again()
-	if s.wait(); s.err == nil || s.report == nil {
+	s.wait()
+	if s.err == nil || s.report == nil {
 		t.Errorf("a failed update left %v and the report %v", s.err, s.report)
 	}
 }

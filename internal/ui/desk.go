@@ -155,7 +155,8 @@ func (s *desk) begin(work func(context.Context, mirror.Options) (*mirror.Report,
 		s.records.forget()
 		s.edit(func() {
 			s.activity, s.err = activity{}, err
-			if s.canUndo = reopenErr == nil && copied.CanUndo; report != nil {
+			s.canUndo = reopenErr == nil && copied.CanUndo
+			if report != nil {
 				s.report = report
 			} else if reopenErr == nil { // the copy that was there can still be used
 				s.report = copied.Report

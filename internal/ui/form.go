@@ -51,7 +51,8 @@ func (f form) options(settings Settings) (mirror.Options, error) {
 		Network: mirror.Network{CookieFile: pathOf(f.Cookies)}, Copy: mirror.Copy{Save: f.Save},
 	}
 	if depth := strings.TrimSpace(f.Depth); depth != "" {
-		if o.Scope.MaxDepth, err = strconv.Atoi(depth); err != nil || o.Scope.MaxDepth < 0 {
+		o.Scope.MaxDepth, err = strconv.Atoi(depth)
+		if err != nil || o.Scope.MaxDepth < 0 {
 			return o, errors.New("the depth must be a whole number of links, or empty for no limit")
 		}
 		if o.Scope.MaxDepth == 0 {
@@ -69,7 +70,8 @@ func listOf(text string) []string {
 // expanded returns what was typed or pasted without its quotes, and with ~ for the home folder as in a shell.
 func expanded(typed string) string {
 	typed = strings.Trim(strings.TrimSpace(typed), `"`)
-	if home, err := os.UserHomeDir(); err == nil && (typed == "~" || strings.HasPrefix(filepath.ToSlash(typed), "~/")) {
+	home, err := os.UserHomeDir()
+	if err == nil && (typed == "~" || strings.HasPrefix(filepath.ToSlash(typed), "~/")) {
 		return home + typed[1:]
 	}
 	return typed
@@ -77,7 +79,8 @@ func expanded(typed string) string {
 
 // pathOf returns the absolute path that was typed, or "" if none was.
 func pathOf(typed string) string {
-	if typed = expanded(typed); typed == "" {
+	typed = expanded(typed)
+	if typed == "" {
 		return ""
 	}
 	absolute, _ := filepath.Abs(typed)

@@ -116,7 +116,8 @@ func (s *desk) run(request againRequest) {
 	steering := session.Steering{Marks: request.Marks, Unmarks: request.Unmarks}
 	steering.OnPreviewer = func(previewer session.Previewer) {
 		s.edit(func() {
-			if s.previewer = previewer; len(request.Marks)+len(request.Unmarks) > 0 {
+			s.previewer = previewer
+			if len(request.Marks)+len(request.Unmarks) > 0 {
 				s.pending = markChanges{} // the copy has them now
 			}
 		})
@@ -126,11 +127,13 @@ func (s *desk) run(request againRequest) {
 	}
 	done := make(chan struct{})
 	s.begin(func(ctx context.Context, options mirror.Options) (*mirror.Report, error) {
-		options.AcceptChanges, options.Prune, options.Copy.Overwrite = request.AcceptChanges, request.Prune,
-			request.Overwrite
+		options.AcceptChanges = request.AcceptChanges
+		options.Prune = request.Prune
+		options.Copy.Overwrite = request.Overwrite
 		switch request.Way {
 		case byRecording:
-			if options.URLs = options.URLs[:1]; request.At != "" {
+			options.URLs = options.URLs[:1]
+			if request.At != "" {
 				options.URLs = []string{request.At}
 			}
 			return s.record(ctx, options, done)
@@ -156,8 +159,9 @@ func (s *desk) adoptStoredScope() {
 	if copied, err := mirror.Reopen(s.snapshot().options.Output); err == nil {
 		s.edit(func() {
 			o := &s.options
-			o.Scope, o.AllowPost, o.Browser.Explore = copied.Options.Scope, copied.Options.AllowPost,
-				copied.Options.Browser.Explore
+			o.Scope = copied.Options.Scope
+			o.AllowPost = copied.Options.AllowPost
+			o.Browser.Explore = copied.Options.Browser.Explore
 		})
 	}
 }

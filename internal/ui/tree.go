@@ -56,7 +56,10 @@ func (c *recordCache) get(dir string, running bool) ([]mirror.Record, crawl.Mark
 		}
 	}
 	slices.SortFunc(records, func(a, b mirror.Record) int { return strings.Compare(a.URL, b.URL) })
-	c.records, c.marks, c.read, c.took = records, crawl.NewMarks(copied.Marks), time.Now(), time.Since(began)
+	c.records = records
+	c.marks = crawl.NewMarks(copied.Marks)
+	c.read = time.Now()
+	c.took = time.Since(began)
 	return c.records, c.marks, nil
 }
 
@@ -122,7 +125,8 @@ func (q treeQuery) rows(records []mirror.Record) (rows []row, total int) {
 	rows = []row{}
 	add := func(r row) {
 		r.Gone += goneIn(r.Record)
-		if total++; total > q.Skip && len(rows) < rowsPerPage {
+		total++
+		if total > q.Skip && len(rows) < rowsPerPage {
 			rows = append(rows, r)
 		}
 	}

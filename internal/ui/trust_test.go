@@ -169,7 +169,7 @@ func TestEachStepOfAnUpdateHasAButton(t *testing.T) {
 	files["/list"] = "Ketch and yawl"
 	files["/day"] = func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "<html><meta name=robots content=noindex>Nothing happens")
-		for n := 0; n < 60 && r.URL.RawQuery == "n=1"; n++ {
+		for n := 0; n < 200 && r.URL.RawQuery == "n=1"; n++ {
 			fmt.Fprintf(w, "<a rel=nofollow href=/day?n=1&sort=%d>sort</a>", n)
 		}
 	}

@@ -75,7 +75,7 @@ func visit(t *testing.T, address string, via *relay, use func(person)) {
 	t.Helper()
 	b := browser.New(browser.Options{Tabs: 1})
 	defer b.Close()
-	if err := b.Show(t.Context(), browser.View{URL: address, Fetcher: via}, func(w *browser.Window) error {
+	err := b.Show(t.Context(), browser.View{URL: address, Fetcher: via}, func(w *browser.Window) error {
 		p := person{t, w}
 		p.do("window.$ = (id) => document.getElementById(id)")
 		// Polling is stopped, or the fast-forward clock would have every step wait through a minute of it.
@@ -86,7 +86,8 @@ func visit(t *testing.T, address string, via *relay, use func(person)) {
 			window.fetch = (address, init) => plain(address + (address.includes('?') ? '&' : '?') + 'n=' + n++, init)`)
 		use(p)
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -308,7 +309,8 @@ func TestStrangersAreRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _ = answer.Body.Close(); answer.StatusCode != c.want {
+		_ = answer.Body.Close()
+		if answer.StatusCode != c.want {
 			t.Errorf("%s: status %d, want %d", name, answer.StatusCode, c.want)
 		}
 	}
@@ -331,9 +333,7 @@ func TestStrangersAreRefused(t *testing.T) {
 		via,
 		func(person) {},
 	)
-	if status, _ := via.statuses.Load(
-		"/api/close",
-	); status != http.StatusForbidden ||
+	if status, _ := via.statuses.Load("/api/close"); status != http.StatusForbidden ||
 		s.desk.snapshot().options.Output != dir {
 		t.Errorf("a copied page's request got status %v", status)
 	}
@@ -360,14 +360,8 @@ func TestTreeGivesALargeSiteInPages(t *testing.T) {
 		{Search: "PAGE 9999"}:                "11 of 11, from http://h/0/009999.html",
 		{Status: "saved", Skip: 100_000 - 1}: "1 of 100000, from http://h/1/099999.html",
 	} {
-		if rows, total := query.rows(
-			records,
-		); fmt.Sprintf(
-			"%d of %d, from %s",
-			len(rows),
-			total,
-			rows[0].Name,
-		) != want {
+		rows, total := query.rows(records)
+		if fmt.Sprintf("%d of %d, from %s", len(rows), total, rows[0].Name) != want {
 			t.Errorf("%+v: %d of %d, from %s; want %s", query, len(rows), total, rows[0].Name, want)
 		}
 	}

@@ -119,10 +119,7 @@ func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observa
 	if missing := without(words, slices.Collect(terms.Of(got.Text))); 2*len(missing) > len(words) {
 		return fmt.Sprintf("it does not bring %q", strings.Join(missing, " "))
 	}
-	if missing := without(
-		placesOf(pictures),
-		placesOf(got.pictures),
-	); len(missing) > 0 &&
+	if missing := without(placesOf(pictures), placesOf(got.pictures)); len(missing) > 0 &&
 		2*len(missing) >= len(pictures) {
 		return "it does not show " + missing[0]
 	}
@@ -135,7 +132,8 @@ func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observa
 // wrongTurn says how a trial failed to lead to a saved page, or returns "".
 func (c *Checker) wrongTurn(saved string, got observation, original *observation) string {
 	path, isFile := strings.CutPrefix(weburl.Unescape(weburl.Split(got.To).Path), "/")
-	switch isFile = isFile && strings.HasPrefix(got.To, "file:"); {
+	isFile = isFile && strings.HasPrefix(got.To, "file:")
+	switch {
 	case got.To == "":
 		return explainIf(!got.Stirred && (original == nil || original.To != ""), "it does not lead to "+saved)
 	case isFile:

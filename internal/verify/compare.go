@@ -87,15 +87,8 @@ func (c *Checker) failure(
 	if _, live, isNamed := strings.Cut(address, replay.Missing+"?"); isNamed {
 		address = weburl.Unescape(live)
 	}
-	return strings.TrimPrefix(
-			weburl.Unescape(address),
-			"file://"+c.absolute(".")+"/",
-		), !c.isExcused(
-			ctx,
-			page,
-			address,
-			expected,
-		)
+	what = strings.TrimPrefix(weburl.Unescape(address), "file://"+c.absolute(".")+"/")
+	return what, !c.isExcused(ctx, page, address, expected)
 }
 
 // missingWords returns the words of one text that another lacks, and how many it has in all.
@@ -106,7 +99,8 @@ func missingWords(expected, got string) (missing []string, total int) {
 	}
 	all := words(expected)
 	for _, word := range all {
-		if present[word]--; present[word] < 0 && !calendarWord.MatchString(word) {
+		present[word]--
+		if present[word] < 0 && !calendarWord.MatchString(word) {
 			missing = append(missing, word)
 		}
 	}

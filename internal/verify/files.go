@@ -67,7 +67,8 @@ func (f *fileCheck) find(_ context.Context, file store.File) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.result.Files++
-	if f.exists[file.Path] = err == nil; !isWhole {
+	f.exists[file.Path] = err == nil
+	if !isWhole {
 		f.missing = append(f.missing, file)
 		return nil
 	}

@@ -39,12 +39,14 @@ func (c *Checker) open(ctx context.Context, pages []Page, result *Result) error 
 		defer c.mu.Unlock()
 		result.Opened, result.NotOpened, result.Tried = result.Opened+1, result.NotOpened-1, result.Tried+found.tried
 		result.Actions += max(0, found.tried-len(page.trials))
-		if page.IsBlank = found.isBlank; found.needsServe {
+		page.IsBlank = found.isBlank
+		if found.needsServe {
 			result.NeedServe = append(result.NeedServe, page.Path)
 		} else if len(found.problems) > 0 {
 			result.Problems, result.Failing = append(result.Problems, found.problems...), append(result.Failing, page)
 		}
-		if done++; c.Progress != nil {
+		done++
+		if c.Progress != nil {
 			c.Progress(page.Path, done, len(pages))
 		}
 		return nil
@@ -80,7 +82,8 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 			links, err = c.linkTrials(ctx, page, w)
 			suspects = slices.Concat(links, suspects)
 		}
-		if found.tried = len(suspects); err != nil || len(suspects) == 0 {
+		found.tried = len(suspects)
+		if err != nil || len(suspects) == 0 {
 			return err
 		}
 		if swept, err := c.sweep(ctx, page, w, suspects); err == nil {
@@ -103,13 +106,15 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 				break
 			}
 			var fault string
-			if fault, err = c.confirm(ctx, page, entry, view, trial, workers); fault != "" {
+			fault, err = c.confirm(ctx, page, entry, view, trial, workers)
+			if fault != "" {
 				problems = append(problems, Problem{Kind: FailedAction, Page: page.Path, Detail: fault, Trial: &trial})
 			}
 		}
 		return problems, isBlank, errors.Join(err, ctx.Err())
 	}
-	if found.problems, found.isBlank, err = examine(c.fromDisk(page)); err != nil || len(found.problems) == 0 {
+	found.problems, found.isBlank, err = examine(c.fromDisk(page))
+	if err != nil || len(found.problems) == 0 {
 		return found, err
 	}
 	served, _, err := examine(c.fromServer(page))

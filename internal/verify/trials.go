@@ -70,7 +70,8 @@ func (t Trial) isDoubtful() bool {
 func (t Trial) worth() int {
 	worth := 0
 	for _, has := range []bool{len(t.edge.Requests) > 0, t.edge.To != "" || t.Reloads, len(t.edge.Words) > 0} {
-		if worth *= 2; has {
+		worth *= 2
+		if has {
 			worth++
 		}
 	}
@@ -101,7 +102,8 @@ func (c *Checker) sampleTrials(pages []Page, total int) {
 				continue
 			}
 			// every gesture is tried, however many kinds of button there are
-			if gestures[broad]++; gestures[broad] == 1 {
+			gestures[broad]++
+			if gestures[broad] == 1 {
 				picks = append(picks, pick{p, i, 0, trial.worth(), len(trial.Steps)})
 			} else {
 				picks = append(picks, pick{p, i, turns[own], trial.worth(), len(trial.Steps)})

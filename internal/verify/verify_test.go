@@ -86,7 +86,8 @@ func TestVerifyNamesAFailedAction(t *testing.T) {
 		`noon' }</script>`})
 	r := copytest.Of(t, site.URL, mirror.Options{})
 	copytest.WantVerdict(t, r, report.Broken)
-	if want := "1 fault. Clicking “Tides” does not work"; len(r.Cannot) != 1 || !strings.Contains(r.Cannot[0], want) {
+	want := "1 fault. Clicking “Tides” does not work"
+	if len(r.Cannot) != 1 || !strings.Contains(r.Cannot[0], want) {
 		t.Errorf("it says %q, want only %q", r.Cannot, want)
 	}
 	if v := r.Verification; v.Tried < 2 || v.Tried != v.Actions || r.Of(report.Frozen).Count > 0 {
@@ -114,8 +115,8 @@ func TestVerifyNamesAWorkerThatFallsSilent(t *testing.T) {
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
 	copytest.WantVerdict(t, r, report.Broken)
-	if found := r.Verification.Problems; len(found) != 1 || found[0].Kind != "silent-worker" ||
-		found[0].Page != "bound.html" {
+	found := r.Verification.Problems
+	if len(found) != 1 || found[0].Kind != "silent-worker" || found[0].Page != "bound.html" {
 		t.Errorf("verification found %+v, want a silent worker in bound.html", found)
 	}
 }
@@ -139,7 +140,8 @@ func TestAnActionWaitsForAWorkerThatIsSlowInTheCopy(t *testing.T) {
 		"/reader.js": `setTimeout(() => postMessage('ready'), new Error().stack.includes('blob:') ? 1000 : 0)`,
 	})
 	r := copytest.Of(t, site.URL, mirror.Options{})
-	if copytest.WantVerdict(t, r, report.Complete); r.Verification.Tried == 0 {
+	copytest.WantVerdict(t, r, report.Complete)
+	if r.Verification.Tried == 0 {
 		t.Error("the button was not tried")
 	}
 }

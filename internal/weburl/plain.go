@@ -45,7 +45,8 @@ func cutOrigin(ref string) (origin, path string, ok bool) {
 func isPlainOrigin(origin string) bool {
 	_, host, _ := strings.Cut(origin, "://")
 	host, port, hasPort := strings.Cut(host, ":")
-	if n, err := strconv.ParseUint(port, 10, 16); hasPort && (err != nil || port[0] == '0' || n == 80 || n == 443) {
+	n, err := strconv.ParseUint(port, 10, 16)
+	if hasPort && (err != nil || port[0] == '0' || n == 80 || n == 443) {
 		return false
 	}
 	if last := host[strings.LastIndexByte(host, '.')+1:]; last < "a" {

@@ -49,7 +49,8 @@ func WantListed(t *testing.T, name string, list report.List, want ...string) {
 	for _, item := range list.Items {
 		got = append(got, item.URL)
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		t.Errorf("%s lists %q, want %q", name, got, want)
 	}
 }
