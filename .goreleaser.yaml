@@ -1,6 +1,9 @@
 version: 2
 project_name: sitekeep
 
+before:
+  hooks: [scripts/pack-ruffle]
+
 builds:
   - main: ./cmd/sitekeep
     env: [CGO_ENABLED=0]

@@ -6,10 +6,11 @@ GO_PACKAGES := ./... ./testdata/demo
 JS_PROJECTS := $(shell find . \( -name node_modules -o -name '.?*' -o -path ./out \) -prune -o -name tsconfig.json -print)
 JS_FILES := $(shell find . \( -name node_modules -o -name '.?*' -o -path ./out -o -name testdata -o -name bundle \) -prune -o -name '*.*js' -print)
 NODE_TOOLS := node_modules/.package-lock.json
+RUFFLE := internal/flash/built/ruffle.tgz
 
 .PHONY: build run test bench bench-scale lint lint-go lint-js cross browser
 
-build:
+build: $(RUFFLE)
 	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -o bin/sitekeep ./cmd/sitekeep
 
 # Mirrors the bundled site, or URL=..., into out/. The shell reads URL from the environment, so it needs no quoting here.
@@ -21,7 +22,7 @@ else
 endif
 
 # The linter has run go vet already.
-test: browser lint
+test: browser $(RUFFLE) lint
 	@scripts/install-postgres
 	@scripts/install-display
 	go test -race -vet=off ./...
@@ -63,3 +64,6 @@ browser:
 
 $(NODE_TOOLS): package.json package-lock.json
 	scripts/install-node-tools
+
+$(RUFFLE): $(NODE_TOOLS)
+	scripts/pack-ruffle

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/flash"
 )
 
 // Defaults for the fields of [Options].
@@ -54,6 +55,8 @@ type Options struct {
 	UserAgent string
 	// Jar, if not nil, is kept in step with the browser's cookies.
 	Jar Jar
+	// Player, if not nil, gives the Flash player when a page first wants it.
+	Player func() (*flash.Player, error)
 	// Still fixes the clock, the time zone, the locale and all randomness, for [Window.Picture].
 	Still bool
 	// World is what they are fixed at.
@@ -150,7 +153,7 @@ func (b *Browser) withTab(ctx context.Context, view View, use func(*tab) error) 
 			return err
 		}
 		t.setScreen(view.Screen)
-		t.setPageState(pageState{HasOwnRandom: view.OwnRandom, IsUnseen: view.Screen.Unseen})
+		t.pageState = pageState{HasOwnRandom: view.OwnRandom, IsUnseen: view.Screen.Unseen}
 		t.isOnDisk = view.isOnDisk()
 		err = use(t)
 		t.pages++
@@ -177,7 +180,10 @@ func (b *Browser) take(ctx context.Context, view View) (t *tab, err error) {
 		paths = []string{started}
 	}
 	for _, options.Path = range paths {
-		kind := tabKind{onDemand: view.Screen.Unseen && canDrawOnDemand(options.Path), touch: view.Screen.Touch}
+		kind := tabKind{
+			onDemand: (view.Screen.Unseen || view.Screen.Coarse) && canDrawOnDemand(options.Path),
+			touch:    view.Screen.Touch && options.Still,
+		}
 		t = b.takeIdle(kind)
 		if t != nil && t.tabKind == kind && (!view.isOnDisk() || !t.hasSiteWorkers()) {
 			return t, nil

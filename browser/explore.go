@@ -17,6 +17,8 @@ type explorer struct {
 	popups int
 	opened []string // the keys of the popups that it has captured
 	others []*crawl.Page
+	// hasCanvas says that it paints, so that it may have controls which cannot be found.
+	hasCanvas bool
 }
 
 // A searchedWindow is the [explore.Page] of one window.

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/flash"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
@@ -38,6 +40,10 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	l := t.load
 	if l == nil {
 		t.refuse(e, network.ErrorReasonAborted)
+		return
+	}
+	if strings.HasPrefix(e.Request.URL, flash.Origin) {
+		go t.answerForPlayer(e)
 		return
 	}
 	inMain := e.FrameID == cdp.FrameID(t.main.target)

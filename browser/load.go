@@ -20,6 +20,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/explore"
+	"github.com/sitekeep/sitekeep/internal/flash"
 	"github.com/sitekeep/sitekeep/internal/match"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -40,6 +41,12 @@ type load struct {
 	lasting, ctx context.Context
 	abort        context.CancelCauseFunc
 
+	preset crawl.Preset
+	source []byte // of the page, if it is at hand
+	// adapts says that its preset is yet to be found. With answersBanner, that may take a click.
+	adapts, answersBanner bool
+	sparesFlash           bool // see [crawl.Page.SparesFlash]
+
 	// beforeLoadingAgain, if not nil, is called while the main window still has its document.
 	beforeLoadingAgain func() error
 
@@ -59,6 +66,7 @@ type load struct {
 	wall        *crawl.Wall
 	readings    readings
 	blocking    map[string]bool // the addresses of what a script read with no chance to wait
+	taken       map[string]bool // the addresses of what scripts took in; see [crawl.Link.IsTaken]
 	ledTo       map[string]bool // the pages that scripts have led to, with their parameters in order
 	traffic     traffic
 	links       []crawl.Link
@@ -91,7 +99,7 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.tab, l.lasting, l.started = t, ctx, !strings.HasPrefix(l.address, "http")
 	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
 	l.workers, l.answers, l.steady = map[string]bool{}, map[string]bool{}, map[string]string{}
-	l.blocking = map[string]bool{}
+	l.blocking, l.taken = map[string]bool{}, map[string]bool{}
 	l.ledTo = map[string]bool{inOrder(l.address): true}
 	l.readings.atLoad = map[string][]match.Fields{}
 	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*crawl.Response{}, map[string]bool{}
@@ -109,6 +117,9 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 		t.mu.Unlock()
 		t.closePopups()
 	}()
+	if err := t.setPrelude(l.ctx, l.preset); err != nil {
+		return err
+	}
 	if err := l.visit(); err != nil {
 		return err
 	}
@@ -120,7 +131,12 @@ func (l *load) visit() error {
 	if err := l.arriveAndSettle(); err != nil {
 		return err
 	}
-	if err := l.followReloads(); err != nil || l.tab.options.Script == "" {
+	err := l.followReloads()
+	if err == nil && l.adapts {
+		l.adapts = false
+		err = l.adapt()
+	}
+	if err != nil || l.tab.options.Script == "" {
 		return err
 	}
 	if err := l.tab.ask(l.ctx, l.tab.main.top(), nil, "run", l.tab.options.Script); isLocal(err) {
@@ -128,7 +144,7 @@ func (l *load) visit() error {
 	} else if err != nil {
 		return err
 	}
-	_, err := l.settle()
+	_, err = l.settle()
 	return err
 }
 
@@ -167,6 +183,9 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 			return
 		}
 		l.traffic.expect(e.RequestID, e.Request.URL)
+		if strings.HasPrefix(e.Request.URL, flash.Origin) {
+			return
+		}
 		// a blob's worker sends no Referer
 		if inWorker && e.Type != network.ResourceTypeXHR && e.Type != network.ResourceTypeFetch {
 			l.workers[e.Request.URL] = true

@@ -8,35 +8,32 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/explore"
-	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // An exploration is what came of a window's controls.
 type exploration struct {
 	graph crawl.Graph
-	// isToVary says that the page is to be loaded with other random numbers, for which chance stands.
-	isToVary bool
-	chance   crawl.Offer
+	// variations are those that the page is to be loaded in now.
+	variations []variation
 }
 
-// explore takes the places in the page's code that used chance.
-func (w *searchedWindow) explore(chanceSites []string) (found exploration, err error) {
+func (w *searchedWindow) explore(seen sight) (found exploration, err error) {
 	if w.doc.Explore == crawl.ExploreNothing {
 		return found, nil
 	}
+	var variations []variation
 	isMain := w.window == w.tab.main
-	hasChance := isMain && len(chanceSites) > 0 && !w.tab.options.Still
-	id := weburl.Hash(crawl.GestureChance + strings.Join(chanceSites, " "))
-	found.chance = crawl.Offer{Family: id, Signatures: []uint32{id}}
+	if isMain && !w.tab.options.Still {
+		variations = w.variationsOf(seen)
+	}
 	switch {
 	case !isMain || w.doc.Knows == nil:
 		s, err := w.search(nil)
-		found.graph, found.isToVary = s.Graph, hasChance
-		return found, err
+		return exploration{s.Graph, variations}, err
 	case w.doc.Orders == nil:
 		found.graph.Offers, err = w.offers()
-		if hasChance {
-			found.graph.Offers = append(found.graph.Offers, found.chance)
+		for _, v := range variations {
+			found.graph.Offers = append(found.graph.Offers, v.offer)
 		}
 		return found, err
 	}
@@ -47,8 +44,9 @@ func (w *searchedWindow) explore(chanceSites []string) (found exploration, err e
 	if hadWall { // it passes that by itself at each load, and its first load has dealt with it
 		w.forgetWall()
 	}
-	found.graph, found.isToVary = s.Graph, hasChance && brief.Has(found.chance)
+	found.graph = s.Graph
 	found.graph.Outings = []crawl.Outing{s.Outing}
+	found.variations = slices.DeleteFunc(variations, func(v variation) bool { return !brief.Has(v.offer) })
 	return found, err
 }
 
@@ -64,19 +62,4 @@ func (w *searchedWindow) addEarlierDestinations() bool {
 		}
 	}
 	return hasMore
-}
-
-// vary loads the page with other random numbers, and tells its outing how that went.
-func (x *explorer) vary(page *crawl.Page, chance crawl.Offer) (err error) {
-	news := x.news()
-	page.Seeds, err = x.loadVariants()
-	page.Varied = true
-	for i := range page.Graph.Outings {
-		outing := &page.Graph.Outings[i]
-		outing.Met = append(outing.Met, chance.Signatures...)
-		if page.Seeds > 0 && x.news() > news {
-			outing.Fruitful = append(outing.Fruitful, chance.Family)
-		}
-	}
-	return err
 }

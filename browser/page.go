@@ -24,6 +24,7 @@ func (b *Browser) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fe
 		l := &load{address: doc.URL, fetcher: fetcher, allowed: doc.AllowActs, jar: t.options.Jar, known: doc.Knows}
 		l.isAgain = doc.Orders != nil
 		x := &explorer{load: l, doc: doc}
+		x.choosePreset(t)
 		err := t.open(ctx, l, func(l *load) (err error) {
 			x.began = time.Now()
 			if page, err = x.captureWindow(t.main); err != nil {
@@ -31,7 +32,7 @@ func (b *Browser) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fe
 			}
 			var listed []crawl.Link
 			if doc.Explore > crawl.ExploreNothing {
-				listed = l.completeSeries()
+				listed = x.completeSeries()
 			}
 			x.complete(page, doc.URL)
 			page.Links = append(page.Links, listed...)
@@ -51,6 +52,17 @@ func (b *Browser) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fe
 	return page, err
 }
 
+// choosePreset begins with what is known of the page and its site.
+func (x *explorer) choosePreset(t *tab) {
+	if x.doc.Preset != nil {
+		x.preset = *x.doc.Preset
+		return
+	}
+	preset, hasAnswered := t.memory.consentAt(x.address)
+	x.preset, x.source, x.adapts = preset, x.doc.Content, true
+	x.answersBanner = !hasAnswered && x.doc.Explore == crawl.ExploreFully && !t.options.Still
+}
+
 // complete gives a page what was gathered while it was open.
 func (x *explorer) complete(page *crawl.Page, address string) {
 	x.mu.Lock()
@@ -59,9 +71,9 @@ func (x *explorer) complete(page *crawl.Page, address string) {
 	page.Others = x.others
 	page.Links = x.finalLinks()
 	page.Wall = x.wall
-	page.Caveats = x.caveats
+	page.Caveats, page.Preset, page.SparesFlash = x.caveats, x.preset, x.sparesFlash
 	for _, other := range page.Others {
-		other.Links = needs(page.Links, other.URL)
+		other.Links, other.Preset.HasFlash = linksWithin(page.Links, other.URL), other.Look.Movies > 0
 	}
 }
 
@@ -72,6 +84,7 @@ func (l *load) finalLinks() []crawl.Link {
 		if link.Key != "" && l.blocking[link.URL] {
 			links[i].Role |= crawl.Blocking
 		}
+		links[i].IsTaken = link.Key != "" && l.taken[link.URL]
 		if link.Key != "" && l.workers[link.URL] {
 			links[i].Role |= crawl.Worker
 		}
@@ -79,9 +92,9 @@ func (l *load) finalLinks() []crawl.Link {
 	return links
 }
 
-// needs returns the links that a frame or popup is stored with. Which document made a request is not
+// linksWithin returns the links that a frame or popup is stored with. Which document made a request is not
 // known, so it gets every request but those for documents, which would have a frame contain its neighbours.
-func needs(links []crawl.Link, own string) []crawl.Link {
+func linksWithin(links []crawl.Link, own string) []crawl.Link {
 	return slices.DeleteFunc(
 		slices.Clone(links),
 		func(link crawl.Link) bool { return link.Role.IsPage() || link.URL == own },
@@ -93,10 +106,17 @@ type sight struct {
 	Address, Title, Text, Language string
 	BrokenPictures                 int
 	WorkersHeard, WorkersSilent    int
-	Pictures, Misses               []string
+	Pictures, Refusals, Unplayed   []string
+	Misses                         []struct{ URL, Role string }
+	Movies                         int
+	HasCanvas                      bool
+	// ScreenReads has, for each trait of the screen that was asked about, the place in the page's code that asked.
+	ScreenReads map[string]string
 	// Chance are the places in the page's code that drew a random number or read the hour.
 	Chance []string
 }
+
+var rolesOfMisses = map[string]crawl.Role{"resource": crawl.Resource, "data": crawl.Data}
 
 // look returns how a window appears, and each of its frames.
 func (l *load) look(frames []*frame) (crawl.Look, []sight, error) {
@@ -110,11 +130,20 @@ func (l *load) look(frames []*frame) (crawl.Look, []sight, error) {
 		look.BrokenPictures += sights[i].BrokenPictures
 		look.WorkersHeard += sights[i].WorkersHeard
 		look.WorkersSilent += sights[i].WorkersSilent
-		look.Failed = append(look.Failed, sights[i].Misses...)
+		look.Movies += sights[i].Movies
+		look.Unplayed = append(look.Unplayed, sights[i].Unplayed...)
+		look.Errors = append(look.Errors, sights[i].Refusals...)
+		for _, miss := range sights[i].Misses {
+			look.Failed = append(look.Failed, miss.URL)
+			if role := rolesOfMisses[miss.Role]; role != 0 {
+				look.Lacked = append(look.Lacked, crawl.Link{URL: miss.URL, Role: role})
+			}
+		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	look.Errors, look.Failed = slices.Clone(l.errors), append(look.Failed, l.failed...)
+	look.ScreenReads = traitsRead(sights[0])
+	look.Errors, look.Failed = append(look.Errors, l.errors...), append(look.Failed, l.failed...)
 	return look, sights, nil
 }
 
@@ -155,7 +184,8 @@ func (x *explorer) captureWindow(w *window) (*crawl.Page, error) {
 	if isMain {
 		x.beforeLoadingAgain = takeDOM
 	}
-	found, err := searched.explore(sights[0].Chance)
+	x.hasCanvas = x.hasCanvas || look.Movies > 0 || slices.ContainsFunc(sights, func(s sight) bool { return s.HasCanvas })
+	found, err := searched.explore(sights[0])
 	if err := cmp.Or(err, takeDOM()); err != nil {
 		return nil, err
 	}
@@ -170,8 +200,8 @@ func (x *explorer) captureWindow(w *window) (*crawl.Page, error) {
 	top.Language = sights[0].Language
 	top.Graph = graph
 	top.Seeds = min(1, len(sights[0].Chance))
-	if found.isToVary {
-		if err := x.vary(top, found.chance); err != nil {
+	for _, v := range found.variations {
+		if err := x.vary(top, v); err != nil {
 			return nil, err
 		}
 	}
@@ -208,7 +238,7 @@ func (x *explorer) takePages(
 		}
 		page := &crawl.Page{
 			URL: weburl.WithoutFragment(address), Title: sights[i].Title, Scripted: true,
-			DOM: []byte(dom), Look: crawl.Look{Text: sights[i].Text},
+			DOM: []byte(dom), Look: crawl.Look{Text: sights[i].Text, Movies: sights[i].Movies},
 		}
 		switch {
 		case dom == "" && i == 0:

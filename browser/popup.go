@@ -54,6 +54,10 @@ func (x *explorer) capturePopup(w *window) (*crawl.Page, error) {
 		return nil, err
 	}
 	isWritten := s.Address == ""
+	var wants needs
+	if err := x.tab.ask(x.ctx, w.top(), &wants, "needs", false); err != nil || wants.HasMovie && !isWritten {
+		return nil, err // it is loaded by itself, and then gets the player
+	}
 	if !isWritten {
 		key, isRefused := weburl.Key(s.Address), !strings.HasPrefix(x.tab.framesOf(w)[0].origin, "http")
 		if isRefused || slices.Contains(x.opened, key) || x.knows(explore.Opened(key)) {

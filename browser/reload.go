@@ -23,6 +23,7 @@ func (l *load) leave(w *window, isReload bool, variant int) error {
 		var kept struct {
 			Address                       string
 			Cookies, OwnCookies, Blocking []string
+			Taken                         []string
 			Caveats                       []crawl.Caveat
 		}
 		if err := l.tab.ask(l.ctx, f, &kept, "finish", isReload, variant); err != nil && !isLocal(err) {
@@ -40,6 +41,9 @@ func (l *load) leave(w *window, isReload bool, variant int) error {
 		l.mu.Lock()
 		for _, address := range kept.Blocking {
 			l.blocking[address] = true
+		}
+		for _, address := range kept.Taken {
+			l.taken[weburl.WithoutFragment(address)] = true
 		}
 		if isReload && f == frames[0] && l.wall == nil && len(kept.Cookies)+len(kept.OwnCookies) > 0 {
 			l.wall = &crawl.Wall{Cookies: kept.OwnCookies, ByAction: l.exploring, Agrees: l.action.agrees}

@@ -10,6 +10,7 @@ import (
 // repeat takes a person's path through a page, and gives a page with only its links, popups and edges.
 func (t *tab) repeat(ctx context.Context, doc crawl.Document, fetcher crawl.Fetcher, result **crawl.Page) error {
 	l := &load{address: cmp.Or(doc.Path.Opener, doc.URL), fetcher: fetcher, repeats: true, jar: t.options.Jar}
+	l.preset = *doc.Preset
 	return t.open(ctx, l, func(l *load) (err error) {
 		w := t.main
 		if doc.Path.Opener != "" {

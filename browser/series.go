@@ -1,20 +1,23 @@
 package browser
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/listing"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
+	"github.com/sitekeep/sitekeep/rewrite"
 )
 
 // maxListSize bounds the answers that are read for the names of other files.
 const maxListSize = 2 << 20
 
 // completeSeries returns the rest of each series of files that the page loaded some of:
-// the tiles of a map, and the pieces of a search index.
-func (l *load) completeSeries() (links []crawl.Link) {
+// the tiles of a map, the pieces of a search index, and a game's levels and sounds.
+func (x *explorer) completeSeries() (links []crawl.Link) {
+	l := x.load
 	l.mu.Lock()
 	loaded := slices.Clone(l.links)
 	l.mu.Unlock()
@@ -30,23 +33,41 @@ func (l *load) completeSeries() (links []crawl.Link) {
 			pictures = append(pictures, link.URL)
 		}
 	}
-	if listing.MayBeListed(data) {
-		for _, digest := range lists {
-			body, err := crawl.ReadBodyStart(l.ctx, l.fetcher, digest, maxListSize+1)
-			if err == nil && len(body) <= maxListSize {
-				for _, address := range listing.Siblings(body, data) {
-					links = append(links, crawl.Link{URL: address, Role: crawl.Guess | crawl.Listed, Explored: true})
-				}
-			}
+	add := func(addresses []string) {
+		for _, address := range addresses {
+			links = append(links, crawl.Link{URL: address, Role: crawl.Guess | crawl.Listed, Explored: true})
+		}
+	}
+	for _, digest := range lists {
+		if !listing.MayBeListed(data) && !x.hasCanvas {
+			break
+		}
+		body, err := crawl.ReadBodyStart(l.ctx, l.fetcher, digest, maxListSize+1)
+		if err != nil || len(body) > maxListSize {
+			continue
+		}
+		add(listing.Siblings(body, data))
+		if x.hasCanvas {
+			add(listing.Beside(rewrite.Names(body), pictures))
 		}
 	}
 	for _, layer := range listing.Layers(pictures) {
 		tiles, isCut := layer.Fill(l.hasTile)
-		for _, address := range tiles {
-			links = append(links, crawl.Link{URL: address, Role: crawl.Guess | crawl.Listed, Explored: true})
-		}
+		add(tiles)
 		if isCut {
 			l.note(crawl.TooManyTiles, layer.Template, listing.MaxTiles)
+		}
+		pictures = slices.DeleteFunc(pictures, layer.Has)
+	}
+	isInMarkup := func(address string) bool { return bytes.Contains(x.doc.Content, []byte(weburl.Split(address).Name())) }
+	for _, series := range listing.SeriesIn(slices.DeleteFunc(pictures, isInMarkup)) {
+		if !x.hasCanvas && !series.IsCube() { // exploring has reached what there is
+			continue
+		}
+		files, isCut := series.Fill(l.hasTile)
+		add(files)
+		if isCut {
+			l.note(crawl.TooManyTiles, series.Template, listing.MaxTiles)
 		}
 	}
 	return links

@@ -38,6 +38,7 @@ type tab struct {
 	tabKind
 	screen    Screen
 	pageState pageState
+	prelude   prelude
 	isOnDisk  bool // whether its page is
 
 	cookies cookieSync

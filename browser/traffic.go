@@ -118,7 +118,7 @@ func (l *load) novelty() int {
 }
 
 // awaitQuiet returns when no request is worth waiting for, when none has been answered for
-// longestAnswer, or at the latest after several times that. Paced requests may well take longer than timeout in all.
+// timeout, or at the latest after several times that. Paced requests may well take longer than timeout in all.
 func (l *load) awaitQuiet(timeout time.Duration) error {
 	for began := time.Now(); time.Since(began) < 10*timeout; {
 		l.mu.Lock()
@@ -129,7 +129,7 @@ func (l *load) awaitQuiet(timeout time.Duration) error {
 				l.traffic.lastAnswer = time.Now() // our own pacing makes no long poll
 			}
 		}
-		patience := longestAnswer(timeout) - min(time.Since(began), time.Since(l.traffic.lastAnswer))
+		patience := timeout - min(time.Since(began), time.Since(l.traffic.lastAnswer))
 		l.mu.Unlock()
 		if wait <= 0 {
 			break
@@ -150,9 +150,6 @@ func (l *load) awaitQuiet(timeout time.Duration) error {
 	return context.Cause(l.ctx)
 }
 
-// longestAnswer is how long a server may take before its silence counts as a long poll. That is waited for only once.
-func longestAnswer(timeout time.Duration) time.Duration { return timeout + timeout/4 }
-
 // giveUpWaiting takes the requests that are still open for long polls, on this page and on later ones.
 func (l *load) giveUpWaiting() {
 	l.mu.Lock()
@@ -164,7 +161,7 @@ func (l *load) giveUpWaiting() {
 			slow := crawl.Caveat{
 				Kind:    crawl.SlowAnswer,
 				Subject: placeOf(r.address),
-				Detail:  longestAnswer(l.tab.options.PageTimeout).String(),
+				Detail:  l.tab.options.PageTimeout.String(),
 			}
 			l.caveats = appendNew(l.caveats, slow)
 		}

@@ -3,9 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -27,6 +25,8 @@ type Screen struct {
 	// Unseen saves the work of drawing, for a page of which no picture is wanted. The page still gets the frames that
 	// it waits for.
 	Unseen bool
+	// Coarse draws the page small, and only when it must, for [Window.Sketch].
+	Coarse bool
 }
 
 func (s Screen) withDefaults() Screen {
@@ -43,19 +43,16 @@ func (s Screen) apply(to session) {
 	var drawn *page.Viewport
 	if s.Unseen {
 		drawn = &page.Viewport{Width: 1, Height: 1, Scale: 1}
+	} else if s.Coarse {
+		drawn = &page.Viewport{Width: float64(s.Width), Height: float64(s.Height), Scale: sketchScale / s.Scale}
 	}
 	send(to, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Viewport: drawn,
 		Width:    int64(s.Width), Height: int64(s.Height),
 		ScreenWidth: int64(s.Width), ScreenHeight: int64(s.Height), DeviceScaleFactor: s.Scale, Mobile: s.Touch,
 	})
-	if s.Touch {
-		send(
-			to,
-			emulation.SetTouchEmulationEnabled,
-			emulation.SetTouchEmulationEnabledParams{Enabled: true, MaxTouchPoints: 5},
-		)
-	}
+	touch := emulation.SetTouchEmulationEnabledParams{Enabled: s.Touch, MaxTouchPoints: 5}
+	send(to, emulation.SetTouchEmulationEnabled, touch)
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
 	send(to, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 }
@@ -67,27 +64,6 @@ func (t *tab) setScreen(s Screen) {
 		t.screen = s
 		s.apply(t.main.session)
 	}
-}
-
-// pageState is what the agent is told before a page's scripts run.
-type pageState struct {
-	HasOwnRandom bool `json:"hasOwnRandom"`
-	IsUnseen     bool `json:"isUnseen"`
-}
-
-func (t *tab) setPageState(state pageState) {
-	if t.pageState == state {
-		return
-	}
-	t.pageState = state
-	encoded, _ := json.Marshal(state) // flags always can be
-	// Each script runs after those that were added before it.
-	source := fmt.Sprintf("Object.assign(__sitekeepAgent.state, %s)", encoded)
-	send(
-		t.main.session,
-		page.AddScriptToEvaluateOnNewDocument,
-		page.AddScriptToEvaluateOnNewDocumentParams{Source: source},
-	)
 }
 
 // View is a page to look at without exploring it.
@@ -103,6 +79,9 @@ type View struct {
 	SignedIn bool
 	// OwnRandom gives the page real random numbers. Otherwise it gets the same ones as at capture.
 	OwnRandom bool
+	// Preset is what the page finds. With FindsPreset it is also given the Flash player, if it turns out to want it.
+	Preset      crawl.Preset
+	FindsPreset bool
 }
 
 func (v View) isOnDisk() bool { return strings.HasPrefix(v.URL, "file:") }
@@ -129,6 +108,7 @@ func (b *Browser) Show(ctx context.Context, view View, use func(*Window) error) 
 		t.cookies.version = 0 // so that the jar gives them all again
 		t.cookies.Unlock()
 		l := &load{address: cmp.Or(view.Opener, view.URL), fetcher: view.Fetcher}
+		l.preset, l.adapts = view.Preset, view.FindsPreset
 		if view.SignedIn {
 			l.jar = t.options.Jar
 		}

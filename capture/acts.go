@@ -11,6 +11,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/thirdparty"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -79,8 +80,12 @@ func redirected(t crawl.Task, target string) crawl.Task {
 const blankGIF = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff!\xf9\x04\x01\x00\x00\x00\x00" +
 	",\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
 
-// isCount reports whether a request would only count in visitor statistics. last is its last answer, or nil.
+// isCount reports whether a request would only count in visitor statistics, track, or fetch an advert. last is its last
+// answer, or nil.
 func (c *Crawler) isCount(req crawl.Request, last *crawl.Response) bool {
+	if p := weburl.Split(req.URL); thirdparty.Tracks(p.Hostname()) && !c.boundary.isOurs(p) && !req.IsCount {
+		return !c.policy.Scope.KeepTrackers && !req.Role.LeadsToPage(p)
+	}
 	counts := req.IsCount || last != nil && last.Uncounted || !req.Role.IsPage() && acts.IsKnownCounter(req.URL)
 	return counts && !acts.Allowed(c.policy.Scope.AllowActs).Has(acts.Statistics, req.URL)
 }
@@ -102,12 +107,7 @@ func (c *Crawler) answerCount(ctx context.Context, req crawl.Request, good *craw
 		response.Digest, response.Size = r.Digest, r.Size
 		return response, nil
 	}
-	mediaType, body := mediatype.Script, ""
-	if req.Role.Has(crawl.Data) {
-		mediaType, body = mediatype.JSON, "{}"
-	} else if req.Header == nil || strings.HasPrefix(req.Header.Get("Accept"), "image/") {
-		mediaType, body = "image/gif", blankGIF
-	}
+	mediaType, body := emptyAnswerTo(req)
 	header := http.Header{"Content-Type": {mediaType}}
 	if origin := req.Header.Get("Origin"); origin != "" {
 		header.Set("Access-Control-Allow-Origin", origin)
@@ -119,4 +119,17 @@ func (c *Crawler) answerCount(ctx context.Context, req crawl.Request, good *craw
 	response.Digest = digest
 	response.Size = int64(len(body))
 	return response, err
+}
+
+func emptyAnswerTo(req crawl.Request) (mediaType, body string) {
+	isScript := mediatype.ByExtension(weburl.Split(req.URL).Ext()) == mediatype.Script
+	switch {
+	case req.Role.Has(crawl.Data):
+		return mediatype.JSON, "{}"
+	case req.Role.Has(crawl.Frame):
+		return mediatype.HTML, ""
+	case !isScript && (req.Header == nil || strings.HasPrefix(req.Header.Get("Accept"), "image/")):
+		return "image/gif", blankGIF
+	}
+	return mediatype.Script, ""
 }

@@ -26,7 +26,7 @@ func (c *Crawler) takeOrders(
 	if outingOf(doc.Graph, id) != nil {
 		return nil, nil
 	}
-	doc.Orders, doc.WrittenPopups = v.Orders, writtenPopups(r.Links)
+	doc.Orders, doc.WrittenPopups, doc.Preset = v.Orders, writtenPopups(r.Links), &r.Preset
 	page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

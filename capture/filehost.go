@@ -5,19 +5,11 @@ package capture
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
-
-// isMedia reports whether a type is one of a site's content. Scripts, sheets and fonts often come from hosts that all
-// sites share, so they do not show whose host it is.
-func isMedia(mediaType string) bool {
-	return mediatype.IsImage(mediaType) || strings.HasPrefix(mediaType, "video/") ||
-		strings.HasPrefix(mediaType, "audio/")
-}
 
 // noteOtherHosts records in a visit what it shows from other hosts, and which files it links to there.
 // They are on the page's record since that of a file names only the first page that led to it, which depends on timing.
@@ -34,7 +26,7 @@ func (c *Crawler) noteOtherHosts(result *Result) {
 		case c.boundary.isOurs(p) || t.Act != "":
 		case t.Role.Has(crawl.Linked) && !crawl.MayBePage(p) && named != mediatype.Script && named != mediatype.CSS:
 			v.FilesElsewhere = append(v.FilesElsewhere, t.URL)
-		case t.Role.Has(crawl.Resource) && !sampled[kind] && (isMedia(named) || named == "" && p.Query == ""):
+		case t.Role.Has(crawl.Resource) && !sampled[kind] && (mediatype.IsMedia(named) || named == "" && p.Query == ""):
 			sampled[kind] = true
 			v.ShownFromElsewhere = append(v.ShownFromElsewhere, t.Key)
 		}
@@ -42,7 +34,7 @@ func (c *Crawler) noteOtherHosts(result *Result) {
 }
 
 // OwnFilesElsewhere takes all the entries of a finished crawl. It returns a task for each file that the site links to
-// on a host from which it also shows pictures, sound or video.
+// on a host from which it also shows pictures, sound or video. Scripts and fonts come from hosts that all sites share.
 func (c *Crawler) OwnFilesElsewhere(entries iter.Seq2[crawl.Entry, error]) ([]crawl.Task, error) {
 	if c.policy.Scope.Reach == crawl.ReachPage {
 		return nil, nil
@@ -57,7 +49,8 @@ func (c *Crawler) OwnFilesElsewhere(entries iter.Seq2[crawl.Entry, error]) ([]cr
 		if v == nil || v.Pass != c.policy.Epoch.Pass {
 			continue
 		}
-		if good := entry.Kept(); good != nil && isMedia(good.Type) && !c.boundary.isOurs(weburl.Split(entry.Key)) {
+		good := entry.Kept()
+		if good != nil && mediatype.IsMedia(good.Type) && !c.boundary.isOurs(weburl.Split(entry.Key)) {
 			media[entry.Key] = true
 		}
 		for _, key := range v.ShownFromElsewhere {
@@ -73,7 +66,7 @@ func (c *Crawler) OwnFilesElsewhere(entries iter.Seq2[crawl.Entry, error]) ([]cr
 	}
 	hosts := map[string]bool{}
 	for key := range shown {
-		if p := weburl.Split(key); media[key] || isMedia(mediatype.ByExtension(p.Ext())) {
+		if p := weburl.Split(key); media[key] || mediatype.IsMedia(mediatype.ByExtension(p.Ext())) {
 			hosts[p.Host] = true
 		}
 	}

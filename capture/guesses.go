@@ -11,30 +11,40 @@ const (
 	// hopelessRun is how many of a document's guesses in one folder may miss, with no hit, before the rest are dropped.
 	// A script may list thousands of names that it joins to a folder of its own, such as a table of emoji.
 	hopelessRun = 40
-	// hopelessNames is the same for one script's names in all the folders of the pages that run it. A script
-	// whose names are relative to its page shows that at once.
-	hopelessNames = 12
+	// hopelessBases is from the folders of how many pages a script's names may be tried with no hit. A script whose
+	// names are relative to its page shows that at once.
+	hopelessBases = 3
 )
 
-// guesses counts misses by group.
+// guesses knows how each document's guesses have fared.
 type guesses struct {
-	mu     sync.Mutex
-	misses map[string]int // -1 once one has hit
+	mu sync.Mutex
+	// misses counts them by document and folder. It is -1 once one has hit.
+	misses map[string]int
+	// bases has, for a document, whether anything was found from each folder of a page.
+	bases map[string]map[string]bool
 }
 
-// groupOf returns the group that a guess stands or falls with, and how many misses end it.
-func groupOf(t crawl.Task) (group string, limit int) {
-	if t.Name != "" {
-		return t.Via, hopelessNames
-	}
-	return t.Via + " " + weburl.Split(t.URL).Folder(), hopelessRun
-}
+func groupOf(t crawl.Task) string { return t.Via + " " + weburl.Split(t.URL).Folder() }
 
 func (g *guesses) areHopeless(t crawl.Task) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	group, limit := groupOf(t)
-	return t.Role == crawl.Guess && g.misses[group] >= limit
+	return t.Role == crawl.Guess && g.misses[groupOf(t)] >= hopelessRun
+}
+
+// isSpent reports whether a document's names are no longer tried from the folder of a page.
+func (g *guesses) isSpent(document, base string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	barren := 0
+	for _, hasHit := range g.bases[document] {
+		if !hasHit {
+			barren++
+		}
+	}
+	_, isTried := g.bases[document][base]
+	return !isTried && barren >= hopelessBases
 }
 
 func (g *guesses) note(t crawl.Task, outcome crawl.Outcome) {
@@ -44,12 +54,19 @@ func (g *guesses) note(t crawl.Task, outcome crawl.Outcome) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.misses == nil {
-		g.misses = map[string]int{}
+		g.misses, g.bases = map[string]int{}, map[string]map[string]bool{}
 	}
-	switch group, _ := groupOf(t); {
+	switch group := groupOf(t); {
 	case outcome == crawl.Saved:
 		g.misses[group] = -1
 	case outcome == crawl.Missed && g.misses[group] >= 0:
 		g.misses[group]++
 	}
+	if t.Base == "" {
+		return
+	}
+	if g.bases[t.Via] == nil {
+		g.bases[t.Via] = map[string]bool{}
+	}
+	g.bases[t.Via][t.Base] = g.bases[t.Via][t.Base] || outcome == crawl.Saved
 }

@@ -46,6 +46,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	isFragment := v.Role.Has(crawl.Data) || isPage && v.Role.Has(crawl.Resource)
 	isDownload := v.Role.IsPage() && response.Type == mediatype.Script
 	isList := v.Role.Has(crawl.Sitemap) || listing.IsPlaylist(response.Type, weburl.Split(response.URL).Ext())
+	isList = isList || v.Role.ReadsAsData(response.Type, weburl.Split(response.URL).Ext())
 	if !isList && (isFragment || isDownload || !rewrite.Parses(response.Type)) {
 		return nil
 	}
@@ -92,6 +93,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 			page.Links = append(page.Links, shown.Links...)
 		} else if shown != nil {
 			page.Links, page.Lines = append(page.Links, shown.Links...), shown.Lines
+			v.Caveats = crawl.SortedCaveats(append(v.Caveats, shown.Caveats...))
 			text = func() string { return plaintext.Of(shown.DOM, "text/html; charset=utf-8") }
 		}
 	}
@@ -124,7 +126,7 @@ func (c *Crawler) canRun(page *crawl.Page, response *crawl.Response) bool {
 			return true
 		}
 	}
-	return page.Scripted || page.Transformed || c.policy.RenderAll
+	return page.Scripted || page.Transformed || page.HasMovie || c.policy.RenderAll
 }
 
 // tasks turns a document's links into tasks, each once.
@@ -140,10 +142,11 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 		p := weburl.Split(from.URL)
 		folder = p.Origin() + p.Folder()
 	}
+	isSpent := c.guesses.isSpent(from.URL, folder)
 	var tasks []crawl.Task
 	shown := map[string]acts.Kind{}
 	for _, link := range links {
-		if link.Recorded && !from.Recorded {
+		if link.Recorded && !from.Recorded || link.PerPage && link.Role == crawl.Guess && isSpent {
 			continue
 		}
 		name := link.URL
@@ -165,7 +168,7 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 		}
 		t.NoFollow = link.NoFollow
 		if link.PerPage {
-			t.Name = name
+			t.Name, t.Base = name, folder
 		}
 		if t.Key == "" {
 			t.Key = weburl.Key(t.URL)
@@ -197,8 +200,7 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 			if strings.Contains(ownShape, "#") && shape(t.URL) == ownShape {
 				t.Chain = from.Chain + 1
 			}
-		case t.Role == crawl.Resource && mediatype.ByExtension(p.Ext()) == mediatype.Script &&
-			c.boundary.isHome(weburl.Split(folder)):
+		case namesForPage(t.Role, p) && c.boundary.isHome(weburl.Split(folder)):
 			t.Folder = folder
 			fallthrough
 		default:
@@ -208,4 +210,11 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 	}
 	c.markActs(from, tasks, shown)
 	return tasks
+}
+
+// namesForPage reports whether a file may hold names that are relative to the page which uses it.
+func namesForPage(role crawl.Role, p weburl.Parts) bool {
+	named := mediatype.ByExtension(p.Ext())
+	return role == crawl.Resource && named == mediatype.Script || role.Has(crawl.Data) && named == "" ||
+		role.ReadsAsData(named, p.Ext())
 }

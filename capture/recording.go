@@ -51,6 +51,7 @@ func (c *Crawler) takePaths(ctx context.Context, v *crawl.Visit, doc crawl.Docum
 			return err
 		}
 		doc.Path, doc.Explore, doc.WrittenPopups = &path, crawl.ExploreNothing, writtenPopups(r.Links)
+		doc.Preset = &r.Preset
 		page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 		if err != nil {
 			v.AddCaveats(crawl.Caveat{Kind: crawl.NotRendered, Detail: err.Error()})

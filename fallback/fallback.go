@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
@@ -37,10 +38,6 @@ var roles = map[rewrite.Kind]crawl.Role{
 	rewrite.ServerMap:    crawl.ImageMap,
 }
 
-// A script with more file names than this is a site's index, whose names are relative to one place.
-// Trying them from each page's folder too would be a flood of misses.
-const maxGuessesPerPage = 50
-
 // Load implements [crawl.Loader]. It makes no requests.
 func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*crawl.Page, error) {
 	if doc.Role.Has(crawl.Sitemap) {
@@ -48,6 +45,9 @@ func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*c
 	}
 	if listing.IsPlaylist(doc.Type, weburl.Split(doc.URL).Ext()) {
 		return readPlaylist(doc), nil
+	}
+	if doc.Role.ReadsAsData(doc.Type, weburl.Split(doc.URL).Ext()) {
+		return readData(doc)
 	}
 	source := doc.Source(l.Rules)
 	source.WantsLines = true
@@ -79,8 +79,13 @@ func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*c
 	for _, form := range parsed.Forms {
 		page.Links = append(page.Links, choicesOf(form)...)
 	}
-	if len(perPage) <= maxGuessesPerPage {
-		page.Links = append(page.Links, perPage...)
+	page.Links = append(page.Links, perPage...)
+	page.HasMovie = slices.Contains(parsed.Plugins, rewrite.Flash)
+	for _, plugin := range parsed.Plugins {
+		isDetector := page.HasMovie && strings.Contains(plugin, "VBScript") // it only looked for Flash
+		if plugin != rewrite.Flash && plugin != rewrite.Media && !isDetector {
+			page.Caveats = append(page.Caveats, crawl.Caveat{Kind: crawl.Dropped, Subject: plugin})
+		}
 	}
 	return page, nil
 }

@@ -79,17 +79,12 @@ func RunRecorded(ctx context.Context, options Options, done <-chan struct{}) (*R
 
 // conclude runs the stages that follow a capture.
 func conclude(ctx context.Context, s *session.Session, captured session.Result, began time.Time) (*Report, error) {
-	// What has been captured is written whatever happens to ctx.
-	written, err := writeCaptured(context.WithoutCancel(ctx), s.Store, s.Config, captured, s.Teller)
-	if err != nil {
-		return nil, err
-	}
 	reader := s.Browser
 	if s.Config.Browser.Script != "" { // it is an aid to capture, which a reader lacks
-		reader = s.Config.Browser.ForReading()
+		reader = s.Config.ForReading()
 		defer reader.Close()
 	}
-	verified, err := verifyCopy(ctx, s.Store, reader, verifying(s.Config, captured.Stopped), s.Teller)
+	written, verified, err := writeAndVerify(ctx, s, captured, reader)
 	if err != nil {
 		return nil, err
 	}

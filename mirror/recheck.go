@@ -63,7 +63,7 @@ func rewrite(ctx context.Context, s *store.Store, options Options, teller *progr
 		return written{}, err
 	}
 	if stored.Copy.Save == "frozen" {
-		if err := renderSpared(ctx, s, options.Browser); err != nil {
+		if err := renderSpared(ctx, s, options); err != nil {
 			return written{}, err
 		}
 	}
@@ -108,7 +108,7 @@ func beginCheck(dir string, open func(string) (*store.Store, error), options Opt
 		return nil, err
 	}
 	if options.Browser.Mode != "never" {
-		c.browser = options.Browser.ForReading()
+		c.browser = options.ForReading()
 	}
 	return c, nil
 }

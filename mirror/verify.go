@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/flash"
 	"github.com/sitekeep/sitekeep/internal/offline"
 	"github.com/sitekeep/sitekeep/internal/progress"
 	"github.com/sitekeep/sitekeep/internal/report"
@@ -18,7 +19,10 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-type verifyOptions struct{ skip, all, mayFreeze, mayReuse bool }
+type verifyOptions struct {
+	skip, all, mayFreeze, mayReuse bool
+	player                         func() (*flash.Player, error) // for writing the copy again
+}
 
 // verifying returns the options of the verify stage, given why the capture stopped early, or "" if it did not.
 func verifying(o Options, stopped string) verifyOptions {
@@ -27,6 +31,7 @@ func verifying(o Options, stopped string) verifyOptions {
 		all:       o.Verify == "all",
 		mayFreeze: o.Copy.Save != "live" && stopped == "",
 		mayReuse:  true,
+		player:    o.Copy.Player(),
 	}
 }
 
@@ -63,6 +68,7 @@ func verifyCopy(
 	if err != nil {
 		return verified{}, err
 	}
+	copyOptions.Player = options.player
 	var v verified
 	if options.mayReuse {
 		v.Result, err = checker.RunUnlessPassed(ctx)

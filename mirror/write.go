@@ -109,6 +109,7 @@ func offlineOptions(s *store.Store, c config.Config) (offline.Options, error) {
 	}
 	o.Rules, o.MaxParseSize = c.Rules, c.Limits.WithDefaults().MaxParseSize
 	o.Verbatim, o.Annotate, o.Originals = c.Copy.Verbatim, c.Copy.Annotate, c.Copy.Originals
+	o.Hide, o.NoFlash, o.Player = c.Copy.Hide, c.Copy.NoFlash, c.Copy.Player()
 	o.Overwrite, o.Search = c.Copy.Overwrite, c.Copy.Search
 	o.ConvertImages, err = c.Copy.Conversions()
 	return o, err
@@ -145,7 +146,7 @@ func prune(ctx context.Context, s *store.Store, captured report.Capture) (writte
 }
 
 // renderSpared gives a DOM, from the store alone, to each page that the crawl did not render.
-func renderSpared(ctx context.Context, s *store.Store, options Browser) error {
+func renderSpared(ctx context.Context, s *store.Store, options Options) error {
 	b := options.ForReading()
 	defer b.Close()
 	return parallel.Each(ctx, b.Tabs(), s.RenderedEntries(), func(ctx context.Context, entry crawl.Entry) error {

@@ -58,6 +58,8 @@ type Document struct {
 	Robots string
 	// AsksForText reports whether it has a text area or a password field.
 	AsksForText bool
+	// Plugins are those that its elements need: [Flash], [Media], or the name of one that is gone, such as "Java".
+	Plugins []string
 
 	text  text
 	edits []edit

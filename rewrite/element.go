@@ -56,7 +56,7 @@ var (
 		"marker-end",
 	}
 	// Names under which plug-ins take their file in a <param>.
-	fileParameters = []string{"movie", "src", "url", "filename", "href", "data"}
+	fileParameters = []string{"movie", "src", "url", "filename", "href", "data", "source"}
 
 	// Parts of a <link>'s rel that make it a resource, or only the name of a host.
 	resourceRelations = []string{"stylesheet", "icon", "image", "manifest", "preload", "prefetch"}
@@ -163,12 +163,21 @@ func (m *markup) special(t *tag) {
 		m.meta(t)
 	case "link":
 		m.link(t)
-	case "applet", "object":
+	case "applet":
 		m.applet(t)
+		m.needs("Java")
+	case "object":
+		m.applet(t)
+		m.notePlugin(t, t.get("data"))
+	case "embed", "bgsound":
+		m.notePlugin(t, t.get("src"))
 	case "param":
 		if a, ok := t.find("value"); ok && (slices.Contains(fileParameters, t.keyword("name")) ||
 			t.keyword("valuetype") == "ref") {
-			m.address(t.value(a), Resource)
+			m.attribute(t, a, Resource)
+			m.notePlugin(t, t.get("value"))
+		} else if t.keyword("name") == "flashvars" {
+			m.guessNames(t.get("value"))
 		} else {
 			m.guessList(t.get("value"))
 		}
@@ -188,6 +197,9 @@ func (m *markup) special(t *tag) {
 			m.edits[len(m.edits)-1].ref = m.anchor
 		}
 	case "script":
+		if strings.Contains(t.keyword("language")+t.keyword("type"), "vbs") {
+			m.needs("Internet Explorer's VBScript")
+		}
 		switch scriptType(t) {
 		case mediatype.Script, "module":
 			m.scripted = true

@@ -25,6 +25,7 @@ type scanner struct {
 	inScriptFile         bool
 	importMaps           []string
 	bareImports          []string
+	plugins              []string
 	selectors            []Selector
 	forms                []Form
 	reaches, transformed bool
@@ -85,7 +86,7 @@ func (s *scanner) finish() *Document {
 	doc := &Document{
 		Base: s.source.URL, Title: s.title, Scripted: s.scripted, ImportMaps: s.importMaps,
 		BareImports: s.bareImports, Selectors: s.selectors, ReachesWindows: s.reaches, Transformed: s.transformed,
-		Lines: s.lines, Robots: s.robots, AsksForText: s.asksForText,
+		Lines: s.lines, Robots: s.robots, AsksForText: s.asksForText, Plugins: s.plugins,
 		Refs: make([]Ref, 0, len(s.found)), text: s.text,
 	}
 	if s.baseHref != "" {

@@ -147,6 +147,8 @@ func (p program) reachesWindow(i int) bool {
 	case p.isOneOf(i, " parent top opener frames ") && isOwn:
 		return !isAllowed &&
 			(p.isOneOf(i+1, " . ?. [ ") || p.is(i-1, "=") || p.is(i-3, "=") && p.isMember(i) || p.is(i-2, "with"))
+	case p.is(i, "parent"): // a course climbs to its API: while (!w.API && w.parent != w) w = w.parent
+		return p.isOneOf(i+1, " != !== == === ") && p.is(i+2, string(p.word(i-2)))
 	case p.isOneOf(i, " contentWindow contentDocument frameElement "):
 		return !isAllowed
 	case p.is(i, "open"): // whose result is kept

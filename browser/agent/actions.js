@@ -54,11 +54,19 @@ export function fire(target, types) {
   for (const type of types) target.dispatchEvent(new Event(type, { bubbles: type !== 'focus', composed: true }));
 }
 
+/** @type {(element: Element, spot: string) => MouseEventInit} */
+function placeIn(element, spot) {
+  const [x, y] = spot.split(',').map(Number);
+  const box = element.getBoundingClientRect();
+  return { clientX: box.left + (box.width * x) / 100, clientY: box.top + (box.height * y) / 100 };
+}
+
 /**
  * Clicks, and cancels an ordinary link's own action once the page's handlers have had their turn.
  * @param {Element} element
+ * @param {string} [spot] such as "12,85", in hundredths of its width and height
  */
-export function clickOn(element) {
+export function clickOn(element, spot) {
   const href = element.closest('a,area')?.getAttribute('href');
   const path = [];
   if (typeof href === 'string' && !/^\s*javascript:/i.test(href)) {
@@ -69,7 +77,9 @@ export function clickOn(element) {
   /** @param {Event} event */
   const last = (event) => (event.cancelBubble || event.currentTarget === window) && event.preventDefault();
   for (const node of path) real.listen.call(node, 'click', last, { signal: listening.signal });
-  fireMouse(element, ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'], { detail: 1 });
+  const place = spot ? placeIn(element, spot) : {};
+  if (spot) fireMouse(element, ['pointerenter', 'pointermove', 'mousemove'], place);
+  fireMouse(element, ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'], { detail: 1, ...place });
   listening.abort();
 }
 

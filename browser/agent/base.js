@@ -14,6 +14,10 @@ export const real = {
   arrayFrom: Array.from.bind(Array),
 };
 
+export const { toDataURL } = HTMLCanvasElement.prototype;
+/** @type {Function} */
+export const drawImage = CanvasRenderingContext2D.prototype.drawImage;
+
 /**
  * @template T
  * @param {() => T} action
@@ -66,6 +70,31 @@ export const state = {
   /** @type {{kind: string, detail: string}[]} As capture.Caveat has them. */
   caveats: [],
 };
+
+/** @returns {string} the place in the page's own code that is now running */
+export const callerSite = () =>
+  (new Error().stack ?? '')
+    .split('\n')
+    .find((line) => line.includes('http'))
+    ?.replace(document.URL, '') ?? '';
+
+/**
+ * Has a function called before a property is read.
+ * @param {object} owner
+ * @param {string} property
+ * @param {(self: any) => void} before
+ */
+export function beforeReading(owner, property, before) {
+  const { get, set } = Object.getOwnPropertyDescriptor(owner, property) ?? {};
+  if (!get) return;
+  Object.defineProperty(owner, property, {
+    set,
+    get() {
+      before(this);
+      return get.call(this);
+    },
+  });
+}
 
 /** @type {(address: string | null) => boolean} */
 export const isScript = (address) => /^\s*javascript:/i.test(address ?? '');

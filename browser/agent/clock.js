@@ -5,7 +5,7 @@ import { attempt, nextTask, real, shared } from './base.js';
 /** @typedef {{due: number, wait: number, every?: number, era: number, run: () => void, source: unknown}} Timer */
 
 /** How far timers are followed after an action, in the page's milliseconds. */
-const ACTION_HORIZON = 3000;
+export const ACTION_HORIZON = 3000;
 /** A callback that has run this often without loading anything new is a clock or an animation. */
 const MAX_INTERVAL_RUNS = 40;
 const MAX_TIMEOUT_RUNS = 200;
@@ -195,9 +195,12 @@ export function lookFurtherAhead() {
   clock.horizon = last + ACTION_HORIZON;
 }
 
-/** Gives the timers their allowance anew, since something new was loaded. */
-export function renewClock() {
-  clock.horizon = Math.max(clock.horizon, clock.now + (clock.era ? ACTION_HORIZON : clock.loadHorizon));
+/**
+ * Gives the timers their allowance anew, since something new was loaded.
+ * @param {number} [span]
+ */
+export function renewClock(span = clock.era ? ACTION_HORIZON : clock.loadHorizon) {
+  clock.horizon = Math.max(clock.horizon, clock.now + span);
   clock.runs.clear();
 }
 

@@ -65,6 +65,9 @@ export const DISABLED = ':disabled,[aria-disabled=true]';
  */
 const LETTERS = 'smcptbdefghijklnoqruvwxyz0123456789';
 
+/** A canvas paints its own buttons, so it is clicked all over. These are hundredths of its width and height. */
+const SPOTS = [15, 50, 85].flatMap((y) => [12, 37, 63, 88].map((x) => `${x},${y}`));
+
 export const controls = {
   /**
    * @type {Map<string, {sample: Element[], held: (() => void)[], proven: boolean}>} Those of delegated listeners, by
@@ -107,6 +110,8 @@ function valuesFor(element, gesture, source) {
     case 'key':
       if (element.matches('input,textarea,select,a,button,[contenteditable]')) return [];
       return [...DIRECTIONS, ...shortcutsIn(source)];
+    case 'click':
+      return element instanceof HTMLCanvasElement ? [undefined, ...SPOTS] : [undefined];
     case 'drag':
       return element.matches('[draggable=true]') || /grab|move/.test(getComputedStyle(element).cursor)
         ? DIRECTIONS

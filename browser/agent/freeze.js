@@ -1,6 +1,6 @@
 // Writes a document as it is shown, without its scripts.
 
-import { intercept, real } from './base.js';
+import { drawImage, intercept, real, toDataURL } from './base.js';
 import { listeners } from './listeners.js';
 import { hasShadows, isSmall } from './shadows.js';
 /** @import { Destination } from './base.js' */
@@ -34,13 +34,13 @@ const textOfSheet = (sheet) => escapeStyle(real.arrayFrom(sheet.cssRules, (rule)
  */
 function pixelsOf(source) {
   try {
-    if (source instanceof HTMLCanvasElement) return source.toDataURL();
+    if (source instanceof HTMLCanvasElement) return toDataURL.call(source);
     const canvas = Object.assign(document.createElement('canvas'), {
       width: source.naturalWidth,
       height: source.naturalHeight,
     });
-    canvas.getContext('2d')?.drawImage(source, 0, 0);
-    return canvas.toDataURL();
+    drawImage.call(canvas.getContext('2d'), source, 0, 0);
+    return toDataURL.call(canvas);
   } catch {
     return '';
   }

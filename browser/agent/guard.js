@@ -12,7 +12,7 @@ export const guard = {
   popups: 0,
   /** Whether the action under way is a choice from a menu, which may send its form. */
   isChoosing: false,
-  /** @type {string[]} What the runtime had no answer for. */
+  /** @type {{url: string, role?: string}[]} What the runtime had no answer for. */
   misses: [],
 };
 

@@ -1,7 +1,7 @@
 // What Go calls. The agent runs before any script of a page, in every frame.
 
 import { attempt, nextFrame, real, shared, state } from './base.js';
-import { renewClock, runTimers } from './clock.js';
+import { ACTION_HORIZON as MOMENT, clock, renewClock, runTimers } from './clock.js';
 import { chanceSites, VARIANT } from './variation.js';
 import { workerCounts } from './activity.js';
 import { cookies, leaveStorage } from './storage.js';
@@ -16,6 +16,11 @@ import { goBack } from './history.js';
 import './drawing.js';
 import { confirmedLinks, probeLinks, surroundings } from './probe.js';
 import { loadedPictures, survey, visibleText } from './effects.js';
+import { consentBanner, storedItems } from './consent.js';
+import { flashUse, movieStates } from './movies.js';
+import { pixels } from './pixels.js';
+import { applyPreset } from './preset.js';
+import { screenReads } from './screen.js';
 import { Freezer } from './freeze.js';
 /** @import { Destination } from './base.js' */
 
@@ -44,7 +49,11 @@ function look() {
     brokenPictures: pictures.filter(isBroken).length,
     misses: guard.misses,
     chance: real.arrayFrom(chanceSites),
+    screenReads,
+    refusals: real.arrayFrom(pixels.refusals),
+    hasCanvas: Boolean(document.querySelector('canvas')),
     ...workerCounts,
+    ...movieStates(),
   };
 }
 
@@ -66,19 +75,22 @@ function frozenText(resolved) {
   return frozen?.text() ?? '';
 }
 
+const cookiesByActions = () => Object.values(cookies.byActions).filter(Boolean);
+
 /**
  * Ends the work on a document.
  * @param {boolean} isReload whether the page asked to be loaded again
  * @param {number} variant that the next load is to be
- * @returns {{address: string, cookies: string[], ownCookies: string[], blocking: string[], caveats: object[]}}
+ * @returns {object} what browser.load.leave takes over
  */
 function finish(isReload, variant) {
   leave();
   leaveStorage(isReload);
   if (variant) attempt(() => sessionStorage.setItem(VARIANT, String(variant)));
-  const ownCookies = Object.values(cookies.byActions).filter(Boolean);
+  const ownCookies = cookiesByActions();
+  const taken = real.arrayFrom(pixels.taken);
   const blocking = real.arrayFrom(blockingRequests);
-  return { address: loadedAddress(), cookies: cookies.atLoad, ownCookies, blocking, caveats: state.caveats };
+  return { address: loadedAddress(), cookies: cookies.atLoad, ownCookies, blocking, taken, caveats: state.caveats };
 }
 
 /**
@@ -120,6 +132,15 @@ export const agent = {
   surroundings,
   confirmedLinks,
   probeLinks,
+  applyPreset,
+  /** @type {(withBanner: boolean) => object} as browser.needs has it */
+  needs: (withBanner) => ({ ...flashUse(), banner: withBanner ? consentBanner() : null }),
+  stored: () => ({ cookies: cookiesByActions(), storage: storedItems() }),
+  /** Lets as much of the page's time pass as an action would. */
+  moveOn() {
+    clock.now = Math.max(clock.now, clock.horizon);
+    renewClock(MOMENT);
+  },
   /** @returns {string[]} A copy's own markup has only relative links, and its runtime makes absolute ones. */
   madeLinks: () =>
     real

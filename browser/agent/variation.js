@@ -1,6 +1,6 @@
 // Lets Go load a page again as another visitor would get it: with other random numbers, at another hour.
 
-import { intercept, shared, state, takeFromSession } from './base.js';
+import { callerSite, intercept, shared, state, takeFromSession } from './base.js';
 
 export const VARIANT = 'sitekeep-variant';
 
@@ -21,12 +21,7 @@ const shift = (() => {
 
 function noteChance() {
   if (shared.exploring || draws++ > 20) return;
-  chanceSites.add(
-    (new Error().stack ?? '')
-      .split('\n')
-      .filter((line) => line.includes('http'))[0]
-      ?.replace(document.URL, '') ?? '',
-  );
+  chanceSites.add(callerSite());
 }
 
 // The same numbers on every load, so that a copy can ask for what its capture did.

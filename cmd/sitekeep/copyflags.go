@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sitekeep/sitekeep/internal/config"
+	"github.com/sitekeep/sitekeep/internal/flash"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
@@ -51,6 +52,9 @@ func (c *copyFlags) define(command *cobra.Command, bound *mirror.Copy) {
 			"put the file or folder at path SRC in DST, which is not under --dest; none undoes it (repeatable)")
 		f.Var(clearable(repeated("FROM:TO", &c.copy.ConvertImages)), "convert-images",
 			"write still pictures in another of gif, png and jpeg, as in gif:jpeg; none undoes it (repeatable)")
+		f.Var(clearable(repeated("SELECTOR", &c.copy.Hide)), "hide", "hide what matches in the copy (repeatable)")
+		f.BoolVar(&c.copy.NoFlash, "no-flash", false, "leave Flash movies as they are, with no player")
+		f.StringVar(&c.copy.Ruffle, "ruffle", "", "take the Flash player from `DIR`, which holds "+flash.Package)
 		f.BoolVar(&c.copy.Annotate, "annotate", false, "record in each page its address and the date")
 		f.BoolVar(&c.hardLinks, "hard-links", false,
 			"save room by linking large files to the store, where an edit spoils the original; false undoes it")

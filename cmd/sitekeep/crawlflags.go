@@ -82,6 +82,7 @@ func (c *crawlFlags) define(command *cobra.Command) {
 			"request what is left alone since it seems to act: a kind, as the summary names it, or an address glob "+
 				"(repeatable)",
 		)
+		f.BoolVar(&o.Scope.KeepTrackers, "keep-trackers", false, "also fetch other sites' adverts and trackers")
 		f.IntVar(&o.MaxPages, "max-pages", 0, "stop after `N` pages; the same command goes on from there")
 		f.Var(duration(&o.MaxTime), "max-time", "stop after this long; the same command goes on from there")
 	})

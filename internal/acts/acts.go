@@ -168,3 +168,6 @@ func OnlyShows(address string) bool {
 	}
 	return len(a.parameters) == 0 && a.isBelow(manuals, len(a.segments)) && !slices.ContainsFunc(a.segments, isNumber)
 }
+
+// Declines reports whether a button's text gives the least consent, as "Reject all" and "Only necessary" do.
+func Declines(text string) bool { return declines.hasAny(wordsOf(text)) }

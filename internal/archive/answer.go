@@ -142,7 +142,7 @@ func (a *Archive) candidates(req crawl.Request) []*memento {
 			Nonces: fields.Nonces(time.Unix(m.time, 0))}
 	}
 	if req.Role.Has(crawl.Resource | crawl.Data) { // for a reader, another query is another page
-		if i := match.Nearest(wanted, known); i >= 0 {
+		if i := match.Nearest(wanted, known, match.AskingOf(key, wanted)); i >= 0 {
 			wanted = known[i].Fields
 		}
 	}

@@ -17,10 +17,13 @@ func (o Config) BrowserOptions() browser.Options {
 		MaxActions:  o.Browser.MaxActions,
 		AllowPost:   glob.Addresses(o.AllowPost),
 		UserAgent:   cmp.Or(o.Network.UserAgent, version.UserAgent()),
+		Player:      o.Copy.Player(),
 	}
 }
 
 // ForReading returns a browser with none of the aids of capture, as a reader has it. It starts when it is first used.
-func (b Browser) ForReading() *browser.Browser {
-	return browser.New(browser.Options{Path: b.Path, PageTimeout: b.PageTimeout, UserAgent: version.UserAgent()})
+func (o Config) ForReading() *browser.Browser {
+	return browser.New(browser.Options{
+		Path: o.Browser.Path, PageTimeout: o.Browser.PageTimeout, UserAgent: version.UserAgent(), Player: o.Copy.Player(),
+	})
 }

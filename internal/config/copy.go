@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/sitekeep/sitekeep/internal/flash"
 )
 
 // Copy says how the copy is written.
@@ -32,6 +35,11 @@ type Copy struct {
 	HardLinks *bool `json:"-"`
 	// Annotate records in each page where and when it was copied.
 	Annotate bool
+	// Hide has the selectors of elements that the copy does not show.
+	Hide []string
+	// NoFlash leaves Flash movies as they are, with no player. Ruffle is a folder that has the player's files.
+	NoFlash bool
+	Ruffle  string `json:"-"`
 	// ConvertImages are pairs such as "gif:jpeg", each of gif, png and jpeg: still pictures of the first format are
 	// written in the second. If it is empty, a copy keeps the conversions that it has, and "none" ends them.
 	ConvertImages []string
@@ -82,4 +90,12 @@ func (c Copy) Over(before Copy) Copy {
 		c.ConvertImages = before.ConvertImages
 	}
 	return c
+}
+
+// Player returns what finds the Flash player when it is first needed, or nil if none is wanted.
+func (c Copy) Player() func() (*flash.Player, error) {
+	if c.NoFlash || c.Verbatim {
+		return nil
+	}
+	return sync.OnceValues(func() (*flash.Player, error) { return flash.Find(c.Ruffle) })
 }

@@ -7,6 +7,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/flash"
 )
 
 // Validate finds what is wrong without making a request. Its error wraps [ErrUsage].
@@ -84,6 +86,16 @@ func (c Copy) Validate() error {
 		return err
 	} else if c.Verbatim && len(conversions) > 0 {
 		return Usagef("--convert-images renames pictures, so it needs --convert-links")
+	}
+	for _, selector := range c.Hide {
+		if strings.ContainsAny(selector, "<{}") || strings.Contains(selector, "/*") {
+			return Usagef("--hide %q is no CSS selector, such as .banner or #ads", selector)
+		}
+	}
+	if c.Ruffle != "" && !c.NoFlash {
+		if _, err := flash.Find(c.Ruffle); err != nil {
+			return Usagef("--ruffle: %w", err)
+		}
 	}
 	for _, r := range c.Redirects {
 		to := strings.ToLower(filepath.ToSlash(r.To))

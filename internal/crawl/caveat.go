@@ -43,6 +43,7 @@ const (
 	OnlyLoaded     CaveatKind = "only-loaded"
 	NotRepeated    CaveatKind = "not-repeated"
 	Switched       CaveatKind = "switched"
+	Dropped        CaveatKind = "dropped" // its Subject is a technology that browsers no longer have
 	// Other is a remark that shows no loss. Its Detail is the whole sentence.
 	Other CaveatKind = "other"
 )
@@ -75,6 +76,7 @@ var sentences = map[CaveatKind]string{
 	NotRepeated: `the recorded use of "{subject}" could not be repeated, so it is not verified; ` +
 		`what it loaded is in the copy`,
 	Switched:       "{subject} read differently after this link was followed, and so may the pages that came later",
+	Dropped:        "it needs {subject}, which no browser has any more",
 	PopupsClosed:   "it opens more than {detail} popups; the rest were closed",
 	PopupsOrphaned: "it opens more than {detail} popups; the rest were loaded without their opener",
 }

@@ -20,8 +20,9 @@ type Document struct {
 	// those it is loaded, and its graph has its offers.
 	Knows  func(Fact) bool
 	Orders *Orders
-	// Graph is, with Orders, the one that the page has so far.
-	Graph Graph
+	// Graph and Preset are, with Orders or a Path, those that the page has so far.
+	Graph  Graph
+	Preset *Preset
 	// AllowActs is as in [Scope].
 	AllowActs []string
 	// Path, if not nil, is what a person did on the page. A browser then does that and no exploring.
@@ -53,6 +54,8 @@ type Page struct {
 	Fetches bool
 	// Transformed reports whether it is XML that an XSLT style sheet turns into a page.
 	Transformed bool
+	// HasMovie reports whether its markup has a Flash movie.
+	HasMovie bool
 	// Links are the addresses that it refers to, whether or not they were requested.
 	Links []Link
 	// Lines are the pieces of its text between tags.
@@ -76,12 +79,27 @@ type Page struct {
 	Loading, Exploring time.Duration
 	// Graph is how it was explored.
 	Graph Graph
+	// Preset is what it was given before its scripts ran.
+	Preset Preset
+	// SparesFlash is as in [Rendering].
+	SparesFlash bool
 	// Wall is set if it set cookies and then reloaded.
 	Wall *Wall
 	// Role is Frame or Popup for a page in Others.
 	Role Role
 	// Others are the frames and popups, as this page showed them. A popup with no address has no URL.
 	Others []*Page
+}
+
+// A Preset is what a page finds when it begins to load, in the browser and in the copy alike.
+type Preset struct {
+	// Cookies and Storage are what answering the site's consent banner left.
+	Cookies []string          `json:"cookies,omitempty"`
+	Storage map[string]string `json:"storage,omitempty"`
+	// Hide has selectors, such as that of a banner which comes again whatever was answered.
+	Hide []string `json:"hide,omitempty"`
+	// HasFlash says that it has the Flash player.
+	HasFlash bool `json:"hasFlash,omitempty"`
 }
 
 // Link is an address that a document refers to.
@@ -96,6 +114,8 @@ type Link struct {
 	Key string `json:"key,omitempty"`
 	// Digest is that of the answer which the browser got.
 	Digest string `json:"digest,omitempty"`
+	// IsTaken marks a picture, film or sound whose content a script took in, as for a texture.
+	IsTaken bool `json:"taken,omitempty"`
 	// Explored marks what came from our actions, and not from loading the page.
 	Explored bool `json:"explored,omitempty"`
 	// Recorded marks what came from repeating a person's actions.
@@ -116,6 +136,13 @@ type Look struct {
 	Errors []string `json:"errors,omitempty"`
 	// Failed are the addresses of requests that got no good answer.
 	Failed []string `json:"failed,omitempty"`
+	// Lacked are those among them that a copy had no answer for, and that a plain GET would get.
+	Lacked []Link `json:"-"`
+	// ScreenReads has the traits of the screen that scripts asked about: "size", "density" and "scheme".
+	ScreenReads []string `json:"screenReads,omitempty"`
+	// Movies counts the Flash movies. Unplayed has the addresses of those that have not begun, or have crashed.
+	Movies   int      `json:"movies,omitempty"`
+	Unplayed []string `json:"unplayed,omitempty"`
 	// BrokenPictures counts the <img> elements that show nothing.
 	BrokenPictures int `json:"brokenPictures,omitempty"`
 	// WorkersHeard counts the workers that have sent the page a message, and WorkersSilent those that have neither done
@@ -140,6 +167,9 @@ type Rendering struct {
 	Transformed bool   `json:"transformed,omitempty"`
 	Language    string `json:"language,omitempty"`
 	Seeds       int    `json:"seeds,omitempty"`
+	Preset      Preset `json:"preset,omitzero"`
+	// SparesFlash says that the page asks for the Flash plugin, and was found to be better off without it.
+	SparesFlash bool `json:"sparesFlash,omitempty"`
 	// Like is, for a page that store format 2 did not render, the key of a page of its template that was. It then has
 	// that page's requests, and no DOM.
 	Like string `json:"like,omitempty"`

@@ -49,7 +49,7 @@ type Response struct {
 
 	// Held says that the site has since given a bad answer, and that this good one was kept.
 	Held *Held `json:"held,omitempty"`
-	// Uncounted marks the answer to a counter of visits, which was not asked.
+	// Uncounted marks the answer to a counter of visits, a tracker or an advert, which was not asked.
 	Uncounted bool `json:"uncounted,omitempty"`
 
 	// Former is the last good answer, where this one is not. It keeps a good file in the copy.

@@ -75,6 +75,16 @@ func (r Role) LeadsToPage(address weburl.Parts) bool {
 	return r.Has(Start|Popup) || r.IsLinkTo(address)
 }
 
+// ReadsAsData reports whether a file in these roles is searched for the names of others.
+func (r Role) ReadsAsData(mediaType, ext string) bool {
+	switch kind := mediatype.OfData(mediaType, ext); kind {
+	case mediatype.Flash, mediatype.JavaClass:
+		return true
+	default: // a text that is only linked to is for a reader
+		return kind != "" && (r.Has(Data|Guess) || ext == ".ram")
+	}
+}
+
 func (r Role) String() string {
 	var names []string
 	for bit, name := range roleNames {

@@ -50,6 +50,8 @@ type Scope struct {
 	// AllowActs are requested although they seem to do something on the server: kinds, such as "vote", or address
 	// globs.
 	AllowActs []string `json:"allowActs,omitempty"`
+	// KeepTrackers also fetches what pages load from the hosts of adverts and trackers.
+	KeepTrackers bool `json:"keepTrackers,omitempty"`
 }
 
 // FolderOf returns the path of the folder that a start address puts in scope.

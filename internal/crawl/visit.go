@@ -25,8 +25,10 @@ type Task struct {
 	// Chain counts the links just before this one whose addresses differ from it only in their numbers.
 	Chain int `json:"chain,omitempty"`
 	// Name is, for a guess that is tried from the folder of each page that runs a script, the string in that script.
+	// Base is that folder.
 	Name string `json:"name,omitempty"`
-	// Folder is, for a script, the folder of the page that runs it.
+	Base string `json:"base,omitempty"`
+	// Folder is, for a script, its data or a movie, the folder of the page that uses it.
 	Folder string `json:"folder,omitempty"`
 	// NoFollow is as in [Link].
 	NoFollow bool `json:"noFollow,omitempty"`

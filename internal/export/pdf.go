@@ -18,13 +18,10 @@ func (e *Exporter) PDF(ctx context.Context, output string) error {
 		if !isHTTP(p.URL) {
 			return nil, pageError{errors.New("a browser cannot show an FTP address")}
 		}
-		err := e.Browser.Show(
-			ctx,
-			browser.View{URL: p.URL, Opener: p.Opener, Fetcher: e.Store},
-			func(w *browser.Window) error {
-				return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
-			},
-		)
+		view := browser.View{URL: p.URL, Opener: p.Opener, Fetcher: e.Store, FindsPreset: true}
+		err := e.Browser.Show(ctx, view, func(w *browser.Window) error {
+			return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
+		})
 		_, onDisk := errors.AsType[*fs.PathError](err)
 		if err == nil || onDisk || errors.Is(err, crawl.ErrNoBrowser) {
 			return nil, err

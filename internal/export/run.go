@@ -108,7 +108,7 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 	}
 	e := &Exporter{Store: s, Page: options.Page, Home: state.Home()}
 	if formats[options.Format].perPage {
-		e.Browser = options.Browser.ForReading()
+		e.Browser = config.Config{Browser: options.Browser}.ForReading()
 		defer e.Browser.Close()
 	}
 	if err := formats[options.Format].write(e, ctx, output); errors.Is(err, ErrNoSuchPage) {

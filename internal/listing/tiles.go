@@ -41,7 +41,7 @@ func Layers(addresses []string) (layers []Layer) {
 	seen := map[string][]tile{}
 	for _, address := range addresses {
 		if parts := tileAddress.FindStringSubmatch(address); parts != nil {
-			template := parts[1] + "{z}" + parts[3] + "{x}" + parts[5] + "{y}" + parts[7]
+			template := templateOf(parts)
 			number := func(i int) int { n, _ := strconv.Atoi(parts[i]); return n }
 			if t := (tile{number(2), number(4), number(6)}); t.z <= maxZoom {
 				seen[template] = append(seen[template], t)
@@ -136,4 +136,14 @@ func (t tile) neighbours() []tile {
 		{z - 1, x / 2, y / 2},
 		{z + 1, 2 * x, 2 * y},
 	}
+}
+
+// Has reports whether an address is that of one of its tiles.
+func (l Layer) Has(address string) bool {
+	parts := tileAddress.FindStringSubmatch(address)
+	return parts != nil && templateOf(parts) == l.Template
+}
+
+func templateOf(parts []string) string {
+	return parts[1] + "{z}" + parts[3] + "{x}" + parts[5] + "{y}" + parts[7]
 }

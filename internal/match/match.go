@@ -1,15 +1,19 @@
 // Package match picks the stored request that is nearest to a new one. It does no I/O.
 //
-// A wrong answer is worse than none, and nothing is judged by how it looks. The stored requests with the same
-// method and path are the evidence: a field that told two of their answers apart, as in id=7 and id=8, must agree.
-// One that never did, such as a token or a width, may differ. The copy's runtime has the same policy, in
-// internal/replay/runtime/match.js, and testdata/examples.json holds the two equal.
+// A wrong answer is worse than none, so a field may differ only on evidence: it held the clock, chance or the screen's
+// size, or two values of it got one answer and the reader does not choose it. With no evidence either way, only a
+// version, a token or the like may. The copy's runtime has the same policy, in internal/replay/runtime/match.js, and
+// testdata/examples.json holds the two equal.
 package match
 
 import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // A Candidate is a stored request.
@@ -22,25 +26,44 @@ type Candidate struct {
 	Nonces []string `json:"nonces,omitempty"`
 }
 
+// Asking is what is known of a new request besides its fields.
+type Asking struct {
+	// Free names the fields that hold the clock, chance or the screen's size, and Chosen those that a reader filled.
+	Free, Chosen []string
+	// IsFile says that its path names a static file, whose server ignores what is added to it.
+	IsFile bool
+}
+
+// AskingOf describes a request that a page makes now, with no reader at hand.
+func AskingOf(key weburl.RequestKey, fields Fields) Asking {
+	named := mediatype.ByExtension(weburl.Split(key.Address).Ext())
+	return Asking{Free: fields.Nonces(time.Now()), IsFile: named != "" && !mediatype.IsPage(named)}
+}
+
 // Nearest returns the index of the candidate that may answer a request, or -1.
-func Nearest(fields Fields, candidates []Candidate) int {
+func Nearest(fields Fields, candidates []Candidate, asking Asking) int {
 	if i := slices.IndexFunc(candidates, func(c Candidate) bool { return maps.Equal(c.Fields, fields) }); i >= 0 {
 		return i
 	}
-	free := freeFields(candidates)
+	isChosen := func(name string) bool { return slices.Contains(asking.Chosen, name) }
+	free := slices.DeleteFunc(freeFields(candidates, asking.Free), isChosen)
+	isFree := func(name string) bool { return slices.Contains(free, name) }
 	telling := map[string]bool{}
 	best, fewest, isTied := -1, 0, false
 	for i, c := range candidates {
-		doubts := slices.DeleteFunc(
-			differences(fields, c.Fields),
-			func(name string) bool { return slices.Contains(free, name) },
-		)
+		doubts := slices.DeleteFunc(differences(fields, c.Fields), isFree)
+		mayMatter := func(name string) bool {
+			return isChosen(name) || !isIncidental(name, fields, c.Fields, asking.IsFile)
+		}
+		if slices.ContainsFunc(doubts, mayMatter) {
+			continue
+		}
 		key := strings.Join(doubts, "\n")
 		if _, known := telling[key]; !known {
 			_, telling[key] = evidence(candidates, doubts, free)
 		}
 		switch {
-		case telling[key] || len(doubts) > 0 && !bodiesAreAlike(fields, c.Fields):
+		case telling[key]:
 		case best < 0 || len(doubts) < fewest:
 			best, fewest, isTied = i, len(doubts), false
 		case len(doubts) == fewest && fewest > 0 && c.Content != candidates[best].Content:
@@ -54,8 +77,8 @@ func Nearest(fields Fields, candidates []Candidate) int {
 }
 
 // freeFields returns the nonces, and the fields that were seen to change while the answer did not.
-func freeFields(candidates []Candidate) []string {
-	var nonces []string
+func freeFields(candidates []Candidate, fresh []string) []string {
+	nonces := slices.Clone(fresh)
 	all := Fields{}
 	for _, c := range candidates {
 		nonces = append(nonces, c.Nonces...)
@@ -94,18 +117,6 @@ func evidence(candidates []Candidate, names, ignored []string) (compared, tellin
 		compared, telling = compared || g.valuesDiffer, telling || g.valuesDiffer && g.contentsDiffer
 	}
 	return compared, telling
-}
-
-// bodiesAreAlike reports whether two bodies have the same fields, of which one at least agrees.
-// Otherwise a comment that a reader posts could get the answer to a listing.
-func bodiesAreAlike(a, b Fields) bool {
-	isBody := func(name string) bool { return name[0] == ':' }
-	namesOf := func(f Fields) []string {
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(name string) bool { return !isBody(name) })
-	}
-	names := namesOf(a)
-	agrees := func(name string) bool { return a[name] == b[name] }
-	return slices.Equal(names, namesOf(b)) && (len(names) == 0 || slices.ContainsFunc(names, agrees))
 }
 
 func differences(a, b Fields) []string {

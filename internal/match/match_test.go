@@ -25,7 +25,8 @@ func TestExamples(t *testing.T) {
 			Request, Answer string
 			Nonces          []string
 		}
-		Asks map[string]string
+		Asking Asking
+		Asks   map[string]string
 	}
 	text, _ := os.ReadFile("testdata/examples.json")
 	if err := json.Unmarshal(text, &examples); err != nil {
@@ -38,7 +39,7 @@ func TestExamples(t *testing.T) {
 		}
 		for request, want := range e.Asks {
 			got := ""
-			if i := Nearest(fields(request), candidates); i >= 0 {
+			if i := Nearest(fields(request), candidates, e.Asking); i >= 0 {
 				got = candidates[i].Content
 			}
 			if got != want {

@@ -11,16 +11,18 @@ import (
 
 // The types that the program treats specially.
 const (
-	HTML     = "text/html"
-	XHTML    = "application/xhtml+xml"
-	SVG      = "image/svg+xml"
-	XML      = "application/xml"
-	CSS      = "text/css"
-	Script   = "text/javascript"
-	JSON     = "application/json"
-	Manifest = "application/manifest+json"
-	Text     = "text/plain"
-	Binary   = "application/octet-stream"
+	HTML      = "text/html"
+	XHTML     = "application/xhtml+xml"
+	SVG       = "image/svg+xml"
+	XML       = "application/xml"
+	CSS       = "text/css"
+	Script    = "text/javascript"
+	JSON      = "application/json"
+	Manifest  = "application/manifest+json"
+	Text      = "text/plain"
+	Binary    = "application/octet-stream"
+	Flash     = "application/x-shockwave-flash"
+	JavaClass = "application/java-vm"
 )
 
 // extensions lists each type's extensions, the usual one first.
@@ -55,9 +57,7 @@ var extensions = map[string][]string{
 	"font/otf":                      {".otf"},
 	"application/vnd.ms-fontobject": {".eot"},
 
-	"audio/mpeg": {
-		".mp3",
-	},
+	"audio/mpeg":      {".mp3"},
 	"audio/wav":       {".wav"},
 	"audio/ogg":       {".ogg", ".oga", ".opus"},
 	"audio/midi":      {".mid", ".midi"},
@@ -72,13 +72,10 @@ var extensions = map[string][]string{
 	"video/x-msvideo": {".avi"},
 	"video/x-flv":     {".flv"},
 
-	"application/pdf":        {".pdf"},
-	"application/postscript": {".ps", ".eps", ".ai"},
-	"application/rtf":        {".rtf"},
-	"application/msword": {
-		".doc",
-		".dot",
-	},
+	"application/pdf":               {".pdf"},
+	"application/postscript":        {".ps", ".eps", ".ai"},
+	"application/rtf":               {".rtf"},
+	"application/msword":            {".doc", ".dot"},
 	"application/vnd.ms-excel":      {".xls"},
 	"application/vnd.ms-powerpoint": {".ppt", ".pps"},
 	"application/vnd.openxmlformats-officedocument.wordprocessingml.document":   {".docx"},
@@ -89,9 +86,17 @@ var extensions = map[string][]string{
 	"application/x-tar":             {".tar"},
 	"application/epub+zip":          {".epub"},
 	"application/wasm":              {".wasm"},
-	"application/x-shockwave-flash": {".swf"},
+	Flash:                           {".swf"},
+	"application/x-director":        {".dcr", ".dxr"},
+	"application/x-silverlight-app": {".xap"},
+	"application/vnd.rn-realmedia":  {".rm"},
+	"audio/x-pn-realaudio":          {".ram", ".ra"},
+	"video/x-ms-wmv":                {".wmv"},
+	"audio/x-ms-wma":                {".wma"},
+	"model/gltf-binary":             {".glb"},
+	"model/gltf+json":               {".gltf"},
 	"application/java-archive":      {".jar"},
-	"application/java-vm":           {".class"},
+	JavaClass:                       {".class"},
 }
 
 var aliases = map[string]string{
@@ -208,4 +213,25 @@ func IsText(mediaType string) bool {
 // IsDisplayed reports whether a type is one that pages embed: a picture, style sheet, script or font.
 func IsDisplayed(mediaType string) bool {
 	return IsImage(mediaType) || mediaType == CSS || mediaType == Script || strings.HasPrefix(mediaType, "font/")
+}
+
+// OfData returns JSON, XML, Text, Flash or JavaClass for a file that may name others, and otherwise "".
+func OfData(mediaType, ext string) string {
+	if IsGeneric(mediaType) && ByExtension(ext) != "" {
+		mediaType = ByExtension(ext)
+	}
+	switch {
+	case slices.Contains([]string{JSON, XML, Text, Flash, JavaClass}, mediaType):
+		return mediaType
+	case strings.HasSuffix(mediaType, "+json") && mediaType != Manifest:
+		return JSON
+	case mediaType == "text/csv", ext == ".ram":
+		return Text
+	}
+	return ""
+}
+
+// IsMedia reports whether a type is a picture, a sound or a film.
+func IsMedia(mediaType string) bool {
+	return IsImage(mediaType) || strings.HasPrefix(mediaType, "video/") || strings.HasPrefix(mediaType, "audio/")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/layout"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/replay"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/rewrite"
@@ -29,7 +30,7 @@ func destinationOf(r *record, fragment string) destination {
 	return destination{
 		Path:       r.Path,
 		Fragment:   fragment,
-		ReadsQuery: r.scripted || r.Type == "application/x-shockwave-flash",
+		ReadsQuery: r.scripted || r.Type == mediatype.Flash,
 	}
 }
 

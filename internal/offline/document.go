@@ -56,14 +56,19 @@ func (w *writer) rewrite(ctx context.Context, r *record, entry crawl.Entry, body
 		writer: w, record: r, response: response, parsed: rewrite.Parse(body, source),
 		was: map[string]string{}, named: map[*record]bool{}, sprites: NewSprites(body),
 	}
+	isServed := func(plugin string) bool { return plugin != rewrite.Flash || !options.NoFlash }
+	hasPlugins := slices.ContainsFunc(d.parsed.Plugins, isServed)
 	d.runs = !isFrozen && r.Type != mediatype.Script &&
-		(d.needsRuntimeForForms() || d.parsed.Scripted || w.site.runs(r))
+		(d.needsRuntimeForForms() || d.parsed.Scripted || w.site.runs(r) || hasPlugins)
 	plan := rewrite.Plan{
 		Map: d.local, Keep: d.keeps, ClientMap: d.clientMap, Tail: d.tail,
 		Detach: true, NoScripts: isFrozen, StandIns: d.parsed.Scripted && !isFrozen,
 	}
+	hiding := d.hidingStyle(rendering)
 	if d.runs {
-		plan.Head = func() string { return d.runtimeTags(rendering) }
+		plan.Head = func() string { return d.runtimeTags(rendering) + hiding }
+	} else if hiding != "" {
+		plan.Head = func() string { return hiding }
 	}
 	return d.parsed.Rewrite(plan), nil
 }

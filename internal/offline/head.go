@@ -2,7 +2,9 @@ package offline
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
@@ -30,6 +32,10 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 	}
 	if rendering != nil {
 		page.Language, page.Seeds = rendering.Language, rendering.Seeds
+		page.Cookies, page.Storage = slices.Concat(page.Cookies, rendering.Preset.Cookies), rendering.Preset.Storage
+	}
+	if d.wantsPlayer(rendering) {
+		d.addPlayer(&page)
 	}
 	need := func(key string, list *[]string) {
 		r := d.site.byKey[key]
@@ -58,7 +64,7 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 		case link.Role.Has(crawl.Worker):
 			need(key, &page.ForWorkers)
 		// Only an import map can resolve a bare name, and Firefox takes just one, so there every module comes early.
-		case link.Role.Has(crawl.Blocking), link.Role.Has(crawl.Module) && len(page.ImportMaps) > 0:
+		case link.Role.Has(crawl.Blocking), link.Role.Has(crawl.Module) && len(page.ImportMaps)+len(d.parsed.BareImports) > 0:
 			need(key, &page.Early)
 		case !link.Explored || !link.Role.Has(crawl.Linked):
 			need(key, nil)
@@ -71,6 +77,29 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 	page.ForWorkers = sortedSet(page.ForWorkers)
 	page.Specifiers = sortedSet(page.Specifiers)
 	return page.Tags(d.relative)
+}
+
+// hidingStyle returns, in ASCII, the element that hides what the user chose and a consent banner that would not go.
+func (d *document) hidingStyle(rendering *crawl.Rendering) string {
+	selectors := d.site.options.Hide
+	if rendering != nil {
+		selectors = slices.Concat(selectors, rendering.Preset.Hide)
+	}
+	if len(selectors) == 0 || d.record.Type != mediatype.HTML {
+		return ""
+	}
+	var style strings.Builder
+	for _, selector := range selectors { // a rule for each, so that a bad one spoils no other
+		for _, r := range selector {
+			if r > '~' || r == '<' {
+				fmt.Fprintf(&style, `\%x `, r)
+			} else {
+				style.WriteRune(r)
+			}
+		}
+		style.WriteString("{display:none!important}")
+	}
+	return "<style>" + style.String() + "</style>"
 }
 
 func linksOf(rendering *crawl.Rendering) []crawl.Link {

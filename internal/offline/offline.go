@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sitekeep/sitekeep/internal/flash"
 	"github.com/sitekeep/sitekeep/internal/imagemap"
 	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/parallel"
@@ -47,6 +48,11 @@ type Options struct {
 	// Annotate records in each page where and when it was copied.
 	Annotate     bool  `json:"annotate,omitempty"`
 	MaxParseSize int64 `json:"maxParseSize"`
+	// Hide has the selectors of elements that pages do not show.
+	Hide []string `json:"hide,omitempty"`
+	// NoFlash leaves movies as they are. Otherwise Player gives what plays them.
+	NoFlash bool                          `json:"noFlash,omitempty"`
+	Player  func() (*flash.Player, error) `json:"-"`
 	// Overwrite replaces files that are in the way, though we do not know them as ours. It is never kept.
 	Overwrite bool `json:"-"`
 }
@@ -75,6 +81,8 @@ type Result struct {
 	Notes map[string]string
 	// AnswerBytes is the size of the scripts that carry bodies for fetch and XMLHttpRequest.
 	AnswerBytes int64
+	// NoPlayer says why the copy's movies have no player, if that is so.
+	NoPlayer string `json:",omitempty"`
 	// Search is nil if the copy has none of its own.
 	Search *Search
 }
@@ -122,7 +130,8 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 	}
 	entry, err := w.writeEntry()
 	ownSearch, searchErr := w.writeOwnPages(ctx)
-	if err := errors.Join(err, searchErr, w.writeRuntime(ctx), s.reads.Err()); err != nil {
+	noPlayer, playerErr := w.writePlayer()
+	if err := errors.Join(err, searchErr, playerErr, w.writeRuntime(ctx), s.reads.Err()); err != nil {
 		return Result{}, err
 	}
 	if out.hasUnderscore && !options.Verbatim { // or GitHub Pages would leave out _offline/ and _hosts/
@@ -141,6 +150,7 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 		AnswerBytes: w.answerBytes.Load(),
 		Search:      ownSearch,
 		Lost:        sortedSet(w.lost),
+		NoPlayer:    noPlayer,
 	}
 	if start, _ := s.find(options.Start); entry != "" && slices.Contains(result.Blocked, entry) {
 		result.Entry = start.Path
@@ -148,7 +158,7 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 			result.Entry = ""
 		}
 	}
-	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch}
+	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch, NoPlayer: noPlayer}
 	return result, s.store.PutSetting(resultSetting, kept)
 }
 

@@ -24,17 +24,42 @@ const maxEchoSize = 1 << 20
 func (s *site) answerID(r *record) string {
 	isPage := mediatype.IsPage(r.Type)
 	switch {
-	case s.options.Verbatim || s.options.AllFrozen || !s.hasScripts:
+	case s.options.Verbatim || s.options.AllFrozen || !s.hasScripts && !s.hasMovies:
 		return ""
 	case r.hasErrorBody:
 	case !r.hasBody:
 		return ""
 	case r.roles.Has(crawl.Data | crawl.Blocking | crawl.Module | crawl.Worker | crawl.Guess):
+	case r.isTaken, s.hasMovies && r.isMovie():
 	case isPage && s.fetchesPages, !isPage && mediatype.IsText(r.Type):
 	default:
 		return ""
 	}
 	return replay.AnswerID(r.Key)
+}
+
+// markTaken gives an answer to each picture on a page that took in some picture, and likewise for sounds and films.
+func (s *site) markTaken(taken, beside []string) {
+	kindOf := func(key string) (*record, string) {
+		switch r, _ := s.find(key); {
+		case r == nil || !mediatype.IsMedia(r.Type):
+			return nil, ""
+		case mediatype.IsImage(r.Type):
+			return r, "image"
+		default:
+			return r, "media"
+		}
+	}
+	for _, key := range taken {
+		if _, kind := kindOf(key); kind != "" {
+			s.takes = sortedSet(append(s.takes, kind))
+		}
+	}
+	for _, key := range beside {
+		if r, kind := kindOf(key); slices.Contains(s.takes, kind) {
+			r.isTaken = true
+		}
+	}
 }
 
 func (w *writer) writeAnswer(r *record, response *crawl.Response, body []byte) error {
@@ -140,6 +165,7 @@ func (w *writer) writeRuntime(ctx context.Context) error {
 	about := replay.Site{
 		Captured: w.site.captured,
 		Talks:    w.site.talks,
+		Reads:    w.site.takes,
 		Cookies:  map[string][]string{},
 		Searches: w.searches,
 	}

@@ -42,6 +42,7 @@ type record struct {
 	hasErrorBody  bool
 	hasTag        bool // its server gave it an ETag, as servers do to files
 	isTwin        bool // its location is the same page, and it needs no file that forwards
+	isTaken       bool // a script may take its content in, as for a texture
 	shared        bool // another record writes the file
 }
 
@@ -62,7 +63,9 @@ type site struct {
 	hasVariants map[string]bool
 	selectors   []rewrite.Selector // of all style sheets
 	hasScripts  bool
-	hasWindows  bool // frames or popups
+	hasMovies   bool
+	takes       []string // as in [replay.Site]
+	hasWindows  bool     // frames or popups
 	// talks says that a page shows another of its origin in a frame or popup, and that some script may reach from one
 	// into the other.
 	talks bool
@@ -84,9 +87,10 @@ func newSite(s *store.Store, options Options) (*site, error) {
 	}
 	st.inputs = sha256.New()
 	wanted := map[string]uint16{}
-	fetching := map[string]bool{} // the scripts that can fetch
-	var ofForms []string          // the scripts of the pages that forms lead to
-	var fetched []string          // the addresses of the pages that scripts asked for
+	fetching := map[string]bool{}   // the scripts that can fetch
+	var ofForms []string            // the scripts of the pages that forms lead to
+	var fetched []string            // the addresses of the pages that scripts asked for
+	var taken, besideTaken []string // what scripts took in, and all that their pages loaded
 	for entry, err := range s.Entries() {
 		if err != nil {
 			return nil, err
@@ -113,6 +117,7 @@ func newSite(s *store.Store, options Options) (*site, error) {
 		isPage := mediatype.IsPage(r.Type)
 		st.hasWindows = st.hasWindows || isPage && r.roles.Has(crawl.Frame|crawl.Popup) && !r.written
 		st.hasScripts = st.hasScripts || r.scripted && r.Type != mediatype.Script
+		st.hasMovies = st.hasMovies || r.isMovie() && !options.NoFlash
 		if isPage && r.roles.Has(crawl.Data) {
 			fetched = append(fetched, weburl.ParseRequestKey(r.Key).Address)
 		}
@@ -125,8 +130,15 @@ func newSite(s *store.Store, options Options) (*site, error) {
 		if entry.Rendering == nil {
 			continue
 		}
+		takes := slices.ContainsFunc(entry.Rendering.Links, func(link crawl.Link) bool { return link.IsTaken })
 		for _, link := range entry.Rendering.Links {
 			key := cmp.Or(link.Key, weburl.Key(link.URL))
+			if link.IsTaken {
+				taken = append(taken, key)
+			}
+			if takes {
+				besideTaken = append(besideTaken, key)
+			}
 			wanted[key] = min(wanted[key]+1, 1000)
 			if link.Explored {
 				wanted[key] = max(wanted[key], 2)
@@ -146,6 +158,7 @@ func newSite(s *store.Store, options Options) (*site, error) {
 	}
 	st.fetchesPages = slices.ContainsFunc(fetched, isLinked) ||
 		slices.ContainsFunc(ofForms, func(key string) bool { return fetching[key] })
+	st.markTaken(taken, besideTaken)
 	st.blocking, st.workers = sortedSet(st.blocking), sortedSet(st.workers)
 	for _, r := range st.records {
 		r.wanted = wanted[r.Key]

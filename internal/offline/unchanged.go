@@ -79,7 +79,7 @@ func (s *site) earlierResult(inputs string) (*Result, error) {
 // remember keeps a result for earlierResult. What was in a write's way may go, so only a clean one is kept.
 func (s *site) remember(inputs string, result Result) (err error) {
 	var last lastWrite
-	if len(result.Conflicts)+len(result.Lost)+len(result.Notes) == 0 {
+	if len(result.Conflicts)+len(result.Lost)+len(result.Notes)+len(result.NoPlayer) == 0 {
 		last = lastWrite{Inputs: inputs, Result: result}
 		if last.Tree, err = s.store.TreeDigest(); err != nil {
 			return err

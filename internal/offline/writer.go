@@ -27,6 +27,7 @@ type writer struct {
 
 	runtimeUsed atomic.Bool
 	absentUsed  atomic.Bool
+	playerUsed  atomic.Bool
 	answerBytes atomic.Int64
 	imports     sync.Map // the addresses that each module imports, by its key
 	cycles      sync.Map // whether each module is in a cycle of imports, by its key

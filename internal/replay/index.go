@@ -131,6 +131,8 @@ type Site struct {
 	Captured time.Time
 	// Talks says that frames or popups use each other's variables, so that on file:// they are to share an origin.
 	Talks bool
+	// Reads has "image" and "media" if scripts take those in, so that on file:// they are to come from answers.
+	Reads []string
 	// Cookies are those that the start page set for scripts to read, by origin.
 	Cookies map[string][]string
 	// Storage is that of a [crawl.Session].
@@ -169,7 +171,7 @@ func (x *Index) Files(site Site) iter.Seq2[string, []byte] {
 		data := asciiJSON(map[string]any{
 			"table": asciiJSON(common), "shards": x.shards, "day": site.Captured.Unix() / 86400,
 			"talks": site.Talks, "cookies": site.Cookies, "storage": site.Storage, "searches": site.Searches,
-			"origins": site.Names.Origins,
+			"origins": site.Names.Origins, "reads": site.Reads,
 		})
 		const notice = "// Written by sitekeep. It lets this copy's scripts run without their server.\n"
 		yield(scriptPath, []byte(notice+"("+pageRuntime+")("+data+")\n"))

@@ -18,6 +18,7 @@ type Page struct {
 	ImportMaps []string          `json:"importMaps,omitempty"`
 	ForWorkers []string          `json:"forWorkers,omitempty"`
 	Cookies    []string          `json:"cookies,omitempty"`
+	Storage    map[string]string `json:"storage,omitempty"`
 	Language   string            `json:"language,omitempty"`
 	Seeds      int               `json:"seeds,omitempty"`
 	Live       bool              `json:"live,omitempty"`
@@ -27,6 +28,8 @@ type Page struct {
 	// Specifiers are the modules that its own markup names: bare names, and results of [Specifier].
 	Specifiers []string `json:"-"`
 	IsXML      bool     `json:"-"`
+	// Scripts are the paths of further scripts of ours, to run before the page's own.
+	Scripts []string `json:"-"`
 }
 
 // Tags returns the elements that load the runtime. relative gives the page's reference to a path in the copy.
@@ -39,6 +42,9 @@ func (p Page) Tags(relative func(path string) string) string {
 	tags := fmt.Sprintf(`%s src="%s" data-page='%s'></script>`, open, html.EscapeString(relative(scriptPath)), quoted)
 	for _, id := range p.Early {
 		tags += fmt.Sprintf(`%s src="%s"></script>`, open, html.EscapeString(relative(AnswerPath(id))))
+	}
+	for _, path := range p.Scripts {
+		tags += fmt.Sprintf(`%s src="%s"></script>`, open, html.EscapeString(relative(path)))
 	}
 	if len(p.Specifiers) > 0 {
 		tags += open + ">__sk.modules(" + asciiJSON(p.Specifiers) + ")</script>"

@@ -89,8 +89,8 @@ func TestRuntimeMatchesTheSameExamples(t *testing.T) {
 			{Name: "the requests that get a wrong answer", Want: "", Get: string(examples) + `.flatMap((e) => {
 		const fields = (request) => fieldsOf(...request.split('| '));
 		const candidates = e.stored.map((s) => ({ fields: fields(s.request), content: s.answer, nonces: s.nonces }));
-		return Object.keys(e.asks).filter((ask) => (nearest(fields(ask), candidates)?.candidate.content ?? '') !== ` +
-				`e.asks[ask]);
+		return Object.keys(e.asks).filter((ask) => (nearest(fields(ask), candidates, () => e.asking ?? {})
+			?.candidate.content ?? '') !== e.asks[ask]);
 	})`},
 		},
 	)

@@ -32,6 +32,7 @@ var kindOfCaveat = map[crawl.CaveatKind]Kind{
 	crawl.BrokeOff:       Unexplored,
 	crawl.OutOfRepeats:   Unexplored,
 	crawl.OutOfScrolls:   Unexplored,
+	crawl.Dropped:        Dropped,
 	crawl.OnlyLoaded:     Alike,
 	crawl.NeverIdle:      remark,
 	crawl.ScriptFailed:   remark,
@@ -52,6 +53,8 @@ func (t *Tally) addCaveats(entry crawl.Entry) {
 			t.addAct(acts.Kind(caveat.Detail), Item{URL: caveat.Subject, From: v.URL})
 		case LiveOnly:
 			t.addLiveOnly(caveat, v.URL)
+		case Dropped:
+			t.Findings.Add(kind, caveat.Subject, item)
 		case Unrendered:
 			t.Findings.Add(kind, "", Item{URL: v.URL, Reason: caveat.Detail})
 		default:

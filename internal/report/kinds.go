@@ -1,5 +1,7 @@
 package report
 
+import "github.com/sitekeep/sitekeep/internal/flash"
+
 // Cause says whose doing a finding is. It decides the exit code, and whether a copy may be called complete.
 type Cause string
 
@@ -45,6 +47,7 @@ const (
 	Unopened    Kind = "unopened"
 	Frozen      Kind = "frozen"
 	NeedServe   Kind = "need-server"
+	NoPlayer    Kind = "no-player"
 	AtLimit     Kind = "at-limit"
 	Unexplored  Kind = "unexplored"
 	Robots      Kind = "robots"
@@ -59,6 +62,8 @@ const (
 	Unguessed   Kind = "unguessed"
 	LiveOnly    Kind = "live-only"
 	LeftAlone   Kind = "left-alone"
+	Trackers    Kind = "trackers"
+	Dropped     Kind = "dropped-by-browsers"
 	Private     Kind = "private"
 	Dead        Kind = "dead"
 	Unreachable Kind = "unreachable"
@@ -186,6 +191,10 @@ var table = []row{
 		"Open the copy through `sitekeep serve`, where they were tried and worked.",
 	},
 	{
+		NoPlayer, ByFailure, "Flash movies have no player", "", incomplete + "its Flash movies do not play.",
+		"Install npm, or unpack " + flash.Package + " and name it with --ruffle. Then run `sitekeep rebuild`.",
+	},
+	{
 		AtLimit,
 		ByEstimate,
 		"Cut short by a limit",
@@ -273,6 +282,8 @@ var table = []row{
 		"",
 		"--allow-act takes a kind, or an address that is only a page.",
 	},
+	{Trackers, ByManners, "Adverts and trackers, left empty", "request", "", "--keep-trackers fetches them."},
+	{Dropped, BySite, "Need something that browsers have dropped", "page", "", ""},
 	{
 		Private,
 		ByManners,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/thirdparty"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -77,7 +78,9 @@ func (t *Tally) addSaved(entry crawl.Entry, item Item) {
 	if response == nil {
 		return
 	}
-	if response.Uncounted {
+	if host := weburl.Split(item.URL).Hostname(); response.Uncounted && thirdparty.Tracks(host) {
+		t.Findings.Add(Trackers, host, item)
+	} else if response.Uncounted {
 		t.addAct(acts.Statistics, item)
 	}
 	if held := response.Held; held != nil && !t.capture.IsEarlier { // the copy is whole, so a later check passes

@@ -23,8 +23,8 @@ type Verification struct {
 
 // Problem is one thing that is wrong with a copy.
 type Problem struct {
-	// Kind is missing-file, would-not-open, failed-request, script-error, broken-picture, silent-worker, missing-text
-	// or failed-action.
+	// Kind is missing-file, would-not-open, failed-request, script-error, broken-picture, silent-worker, missing-text,
+	// looks-different, unplayed-movie or failed-action.
 	Kind string `json:"kind"`
 	// Page is the file that shows the problem or asks for what is missing, if one is known.
 	Page string `json:"page,omitempty"`
@@ -38,13 +38,15 @@ type Problem struct {
 
 // symptoms say each kind of problem in a reader's words.
 var symptoms = map[string]string{
-	verify.MissingFile:   "A file is missing",
-	verify.WouldNotOpen:  "Nothing opens",
-	verify.FailedRequest: "Something does not load",
-	verify.ScriptError:   "A script stops with an error",
-	verify.BrokenPicture: "Pictures are missing",
-	verify.MissingText:   "Text is missing",
-	verify.SilentWorker:  "A script's work in the background never ends",
+	verify.MissingFile:    "A file is missing",
+	verify.WouldNotOpen:   "Nothing opens",
+	verify.FailedRequest:  "Something does not load",
+	verify.ScriptError:    "A script stops with an error",
+	verify.BrokenPicture:  "Pictures are missing",
+	verify.UnplayedMovie:  "A Flash movie does not play",
+	verify.LooksDifferent: "A page looks different",
+	verify.MissingText:    "Text is missing",
+	verify.SilentWorker:   "A script's work in the background never ends",
 }
 
 // Symptom says the problem in a reader's words.

@@ -32,6 +32,9 @@ func (t *Tally) AddWritten(ctx context.Context, dir string, w offline.Result, wh
 	for _, name := range w.Lost {
 		t.Findings.Add(Lost, "", Item{URL: name})
 	}
+	if w.NoPlayer != "" {
+		t.Findings.Add(NoPlayer, "", Item{Reason: w.NoPlayer})
+	}
 	t.addEdited(w.Conflicts)
 	for _, address := range slices.Sorted(maps.Keys(w.Notes)) {
 		r.Notes.Add(Item{URL: address, Reason: w.Notes[address]})

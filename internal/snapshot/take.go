@@ -248,6 +248,7 @@ func (p *Photographer) pages() ([]store.Page, error) {
 
 func (p *Photographer) show(ctx context.Context, j job, use func(*browser.Window) error) error {
 	view := browser.View{URL: j.page.URL, Opener: j.page.Opener, Fetcher: p.Store, Screen: j.screen}
+	view.FindsPreset = true
 	if p.Live != nil && !j.page.Written {
 		view.Fetcher, view.SignedIn = p.Live(j.page.URL), true
 	}

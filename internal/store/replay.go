@@ -66,7 +66,8 @@ func (s *Store) Nearest(req crawl.Request) (string, error) {
 		}
 		return err
 	})
-	if i := match.Nearest(match.FieldsOf(key, req.Body), candidates); i >= 0 {
+	fields := match.FieldsOf(key, req.Body)
+	if i := match.Nearest(fields, candidates, match.AskingOf(key, fields)); i >= 0 {
 		text = keys[i]
 	}
 	return text, err

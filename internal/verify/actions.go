@@ -91,6 +91,7 @@ func (o *observation) observe(w *browser.Window, before crawl.Look) (err error) 
 	}
 	o.Errors = slices.DeleteFunc(o.Errors, func(e string) bool { return slices.Contains(before.Errors, e) })
 	o.Failed = slices.DeleteFunc(o.Failed, func(address string) bool { return slices.Contains(before.Failed, address) })
+	o.Lacked = slices.DeleteFunc(o.Lacked, func(link crawl.Link) bool { return slices.Contains(before.Lacked, link) })
 	o.pictures, err = w.Pictures()
 	return err
 }

@@ -61,6 +61,11 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got crawl.Lo
 	if expected.WorkersHeard > 0 && got.WorkersHeard == 0 && got.WorkersSilent > 0 {
 		add(SilentWorker, "it answered at capture")
 	}
+	for _, address := range got.Unplayed {
+		if c.isKept(ctx, address) {
+			add(UnplayedMovie, address)
+		}
+	}
 	missing, total := missingWords(expected.Text, got.Text)
 	if float64(len(missing)) > textTolerance*float64(total) {
 		add(

@@ -40,6 +40,9 @@ func (c *Checker) sweep(
 		if err != nil {
 			return nil, err
 		}
+		if !trial.edge.Withheld {
+			c.noteLacked(ctx, page, seen.Look)
+		}
 		if c.fault(ctx, page, trial, seen, nil) != "" {
 			trial.alone = &seen
 			suspects = append(suspects, trial)

@@ -11,6 +11,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/replay"
+	"github.com/sitekeep/sitekeep/internal/thirdparty"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -32,7 +33,7 @@ func (c *Checker) isExcused(ctx context.Context, page Page, address string, expe
 	case strings.HasPrefix(address, "file:"), strings.HasPrefix(address, origin):
 		// A site may name a file on its author's disk, which no reader ever had.
 		return strings.HasSuffix(address, "/favicon.ico") || slices.Contains(expected.Failed, address)
-	case acts.IsKnownCounter(address):
+	case acts.IsKnownCounter(address), thirdparty.Tracks(weburl.Split(address).Hostname()):
 		return true
 	}
 	key := weburl.Key(address)
@@ -44,7 +45,7 @@ func (c *Checker) isExcused(ctx context.Context, page Page, address string, expe
 	hasCaveat := func(kind crawl.CaveatKind, subject string) bool {
 		return slices.ContainsFunc(caveats, func(c crawl.Caveat) bool { return c.Kind == kind && c.Subject == subject })
 	}
-	if hasCaveat(crawl.SlowAnswer, place) || hasCaveat(crawl.Withheld, place) {
+	if hasCaveat(crawl.SlowAnswer, place) || hasCaveat(crawl.Withheld, place) || hasCaveat(crawl.LeftAlone, place) {
 		return true
 	}
 	entry := c.entryFor(ctx, key)

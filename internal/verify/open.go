@@ -76,6 +76,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 	err = c.Browser.Show(ctx, view, func(w *browser.Window) error {
 		got, err := awaitWorkers(w, workers)
 		problems, _ := c.compare(ctx, page, expected, got)
+		c.noteLacked(ctx, page, got)
 		loads, suspects = err == nil && len(problems) == 0, page.trials
 		if err == nil && page.followsLinks {
 			var links []Trial
@@ -94,12 +95,16 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 	if ctx.Err() != nil || errors.Is(err, crawl.ErrNoBrowser) {
 		return found, errors.Join(err, ctx.Err())
 	}
+	isSketched := loads && (c.All || page.followsLinks)
 	if !loads {
 		expected = c.expectedAlone(ctx, entry, expected)
 	}
 	examine := func(view browser.View) (problems []Problem, isBlank bool, err error) {
 		if !loads {
 			problems, isBlank = c.examineLoad(ctx, page, view, expected)
+		}
+		if isSketched {
+			problems = c.examineSketches(ctx, page, entry, view, expected)
 		}
 		for _, trial := range suspects {
 			if isBlank || len(problems) >= maxFaults || err != nil {
@@ -149,7 +154,7 @@ func waitsFor(problems []Problem) []time.Duration {
 	switch {
 	case has(SilentWorker): // an editor's has megabytes to compile
 		return slices.Concat(patience, patience, patience)
-	case has(MissingText):
+	case has(MissingText), has(UnplayedMovie):
 		return patience
 	}
 	return nil

@@ -27,7 +27,7 @@ func (c *Checker) RunUnlessPassed(ctx context.Context) (*Result, error) {
 		return last.Result, err
 	}
 	result, err := c.Run(ctx)
-	if err != nil || tree == "" || len(result.Problems) > 0 || result.NoBrowser != nil {
+	if err != nil || tree == "" || len(result.Problems)+len(result.Lacked) > 0 || result.NoBrowser != nil {
 		return result, err
 	}
 	return result, c.Store.PutSetting(lastPassSetting, lastPass{subject, result})

@@ -20,18 +20,23 @@ import (
 
 // The kinds of problem.
 const (
-	MissingFile   = "missing-file"
-	FailedRequest = "failed-request"
-	ScriptError   = "script-error"
-	BrokenPicture = "broken-picture"
-	SilentWorker  = "silent-worker"
-	MissingText   = "missing-text"
-	WouldNotOpen  = "would-not-open"
-	FailedAction  = "failed-action"
+	MissingFile    = "missing-file"
+	FailedRequest  = "failed-request"
+	ScriptError    = "script-error"
+	BrokenPicture  = "broken-picture"
+	SilentWorker   = "silent-worker"
+	MissingText    = "missing-text"
+	WouldNotOpen   = "would-not-open"
+	FailedAction   = "failed-action"
+	UnplayedMovie  = "unplayed-movie"
+	LooksDifferent = "looks-different"
 )
 
 // kinds puts causes before their symptoms.
-var kinds = []string{MissingFile, WouldNotOpen, FailedRequest, ScriptError, BrokenPicture, MissingText, FailedAction}
+var kinds = []string{
+	MissingFile, WouldNotOpen, FailedRequest, ScriptError, BrokenPicture, UnplayedMovie, MissingText, LooksDifferent,
+	FailedAction,
+}
 
 // Problem is one thing that is wrong with a copy.
 type Problem struct {
@@ -60,7 +65,12 @@ type Result struct {
 	Edited []string
 	// Failing are the pages that have problems when opened.
 	Failing []Page
+	// Lacked has what pages asked for and the crawl has never met, by the pages' keys.
+	Lacked map[string][]crawl.Link `json:"-"`
 }
+
+// HasPassed reports whether the copy works from disk.
+func (r *Result) HasPassed() bool { return len(r.Problems)+len(r.NeedServe) == 0 }
 
 // Checker checks one copy.
 type Checker struct {
@@ -74,6 +84,7 @@ type Checker struct {
 
 	options offline.Options
 	mu      sync.Mutex
+	lacked  map[string][]crawl.Link
 	reads   parallel.Failures // Run and Retry return the first
 }
 
@@ -97,7 +108,8 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 	if c.options, err = offline.StoredOptions(c.Store); err != nil {
 		return nil, err
 	}
-	result := &Result{}
+	c.lacked = map[string][]crawl.Link{}
+	result := &Result{Lacked: c.lacked}
 	if err := c.checkFiles(ctx, result); err != nil || c.options.Verbatim {
 		return result, err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sitekeep/sitekeep/browser"
@@ -45,6 +46,9 @@ func (c *Checker) fromServer(page Page) browser.View {
 func (c *Checker) captured(entry crawl.Entry) browser.View {
 	view := readersView(entry.Response.Good().URL, c.Store)
 	view.OwnRandom = false // the store has only what those numbers asked for
+	view.Preset = entry.Rendering.Preset
+	view.Preset.Hide = slices.Concat(view.Preset.Hide, c.options.Hide)
+	view.FindsPreset = !view.Preset.HasFlash && !entry.Rendering.SparesFlash && !c.options.NoFlash
 	return view
 }
 

@@ -70,7 +70,7 @@ export function toLocal(reference, base, isOptional) {
   if (waiting) return waiting;
   const match = context.archive.find({ url });
   if (!match && isOptional) return `${context.home}missing/?${encodeURIComponent(url.href)}`;
-  if (!match) context.archive.miss(url);
+  if (!match) context.archive.miss(url, 'resource');
   if (!match?.file) return missing(url);
   forwardCallback(url, match);
   return fileAddress(url, match);

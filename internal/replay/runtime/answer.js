@@ -25,7 +25,13 @@ import { fieldsOf, placeOf } from './keys.js';
  */
 
 /** @type {(answer: Answer) => Uint8Array<ArrayBuffer>} */
-const bytesOf = (answer) => answer.bytes ?? Uint8Array.from(atob(answer.base64 ?? ''), (c) => c.charCodeAt(0));
+function bytesOf({ bytes, base64 = '' }) {
+  if (bytes) return bytes;
+  const text = atob(base64);
+  const decoded = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) decoded[i] = text.charCodeAt(i); // a callback would take ten times as long
+  return decoded;
+}
 
 /** @type {(answer: Answer) => Blob} */
 export const bodyOf = (answer) => new Blob([answer.text ?? bytesOf(answer)], { type: answer.headers['content-type'] });

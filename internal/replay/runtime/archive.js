@@ -7,6 +7,8 @@ import { digestOf, fieldsOf, hashOf, placeOf, queryOf } from './keys.js';
 import { nearest } from './match.js';
 import { ownName } from './page.js';
 import { bodyOf } from './answer.js';
+import { describeAsking } from './provenance.js';
+import { nearestSize, withoutSizes } from './sizes.js';
 
 /** @import { Answer, Ask } from './answer.js' */
 /** @import { Fields } from './keys.js' */
@@ -29,6 +31,7 @@ import { bodyOf } from './answer.js';
  */
 
 const nativeFetch = fetch;
+const PICTURE_FILE = /\.(png|jpe?g|gif|webp|avif)$/i;
 
 export class Archive {
   /** @type {Map<string, Map<string, Match>>} */
@@ -37,6 +40,8 @@ export class Archive {
   answers = new Map();
   /** @type {Map<string, Promise<unknown> | undefined>} Our own scripts, each with its promise until it has run. */
   scripts = new Map();
+  /** @type {Map<string, Map<string, Match>> | undefined} Pictures by their addresses without sizes, and with. */
+  sizes;
   /** How many pieces of work are under way, which a verifier waits for. */
   pending = 0;
 
@@ -65,6 +70,7 @@ export class Archive {
 
   /** @param {Table} table */
   addTable(table) {
+    this.sizes = undefined;
     for (const place of Object.keys(table)) {
       const variants = this.places.get(place) ?? new Map();
       this.places.set(place, variants);
@@ -120,11 +126,30 @@ export class Archive {
     if (exact) return { candidate: exact, isSure: true };
     const fields = fieldsOf(queryOf(url));
     for (const [name, value] of Object.entries(extra ?? {})) fields[name] = name[0] === ':' ? digestOf(value) : value;
-    const found = nearest(
-      fields,
-      [...(variants?.values() ?? [])].filter((candidate) => candidate.method === method),
-    );
-    return found ?? (method === 'HEAD' ? this.search({ url }) : undefined);
+    const candidates = [...(variants?.values() ?? [])].filter((candidate) => candidate.method === method);
+    const found = nearest(fields, candidates, () => describeAsking(url, { ...fieldsOf(url.search), ...extra }));
+    if (found || method !== 'GET') return found ?? (method === 'HEAD' ? this.search({ url }) : undefined);
+    const candidate = this.otherSize(placeOf(url) + queryOf(url));
+    return candidate && { candidate, isSure: false };
+  }
+
+  /**
+   * @param {string} key
+   * @returns {Match | undefined} the same picture in the nearest size
+   */
+  otherSize(key) {
+    if (withoutSizes(key) === key) return undefined;
+    if (!this.sizes) {
+      this.sizes = new Map();
+      for (const [place, variants] of this.places) {
+        for (const [rest, match] of variants) {
+          const form = PICTURE_FILE.test(match.file ?? '') && withoutSizes(place + rest);
+          if (form) this.sizes.set(form, (this.sizes.get(form) ?? new Map()).set(place + rest, match));
+        }
+      }
+    }
+    const stored = this.sizes.get(withoutSizes(key));
+    return stored?.get(nearestSize(key, [...stored.keys()]) ?? '');
   }
 
   /** @type {(ask: Ask) => Match | undefined} */
@@ -138,8 +163,13 @@ export class Archive {
   findPage(url) {
     const { candidate, isSure } = this.search({ url }) ?? {};
     if (candidate?.isFragment) return url.search ? this.findPage(new URL(url.pathname, url)) : undefined;
+    if (candidate && isSure && !candidate.fields['@']) return candidate;
+    // A page that has never had a query is a file, whose scripts may read one.
     const knowsAll = !this.shards || (this.scripts.has(this.shardOf(url)) && !this.scripts.get(this.shardOf(url)));
-    return candidate && !candidate.fields['@'] && (isSure || (!candidate.query && knowsAll)) ? candidate : undefined;
+    const variants = this.places.get(placeOf(ownName(url)));
+    const bare = variants?.get('');
+    const isAlone = [...(variants?.values() ?? [])].every((other) => !other.query || other.content === bare?.content);
+    return knowsAll && bare && !bare.isFragment && (isAlone || candidate === bare) ? bare : undefined;
   }
 
   /**
@@ -185,17 +215,19 @@ export class Archive {
     const answer = this.answers.get(match?.answer ?? '');
     if (answer && (!answer.gzip || answer.bytes)) return match?.echoes ? { ...answer, echoes: match.echoes } : answer;
     if (match?.status) return { url: ask.url.href, status: match.status, headers: {}, text: '' };
-    if ((!match || match.file) && !ask.isGuess) this.miss(ask.url);
+    if ((!match || match.file) && !ask.isGuess)
+      this.miss(ask.url, (ask.method ?? 'GET') === 'GET' ? 'data' : undefined);
     return undefined;
   }
 
   /**
    * Tells a verifier, and anyone with the console open, that the copy lacks something.
    * @param {URL} url
+   * @param {'resource' | 'data'} [role] if a plain GET would get it
    */
-  miss(url) {
+  miss(url, role) {
     console.warn(`sitekeep: not in this copy: ${url}`);
     noticeMiss(url);
-    dispatchEvent(new CustomEvent('sitekeep-miss', { detail: url.href }));
+    dispatchEvent(new CustomEvent('sitekeep-miss', { detail: { url: url.href, role } }));
   }
 }

@@ -4,6 +4,7 @@
 import { attributesOf, getAttribute, removeAttribute, setAttribute, valueOf } from './dom.js';
 import { hookConstructor, hookMethod, hookProperty } from './hook.js';
 import { liveBase } from './page.js';
+import { noteWaiting } from './pixels.js';
 import { isOriginalName, isReversible, originalName, restore, treat, treatmentOf } from './treatment.js';
 
 /** The properties that reflect an attribute with addresses, by the name of the interface between HTML and Element. */
@@ -20,6 +21,7 @@ const REFLECTED = {
   Frame: ['src'],
   Embed: ['src'],
   Object: ['data'],
+  Param: ['value'],
   Input: ['src'],
   Track: ['src'],
   Media: ['src', 'crossOrigin'],
@@ -71,8 +73,9 @@ export function setMapped(element, attribute, value, store = (stored) => setAttr
   if (stored !== value && !isReversible(treatment)) setAttribute(element, originalName(attribute), value);
   else if (treatment || attribute === 'type') removeAttribute(element, originalName(attribute));
   if (typeof stored === 'string') store(stored);
-  else
-    void stored?.then(() => attributeOf(element, attribute) === value && setMapped(element, attribute, value, store));
+  if (!(stored instanceof Promise)) return;
+  const setLater = () => attributeOf(element, attribute) === value && setMapped(element, attribute, value, store);
+  noteWaiting(element, stored.then(setLater));
 }
 
 /** @param {Element} element from an inert document, or from markup whose addresses were still being looked up */

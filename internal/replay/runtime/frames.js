@@ -91,7 +91,7 @@ export async function fillPopup(view, url) {
 }
 
 /** @param {Element} frame which gets a new, blank window */
-function renew(frame) {
+export function renew(frame) {
   const [parent, next] = [frame.parentNode, frame.nextSibling];
   remove(frame);
   insertBefore(parent, frame, next);

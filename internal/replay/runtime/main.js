@@ -4,6 +4,7 @@
 import { Archive } from './archive.js';
 import { hookAttributes } from './attributes.js';
 import { hookBlobs } from './blobs.js';
+import { hookCaches } from './caches.js';
 import { mapCode } from './code.js';
 import { hookCookies, setCookie } from './cookies.js';
 import { was } from './css.js';
@@ -16,11 +17,14 @@ import { hookMessages } from './messages.js';
 import { hookWorklets, importModule, linker, mapModules, noteImportMap } from './modules.js';
 import { hookNavigation, navigate } from './navigation.js';
 import { context, liveAddress, liveBase, toLive } from './page.js';
+import { hookPixels } from './pixels.js';
+import { hookPlugins } from './plugins.js';
+import { watchChance } from './provenance.js';
 import { hookRealms } from './realms.js';
 import { hookRequests } from './requests.js';
 import { hookHistory, openRoute } from './routes.js';
 import { reportsSource } from './source.js';
-import { fillStorage } from './storage.js';
+import { addToStorage, fillStorage } from './storage.js';
 import { hookStreams } from './streams.js';
 import { hookStyles } from './styles.js';
 import { trail } from './trail.js';
@@ -73,6 +77,9 @@ function installHooks(workerRuntime) {
     hookServiceWorkers,
     hookFrames,
     hookRealms,
+    hookCaches,
+    hookPixels,
+    hookPlugins,
   ])
     hook();
   hookRequests({ resolve, later, now: (ask) => received(context.archive.now(ask)) });
@@ -88,6 +95,7 @@ function installHooks(workerRuntime) {
   });
   hookMethod(Navigator.prototype, 'sendBeacon', () => true);
   pinWorld(world());
+  watchChance();
 }
 
 /**
@@ -101,6 +109,7 @@ function enter(given) {
   for (const text of page.importMaps ?? []) noteImportMap(text);
   for (const line of [...(page.cookies ?? []), ...(site.cookies?.[liveAddress().origin] ?? [])]) setCookie(line, true);
   fillStorage(site.storage?.[liveAddress().origin] ?? {});
+  addToStorage(page.storage ?? {});
   if (!page.live) forbidNetwork();
   listenAgain();
 }

@@ -18,6 +18,8 @@ export const linker = new Linker(loaded, (url) => context.archive.later({ url })
 
 /** @type {Set<string>} What our own import maps have mapped. */
 const mapped = new Set();
+/** @type {Set<string>} What the page's own markup imports. A script may yet make the import map for it. */
+const named = new Set();
 
 /**
  * Adds an import map for the imports that could not name their blobs, as far as those are loaded.
@@ -33,7 +35,8 @@ export function mapModules(specifiers = []) {
     mapped.add(specifier);
     imports[specifier] = blob;
   };
-  for (const specifier of specifiers) add(specifier, linker.resolve(specifier, liveBase()));
+  for (const specifier of specifiers) named.add(specifier);
+  for (const specifier of named) add(specifier, linker.resolve(specifier, liveBase()));
   for (const address of linker.unlinked) add(SPECIFIER + address, address);
   if (!Object.keys(imports).length) return;
   const map = create('script', { type: 'importmap' });
@@ -47,6 +50,7 @@ export function mapModules(specifiers = []) {
  */
 export function noteImportMap(text) {
   attempt(() => linker.addImportMap(JSON.parse(text), liveBase())); // a browser ignores a malformed one too
+  if (named.size) mapModules();
   return '{}';
 }
 

@@ -8,6 +8,7 @@
  * @property {number} shards the number of files that a large site's whole table is split into, or 0
  * @property {number} day of the capture, counted from 1970 in UTC
  * @property {boolean} [talks] whether its frames or popups use each other's variables
+ * @property {string[]} [reads] "image" and "media", if its scripts read those back
  * @property {Record<string, string[]>} [searches] the fields that hold a query, by where a search box was sent
  * @property {Record<string, string>} [origins] the origin under which the site was copied, by each host that it is
  *   known as
@@ -23,6 +24,7 @@
  * @property {string[]} [importMaps]
  * @property {string[]} [forWorkers] the answers that its workers may need
  * @property {string[]} [cookies]
+ * @property {Record<string, string>} [storage] what answering the site's consent banner left in localStorage
  * @property {string} [language] of the browser at capture
  * @property {number} [seeds] how many sequences of random numbers it was captured with, if they chose what it loaded
  * @property {boolean} [live] whether it embeds something that the user chose to leave on the network

@@ -4,7 +4,7 @@
 import { attributeOf } from './attributes.js';
 import { markupAt, textAt } from './blobs.js';
 import { always, getAttribute, isFrame, selectAll, windowOf } from './dom.js';
-import { claimFrame } from './frames.js';
+import { claimFrame, renew } from './frames.js';
 import { attempt, hookProperty, listen } from './hook.js';
 import { context, liveAddress, liveBase } from './page.js';
 
@@ -60,9 +60,14 @@ function runAt(view, address) {
   replaceDocument(view, view.__sk(view.eval)(attempt(() => decodeURIComponent(address)) ?? address));
 }
 
-/** @param {Element} frame which has just been inserted, or given a src */
-function onFrame(frame) {
-  const [view, src] = [windowOf(frame), attributeOf(frame, 'src') ?? ''];
+/**
+ * @param {Element} frame
+ * @param {boolean} isNew whether it has just been inserted, and not only given a src
+ */
+function onFrame(frame, isNew) {
+  const src = attributeOf(frame, 'src') ?? '';
+  if (!isNew && markupAt(src) && frame.isConnected) renew(frame); // or going to about:blank would undo our writing
+  const view = windowOf(frame);
   if (!view) return;
   adoptFrame(frame);
   const isOurs = getAttribute(frame, 'src') === 'about:blank' && attempt(() => view.__sk);
@@ -73,16 +78,16 @@ function onFrame(frame) {
 
 /** Its callback comes before a new frame can have left its first, blank document. */
 export const frameObserver = new MutationObserver((records) => {
-  /** @type {Set<Element>} */
-  const frames = new Set();
+  /** @type {Map<Element, boolean>} */
+  const frames = new Map();
   for (const { type, target, addedNodes } of records) {
-    for (const node of type === 'attributes' ? [target] : /** @type {any} */ (addedNodes)) {
-      if (isFrame(node)) frames.add(node);
-      else if (node.firstElementChild && type !== 'attributes')
-        for (const frame of selectAll(node, 'iframe,frame')) frames.add(frame);
+    if (type === 'attributes' && isFrame(target)) frames.set(/** @type {Element} */ (target), false);
+    for (const node of /** @type {any} */ (addedNodes)) {
+      if (isFrame(node)) frames.set(node, true);
+      else if (node.firstElementChild) for (const frame of selectAll(node, 'iframe,frame')) frames.set(frame, true);
     }
   }
-  for (const frame of frames) onFrame(frame);
+  for (const [frame, isNew] of frames) onFrame(frame, isNew);
 });
 
 /** @param {Event} event the load of a blank frame, which comes as it is inserted, before any script can write to it */

@@ -38,7 +38,9 @@ export function openRoute() {
   }
   const match = archive.findPage(url) ?? archive.findPage(new URL(url.pathname, url));
   const to = match?.file && /\.x?html?($|#)/i.test(match.file) && new URL(fileAddress(url, match));
-  if (!to || to.pathname === location.pathname) return;
+  // A host may show x.html at /x, so the address does not say which file this is.
+  const own = archive.find({ url: new URL(page.url) });
+  if (!to || to.pathname === location.pathname || match.file === own?.file) return;
   write(document, '<plaintext hidden>');
   steer(window, to.href, true);
 }

@@ -18,3 +18,10 @@ export function fillStorage(areas) {
     }
   });
 }
+
+/** @param {Record<string, string>} items for localStorage, where the reader's own choice does not stand already */
+export function addToStorage(items) {
+  for (const [key, value] of Object.entries(items)) {
+    attempt(() => window.localStorage.getItem(key) ?? window.localStorage.setItem(key, value));
+  }
+}

@@ -1,7 +1,7 @@
 // Turns connections that stay open into requests, whose answers are their first messages. The connection then seems to
 // stay open.
 
-import { dispatch, hookConstructor } from './hook.js';
+import { dispatch, hookConstructor, hookMethod } from './hook.js';
 
 /** How often a socket is opened anew, with all that the page has sent so far, to hear what the server says to that. */
 const MAX_ROUNDS = 4;
@@ -122,6 +122,11 @@ function openWebSocket(kind, [address, protocols = []]) {
 }
 
 export function hookStreams() {
+  // A browser that plays HLS by itself would ask for the pieces unseen. Told that it cannot, a page uses its own
+  // player.
+  hookMethod(globalThis.HTMLMediaElement?.prototype, 'canPlayType', (call, _, [type]) =>
+    /mpegurl/i.test(type) ? '' : call(type),
+  );
   hookConstructor('EventSource', (_, args) => openEventSource(EventSource, args));
   hookConstructor('WebSocket', (_, args) => openWebSocket(WebSocket, args));
 }

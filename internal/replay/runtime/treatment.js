@@ -9,6 +9,7 @@ import { placeOf } from './keys.js';
 import { mapDocument } from './markup.js';
 import { moduleLoader } from './modules.js';
 import { context, toLive } from './page.js';
+import { readableAddress } from './pixels.js';
 import { markupAt } from './blobs.js';
 
 /** @typedef {'link' | 'embed' | 'srcset' | 'style' | 'code' | 'markup' | 'sprite' | 'drop'} Treatment */
@@ -103,7 +104,7 @@ function treatEmbed(tag, value, other) {
   // realms.js writes it
   if (/^i?frame$/.test(tag) && (/^\s*javascript:/i.test(value) || markupAt(value))) return 'about:blank';
   if (tag === 'script' && other('type') === 'module') return moduleLoader(value);
-  if (tag !== 'link' || !url) return toLocal(value);
+  if (tag !== 'link' || !url) return (url && readableAddress(tag, url)) || toLocal(value);
   const rel = other('rel') ?? '';
   if (/stylesheet|icon|^$/i.test(rel)) return toLocal(value);
   // A hint must load, since bundlers wait for it, but its file is asked for in earnest later.
