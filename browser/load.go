@@ -205,6 +205,12 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 		}
 	})
 	on(message, loadingFinished, func(e *requestEvent) { l.traffic.end(e.RequestID) })
+	// Chrome never reports the end of a body that a script does not read. The agent watches those that are read.
+	on(message, responseReceived, func(e *requestEvent) {
+		if e.Type == network.ResourceTypeFetch && !inWorker {
+			l.traffic.end(e.RequestID)
+		}
+	})
 	on(message, loadingFailed, func(e *requestEvent) {
 		if address := l.traffic.end(e.RequestID); address != "" && !e.Canceled && inMain {
 			l.failed = appendNew(l.failed, address)
@@ -229,6 +235,7 @@ type requestEvent struct {
 
 var (
 	requestWillBeSent = cdp.Event[requestEvent]{Method: network.RequestWillBeSent.Method}
+	responseReceived  = cdp.Event[requestEvent]{Method: network.ResponseReceived.Method}
 	loadingFinished   = cdp.Event[requestEvent]{Method: network.LoadingFinished.Method}
 	loadingFailed     = cdp.Event[requestEvent]{Method: network.LoadingFailed.Method}
 )

@@ -21,6 +21,7 @@ import (
 type pageState struct {
 	HasOwnRandom bool `json:"hasOwnRandom"`
 	IsUnseen     bool `json:"isUnseen"`
+	IsCoarse     bool `json:"isCoarse"`
 }
 
 // A prelude is the script that runs between the agent and a page's own.

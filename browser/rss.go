@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/heapprofiler"
 	"github.com/chromedp/cdproto/systeminfo"
 )
 
@@ -25,6 +26,10 @@ func (l *load) watchMemory() {
 			return
 		case <-time.After(500 * time.Millisecond):
 		}
+		if l.tab.largestRenderer(l.ctx) <= maxResident {
+			continue
+		}
+		l.collectGarbage()
 		if l.tab.largestRenderer(l.ctx) > maxResident {
 			l.abort(errOutOfMemory)
 		}
@@ -42,4 +47,11 @@ func (t *tab) largestRenderer(ctx context.Context) (bytes int64) {
 		bytes = max(bytes, resident*int64(os.Getpagesize()))
 	}
 	return bytes
+}
+
+// collectGarbage frees what earlier loads have left. Decoded sounds take no heap, so Chrome is in no hurry about them.
+func (l *load) collectGarbage() {
+	ctx, cancel := context.WithTimeout(l.ctx, time.Second) // a page that is busy growing does not answer
+	defer cancel()
+	_, _ = cdp.Call(ctx, l.tab.main.session, heapprofiler.CollectGarbage, cdp.Empty{})
 }

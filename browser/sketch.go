@@ -16,6 +16,9 @@ const sketchScale = 0.125
 
 // Sketch returns a small picture of the first screenful. It needs [Screen.Coarse].
 func (w *Window) Sketch() (image.Image, error) {
+	if err := w.eachFrame(w.catchUp); err != nil {
+		return nil, err
+	}
 	if !w.load.tab.onDemand {
 		shot, err := command(w, page.CaptureScreenshot, page.CaptureScreenshotParams{})
 		if err != nil {
@@ -42,6 +45,16 @@ func (w *Window) Sketch() (image.Image, error) {
 		shot = frame.ScreenshotData
 	}
 	return nil, errors.New("the browser drew no picture")
+}
+
+// catchUp has a frame draw what it has been spared.
+func (w *Window) catchUp(f *frame) error {
+	var isDrawn bool
+	err := w.load.tab.ask(w.load.ctx, f, &isDrawn, "catchUp")
+	if err == nil && !isDrawn {
+		return errors.New("its canvas would not draw again")
+	}
+	return err
 }
 
 // MoveOn lets a few seconds of the page's own time pass.

@@ -190,7 +190,9 @@ func (c *Crawler) textOf(result *Result) frontier.Text {
 		case !t.Role.Has(crawl.Linked|crawl.Resource|crawl.Frame) || named == mediatype.Script ||
 			named == mediatype.CSS:
 		case p.Ext() == ".ics": // a calendar offers one for every month, however empty
-		case p.Query == "" || c.boundary.isHome(p) || t.Role.Has(crawl.Frame): // and not another site's counter
+		case t.Role.Has(crawl.Frame):
+			text.Files = append(text.Files, weburl.Settings(t.Key)...)
+		case p.Query == "" || c.boundary.isHome(p): // and not another site's counter
 			text.Files = append(text.Files, t.Key)
 		}
 	}

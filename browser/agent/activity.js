@@ -185,7 +185,8 @@ function awaited(work) {
 
 // A body is read and unpacked, and a picture or a sound decoded, after its request has ended.
 for (const [owner, methods] of /** @type {const} */ ([
-  [Response.prototype, ['arrayBuffer', 'blob', 'json', 'text']],
+  [Response.prototype, ['arrayBuffer', 'blob', 'json', 'text', 'bytes', 'formData']],
+  [ReadableStreamDefaultReader.prototype, ['read']],
   [Blob.prototype, ['arrayBuffer', 'text']],
   [window, ['createImageBitmap']],
 ])) {

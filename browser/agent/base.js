@@ -59,6 +59,7 @@ export const state = {
   hasOwnRandom: false,
   /** Whether nobody will look at what it draws. */
   isUnseen: false,
+  isCoarse: false,
   /** Whether it is being photographed. */
   isStill: false,
   /** Whether it has asked to be loaded again, after storing something. */

@@ -178,6 +178,11 @@ export async function turnStandingLoops(hasAsked) {
   return false;
 }
 
+/** Runs what waits for the next frame, however often it has run. */
+export function turnFrame() {
+  for (const [id, timer] of real.arrayFrom(clock.timers)) if (timer.wait <= FRAME) runStanding(id, timer);
+}
+
 /** @returns {boolean} whether the action under way has set a timer for after its horizon */
 export const hasLaterTimer = () =>
   clock.era > 0 &&

@@ -184,6 +184,10 @@ intercept(window, 'open', (open, _, [address, target, features]) => {
     resizeTo() {},
   };
 });
+// In an onclick attribute, open(url, name, features) is the document's.
+intercept(Document.prototype, 'open', (open, self, args) =>
+  args.length > 2 ? window.open(...args) : open.apply(self, args),
+);
 
 /** Leaves nothing behind for the next page in this tab. */
 export function leave() {

@@ -13,7 +13,7 @@ import { offered } from './controls.js';
 import { act, presence } from './actions.js';
 import { scrollBack, scrollOn } from './scrolling.js';
 import { goBack } from './history.js';
-import './drawing.js';
+import { catchUp } from './drawing.js';
 import { confirmedLinks, probeLinks, surroundings } from './probe.js';
 import { loadedPictures, survey, visibleText } from './effects.js';
 import { consentBanner, storedItems } from './consent.js';
@@ -133,6 +133,7 @@ export const agent = {
   confirmedLinks,
   probeLinks,
   applyPreset,
+  catchUp,
   /** @type {(withBanner: boolean) => object} as browser.needs has it */
   needs: (withBanner) => ({ ...flashUse(), banner: withBanner ? consentBanner() : null }),
   stored: () => ({ cookies: cookiesByActions(), storage: storedItems() }),

@@ -2,7 +2,6 @@ package explore
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
@@ -12,14 +11,12 @@ import (
 
 func fact(parts ...any) crawl.Fact { return crawl.Fact(weburl.Hash(fmt.Sprintln(parts...))) }
 
-// FactsOf says that some page has asked for a link, or has led to it. A link to a page has a fact for each of its
-// parameters, since settings such as ?theme=dark&size=2 combine without end.
+// FactsOf says that some page has asked for a link, or has led to it. A page or a frame has a fact for each setting.
 func FactsOf(link crawl.Link) (facts []crawl.Fact) {
 	switch {
-	case link.Key == "":
-		place, query, _ := strings.Cut(weburl.Key(link.URL), "?")
-		for pair := range strings.SplitSeq(query, "&") {
-			facts = append(facts, fact("led to", place, pair))
+	case link.Key == "", link.Role == crawl.Frame:
+		for _, setting := range weburl.Settings(weburl.Key(link.URL)) {
+			facts = append(facts, fact("led to", link.Key == "", setting))
 		}
 		return facts
 	case link.Role.Has(crawl.Data) && link.Digest != "": // a poll with a token of its own is known only by its answer

@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
@@ -73,17 +74,38 @@ func (s *Site) Learn(lessons []Lesson) {
 		return cmp.Or(cmp.Compare(a.Task.Key, b.Task.Key), cmp.Compare(a.Task.Identity(), b.Task.Identity()))
 	})
 	for _, lesson := range lessons {
+		known := s.pages[lesson.Task.Key]
+		if known == nil {
+			lesson.Offers = s.withoutRepeats(lesson)
+		}
 		for _, f := range lesson.Facts {
 			s.facts[f] = true
 		}
 		if lesson.Outing != nil {
 			s.learnOuting(lesson)
 		}
-		known := s.pages[lesson.Task.Key]
 		if lesson.Source != "" && (known == nil || known.source != lesson.Source) { // as it is behind a wall
 			s.addPage(lesson)
 		}
 	}
+}
+
+// withoutRepeats returns a page's offers. If it is a known file under another query, such as ?theme=dark&size=2, and
+// has neither asked for nor led to anything new, it returns only the kinds of control that the file has yet to offer.
+func (s *Site) withoutRepeats(lesson Lesson) (offers []crawl.Offer) {
+	place, _, hasQuery := strings.Cut(lesson.Task.Key, "?")
+	if !hasQuery {
+		return lesson.Offers
+	}
+	hasNews := slices.ContainsFunc(lesson.Facts, func(f crawl.Fact) bool { return !s.facts[f] })
+	for _, offer := range lesson.Offers {
+		offered := fact("offered", place, lesson.Source, offer.Family)
+		if hasNews || !s.facts[offered] {
+			offers = append(offers, offer)
+		}
+		s.facts[offered] = true
+	}
+	return offers
 }
 
 func (s *Site) addPage(lesson Lesson) {
@@ -111,7 +133,7 @@ func (s *Site) learnOuting(lesson Lesson) {
 	}
 	for _, address := range lesson.Outing.Routed {
 		s.facts[routed(weburl.Key(address))] = true
-		s.router.exists = true
+		s.router.exists, s.router.takes[folderOf(weburl.Key(address))] = true, true
 	}
 	s.router.brings = s.router.brings || lesson.Outing.RoutesBring
 	for _, id := range lesson.Outing.Fruitful {

@@ -17,6 +17,8 @@ var tools = regexp.MustCompile(strings.Join([]string{
 	`[?&]do=(edit|revisions|diff|backlink|recent|media|login|resendpwd|export_\w+)(&|$)`,
 	// cgit
 	`/(commit|diff)/[^?]*\?(.*&)?(context|ignorews|dt|id2)=`,
+	// Gitea and Forgejo
+	`/src/(commit|branch|tag)/.*\?display=(source|rendered)$|/commit/[0-9a-f]{40}\?(style|files)=`,
 	// WordPress
 	`[?&]replytocom=\d|/wp-json/|/xmlrpc\.php|[?&]rest_route=`,
 }, "|"))

@@ -45,3 +45,13 @@ func withoutParameters(query string, unwanted *regexp.Regexp) string {
 	}
 	return "?" + kept
 }
+
+// Settings returns an address once for each parameter, with only that one. Values such as ?theme=dark&size=2 combine
+// without end, and there are only so many of them alone.
+func Settings(address string) (settings []string) {
+	place, query, _ := strings.Cut(address, "?")
+	for pair := range strings.SplitSeq(strings.ReplaceAll(Unescape(query), ";", "&"), "&") {
+		settings = append(settings, place+"?"+pair)
+	}
+	return settings
+}

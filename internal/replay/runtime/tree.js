@@ -144,6 +144,7 @@ function hookWriting() {
     });
   }
   hookMethod(Document.prototype, 'open', (open, _, args) => {
+    if (args.length > 2) return window.open(...args); // as open(url, name, features) in an onclick attribute is
     const opened = open(...args);
     listenAgain();
     return opened;
