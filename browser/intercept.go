@@ -130,6 +130,9 @@ func (l *load) isLooping(req crawl.Request) bool {
 	if !req.Role.Has(crawl.Data) {
 		return false
 	}
+	if req.Method != "" && l.unreachable[placeOf(req.URL)] > maxPolls { // each try has a new time in its body
+		return true
+	}
 	steady := match.Steady(weburl.ParseRequestKey(req.Key()), req.Body, l.tab.today())
 	if l.action.asked == nil {
 		l.action.asked = map[string]int{}
@@ -211,6 +214,9 @@ func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req cra
 	if err != nil || response.Failure != nil {
 		l.mu.Lock()
 		l.failed = appendNew(l.failed, req.URL)
+		if err == nil && response.Status == 0 {
+			l.unreachable[placeOf(req.URL)]++
+		}
 		l.mu.Unlock()
 	}
 	if err != nil || response.Failure != nil && response.Status < 400 {

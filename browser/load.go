@@ -78,6 +78,7 @@ type load struct {
 	confirmed   map[string]bool            // the addresses of links that need a confirmation
 	blank       map[string]*crawl.Response // by place, an answer if all showed nothing, and otherwise nil
 	counters    map[string]bool            // the places of visitor statistics
+	unreachable map[string]int             // how often each place has given no answer at all
 	errors      []string
 	failed      []string
 	caveats     []crawl.Caveat
@@ -104,7 +105,7 @@ func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
 	l.readings.atLoad = map[string][]match.Fields{}
 	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*crawl.Response{}, map[string]bool{}
 	l.typedNames, l.facts = map[string]bool{}, map[crawl.Fact]bool{}
-	l.deaf = map[target.SessionID]bool{}
+	l.deaf, l.unreachable = map[target.SessionID]bool{}, map[string]int{}
 	l.ctx, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	go l.watchMemory()

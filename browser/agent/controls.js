@@ -1,7 +1,7 @@
 // Finds the things that a reader could do to a page.
 
 import { attempt, real } from './base.js';
-import { elementsBelow, hashOf, labelOf, shapeOf } from './names.js';
+import { elementsBelow, hashOf, isPlayer, labelOf, shapeOf } from './names.js';
 import { activity, mutations, noteMutations, observeDocument } from './activity.js';
 import { handlerSource, listeners, newlyListening, noteInlineHandlers } from './listeners.js';
 import { isLikelyTarget, namesIn } from './delegation.js';
@@ -131,6 +131,8 @@ const pageOf = (address) => address.split('#')[0];
  * @param {Handlers} handlers
  */
 function addControl(element, gesture, kind, { source, exact, code }) {
+  const { host } = /** @type {ShadowRoot} */ (element.getRootNode());
+  if (host && isPlayer(host) && element.localName !== 'canvas') return;
   const values = element.matches(DISABLED) ? [] : valuesFor(element, gesture, source);
   if (!values.length) return;
   const [locator, label] = [locate(element), labelOf(element)];

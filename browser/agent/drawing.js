@@ -3,22 +3,25 @@
 import { intercept, nextTask, state } from './base.js';
 import { clock, turnFrame } from './clock.js';
 
-/** For a sketch, a page that draws more frames than this is an animation, of which only the last is wanted. */
-const FIRST_FRAMES = 8;
+/** What is drawn in more frames than this is an animation. A map of reflections is drawn once, and is needed. */
+const FIRST_FRAMES = 4;
 
-/** @type {Set<number>} */
-const frames = new Set();
+/** @type {WeakMap<object, Set<number>>} The frames in which each canvas or framebuffer has been drawn into. */
+const frames = new WeakMap();
 let readsPixels = false;
 let isStale = false;
 let isCatchingUp = false;
 
+/** @type {(context: WebGLRenderingContext) => object} */
+const targetOf = (context) => context.getParameter(context.FRAMEBUFFER_BINDING) ?? context;
+
 /** @type {(context: WebGLRenderingContext) => boolean} */
 function isWanted(context) {
-  if (readsPixels || isCatchingUp) return true;
-  if (!state.isCoarse) return !state.isUnseen;
-  if (frames.size < FIRST_FRAMES) frames.add(clock.now);
-  // What is drawn off the screen may be drawn only once, as a map of reflections is.
-  return frames.has(clock.now) || context.getParameter(context.FRAMEBUFFER_BINDING) !== null;
+  if (isCatchingUp || (!state.isCoarse && !state.isUnseen)) return true;
+  if (state.isUnseen && !readsPixels) return false;
+  const drawn = frames.get(targetOf(context)) ?? new Set();
+  if (drawn.size < FIRST_FRAMES) frames.set(targetOf(context), drawn.add(clock.now));
+  return drawn.has(clock.now);
 }
 
 for (const context of [window.WebGLRenderingContext, window.WebGL2RenderingContext]) {
@@ -30,6 +33,7 @@ for (const context of [window.WebGLRenderingContext, window.WebGL2RenderingConte
   }
   intercept(context?.prototype, 'readPixels', (read, self, args) => {
     readsPixels = true; // as a game does to see what a click has hit
+    frames.delete(targetOf(self));
     return read.apply(self, args);
   });
 }

@@ -2,6 +2,7 @@
 
 import { drawImage, intercept, real, toDataURL } from './base.js';
 import { listeners } from './listeners.js';
+import { isPlayer } from './names.js';
 import { hasShadows, isSmall } from './shadows.js';
 /** @import { Destination } from './base.js' */
 
@@ -160,7 +161,7 @@ export class Freezer {
   content(element) {
     const tag = element.localName;
     if (tag === 'head') this.parts.push(this.base);
-    if (element.shadowRoot) {
+    if (element.shadowRoot && !isPlayer(element)) {
       this.parts.push('<template shadowrootmode="open">');
       this.children(element.shadowRoot);
       this.adoptedSheets(element.shadowRoot);

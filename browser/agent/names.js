@@ -1,5 +1,8 @@
 // Describes an element by its role, label and place. The recorder shares this file, which needs no other.
 
+/** @type {(element: Element) => boolean} The Flash player's own menus and dialogs are no part of the site. */
+export const isPlayer = (element) => element.localName.startsWith('ruffle-');
+
 /**
  * @param {ParentNode} root
  * @param {Element[]} [found]
@@ -10,7 +13,8 @@ export function elementsBelow(root, found = []) {
   for (let i = 0; i < all.length; i++) {
     const element = all[i];
     found.push(element);
-    if (element.shadowRoot) elementsBelow(element.shadowRoot, found);
+    if (isPlayer(element)) found.push(...(element.shadowRoot?.querySelectorAll('canvas') ?? []));
+    else if (element.shadowRoot) elementsBelow(element.shadowRoot, found);
   }
   return found;
 }

@@ -69,7 +69,7 @@ func changedShare(stored, copied []sketch) float64 {
 func (c *Checker) sketches(ctx context.Context, view browser.View, screen browser.Screen, count int) (
 	drawn []sketch, look crawl.Look,
 ) {
-	view.Screen, view.OwnRandom = screen, false
+	view.Screen = screen
 	view.Screen.Coarse = true
 	err := c.Browser.Show(ctx, view, func(w *browser.Window) (err error) {
 		for drawn = nil; ; {
@@ -94,6 +94,18 @@ func (c *Checker) sketches(ctx context.Context, view browser.View, screen browse
 	return drawn, look
 }
 
+// storedSketches draws a page as it was stored. With several moments, it also draws it as other random numbers make it.
+func (c *Checker) storedSketches(ctx context.Context, entry crawl.Entry, screen browser.Screen, count int) []sketch {
+	view := c.captured(entry)
+	drawn, _ := c.sketches(ctx, view, screen, count)
+	view.OwnRandom = true
+	for n := 1; n < count && drawn != nil; n++ {
+		byChance, _ := c.sketches(ctx, view, screen, 1)
+		drawn = append(drawn, byChance...)
+	}
+	return drawn
+}
+
 // examineSketches returns the ways in which a view of the copy looks or loads worse than the stored page: on the
 // reader's screen, and on a phone and a dark desktop if the page's scripts tell those apart.
 func (c *Checker) examineSketches(
@@ -107,6 +119,7 @@ func (c *Checker) examineSketches(
 			screens[" on a dark desktop"] = screen
 		}
 	}
+	view.OwnRandom = false
 	for _, where := range slices.Sorted(maps.Keys(screens)) {
 		share := 1.0
 		for count := 1; count <= moments && share > sketchTolerance; count += moments - 1 {
@@ -118,7 +131,7 @@ func (c *Checker) examineSketches(
 				}
 			}
 			share = 0
-			if stored, _ := c.sketches(ctx, c.captured(entry), screens[where], count); stored != nil && copied != nil {
+			if stored := c.storedSketches(ctx, entry, screens[where], count); stored != nil && copied != nil {
 				share = changedShare(stored, copied)
 			}
 		}
