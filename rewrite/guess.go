@@ -43,9 +43,9 @@ func isFileName(text string) bool {
 	if named == "" || ext == ".map" || !fileName.MatchString(text) || isDottedName(name, ext) {
 		return false
 	}
-	// "Could not load main.js" is a sentence, and "my dog (2).jpg" and "old notes/a.txt" are names.
+	// "Could not load main.js" is a sentence, and "my dog (2).jpg" and "old code/a.js" are names.
 	first := strings.IndexAny(name, " ()[]'!&")
-	isCode := mediatype.IsText(named) && !mediatype.IsImage(named)
+	isCode := named == mediatype.Script || named == mediatype.CSS
 	isWhole := !strings.Contains(name, " /") && strings.Count(name, "(") == strings.Count(name, ")")
 	return first < 0 || first > 0 && isWhole && (!isCode || strings.Contains(name[:first], "/"))
 }

@@ -30,7 +30,10 @@ export const flashUse = () => ({
 /** @returns {{movies: number, unplayed: string[]}} with the address of each movie that has not begun, or has crashed */
 export function movieStates() {
   const players = /** @type {any[]} */ (real.arrayFrom(document.querySelectorAll(PLAYERS)));
-  const started = players.filter((player) => player.swfUrl && player.checkVisibility());
-  const unplayed = started.filter((player) => !player.metadata || player.shadowRoot?.querySelector('#panic'));
-  return { movies: players.length, unplayed: unplayed.map((player) => String(player.swfUrl)) };
+  const started = players.filter((player) => player.loadedConfig?.url && player.checkVisibility());
+  const isPlaying = (/** @type {any} */ player) =>
+    player.metadata?.width > 0 && !player.shadowRoot?.querySelector('#panic');
+  const base = /** @type {any} */ (window).__sk?.address().href ?? document.baseURI;
+  const unplayed = started.filter((player) => !isPlaying(player));
+  return { movies: players.length, unplayed: unplayed.map((player) => new URL(player.loadedConfig.url, base).href) };
 }

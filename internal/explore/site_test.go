@@ -70,3 +70,29 @@ func TestOrdersDoNotDependOnWhichTabEndsFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestOneFileUnderManySettingsIsExploredOnlyWhereItBringsNews(t *testing.T) {
+	var lessons []Lesson
+	for n, query := range []string{"?a=1", "?b=1", "?b=1&a=1"} {
+		key := "http://h/" + query
+		offers := []crawl.Offer{{Family: shell, Signatures: []uint32{uint32(n + 1)}}}
+		facts := FactsOf(crawl.Link{URL: "http://h/frame" + query, Key: "http://h/frame" + query, Role: crawl.Frame})
+		lessons = append(lessons, Lesson{Task: crawl.Task{Key: key}, Source: "one", Offers: offers, Facts: facts})
+	}
+	var site Site
+	site.Learn(lessons)
+	if waiting := site.families[shell].waiting; len(waiting) != 2 {
+		t.Errorf("%d pages wait to be explored, want the two with a new setting", len(waiting))
+	}
+}
+
+func TestRoutesAreOnlySampledWhereTheRouterTakesNone(t *testing.T) {
+	r := router{takes: map[string]bool{"/files/": true}}
+	var keys []string
+	for n := range 100 {
+		keys = append(keys, fmt.Sprint("http://h/files/", n), fmt.Sprint("http://h/issues/", n, "/text"))
+	}
+	if first, second := len(r.withinReach(keys)), len(r.withinReach(keys)); first != 107 || second != 100 {
+		t.Errorf("%d routes were ordered, and then %d", first, second)
+	}
+}

@@ -4,10 +4,13 @@ package main
 
 import (
 	"fmt"
+	"image/color"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+
+	"github.com/sitekeep/sitekeep/internal/sitetest"
 )
 
 const (
@@ -27,7 +30,13 @@ func mirror(flags []string) error {
 	if err := os.RemoveAll(output); err != nil {
 		return err
 	}
-	server := httptest.NewServer(http.FileServer(http.Dir(site)))
+	files := http.NewServeMux()
+	files.Handle("/", http.FileServer(http.Dir(site)))
+	files.HandleFunc("/sky/moonrise.swf", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/x-shockwave-flash")
+		_, _ = w.Write(sitetest.Movie(color.RGBA{B: 0x55}))
+	})
+	server := httptest.NewServer(files)
 	defer server.Close()
 
 	fmt.Printf("Serving %s at %s\n", site, server.URL)
