@@ -14,6 +14,8 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/target"
+
+	"github.com/sitekeep/sitekeep/internal/version"
 )
 
 // ErrNoDisplay is what [Login] and [Record] return on a machine that cannot show a window.
@@ -24,7 +26,8 @@ var ErrNoDisplay = errors.New("there is no display to show a browser on; " +
 // the cookies once they close the window, or once done is closed. A Domain that starts with a dot
 // takes in subdomains. This browser uses the network itself. If path is empty, [Find] is used.
 func Login(ctx context.Context, path, address string, done <-chan struct{}) (cookies []*http.Cookie, err error) {
-	v, err := startVisible(path)
+	// A CDN's clearance cookie holds only for the user agent that earned it.
+	v, err := startVisible(path, "--user-agent="+version.UserAgent())
 	if err != nil {
 		return nil, err
 	}

@@ -111,10 +111,12 @@ func (c *crawlFlags) define(command *cobra.Command) {
 	})
 	group(command, archiveGroup, func(f *pflag.FlagSet) {
 		f.Var(clearable(repeated("ARCHIVE", &o.From)), "from",
-			"copy from a WARC, WACZ or HAR file, a folder of them, or a web archive (repeatable)")
+			"copy from a WARC, ARC, WACZ or HAR file, a folder of them, or a web archive (repeatable)")
 		f.Var(parsed{"DATE", c.setDate}, "at",
 			"take the capture of each address that is nearest to `DATE` (default: the latest good one)")
 		f.BoolVar(&o.FillGaps, "fill-gaps", false, "ask the live site for what the archives lack")
+		f.Var(clearable(repeated("ARCHIVE", &o.FillFrom)), "fill-from",
+			"take a live site's dead files from a file or a web archive (repeatable)")
 	})
 	n := &o.Network
 	group(command, networkGroup, func(f *pflag.FlagSet) {

@@ -62,6 +62,8 @@ func (p *meter) show(e mirror.Event) {
 		}
 	case e.Phase == progress.Verifying && e.URL != "":
 		line = fmt.Sprintf("verifying: %s to open", count(e.Queued, "page"))
+	case e.Phase == progress.Listing && e.Queued > 0:
+		line = fmt.Sprintf("listing: %s of the archive's index to read", count(e.Queued, "part"))
 	case e.Phase == progress.Photographing:
 		line = fmt.Sprintf("photographing: %s to take", count(e.Queued, "picture"))
 	case e.Files == 0:

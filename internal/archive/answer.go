@@ -33,29 +33,6 @@ func isLacking(err error) bool {
 	return ok && failure.Rule == crawl.RuleArchive
 }
 
-// Anchor reads what web archives list for some start addresses. If At is zero, it becomes the time of the first one's
-// latest good capture.
-func (a *Archive) Anchor(ctx context.Context, starts []string) error {
-	for _, remote := range a.remote {
-		for _, address := range starts {
-			if err := remote.list(ctx, address); err != nil {
-				return err
-			}
-		}
-	}
-	if !a.At.IsZero() {
-		return nil
-	}
-	a.At = time.Now()
-	if len(a.remote) > 0 { // files are taken as they are, with the latest of each address
-		if answer, when, err := a.Answer(ctx, crawl.Request{URL: starts[0], Role: crawl.Start}); err == nil {
-			a.At = when
-			return answer.Body.Close()
-		}
-	}
-	return nil
-}
-
 // Spell returns the one of some spellings of an address that the files have, or else the last.
 func (a *Archive) Spell(spellings ...string) string {
 	for _, address := range spellings {
@@ -72,49 +49,104 @@ func (a *Archive) Spell(spellings ...string) string {
 const maxOpened, maxCandidates = 20, 5000
 
 // Answer implements [fetch.Archive]. A memento that is an error or a parked page gives way to the nearest good one.
-func (a *Archive) Answer(ctx context.Context, req crawl.Request) (*http.Response, time.Time, error) {
-	for _, remote := range a.remote {
-		if err := remote.look(ctx, req); err != nil {
-			return nil, time.Time{}, err
-		}
-	}
-	candidates := a.candidates(req)
-	if len(candidates) == 0 {
-		return nil, time.Time{}, lacking("does not have it")
-	}
-	// A domain may have been parked for hundreds of captures, so the steps grow. Then they close in on the nearest good
-	// one.
-	var best *http.Response
+func (a *Archive) Answer(ctx context.Context, req crawl.Request) (*http.Response, crawl.Capture, error) {
+	var candidates []*memento
 	var firstErr error
-	bad, good := -1, len(slices.DeleteFunc(slices.Clone(candidates), func(m *memento) bool { return m.status >= 400 }))
-	for n, i := 0, 0; n < maxOpened && bad+1 < good; n++ {
-		answer, err := a.openIfGood(ctx, req, candidates[i], candidates)
+	// A web archive's index is slow, so it is asked only if the nearest capture will not do.
+	for _, isThorough := range []bool{false, true}[:1+min(len(a.remote), 1)] {
+		for _, remote := range a.remote {
+			if err := remote.look(ctx, req, isThorough); err != nil {
+				return nil, crawl.Capture{}, err
+			}
+		}
+		candidates = a.candidates(req)
+		if len(candidates) == 0 {
+			return nil, crawl.Capture{}, lacking("does not have it")
+		}
+		answer, m, err := a.nearestGood(ctx, req, candidates, len(a.remote) > 0 && !isThorough)
+		if answer != nil {
+			return answer, a.captureOf(m, candidates), nil
+		}
 		if ctx.Err() != nil || err != nil && !isLacking(err) && len(a.remote) > 0 {
-			return nil, time.Time{}, cmp.Or(ctx.Err(), err)
+			return nil, crawl.Capture{}, cmp.Or(ctx.Err(), err)
 		}
 		firstErr = cmp.Or(firstErr, err)
-		if answer == nil {
-			bad = i
-		} else if good = i; best != nil {
-			_ = best.Body.Close()
+	}
+	return a.lastResort(ctx, req, candidates[0], firstErr)
+}
+
+// lastResort opens a memento that is not known to be good. why is what kept it from being, if that was an error.
+func (a *Archive) lastResort(
+	ctx context.Context, req crawl.Request, m *memento, why error,
+) (*http.Response, crawl.Capture, error) {
+	capture := crawl.Capture{Time: time.Unix(m.time, 0)}
+	answer, err := m.open(ctx, m)
+	switch {
+	case err != nil:
+		return nil, capture, err
+	case a.era.bars(m, answer):
+		err = lacking("has it only from %s, when the start page was another site's or had been remade", dateOf(m.time))
+	case answer.StatusCode == http.StatusPartialContent || leadsBack(req, answer):
+		err = cmp.Or(why, lacking("has only a redirect to the same address"))
+	default:
+		return answer, capture, nil
+	}
+	return nil, capture, cmp.Or(err, answer.Body.Close())
+}
+
+// nearestGood returns no answer if none is good. With mayBeMore, the candidates may not be all that there are.
+//
+// A domain may have been parked for hundreds of captures, so the steps grow. Then they close in on the nearest good
+// one.
+func (a *Archive) nearestGood(
+	ctx context.Context, req crawl.Request, candidates []*memento, mayBeMore bool,
+) (best *http.Response, _ *memento, firstErr error) {
+	isHopeless := func(m *memento) bool { return m.status >= 400 || a.era.isAfter(m) && m.isPage() }
+	hopeful := slices.DeleteFunc(slices.Clone(candidates), isHopeless)
+	bad, good := -1, len(hopeful)
+	for n, i := 0, 0; n < maxOpened && bad+1 < good; n++ {
+		answer, err := a.openIfGood(ctx, req, hopeful[i], candidates, mayBeMore)
+		if ctx.Err() != nil || err != nil && !isLacking(err) && len(a.remote) > 0 {
+			firstErr = cmp.Or(ctx.Err(), err)
+			break
 		}
-		best = cmp.Or(answer, best)
+		firstErr = cmp.Or(firstErr, err)
+		switch {
+		case answer == nil:
+			bad = i
+		case best != nil:
+			_ = best.Body.Close()
+			fallthrough
+		default:
+			best, good = answer, i
+		}
 		if best != nil {
 			i = (bad + good) / 2
 		} else {
 			i = min(max(i+1, 2*i-4), good-1)
 		}
 	}
-	if best != nil {
-		return best, time.Unix(candidates[good].time, 0), nil
+	if best == nil {
+		return nil, nil, firstErr
 	}
-	m := candidates[0]
-	answer, err := m.open(ctx, m)
-	if err == nil && (answer.StatusCode == http.StatusPartialContent || leadsBack(req, answer)) {
-		_ = answer.Body.Close()
-		err = cmp.Or(firstErr, lacking("has only a redirect to the same address"))
+	return best, hopeful[good], nil
+}
+
+func (a *Archive) distanceOf(m *memento) int64 { return max(m.time-a.At.Unix(), a.At.Unix()-m.time) }
+
+const day = 24 * 60 * 60
+
+func dateOf(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.DateOnly) }
+
+// captureOf says when a memento was made, and whether a nearer one of another day was passed over for it.
+func (a *Archive) captureOf(m *memento, candidates []*memento) crawl.Capture {
+	capture := crawl.Capture{Time: time.Unix(m.time, 0)}
+	nearest := slices.MinFunc(candidates, func(x, y *memento) int { return cmp.Compare(a.distanceOf(x), a.distanceOf(y)) })
+	if a.distanceOf(m)-a.distanceOf(nearest) > day && isSpelledAlike(m.url, nearest.url) {
+		const format = "it is the capture of %s, since that of %s is an error or not the site's"
+		capture.Substitution = fmt.Sprintf(format, dateOf(m.time), dateOf(nearest.time))
 	}
-	return answer, time.Unix(m.time, 0), err
+	return capture
 }
 
 // candidates returns the mementos that may answer a request, the nearest in time first, and errors last.
@@ -123,60 +155,64 @@ func (a *Archive) candidates(req crawl.Request) []*memento {
 	a.mu.Lock()
 	all := slices.Clone(a.byAddress[addressOf(req.URL)])
 	place := a.byPlace[placeOf(req.URL)]
+	needsMatching := key.Method != ""
+	// For a reader, another query is another page.
 	if req.Role.Has(crawl.Resource|crawl.Data) && (all == nil || key.Method != "") {
-		all = slices.Clone(place[:min(len(place), maxCandidates)])
+		all, needsMatching = slices.Clone(place[:min(len(place), maxCandidates)]), true
 	}
 	a.mu.Unlock()
-	if key.Method == http.MethodHead &&
-		!slices.ContainsFunc(all, func(m *memento) bool { return m.method == key.Method }) {
+	hasMethod := func(m *memento) bool { return m.method == key.Method }
+	if key.Method == http.MethodHead && !slices.ContainsFunc(all, hasMethod) {
 		key.Method = ""
 	}
-	all = slices.DeleteFunc(all, func(m *memento) bool { return m.method != key.Method })
+	found := slices.DeleteFunc(all, func(m *memento) bool { return !hasMethod(m) })
 	forScript := key.Vary != ""
 	key.Vary = ""
-	wanted := match.FieldsOf(key, req.Body)
-	known := make([]match.Candidate, len(all))
-	for i, m := range all {
-		fields := m.fields()
-		known[i] = match.Candidate{Fields: fields, Content: strconv.FormatUint(cmp.Or(m.digest, uint64(i)), 16),
-			Nonces: fields.Nonces(time.Unix(m.time, 0))}
-	}
-	if req.Role.Has(crawl.Resource | crawl.Data) { // for a reader, another query is another page
-		if i := match.Nearest(wanted, known, match.AskingOf(key, wanted)); i >= 0 {
-			wanted = known[i].Fields
-		}
-	}
-	var found []*memento
-	for i, m := range all {
-		if maps.Equal(known[i].Fields, wanted) {
-			found = append(found, m)
-		}
+	if needsMatching {
+		found = matching(key, req.Body, found)
 	}
 	if slices.ContainsFunc(found, func(m *memento) bool { return m.forScript == forScript }) {
 		found = slices.DeleteFunc(found, func(m *memento) bool { return m.forScript != forScript })
 	}
+	last := func(holds bool) int64 {
+		if holds {
+			return 1
+		}
+		return 0
+	}
 	rank := func(m *memento) []int64 {
-		distance, isError, isOtherSpelling := max(m.time-a.At.Unix(), a.At.Unix()-m.time), int64(0), int64(1)
-		if m.status >= 400 {
-			isError = 1
-		} else if m.status >= 300 { // in one crawl, an address may redirect for a cookie before it gives its page
-			distance += 24 * 60 * 60
+		// In one crawl, an address may redirect for a cookie before it gives its page.
+		distance := a.distanceOf(m) + day*last(m.status/100 == 3)
+		return []int64{
+			last(m.status >= 400), last(a.era.isAfter(m)), last(!isSpelledAlike(m.url, req.URL)), distance,
+			last(weburl.Key(m.url) != key.Address),
 		}
-		if weburl.Key(m.url) == key.Address {
-			isOtherSpelling = 0
-		}
-		return []int64{isError, distance, isOtherSpelling}
 	}
 	slices.SortStableFunc(found, func(a, b *memento) int { return slices.Compare(rank(a), rank(b)) })
 	return found
 }
 
+// matching returns the mementos of the request that is nearest to a script's.
+func matching(key weburl.RequestKey, body []byte, all []*memento) (found []*memento) {
+	wanted := match.FieldsOf(key, body)
+	known := make([]match.Candidate, len(all))
+	for i, m := range all {
+		known[i].Fields = m.fields()
+		known[i].Content = strconv.FormatUint(cmp.Or(m.digest, uint64(i)), 16)
+		known[i].Nonces = known[i].Fields.Nonces(time.Unix(m.time, 0))
+	}
+	nearest := match.Nearest(wanted, known, match.AskingOf(key, wanted))
+	for i, m := range all {
+		if nearest >= 0 && maps.Equal(known[i].Fields, known[nearest].Fields) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
 // openIfGood returns a memento's answer, or nil if another may be better.
 func (a *Archive) openIfGood(
-	ctx context.Context,
-	req crawl.Request,
-	m *memento,
-	all []*memento,
+	ctx context.Context, req crawl.Request, m *memento, all []*memento, mayBeMore bool,
 ) (*http.Response, error) {
 	answer, err := m.open(ctx, m)
 	if err != nil {
@@ -186,21 +222,36 @@ func (a *Archive) openIfGood(
 		_ = answer.Body.Close()
 		return joinRanges(ctx, all)
 	}
-	if answer.StatusCode >= 400 || answer.StatusCode == http.StatusNotModified ||
-		leadsBack(req, answer) || len(all) > 1 && a.isParked(m, answer) {
+	if answer.StatusCode >= 400 || answer.StatusCode == http.StatusNotModified || leadsBack(req, answer) ||
+		a.era.bars(m, answer) || (len(all) > 1 || mayBeMore) && a.isParked(m, answer) {
 		return nil, answer.Body.Close()
 	}
-	declared, _ := mediatype.Parse(answer.Header.Get("Content-Type"))
-	if weburl.Split(m.url).Host != weburl.Split(req.URL).Host && req.Role.IsPage() &&
-		mediatype.IsPage(declared) && answer.StatusCode == http.StatusOK {
-		_ = answer.Body.Close() // its links lead to its own host, with or without www
-		return &http.Response{
-			StatusCode: http.StatusMovedPermanently,
-			Header:     http.Header{"Location": {m.url}},
-			Body:       http.NoBody,
-		}, nil
+	if to := ownSpelling(req, m, answer); to != "" {
+		header := http.Header{"Location": {to}, "Access-Control-Allow-Origin": {"*"}}
+		moved := &http.Response{StatusCode: http.StatusMovedPermanently, Header: header, Body: http.NoBody}
+		return moved, answer.Body.Close()
 	}
 	return answer, nil
+}
+
+// ownSpelling returns where a request is to be led, if the archive spells its address otherwise. So the file is saved
+// once, and the links of /news/ are not read as those of /news.
+func ownSpelling(req crawl.Request, m *memento, answer *http.Response) string {
+	asked, own := weburl.Split(req.URL), weburl.Split(m.url)
+	switch {
+	case answer.StatusCode != http.StatusOK || req.Method != "":
+		return ""
+	case asked.Host != own.Host && req.Role.IsPage() && isPage(answer):
+		return m.url
+	case !isSpelledAlike(req.URL, m.url) && addressOf(req.URL) == addressOf(m.url):
+		return asked.Origin() + own.Path + own.Query
+	}
+	return ""
+}
+
+func isPage(answer *http.Response) bool {
+	declared, _ := mediatype.Parse(answer.Header.Get("Content-Type"))
+	return mediatype.IsPage(declared)
 }
 
 // leadsBack reports whether an answer redirects to the address that was asked for, as that of another spelling of it

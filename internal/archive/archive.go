@@ -1,4 +1,4 @@
-// Package archive lets WARC, WACZ and HAR files, and Wayback-style web archives, stand in for the network.
+// Package archive lets WARC, ARC, WACZ and HAR files, and Wayback-style web archives, stand in for the network.
 //
 // Files are indexed once, and their records are read in place. A request gets the good capture that is nearest to one
 // time.
@@ -9,7 +9,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -54,6 +53,9 @@ type Archive struct {
 	files  []interface{ Close() error }
 	listed []string // the pages that the files name as theirs
 	remote []*wayback
+	era    era
+	// Notices are for the user. They are complete once Anchor has returned.
+	Notices []string
 
 	mu        sync.Mutex
 	all       []*memento            // in the order in which they were met
@@ -90,7 +92,10 @@ func (a *Archive) Damage() []string {
 const maxDamage = 100
 
 func (a *Archive) noteDamage(file string, offset int64, cause error) error {
-	err := fmt.Errorf("%s is damaged at offset %d: %w", file, offset, cause)
+	return a.noteLoss(fmt.Errorf("%s is damaged at offset %d: %w", file, offset, cause))
+}
+
+func (a *Archive) noteLoss(err error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.damage) < maxDamage && !slices.Contains(a.damage, err.Error()) {
@@ -122,17 +127,26 @@ func (a *Archive) add(m *memento) bool {
 
 var www = regexp.MustCompile(`^www\d*\.`)
 
-// placeOf returns an address without its query, its scheme and a leading www, which archives take for the same.
+// placeOf returns an address without its query, as archives know it: whatever its scheme, its www, its letter case, its
+// escapes and its trailing slash.
 func placeOf(address string) string {
 	p := weburl.Split(weburl.Key(address))
-	return www.ReplaceAllString(p.Host, "") + p.Path
+	return www.ReplaceAllString(p.Host, "") + strings.TrimSuffix(folded(p.Path), "/")
 }
+
+func folded(text string) string { return strings.ToLower(weburl.Unescape(text)) }
 
 // addressOf returns a hash of an address's place and of its parameters, in any order.
 func addressOf(address string) uint64 {
-	parameters := strings.Split(strings.TrimPrefix(weburl.Split(weburl.Key(address)).Query, "?"), "&")
+	parameters := strings.Split(strings.TrimPrefix(folded(weburl.Split(weburl.Key(address)).Query), "?"), "&")
 	slices.Sort(parameters)
 	return digestOf(":" + placeOf(address) + "?" + strings.Join(parameters, "&"))
+}
+
+// isSpelledAlike reports whether two addresses have the very same path and query.
+func isSpelledAlike(a, b string) bool {
+	first, second := weburl.Split(weburl.Key(a)), weburl.Split(weburl.Key(b))
+	return first.Path == second.Path && first.Query == second.Query
 }
 
 // fields returns those of its request. A body is read only once.
@@ -168,47 +182,6 @@ func (m *memento) isPage() bool {
 	return m.method == "" && !m.forScript && mediatype.IsPage(m.mediaType)
 }
 
-// Starts returns where to begin if the user names no address: the first page of each host that the files list as
-// theirs, or else the first page that they have. It also reports whether there was a list.
-func (a *Archive) Starts() (starts []string, areListed bool, err error) {
-	for _, address := range a.listed {
-		isOnHost := func(start string) bool { return weburl.Split(start).Host == weburl.Split(address).Host }
-		if !slices.ContainsFunc(starts, isOnHost) && slices.ContainsFunc(a.at(placeOf(address)), (*memento).isGood) {
-			starts = append(starts, address)
-		}
-	}
-	if starts != nil {
-		return starts, true, nil
-	}
-	var first error
-	for _, wantsPage := range []bool{true, false} {
-		for _, m := range a.all {
-			if m.method != "" || !m.isGood() || wantsPage && !m.isPage() || strings.HasSuffix(m.url, "/robots.txt") {
-				continue
-			}
-			answer, err := m.open(context.Background(), m)
-			if first = cmp.Or(first, err); err == nil {
-				return []string{m.url}, false, answer.Body.Close()
-			}
-		}
-	}
-	switch {
-	case first != nil:
-		return nil, false, fmt.Errorf("the archive has no page that can be read: %w", first)
-	case len(a.remote) > 0:
-		return nil, false, errors.New("name the site to take from the web archive")
-	case len(a.damage) > 0:
-		return nil, false, errors.New(a.damage[0])
-	case len(a.all) > 0:
-		return nil, false, fmt.Errorf(
-			"the archive has no page: its records are POSTs, redirects or errors, such as %s %s",
-			cmp.Or(a.all[0].method, http.MethodGet),
-			a.all[0].url,
-		)
-	}
-	return nil, false, errors.New("the archive has no record of a web address")
-}
-
 // An Item is something that an archive has.
 type Item struct {
 	Method, URL string
@@ -227,7 +200,7 @@ func (a *Archive) Items() (items []Item) {
 	for _, m := range all {
 		last := len(items) - 1
 		switch {
-		case !m.isGood() || m.forScript:
+		case !m.isGood() || m.forScript || !a.era.has(m):
 		case m.method == http.MethodPost:
 			items = append(items, Item{m.method, m.url, m.requestBody(), m.mediaType})
 		case m.method != "":

@@ -184,6 +184,10 @@ func TestParseReplay(t *testing.T) {
 			"http://example.com/",
 		"http://a.test:8080/coll/2009/http://example.com/2010/a.html": "http://a.test:8080/coll/ 2009-01-01 " +
 			"http://example.com/2010/a.html",
+		"https://a.test/web/2009/example.com": "https://a.test/web/ 2009-01-01 http://example.com/",
+		"https://a.test/web/*/example.com/*":  "https://a.test/web/ 0001-01-01 http://example.com/",
+		"https://wayback.archive-it.org/2017/200906/http://b.test/": "https://wayback.archive-it.org/2017/ 2009-06-01 " +
+			"http://b.test/",
 		"https://a.test/blog/2009/hello.html": "",
 		"https://a.test/web/2009/hello.html":  "",
 	} {
@@ -201,6 +205,9 @@ func FuzzFile(f *testing.F) {
 	small := records[:len(records)-2]
 	for _, seed := range []string{strings.Join(small, ""), zipped(small...),
 		zipped(strings.Join(small, "")), har, records[1], zipped(records[2])} {
+		f.Add([]byte(seed))
+	}
+	for _, seed := range otherFormats(f) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {

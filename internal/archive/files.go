@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
@@ -10,10 +11,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 // archiveName picks the files of a folder. One that is named by itself goes by its content.
-var archiveName = regexp.MustCompile(`(?i)\.(warc(\.gz)?|wacz|har)$`)
+var archiveName = regexp.MustCompile(`(?i)\.(w?arc(\.gz|\.zst)?|wacz|har(\.zip)?)$`)
 
 // IsNamedLikeOne reports whether a file's name is that of an archive.
 func IsNamedLikeOne(name string) bool { return archiveName.MatchString(name) }
@@ -26,25 +28,45 @@ func (a *Archive) AddPath(ctx context.Context, path string) error {
 		return a.addFile(ctx, path)
 	}
 	before := len(a.files)
+	var passedOver []string
 	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !archiveName.MatchString(name) || entry.Name()[0] == '.' {
+		if err != nil || entry.IsDir() || entry.Name()[0] == '.' || attachmentName.MatchString(entry.Name()) {
 			return err
 		}
-		// the others are still of use
-		if err := a.addFile(ctx, filepath.Join(path, name)); errors.Is(err, errNoArchive) {
-			_ = a.noteDamage(filepath.Join(path, name), 0, errNoArchive)
-		} else if err != nil {
-			return err
+		if !archiveName.MatchString(name) {
+			passedOver = append(passedOver, name)
+			return nil
 		}
-		return nil
+		err = a.addFile(ctx, filepath.Join(path, name))
+		if errors.Is(err, errNoArchive) || errors.Is(err, errNoBodies) { // the others are still of use
+			_ = a.noteLoss(err)
+			return nil
+		}
+		return err
 	})
 	if err == nil && len(a.files) == before {
-		err = fmt.Errorf("%s has no .warc, .warc.gz, .wacz or .har file", path)
+		return fmt.Errorf("%s has no .warc, .warc.gz, .warc.zst, .arc, .wacz or .har file", path)
+	}
+	if passedOver != nil {
+		a.notice("Passed over in %s, as not named like archives: %s.", path, some(passedOver))
 	}
 	return err
 }
 
-var errNoArchive = errors.New("it is no WARC, WACZ or HAR file")
+func (a *Archive) notice(format string, args ...any) {
+	a.Notices = append(a.Notices, fmt.Sprintf(format, args...))
+}
+
+// some names the first items of a list.
+func some(items []string) string {
+	const most = 10
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}
+
+var errNoArchive = errors.New("it is no WARC, ARC, WACZ or HAR file")
 
 func (a *Archive) addFile(ctx context.Context, name string) error {
 	file, err := os.Open(name)
@@ -67,14 +89,17 @@ func (a *Archive) addData(ctx context.Context, name string, data *io.SectionRead
 	text := bytes.TrimLeft(head[:n], "\ufeff \t\r\n")
 	if bytes.HasPrefix(text, []byte("{")) {
 		start := int64(n - len(text))
-		return a.addHAR(ctx, name, io.NewSectionReader(data, start, data.Size()-start))
+		return a.addHAR(ctx, name, io.NewSectionReader(data, start, data.Size()-start), os.DirFS(filepath.Dir(name)))
 	}
 	if bytes.HasPrefix(head, []byte("PK")) {
-		if isZip, err := a.addWACZ(ctx, name, data); isZip {
-			return err
+		if packed, _ := zip.NewReader(data, data.Size()); packed != nil {
+			return a.addZip(ctx, name, data, packed)
 		}
 		// One that is cut has lost its directory, but the records lie in it as they are.
 		defer func() { _ = a.noteDamage(name, data.Size(), errors.New("it ends before its zip directory")) }()
+	}
+	if isZstandard(head) {
+		return a.addZstandard(ctx, name, data)
 	}
 	known := len(a.damage)
 	records, err := (&volume{archive: a, name: name, data: data}).index(ctx)

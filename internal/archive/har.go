@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"archive/zip"
 	"bytes"
 	"cmp"
 	"context"
@@ -9,8 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"mime"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -35,7 +38,10 @@ type harEntry struct {
 	Request         struct {
 		Method, URL string
 		Headers     harFields
-		PostData    struct{ Text string }
+		PostData    struct {
+			Text string
+			File string `json:"_file"`
+		}
 	}
 	Response struct {
 		Status      int
@@ -45,19 +51,34 @@ type harEntry struct {
 			Size               float64
 			MimeType, Encoding string
 			Text               *string
+			File               string `json:"_file"`
 		}
 	}
 }
 
 // A harRecord implements record.
-type harRecord struct{ text *io.SectionReader }
+type harRecord struct {
+	text *io.SectionReader
+	// beside has the bodies that Playwright attaches.
+	beside fs.FS
+}
+
+// attachmentName matches a hash, so that a HAR file cannot name any other file of the user's.
+var attachmentName = regexp.MustCompile(`^[0-9a-f]{40}(\.\w+)?$`)
+
+var errNoBodies = errors.New("it lists requests, but has none of their content: save it again “with content”")
 
 // addHAR reads one entry at a time, and keeps where it lies.
-func (a *Archive) addHAR(ctx context.Context, name string, data *io.SectionReader) error {
+func (a *Archive) addHAR(ctx context.Context, name string, data *io.SectionReader, beside fs.FS) error {
 	decoder := json.NewDecoder(io.NewSectionReader(data, 0, data.Size()))
-	if !enter(decoder, "log") || !enter(decoder, "entries") {
+	var pages []struct{ Title string } // browsers give the address there
+	if !enter(decoder, "log", nil) || !enter(decoder, "entries", map[any]any{"pages": &pages}) {
 		return fmt.Errorf("%s: %w: it is JSON without log.entries", name, errNoArchive)
 	}
+	for _, page := range pages {
+		a.listPage(page.Title)
+	}
+	before, hasBodies := len(a.all), false
 	_, err := decoder.Token()
 	for err == nil && decoder.More() && ctx.Err() == nil {
 		var text json.RawMessage
@@ -68,21 +89,9 @@ func (a *Archive) addHAR(ctx context.Context, name string, data *io.SectionReade
 		var e harEntry
 		if err := json.Unmarshal(text, &e); err != nil {
 			_ = a.noteDamage(name, start, err)
-			continue
-		}
-		when, _ := time.Parse(time.RFC3339, e.StartedDateTime)
-		declared, _ := mediatype.Parse(e.Response.Content.MimeType)
-		header := e.Request.Headers.header()
-		if e.Response.Status >= 200 { // otherwise it was blocked or cancelled
-			a.add(&memento{
-				url:       e.Request.URL,
-				method:    e.Request.Method,
-				time:      when.Unix(),
-				status:    int16(e.status()),
-				mediaType: declared,
-				forScript: e.Request.Method == http.MethodGet && isScripts(header),
-				record:    harRecord{io.NewSectionReader(data, start, int64(len(text)))},
-			})
+		} else if e.Response.Status >= 200 { // otherwise it was blocked or cancelled
+			a.add(e.memento(harRecord{io.NewSectionReader(data, start, int64(len(text))), beside}))
+			hasBodies = hasBodies || e.text() != "" || e.Response.Content.File != ""
 		}
 	}
 	if err == nil {
@@ -94,22 +103,41 @@ func (a *Archive) addHAR(ctx context.Context, name string, data *io.SectionReade
 	if err != nil && ctx.Err() == nil {
 		_ = a.noteDamage(name, decoder.InputOffset(), err)
 	}
+	if !hasBodies && len(a.all) > before {
+		return fmt.Errorf("%s: %w", name, errNoBodies)
+	}
 	return ctx.Err()
 }
+
+func (e harEntry) memento(r harRecord) *memento {
+	when, _ := time.Parse(time.RFC3339, e.StartedDateTime)
+	declared, _ := mediatype.Parse(e.Response.Content.MimeType)
+	return &memento{
+		url: e.Request.URL, method: e.Request.Method, time: when.Unix(), status: int16(e.status()), mediaType: declared,
+		forScript: e.Request.Method == http.MethodGet && isScripts(e.Request.Headers.header()), record: r,
+	}
+}
+
+func (e harEntry) text() string { return *cmp.Or(e.Response.Content.Text, new("")) }
 
 // isScripts reports whether a GET was a script's, with headers by which a server may tell it from a reader's.
 func isScripts(header http.Header) bool {
 	return (header.Get("Sec-Fetch-Dest") == "empty" || header.Get("X-Requested-With") != "") && match.Vary(header) != ""
 }
 
-// enter reads up to the value of a key in the object that begins next.
-func enter(decoder *json.Decoder, key string) bool {
+// enter reads up to the value of a key in the object that begins next. On the way, it decodes the wanted ones.
+func enter(decoder *json.Decoder, key string, wanted map[any]any) bool {
 	if token, _ := decoder.Token(); token != json.Delim('{') {
 		return false
 	}
 	for decoder.More() {
-		if token, err := decoder.Token(); token == key || err != nil || decoder.Decode(new(json.RawMessage)) != nil {
+		token, err := decoder.Token()
+		var value json.RawMessage
+		if token == key || err != nil || decoder.Decode(&value) != nil {
 			return token == key
+		}
+		if into := wanted[token]; into != nil {
+			_ = json.Unmarshal(value, into) // the entries are of use without it
 		}
 	}
 	return false
@@ -128,9 +156,22 @@ func (r harRecord) read() (e harEntry, err error) {
 	return e, err
 }
 
+func (r harRecord) attachment(name string) (fs.File, error) {
+	if !attachmentName.MatchString(name) {
+		return nil, fs.ErrNotExist
+	}
+	return r.beside.Open(name)
+}
+
 func (r harRecord) requestBody() []byte {
 	e, _ := r.read()
-	return []byte(e.Request.PostData.Text)
+	file, err := r.attachment(e.Request.PostData.File)
+	if err != nil {
+		return []byte(e.Request.PostData.Text)
+	}
+	defer file.Close()
+	body, _ := io.ReadAll(io.LimitReader(file, maxRequestBody))
+	return body
 }
 
 func (r harRecord) open(context.Context, *memento) (*http.Response, error) {
@@ -139,26 +180,44 @@ func (r harRecord) open(context.Context, *memento) (*http.Response, error) {
 		return nil, err
 	}
 	content, header := e.Response.Content, e.Response.Headers.header()
-	if (content.Text == nil || *content.Text == "") && content.Size != 0 && e.status()/100 == 2 {
-		return nil, lacking("has it without its content")
-	}
-	body := []byte(*cmp.Or(content.Text, new("")))
-	mediaType, _, _ := mime.ParseMediaType(cmp.Or(header.Get("Content-Type"), content.MimeType))
-	if content.Encoding == "base64" {
-		body, err = base64.StdEncoding.DecodeString(string(body))
-	} else if mediaType != "" { // it is text now, whatever it was sent as
-		header.Set("Content-Type", mediaType+"; charset=utf-8")
-	}
 	header.Del("Content-Encoding")
-	if header.Get("Content-Type") == "" {
-		header.Set("Content-Type", content.MimeType)
-	}
+	header.Set("Content-Type", cmp.Or(header.Get("Content-Type"), content.MimeType))
 	if e.Response.RedirectURL != "" {
 		header.Set("Location", e.Response.RedirectURL)
 	}
-	if err != nil {
-		return nil, lacking("has its content in base64 that cannot be read")
+	answer := &http.Response{StatusCode: e.status(), Header: header}
+	if content.File != "" {
+		return answer, r.attach(answer, content.File)
 	}
-	return &http.Response{StatusCode: e.status(), Header: header,
-		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body))}, nil
+	body := []byte(e.text())
+	if content.Encoding == "base64" {
+		body, err = base64.StdEncoding.DecodeString(e.text())
+	} else if mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type")); mediaType != "" {
+		header.Set("Content-Type", mediaType+"; charset=utf-8") // it is text now, whatever it was sent as
+	}
+	answer.Body, answer.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	switch isGood := e.status()/100 == 2; {
+	case err != nil:
+		return nil, lacking("has its content in base64 that cannot be read")
+	case isGood && len(body) == 0 && content.Size != 0:
+		return nil, lacking("has it without its content")
+	case isGood && isFarShort(answer.ContentLength, int64(content.Size)):
+		return nil, lacking("has only %d of its %.0f bytes", len(body), content.Size)
+	}
+	return answer, nil
+}
+
+func (r harRecord) attach(answer *http.Response, name string) error {
+	file, err := r.attachment(name)
+	if err != nil {
+		return lacking("has its content in the file %q, which is not beside it", name)
+	}
+	answer.Body, answer.ContentLength = file, -1
+	if info, err := file.Stat(); err == nil {
+		answer.ContentLength = info.Size()
+		if entry, isZipped := info.Sys().(*zip.FileHeader); isZipped {
+			answer.Body = packedBody{file, file, func() int64 { return int64(entry.CompressedSize64) }}
+		}
+	}
+	return nil
 }

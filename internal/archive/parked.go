@@ -32,13 +32,10 @@ func (a *Archive) isParked(m *memento, answer *http.Response) bool {
 	} else if named := mediatype.ByExtension(own.Ext()); mediatype.IsDisplayed(named) && !mediatype.IsPage(named) {
 		return true
 	}
-	page, _ := io.ReadAll(io.LimitReader(answer.Body, maxJudged)) // reading on meets any error again
-	answer.Body = withReader(answer.Body, io.MultiReader(bytes.NewReader(page), answer.Body))
-	if answer.Header.Get("Content-Encoding") == "gzip" {
-		if unpacked, err := gzip.NewReader(bytes.NewReader(page)); err == nil {
-			page, _ = io.ReadAll(io.LimitReader(unpacked, maxJudged))
-		}
+	if a.era.isKnownAlive(m) { // a contact page may name the domain and link to nothing
+		return false
 	}
+	page := peek(answer)
 	isFilledFromElsewhere := false
 	for _, ref := range rewrite.Parse(page, rewrite.Source{URL: m.url, ContentType: contentType}).Refs {
 		if to := weburl.Split(ref.URL); to.Domain() != own.Domain() {
@@ -59,4 +56,16 @@ func (a *Archive) isOfTheSite(address string, page *memento) bool {
 	}
 	return slices.ContainsFunc(a.at(placeOf(address)),
 		func(m *memento) bool { return m.isGood() && (m.digest == 0 || m.digest != page.digest) })
+}
+
+// peek returns the beginning of a body, unpacked, and leaves it ready to be read.
+func peek(answer *http.Response) []byte {
+	page, _ := io.ReadAll(io.LimitReader(answer.Body, maxJudged)) // reading on meets any error again
+	answer.Body = withReader(answer.Body, io.MultiReader(bytes.NewReader(page), answer.Body))
+	if answer.Header.Get("Content-Encoding") == "gzip" {
+		if unpacked, err := gzip.NewReader(bytes.NewReader(page)); err == nil {
+			page, _ = io.ReadAll(io.LimitReader(unpacked, maxJudged))
+		}
+	}
+	return page
 }

@@ -32,6 +32,20 @@ type scan struct {
 	records  int
 }
 
+func newScan(v *volume) *scan {
+	return &scan{
+		volume: v, answers: newRecent[*memento](), requests: newRecent[request](),
+		content: bufio.NewReaderSize(nil, 32<<10),
+	}
+}
+
+func (s *scan) flush() {
+	for _, m := range s.pending {
+		s.archive.add(m)
+	}
+	s.pending = nil
+}
+
 type request struct {
 	at        position
 	method    string
@@ -69,8 +83,7 @@ func (r recent[T]) take(names ...string) (value T, found bool) {
 // index reads every record that can be read. After a damaged one it looks for the next.
 func (v *volume) index(ctx context.Context) (records int, err error) {
 	v.checkpoints = map[int64][]flate.InflateCheckpoint{}
-	s, c := &scan{volume: v, content: bufio.NewReaderSize(nil, 32<<10)}, v.cursorAt(0)
-	s.answers, s.requests = newRecent[*memento](), newRecent[request]()
+	s, c := newScan(v), v.cursorAt(0)
 	for isLost := false; ctx.Err() == nil; {
 		if !v.isDeflated && errors.Is(skipBlank(c.Reader), io.EOF) {
 			break
@@ -81,11 +94,8 @@ func (v *volume) index(ctx context.Context) (records int, err error) {
 		}
 		offset := c.offset()
 		err := s.readMember(ctx, c, offset)
-		for _, m := range s.pending {
-			v.archive.add(m)
-		}
+		s.flush()
 		// What only looks like a record, on the way to the next, is no more damage.
-		s.pending = nil
 		if err != nil && !isLost && ctx.Err() == nil {
 			_ = v.archive.noteDamage(v.name, offset, err)
 		}
@@ -188,6 +198,10 @@ func (s *scan) readRecord(r *bufio.Reader, at position, skip func(rest int64) er
 	kind, address := rec.kind(), strings.Trim(rec.fields.Get("WARC-Target-URI"), "<>")
 	if rec.isHTTP() {
 		line, header, _ = readHead(bufio.NewReaderSize(rec.block, 512)) // opening it says what is wrong
+	}
+	if kind == "warcinfo" {
+		info, _ := io.ReadAll(io.LimitReader(rec.block, maxHead))
+		s.archive.listRecordedPages(string(info))
 	}
 	if err := skip(rec.block.N); err != nil {
 		return err

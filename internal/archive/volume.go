@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
 )
 
 // A volume is a WARC file, or one inside a WACZ.
@@ -19,6 +20,8 @@ type volume struct {
 	data    *io.SectionReader
 	// isDeflated says that it is one deflate stream, as an entry of a zip file may be.
 	isDeflated bool
+	// zstandard is nil unless it is compressed with that.
+	zstandard []zstd.DOption
 	// checkpoints let a long compressed stream be entered in the middle. They are by the offset of its member.
 	checkpoints map[int64][]flate.InflateCheckpoint
 	spacing     int64
@@ -73,6 +76,10 @@ func (v *volume) skipHeader(c cursor) (isCompressed bool, err error) {
 // readerAt returns the file's content from a position on. If it is checked, it ends with its gzip member, whose
 // checksum it then checks.
 func (v *volume) readerAt(p position) (content *bufio.Reader, isChecked bool, err error) {
+	if v.zstandard != nil {
+		content, err = v.unpackedAt(p)
+		return content, false, err
+	}
 	c := v.cursorAt(p.offset)
 	isCompressed, err := v.skipHeader(c)
 	if !isCompressed || err != nil {

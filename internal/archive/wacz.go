@@ -14,7 +14,6 @@ import (
 	"unique"
 
 	"github.com/sitekeep/sitekeep/internal/mediatype"
-	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // ScriptMethod stands in an index that we write for the method of a record with [ScriptField], so that other readers
@@ -22,18 +21,14 @@ import (
 const ScriptMethod = "XHR"
 
 const (
-	// maxListSize bounds an index or a list of pages, unpacked, and maxListed the pages that are taken from the latter.
-	maxListSize, maxListed = 2 << 30, 100_000
+	// maxListSize bounds an index or a list of pages, unpacked.
+	maxListSize = 2 << 30
 	// leastRecordSize is less than any record takes, so an index that lists more than a file could hold is false.
 	leastRecordSize = 100
 )
 
 // addWACZ takes the records by the WACZ's own index. A WARC file that the index does not cover is read through.
-func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionReader) (isZip bool, err error) {
-	packed, err := zip.NewReader(data, data.Size())
-	if packed == nil {
-		return false, err
-	}
+func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionReader, packed *zip.Reader) error {
 	volumes := map[string]*volume{}
 	var order []*volume
 	for _, file := range packed.File {
@@ -50,8 +45,8 @@ func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionRead
 			data:    io.NewSectionReader(data, offset, int64(file.CompressedSize64)),
 		}
 		v.isDeflated = file.Method != zip.Store
-		if v.isDeflated && path.Ext(file.Name) == ".gz" {
-			return true, fmt.Errorf(
+		if v.isDeflated && !strings.HasSuffix(file.Name, ".warc") {
+			return fmt.Errorf(
 				"%s is compressed twice over, which a WACZ must not be: unzip it, and give the folder",
 				v.name,
 			)
@@ -59,7 +54,7 @@ func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionRead
 		volumes[path.Base(file.Name)], order = v, append(order, v)
 	}
 	if order == nil {
-		return true, fmt.Errorf("%s: %w: it is a zip file without a WARC file in it", name, errNoArchive)
+		return fmt.Errorf("%s: %w: it is a zip file without an archive in it", name, errNoArchive)
 	}
 	indexed, before := map[*volume]bool{}, len(a.all)
 	for _, file := range packed.File {
@@ -93,17 +88,11 @@ func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionRead
 	for _, v := range order {
 		if !indexed[v] {
 			if _, err := v.index(ctx); err != nil {
-				return true, err
+				return err
 			}
 		}
 	}
-	return true, ctx.Err()
-}
-
-func (a *Archive) listPage(address string) {
-	if address, ok := weburl.Parse(address); ok && len(a.listed) < maxListed {
-		a.listed = append(a.listed, weburl.WithoutFragment(address))
-	}
+	return ctx.Err()
 }
 
 func eachLine(ctx context.Context, file *zip.File, take func(string)) error {

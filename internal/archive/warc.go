@@ -47,7 +47,7 @@ func (r rawRecord) isHTTP() bool {
 
 func readRecord(r *bufio.Reader) (rawRecord, error) {
 	if magic, _ := r.Peek(len(warcMagic)); string(magic) != warcMagic {
-		return rawRecord{}, errors.New("no record begins there")
+		return readARCRecord(r)
 	}
 	_, fields, err := readHead(r)
 	if err != nil {
@@ -168,6 +168,10 @@ func (w *warcRecord) open(ctx context.Context, m *memento) (*http.Response, erro
 	if rec.fields.Get("WARC-Truncated") != "" && answer.StatusCode/100 == 2 {
 		return nil, lacking("has only its beginning")
 	}
+	stated, _ := strconv.ParseInt(answer.Header.Get("Content-Length"), 10, 64)
+	if m.method != http.MethodHead && answer.StatusCode == http.StatusOK && isFarShort(answer.ContentLength, stated) {
+		return nil, lacking("has only %d of its %d bytes", answer.ContentLength, stated)
+	}
 	// Some writers take the chunks apart, and leave the header.
 	head, _ := body.Peek(100)
 	if strings.Contains(strings.ToLower(answer.Header.Get("Transfer-Encoding")), "chunked") &&
@@ -234,3 +238,6 @@ func (w *warcRecord) revisit(
 	}
 	return answer, err
 }
+
+// isFarShort leaves room for a writer that has changed a text's encoding or its line ends.
+func isFarShort(size, stated int64) bool { return size < stated/3 }

@@ -16,43 +16,69 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// A Getter makes a GET without following redirects. It paces requests, and tries again when the server is busy.
-type Getter func(ctx context.Context, address string, header http.Header) (*http.Response, error)
+// A Client makes a GET without following redirects. It paces requests, and tries again when the server is busy.
+type Client interface {
+	Get(ctx context.Context, address string, header http.Header) (*http.Response, error)
+	// GetFromIndex keeps to a slower pace.
+	GetFromIndex(ctx context.Context, address string) (*http.Response, error)
+}
 
 type wayback struct {
 	archive *Archive
 	base    string // up to the time, such as https://web.archive.org/web/
-	get     Getter
+	client  Client
+	cdx     string // its CDX API, "" if it has none
 
-	mu       sync.Mutex
-	cdx      string // its CDX API, "" if it has none
-	isProbed bool
-	listed   []string // places below which every memento is known
-	looked   sync.Map // addresses that have been asked about
+	mu     sync.Mutex
+	listed []string // places below which every memento of the era is known
+	looked sync.Map // for each address that has been asked about, whether the index was
+	known  sync.Map // hashes of its mementos
 }
 
 // AddWayback adds a web archive by the part of its addresses that comes before the time.
-func (a *Archive) AddWayback(base string, get Getter) {
-	a.remote = append(a.remote, &wayback{archive: a, base: strings.TrimSuffix(base, "/") + "/", get: get})
+func (a *Archive) AddWayback(base string, client Client) {
+	w := &wayback{archive: a, base: strings.TrimSuffix(base, "/") + "/", client: client}
+	if origin := weburl.Split(base).Origin(); w.base == origin+"/web/" { // until its index has been asked
+		w.cdx = origin + "/cdx/search/cdx"
+	}
+	a.remote = append(a.remote, w)
 }
 
-var replayAddress = regexp.MustCompile(`^(.*?/)(\d{4,14})\*?(?:[a-z]{2}_)?/((https?):/+)?([^/]*[.:].*|[^/]+/.*)$`)
+const replayTime = `(\*|(?:199|20[0-4])\d{1,11})\*?(?:[a-z]{2}_)?`
 
-// ParseReplay takes apart an address such as https://ARCHIVE/web/20090101000000/http://example.com/.
-// Only below /web/ may the inner address lack its scheme, or /blog/2009/hello.html would be one.
+var (
+	withScheme    = regexp.MustCompile(`^([^?]*?/)` + replayTime + `/(https?):/+(.+)$`)
+	withoutScheme = regexp.MustCompile(`^([^?]*?/web/|[^?]*archive-it\.org/\w+/)` + replayTime + `/()([^/]+[.:].*)$`)
+	// withoutTime is Archive-It's address of a collection's latest capture.
+	withoutTime = regexp.MustCompile(`^([^?]*archive-it\.org/(?:\d+|all)/)()(https?):/+(.+)$`)
+	pageName    = regexp.MustCompile(`(?i)^[^/]*\.(s?html?|php|aspx?|jsp|pdf|jpe?g|png|gif)$`)
+)
+
+// ParseReplay takes apart an address such as https://ARCHIVE/web/20090101000000/http://example.com/. The time may be
+// only a year. It is zero for a *, which stands for any.
 func ParseReplay(address string) (base string, at time.Time, original string, ok bool) {
-	found := replayAddress.FindStringSubmatch(address)
-	if found == nil || found[3] == "" && (!strings.HasSuffix(found[1], "/web/") || len(found[2]) < 14) ||
-		strings.Contains(found[1], "?") {
-		return "", time.Time{}, "", false
+	for _, form := range []*regexp.Regexp{withoutTime, withScheme, withoutScheme} {
+		found := form.FindStringSubmatch(address)
+		if found == nil || found[3] == "" && pageName.MatchString(found[4]) { // as /web/2009/hello.html is a site's own
+			continue
+		}
+		if len(found[2]) >= 4 {
+			at = timeOf(found[2])
+		}
+		original, ok = weburl.Parse(cmp.Or(found[3], "http") + "://" + strings.TrimSuffix(found[4], "*"))
+		return found[1], at, original, ok
 	}
-	scheme := "http"
-	if found[3] != "" {
-		scheme = found[4]
+	return "", at, "", false
+}
+
+func stampOf(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(timestamp) }
+
+// exclusion returns an error if the archive says that it has an address and may not show it.
+func exclusion(answer *http.Response) error {
+	if strings.Contains(answer.Header.Get("X-Archive-Wayback-Runtime-Error"), "AccessControlException") {
+		return lacking("has excluded it, as it does when a site's owner asks. Another archive may have it")
 	}
-	original, ok = weburl.Parse(scheme + "://" + found[5])
-	at = timeOf(found[2])
-	return found[1], at, original, ok && !at.IsZero()
+	return nil
 }
 
 const timestamp = "20060102150405"
@@ -86,9 +112,9 @@ const maxHops = 5
 
 // open asks for the original bytes, which id_ after the time stands for.
 func (w *wayback) open(ctx context.Context, m *memento) (*http.Response, error) {
-	address := w.base + time.Unix(m.time, 0).UTC().Format(timestamp) + "id_/" + m.url
+	address := w.base + stampOf(m.time) + "id_/" + m.url
 	for range maxHops {
-		answer, err := w.get(ctx, address, nil)
+		answer, err := w.client.Get(ctx, address, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +128,7 @@ func (w *wayback) open(ctx context.Context, m *memento) (*http.Response, error) 
 			address = w.base + at.Format(timestamp) + "id_/" + original
 			continue
 		case answer.StatusCode >= 400 && !isMemento:
-			return nil, cmp.Or(answer.Body.Close(), lacking("answers %d for it", answer.StatusCode))
+			return nil, cmp.Or(answer.Body.Close(), exclusion(answer), lacking("answers %d for it", answer.StatusCode))
 		}
 		header := http.Header{
 			"Content-Type":     answer.Header["Content-Type"],
@@ -126,13 +152,13 @@ func (w *wayback) open(ctx context.Context, m *memento) (*http.Response, error) 
 
 // read passes the body of an answer to parse, and reports whether its status was 200.
 func (w *wayback) read(ctx context.Context, address string, parse func(io.Reader) error) (bool, error) {
-	answer, err := w.get(ctx, address, nil)
+	answer, err := w.client.GetFromIndex(ctx, address)
 	if err != nil {
 		return false, err
 	}
 	defer answer.Body.Close()
 	if answer.StatusCode != http.StatusOK {
-		return false, nil
+		return false, exclusion(answer)
 	}
 	return true, parse(io.LimitReader(answer.Body, maxListSize))
 }

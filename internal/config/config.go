@@ -26,6 +26,8 @@ type Config struct {
 	At time.Time `json:"at,omitzero"`
 	// FillGaps asks the live site for what the archives lack.
 	FillGaps bool `json:"fillGaps,omitempty"`
+	// FillFrom are archives, as in From, that are asked for the files which are gone from a live site.
+	FillFrom []string `json:"fillFrom,omitempty"`
 
 	Scope  crawl.Scope  `json:"scope"`
 	Limits crawl.Limits `json:"limits"`

@@ -117,7 +117,12 @@ func (o Config) WithArchivesNamed() Config {
 			o.URLs = append(o.URLs, text)
 		}
 	}
-	o.From = slices.Compact(o.From)
+	o.From, o.FillFrom = slices.Compact(o.From), slices.Clone(o.FillFrom)
+	for i, source := range o.FillFrom {
+		if !IsOnWeb(source) {
+			o.FillFrom[i] = absolute(source)
+		}
+	}
 	return o
 }
 

@@ -62,13 +62,7 @@ func (stored Stored) Save(s *store.Store) error { return s.PutSetting(setting, s
 // ForStoring returns the configuration without its secrets.
 func (o Config) ForStoring() Stored {
 	stored := Stored{Config: o, NeedsSecrets: o.HasPassword() || o.Browser.Script != ""}
-	stored.From = nil
-	for _, source := range o.From {
-		if IsOnWeb(source) {
-			source = weburl.WithoutUser(source)
-		}
-		stored.From = append(stored.From, source)
-	}
+	stored.From, stored.FillFrom = withoutUsers(o.From), withoutUsers(o.FillFrom)
 	n := &stored.Network
 	n.CookieFile = absolute(n.CookieFile)
 	n.CACertFile = absolute(n.CACertFile)
@@ -100,4 +94,14 @@ func absolute(file string) string {
 		return full
 	}
 	return file
+}
+
+func withoutUsers(archives []string) (sources []string) {
+	for _, source := range archives {
+		if IsOnWeb(source) {
+			source = weburl.WithoutUser(source)
+		}
+		sources = append(sources, source)
+	}
+	return sources
 }

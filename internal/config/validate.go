@@ -42,6 +42,7 @@ func (o Config) Validate() error {
 		{noBrowser && o.Copy.Save == "frozen", "--save frozen needs a browser, and --browser is never"},
 		{o.From == nil && (!o.At.IsZero() || o.FillGaps), "--at and --fill-gaps are for an archive, which --from " +
 			"names"},
+		{o.From != nil && o.FillFrom != nil, "--fill-from is for a live site: give each archive to --from"},
 		{o.From != nil && o.Cluster.Database != "", "an archive is read on one machine, so --from goes with no " +
 			"--cluster"},
 		{o.DryRun && o.Prune, "--dry-run leaves the disk as it is, so it cannot --prune"},

@@ -47,6 +47,9 @@ type Response struct {
 	// the token.
 	GaveToken bool `json:"gaveToken,omitempty"`
 
+	// Substitution says why this is not what the site gave at the time that was asked for.
+	Substitution string `json:"substitution,omitempty"`
+
 	// Held says that the site has since given a bad answer, and that this good one was kept.
 	Held *Held `json:"held,omitempty"`
 	// Uncounted marks the answer to a counter of visits, a tracker or an advert, which was not asked.
@@ -58,6 +61,13 @@ type Response struct {
 	Change Change `json:"change,omitempty"`
 	// Epoch is the run and the pass that last requested it.
 	Epoch
+}
+
+// A Capture says when an archive's answer was made.
+type Capture struct {
+	Time time.Time
+	// Substitution is as in [Response].
+	Substitution string
 }
 
 // Epoch is the run and the pass in which a record was made.

@@ -24,6 +24,8 @@ const (
 	RuleUnguessed = "unguessed"
 	// RuleArchive says that an archive which stands in for the site lacks the address.
 	RuleArchive = "archive"
+	// RuleArchiveFailed says that the archive failed, and not the site whose address it is.
+	RuleArchiveFailed = "archive-failed"
 )
 
 // The rules by which a person leaves an address out.

@@ -9,17 +9,17 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // An Archive stands in for the network. It is safe for concurrent use.
 type Archive interface {
 	// Answer returns an answer that a site once gave, and when. The error is a [*crawl.Failure] if it has none.
-	Answer(ctx context.Context, req crawl.Request) (*http.Response, time.Time, error)
+	Answer(ctx context.Context, req crawl.Request) (*http.Response, crawl.Capture, error)
 }
 
 // A PackedBody is the body of an archive's answer that is unpacked from a file while it is read.
@@ -28,18 +28,22 @@ type PackedBody interface {
 	PackedSize() int64
 }
 
-// fromArchive takes an archive's answer as it would a server's, within the same limits.
-func (c *Client) fromArchive(ctx context.Context, req crawl.Request, spool crawl.Spool) (*crawl.Response, error) {
+// takeArchived takes an archive's answer as it would a server's, within the same limits.
+func (c *Client) takeArchived(
+	ctx context.Context, source Archive, req crawl.Request, spool crawl.Spool,
+) (*crawl.Response, error) {
 	response := newResponse(req)
-	answer, when, err := c.options.Archive.Answer(ctx, req)
-	if err == nil {
+	answer, capture, err := source.Answer(ctx, req)
+	isOpen := err == nil
+	if isOpen {
 		t := transfer{req: req, response: response, spool: spool, readers: &c.readers, maxSize: c.options.MaxSize}
 		t.packed, _ = answer.Body.(PackedBody)
 		_, t.watch = startWatch(ctx, c.options.Timeout)
 		defer t.watch.stop()
 		defer context.AfterFunc(ctx, func() { _ = answer.Body.Close() })()
 		dropFalseCoding(answer)
-		response.Time, err = when.UTC(), c.take(t, answer, false)
+		response.Time, response.Substitution = capture.Time.UTC(), capture.Substitution
+		err = c.take(t, answer, false)
 	}
 	if local, ok := errors.AsType[localError](err); ok || err == nil || ctx.Err() != nil {
 		return response, cmp.Or(local.error, context.Cause(ctx))
@@ -47,16 +51,54 @@ func (c *Client) fromArchive(ctx context.Context, req crawl.Request, spool crawl
 	failure, isLacking := errors.AsType[*crawl.Failure](err)
 	switch fault := classify(err); {
 	case isLacking:
-	case response.Status >= 400 && response.Status != http.StatusNotFound && response.Status != http.StatusGone:
-		failure = &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleArchive,
-			Reason: fmt.Sprint("the archive has only the error ", response.Status)}
-		if !req.Role.Has(crawl.Data) { // or an archived 403 would count as the site shutting us out
+	case response.Status >= 400:
+		failure = &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleArchive}
+		failure.Reason = fmt.Sprint("the archive has only the error ", response.Status)
+		// An archived 403 would count as the site shutting us out.
+		if !req.Role.Has(crawl.Data) && response.Status != http.StatusNotFound {
 			response.Status = 0
 		}
 	default:
 		failure = &fault.Failure
+		if failure.Outcome == crawl.Failed && failure.Rule == "" {
+			failure.Rule, failure.Reason = crawl.RuleArchiveFailed, "the archive failed: "+failure.Reason
+		}
 	}
 	response.Failure = failure
+	return response, nil
+}
+
+// orFromSpare returns the live site's answer, unless that is for a file which is gone and the spare archive has it.
+func (c *Client) orFromSpare(
+	ctx context.Context, req crawl.Request, live *crawl.Response, spool crawl.Spool,
+) (*crawl.Response, error) {
+	p := weburl.Split(req.URL)
+	isGone := live.Status == http.StatusNotFound || live.Status == http.StatusGone ||
+		live.Failure.NotListening && !c.trusts(p)
+	isFile := req.Role.Has(crawl.Resource|crawl.Data) || req.Role.Has(crawl.Linked) && !crawl.MayBePage(p)
+	mayHoldSecret := c.trusts(p) && p.Query != ""
+	if !isGone || !isFile || req.Method != "" || mayHoldSecret {
+		return live, nil
+	}
+	if err := spool.Restart(""); err != nil {
+		return nil, err
+	}
+	spare, err := c.takeArchived(ctx, c.options.Spare, req, spool)
+	if err != nil || spare.Failure != nil || mediatype.IsPage(spare.Type) { // a parked domain has a page for any name
+		return live, err
+	}
+	const format = "it is an archive's capture of %s, since the site gave: %s"
+	spare.Substitution = fmt.Sprintf(format, spare.Time.Format(time.DateOnly), live.Failure.Reason)
+	return spare, nil
+}
+
+// fromArchive asks the archive, and with FillGaps then the site.
+func (c *Client) fromArchive(ctx context.Context, req crawl.Request, spool crawl.Spool) (*crawl.Response, error) {
+	response, err := c.takeArchived(ctx, c.options.Archive, req, spool)
+	if err != nil || response.Failure == nil {
+		return response, err
+	}
+	failure := response.Failure
 	if failure.Rule != crawl.RuleArchive || !c.options.FillGaps || req.Role.Has(crawl.Guess|crawl.Sitemap) {
 		return response, nil
 	}
@@ -101,60 +143,3 @@ type closing struct {
 }
 
 func (c closing) Close() error { return c.close() }
-
-// Get is an [archive.Getter]. An error that a web archive replays, which has a Memento-Datetime, is an answer like any
-// other.
-func (c *Client) Get(ctx context.Context, address string, header http.Header) (*http.Response, error) {
-	p := weburl.Split(address)
-	h, pauses := c.host(p), newPauses()
-	for try := 1; ; try++ {
-		answer, err := c.getOnce(ctx, h, address, header)
-		if err == nil {
-			f := statusFault(answer.StatusCode, answer.Header)
-			if f.Outcome == crawl.Failed && answer.Header.Get("Memento-Datetime") == "" {
-				_, err = answer.Body.Close(), f
-			}
-		}
-		if err == nil || ctx.Err() != nil {
-			h.succeeded()
-			return answer, err
-		}
-		fault := classify(err)
-		if try >= h.failed(fault) {
-			return nil, fault
-		}
-		c.options.Gate.Pause(ctx, p.Host, fault.retryAfter)
-		if err := sleep(ctx, pauses.NextBackOff()); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// getOnce takes its turn at the host only until the answer begins, since the caller may hold one open while it asks for
-// another.
-func (c *Client) getOnce(ctx context.Context, h *host, address string, header http.Header) (*http.Response, error) {
-	leave, err := c.options.Gate.Enter(ctx, weburl.Split(address).Host, c.options.Parallel, h.interval(c.options))
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	ctx, watch := startWatch(ctx, c.options.Timeout)
-	t := transfer{req: crawl.Request{URL: address, Header: header}, spool: &headSpool{}}
-	var answer *http.Response
-	request, err := c.newRequest(ctx, t)
-	if err = cmp.Or(err, h.closed()); err == nil {
-		request.Header.Set("Accept-Encoding", "identity")
-		answer, err = c.roundTrip(request, t.req)
-	}
-	if err != nil {
-		defer watch.stop()
-		return nil, cmp.Or(context.Cause(ctx), err)
-	}
-	body := answer.Body
-	watch.source = body
-	answer.Body = closing{watch, sync.OnceValue(func() error {
-		defer watch.stop()
-		return body.Close()
-	})}
-	return answer, nil
-}

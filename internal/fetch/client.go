@@ -75,6 +75,8 @@ type Options struct {
 	// Archive, if not nil, answers in place of the network. With FillGaps, what it lacks is asked for after all.
 	Archive  Archive
 	FillGaps bool
+	// Spare, if not nil, is asked for the files that are gone from the network.
+	Spare Archive
 	// IgnoresRobots is for those gaps, and for trials of cookies. Other requests are checked by whoever calls Allows.
 	IgnoresRobots bool
 
@@ -167,7 +169,11 @@ func (c *Client) Do(
 	if c.options.Archive != nil {
 		return c.fromArchive(ctx, req, spool)
 	}
-	return c.fromNetwork(ctx, req, previous, spool)
+	response, err := c.fromNetwork(ctx, req, previous, spool)
+	if err != nil || response.Failure == nil || c.options.Spare == nil {
+		return response, err
+	}
+	return c.orFromSpare(ctx, req, response, spool)
 }
 
 func newResponse(req crawl.Request) *crawl.Response {

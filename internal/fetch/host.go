@@ -48,6 +48,12 @@ func (h *host) interval(options Options) time.Duration {
 	return max(wait, h.slowdown, h.crawlDelay)
 }
 
+func (h *host) hasAnswered() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.answered
+}
+
 func (h *host) succeeded() {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -140,6 +140,8 @@ func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, err
 		header.Set("Accept", newerFormats.ReplaceAllString(accept, ""))
 	}
 	header.Set("User-Agent", c.options.UserAgent)
+	// Chrome adds it to a page's own requests only after they have been intercepted.
+	header.Set("Accept-Language", cmp.Or(header.Get("Accept-Language"), c.options.Language, "en-US,en;q=0.9"))
 	header.Set("Accept-Encoding", "gzip, deflate, br, zstd")
 	if header.Get("Accept") == "text/event-stream" { // which could not be unpacked before its end
 		header.Set("Accept-Encoding", "identity")
@@ -173,7 +175,7 @@ func (c *Client) addUsersHeaders(request *http.Request) {
 }
 
 func (c *Client) headersOfABrowser(req crawl.Request, u *url.URL) http.Header {
-	header := http.Header{"Accept": {"*/*"}, "Accept-Language": {cmp.Or(c.options.Language, "en-US,en;q=0.9")}}
+	header := http.Header{"Accept": {"*/*"}}
 	if req.Role.IsPage() {
 		header.Set("Accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8")
 	}

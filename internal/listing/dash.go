@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"fmt"
@@ -10,39 +11,49 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/html/charset"
+
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // A level is an element of a DASH manifest: the whole, a period, an adaptation set or a representation. Each inherits
 // from those around it.
 type level struct {
-	Type      string `xml:"type,attr"`
-	ID        string `xml:"id,attr"`
-	Bandwidth string `xml:"bandwidth,attr"`
-	Duration  string `xml:"duration,attr"`
-	Total     string `xml:"mediaPresentationDuration,attr"`
-	BaseURL   string
-	Template  template `xml:"SegmentTemplate"`
-	List      struct {
-		Start struct {
-			URL string `xml:"sourceURL,attr"`
-		} `xml:"Initialization"`
-		Segments []struct {
-			URL string `xml:"media,attr"`
-		} `xml:"SegmentURL"`
-	} `xml:"SegmentList"`
-	Periods         []level `xml:"Period"`
-	Sets            []level `xml:"AdaptationSet"`
-	Representations []level `xml:"Representation"`
+	Type            string   `xml:"type,attr"`
+	ID              string   `xml:"id,attr"`
+	Bandwidth       string   `xml:"bandwidth,attr"`
+	Duration        string   `xml:"duration,attr"`
+	Total           string   `xml:"mediaPresentationDuration,attr"`
+	Start           string   `xml:"start,attr"`
+	BaseURLs        []string `xml:"BaseURL"`
+	Template        template `xml:"SegmentTemplate"`
+	List            list     `xml:"SegmentList"`
+	Base            list     `xml:"SegmentBase"`
+	Periods         []level  `xml:"Period"`
+	Sets            []level  `xml:"AdaptationSet"`
+	Representations []level  `xml:"Representation"`
+}
+
+type list struct {
+	Start    initialization `xml:"Initialization"`
+	Segments []struct {
+		URL string `xml:"media,attr"`
+	} `xml:"SegmentURL"`
+}
+
+type initialization struct {
+	URL string `xml:"sourceURL,attr"`
 }
 
 type template struct {
-	Start       string  `xml:"initialization,attr"`
-	Media       string  `xml:"media,attr"`
-	StartNumber string  `xml:"startNumber,attr"`
-	Timescale   float64 `xml:"timescale,attr"`
-	Duration    float64 `xml:"duration,attr"`
-	Timeline    []struct {
+	Initialization initialization
+	Offset         int64   `xml:"presentationTimeOffset,attr"`
+	Start          string  `xml:"initialization,attr"`
+	Media          string  `xml:"media,attr"`
+	StartNumber    string  `xml:"startNumber,attr"`
+	Timescale      float64 `xml:"timescale,attr"`
+	Duration       float64 `xml:"duration,attr"`
+	Timeline       []struct {
 		Time     *int64 `xml:"t,attr"`
 		Duration int64  `xml:"d,attr"`
 		Repeats  int64  `xml:"r,attr"`
@@ -51,41 +62,87 @@ type template struct {
 
 func readDASH(address string, body []byte) (p Playlist) {
 	var manifest level
-	if xml.Unmarshal(body, &manifest) == nil {
+	decoder := xml.NewDecoder(bytes.NewReader(body))
+	decoder.CharsetReader = charset.NewReaderLabel
+	if decoder.Decode(&manifest) == nil {
 		p.IsLive = manifest.Type == "dynamic"
-		p.addLevel(manifest, address, template{}, seconds(manifest.Total))
+		p.addLevel(manifest, []string{address}, level{}, seconds(manifest.Total))
 	}
 	return p
 }
 
-func (p *Playlist) addLevel(l level, base string, outer template, duration float64) {
-	own := strings.TrimSpace(l.BaseURL)
-	if resolved, ok := weburl.Resolve(base, own); ok && own != "" {
-		base = resolved
-	}
-	t := l.Template
-	t.Start = cmp.Or(t.Start, outer.Start)
-	t.Media = cmp.Or(t.Media, outer.Media)
-	t.StartNumber = cmp.Or(t.StartNumber, outer.StartNumber)
-	t.Timescale, t.Duration = cmp.Or(t.Timescale, outer.Timescale), cmp.Or(t.Duration, outer.Duration)
+// maxBases bounds the servers that a manifest offers for one file. They multiply from level to level.
+const maxBases = 8
+
+// within returns a level with what it inherits.
+func (l level) within(outer level) level {
+	t, from := &l.Template, outer.Template
+	t.Start = cmp.Or(t.Start, t.Initialization.URL, from.Start)
+	t.Media, t.StartNumber = cmp.Or(t.Media, from.Media), cmp.Or(t.StartNumber, from.StartNumber)
+	t.Timescale, t.Duration = cmp.Or(t.Timescale, from.Timescale), cmp.Or(t.Duration, from.Duration)
+	t.Offset = cmp.Or(t.Offset, from.Offset)
 	if t.Timeline == nil {
-		t.Timeline = outer.Timeline
+		t.Timeline = from.Timeline
 	}
-	duration = cmp.Or(seconds(l.Duration), duration)
-	inner := slices.Concat(l.Periods, l.Sets, l.Representations)
-	for _, below := range inner {
-		p.addLevel(below, base, t, duration)
+	l.List.Start.URL = cmp.Or(l.List.Start.URL, l.Base.Start.URL, outer.List.Start.URL)
+	if l.List.Segments == nil {
+		l.List.Segments = outer.List.Segments
+	}
+	return l
+}
+
+// basesBelow returns every base, since a player may pick any.
+func (l level) basesBelow(outer []string) (bases []string) {
+	for _, base := range outer {
+		for _, own := range l.BaseURLs {
+			resolved, ok := weburl.Resolve(base, strings.TrimSpace(own))
+			if ok && len(bases) < maxBases && !slices.Contains(bases, resolved) {
+				bases = append(bases, resolved)
+			}
+		}
+	}
+	if bases == nil {
+		return outer
+	}
+	return bases
+}
+
+func (p *Playlist) addLevel(l level, bases []string, outer level, duration float64) {
+	l, bases = l.within(outer), l.basesBelow(bases)
+	begin := 0.0
+	for i, period := range l.Periods { // one without a duration lasts until the next
+		begin = max(begin, seconds(period.Start))
+		end := duration
+		if i+1 < len(l.Periods) {
+			end = cmp.Or(seconds(l.Periods[i+1].Start), end)
+		}
+		length := cmp.Or(seconds(period.Duration), end-begin)
+		p.addLevel(period, bases, l, length)
+		begin += length
+	}
+	for _, below := range slices.Concat(l.Sets, l.Representations) {
+		p.addLevel(below, bases, l, duration)
+	}
+	if len(l.Periods)+len(l.Sets)+len(l.Representations) > 0 {
+		return
+	}
+	for _, base := range bases {
+		p.addRepresentation(l, base, duration)
+	}
+}
+
+func (p *Playlist) addRepresentation(l level, base string, duration float64) {
+	if l.List.Start.URL != "" {
+		p.add(base, l.List.Start.URL)
 	}
 	switch {
-	case len(inner) > 0:
-	case t.Media != "":
-		p.addSegments(l, base, t, duration)
+	case l.Template.Media != "":
+		p.addSegments(l, base, l.Template, duration)
 	case len(l.List.Segments) > 0:
-		p.add(base, cmp.Or(l.List.Start.URL, base))
 		for _, segment := range l.List.Segments {
 			p.add(base, cmp.Or(segment.URL, base))
 		}
-	case own != "": // one file, read in ranges
+	case l.BaseURLs != nil: // one file, read in ranges
 		p.add(base, base)
 	}
 }
@@ -117,12 +174,16 @@ func (p *Playlist) addSegments(r level, base string, t template, duration float6
 		add(t.Start)
 	}
 	ticks := duration * cmp.Or(t.Timescale, 1)
-	for _, s := range t.Timeline {
+	for i, s := range t.Timeline {
 		if s.Time != nil {
 			at = *s.Time
 		}
-		if s.Repeats < 0 && s.Duration > 0 { // to the end of the period
-			addRun(math.Ceil((ticks-float64(at))/float64(s.Duration)), s.Duration)
+		end := float64(t.Offset) + ticks
+		if i+1 < len(t.Timeline) && t.Timeline[i+1].Time != nil {
+			end = float64(*t.Timeline[i+1].Time)
+		}
+		if s.Repeats < 0 && s.Duration > 0 { // until the next run, or the end of the period
+			addRun(math.Ceil((end-float64(at))/float64(s.Duration)), s.Duration)
 		} else {
 			addRun(float64(s.Repeats+1), s.Duration)
 		}

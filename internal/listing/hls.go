@@ -4,6 +4,8 @@ package listing
 
 import (
 	"bytes"
+	"cmp"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -37,20 +39,49 @@ func ReadPlaylist(address string, body []byte) Playlist {
 	return readDASH(address, body)
 }
 
-var uriAttribute = regexp.MustCompile(`[:,]URI="([^"]*)"`)
+var (
+	uriAttribute = regexp.MustCompile(`[:,]URI="([^"]*)"`)
+	definition   = regexp.MustCompile(`\b(NAME|VALUE|QUERYPARAM)="([^"]*)"`)
+	variable     = regexp.MustCompile(`\{\$[\w-]+\}`)
+)
 
 func readHLS(base, text string) (p Playlist) {
+	values := map[string]string{}
 	for line := range strings.Lines(text) {
 		reference := strings.TrimSpace(line)
+		if strings.HasPrefix(reference, "#EXT-X-DEFINE:") {
+			name, value := defined(base, reference)
+			values["{$"+name+"}"] = value
+			continue
+		}
 		if found := uriAttribute.FindStringSubmatch(reference); found != nil {
 			reference = found[1]
 		}
-		if reference != "" && reference[0] != '#' {
-			p.add(base, reference)
+		if reference != "" && reference[0] != '#' && len(reference) < maxReference {
+			p.add(base, variable.ReplaceAllStringFunc(reference, func(use string) string { return cmp.Or(values[use], use) }))
 		}
 	}
 	p.IsLive = isLiveHLS(text)
 	return p
+}
+
+// maxReference bounds a line, and what a variable in it stands for.
+const maxReference = 4 << 10
+
+// defined returns the variable of an EXT-X-DEFINE, which has its value or names a parameter of the playlist's address.
+func defined(base, line string) (name, value string) {
+	for _, found := range definition.FindAllStringSubmatch(line[:min(len(line), maxReference)], -1) {
+		switch found[1] {
+		case "NAME":
+			name = found[2]
+		case "VALUE":
+			value = found[2]
+		default:
+			query, _ := url.ParseQuery(strings.TrimPrefix(weburl.Split(base).Query, "?"))
+			name, value = found[2], query.Get(found[2])
+		}
+	}
+	return name, value
 }
 
 func isLiveHLS(text string) bool {

@@ -45,6 +45,17 @@ func TestReadPlaylist(t *testing.T) {
 				`</Representation>`),
 			"i a", true},
 		{"DASH in one file", dash("", `<Representation><BaseURL> en.vtt </BaseURL></Representation>`), "en.vtt", false},
+		{"HLS variables", "#EXTM3U\n#EXT-X-DEFINE:NAME=\"at\",VALUE=\"hd\"\n{$at}/1.ts", "hd/1.ts", false},
+		{"DASH with an offset", dash(`mediaPresentationDuration="PT4S"`, `<Representation>
+			<SegmentTemplate media="$Time$" presentationTimeOffset="90"><SegmentTimeline><S t="90" d="2" r="-1"/>
+			</SegmentTimeline></SegmentTemplate></Representation>`), "90 92", false},
+		{"DASH that inherits", dash("", `<BaseURL>a/</BaseURL><BaseURL>b/</BaseURL>
+			<SegmentList><Initialization sourceURL="i"/></SegmentList>
+			<Representation><SegmentList><SegmentURL media="1"/></SegmentList></Representation>`),
+			"a/i a/1 b/i b/1", false},
+		{"DASH periods in Latin-1", `<?xml version="1.0" encoding="ISO-8859-1"?><MPD mediaPresentationDuration="PT3S">
+			<Period id="` + "\xe9" + `"><SegmentTemplate media="a$Number$" duration="1"/></Period>
+			<Period start="PT1S"><SegmentTemplate media="b$Number$" duration="1"/></Period></MPD>`, "a1 b1 b2", false},
 		{"an error page", "<p>Not found", "", false},
 	} {
 		if p := ReadPlaylist(folder+"list", []byte(c.body)); short(p.Addresses) != c.want || p.IsLive != c.isLive {

@@ -222,6 +222,9 @@ func newRecord(entry crawl.Entry) *record {
 		if response != nil && response.Status >= 400 {
 			r.status, r.hasErrorBody = int16(response.Status), len(response.ErrorBody) > 0
 		}
+		if visit.Rule == crawl.RuleArchive {
+			r.absence = search.NotArchived
+		}
 	}
 	return r
 }

@@ -17,6 +17,8 @@ type Phase string
 const (
 	// Recording is first in a recording, and lasts as long as the person browses.
 	Recording Phase = "recording"
+	// Listing is first in a copy from a web archive.
+	Listing   Phase = "listing"
 	Capturing Phase = "capturing"
 	Writing   Phase = "writing"
 	Verifying Phase = "verifying"

@@ -52,6 +52,7 @@ const (
 	Unexplored  Kind = "unexplored"
 	Robots      Kind = "robots"
 	NotArchived Kind = "not-archived"
+	Substituted Kind = "substituted"
 	Refused     Kind = "refused"
 	Unclicked   Kind = "unclicked"
 	Cut         Kind = "cut"
@@ -146,8 +147,8 @@ var table = []row{
 		ByFailure,
 		"Could not be read in the archive",
 		"place",
-		incomplete + "the archive is damaged. All that could be read of it was used.",
-		"Get the file again, if you can.",
+		incomplete + "part of the archive could not be read. All the rest was used.",
+		"Get the file again, or ask the web archive again later.",
 	},
 	{
 		Fault, ByFailure, "Does not work offline", "fault", "The copy is broken: some of it does not work offline.",
@@ -223,6 +224,7 @@ var table = []row{
 		"",
 		"Another --from may have them. If the site still runs, --fill-gaps asks it.",
 	},
+	{Substituted, BySite, "Taken from another date", "file", "", ""},
 	{
 		Refused,
 		BySite,

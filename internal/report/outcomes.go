@@ -61,6 +61,9 @@ func (t *Tally) addOutcome(entry crawl.Entry) {
 			t.Findings.Add(Merged, v.Shape, item)
 		}
 	case crawl.Missed:
+		if v.Rule == crawl.RuleArchiveFailed && v.Role.Has(crawl.Listed) {
+			t.addFailed(entry, item)
+		}
 		if v.Rule == crawl.RuleUnguessed {
 			t.Findings.Add(Unguessed, "", item)
 		}
@@ -82,6 +85,9 @@ func (t *Tally) addSaved(entry crawl.Entry, item Item) {
 		t.Findings.Add(Trackers, host, item)
 	} else if response.Uncounted {
 		t.addAct(acts.Statistics, item)
+	}
+	if response.Substitution != "" {
+		t.Findings.Add(Substituted, "", Item{URL: item.URL, Reason: response.Substitution, From: item.From})
 	}
 	if held := response.Held; held != nil && !t.capture.IsEarlier { // the copy is whole, so a later check passes
 		t.Findings.Add(Held, "", Item{URL: item.URL, Reason: describeHeld(held)})

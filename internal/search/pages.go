@@ -22,8 +22,9 @@ type Absence string
 
 // The reasons.
 const (
-	Cut    Absence = "page"
-	Barred Absence = "robots"
+	Cut         Absence = "page"
+	Barred      Absence = "robots"
+	NotArchived Absence = "archive"
 )
 
 // AbsentFragment returns what tells the page at AbsentPath which address it stands for, and why.

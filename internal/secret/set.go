@@ -141,7 +141,7 @@ func (s *Set) addPassword(field, value string) {
 
 // add takes a value that is a secret as a whole, found in a field, cookie or header with some name.
 func (s *Set) add(k kind, name, value string) {
-	if value == "" || k != password && isFlag(value) || HasStandIn(value) {
+	if value == "" || k != password && (isFlag(value) || bareOrigin.MatchString(value)) || HasStandIn(value) {
 		return
 	}
 	name = strings.ToLower(name)
@@ -159,6 +159,9 @@ func (s *Set) add(k kind, name, value string) {
 	}
 	known.fields[name] = true
 }
+
+// bareOrigin matches a site's own address, which a sign-in frame may carry among its tokens.
+var bareOrigin = regexp.MustCompile(`^https?://[\w.:-]+/?$`)
 
 const (
 	standInPrefix = "standin"

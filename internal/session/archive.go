@@ -15,12 +15,13 @@ import (
 	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/fetch"
+	"github.com/sitekeep/sitekeep/internal/progress"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// A web archive is asked twice a second at most, unless --wait says otherwise, and two things at a time.
+// A web archive is asked four times a second at most, unless --wait says otherwise, and two things at a time.
 const (
-	archiveWait     = 500 * time.Millisecond
+	archiveWait     = 250 * time.Millisecond
 	archiveParallel = 2
 	archiveTimeout  = 2 * time.Minute
 )
@@ -31,21 +32,12 @@ func (s *Session) openArchiveFiles(ctx context.Context) error {
 	if c.From == nil {
 		return nil
 	}
-	s.archive = archive.New(c.At)
-	s.closers = append(s.closers, s.archive.Close)
-	for _, source := range c.From {
-		if config.IsOnWeb(source) {
-			if c.URLs == nil {
-				return config.Usagef("name the site to take from %s, as in: --from %[1]s example.com", source)
-			}
-		} else if err := s.archive.AddPath(ctx, source); errors.Is(err, fs.ErrNotExist) {
-			return config.Usagef(
-				"--from %s: there is no such file; a web archive's address begins with https://",
-				source,
-			)
-		} else if err != nil {
-			return err
-		}
+	if i := slices.IndexFunc(c.From, config.IsOnWeb); i >= 0 && c.URLs == nil {
+		return config.Usagef("name the site to take from %s, as in: --from %[1]s example.com", c.From[i])
+	}
+	var err error
+	if s.archive, err = s.openFiles(ctx, "--from", c.From, c.At); err != nil {
+		return err
 	}
 	if c.URLs != nil {
 		return nil
@@ -70,21 +62,70 @@ func (s *Session) anchorArchive(ctx context.Context, given []config.Start) (star
 	for _, start := range given {
 		starts = append(starts, s.archive.Spell(start.Address, cmp.Or(start.Plain, start.Address)))
 	}
-	for _, source := range slices.DeleteFunc(slices.Clone(c.From),
-		func(source string) bool { return !config.IsOnWeb(source) }) {
+	if err := s.connectWebArchives(s.archive, "--from", c.From); err != nil {
+		return nil, err
+	}
+	s.access.Archive, s.access.FillGaps, s.access.IgnoresRobots = s.archive, c.FillGaps, c.Network.NoRobots
+	tell := func(pagesLeft int) { s.Teller.Send(progress.Event{Phase: progress.Listing, Queued: pagesLeft}) }
+	err = s.archive.Anchor(ctx, starts, c.Scope.Reach != crawl.ReachPage, tell)
+	s.notices = append(s.notices, s.archive.Notices...)
+	return starts, err
+}
+
+// openSpareArchive connects the archives that stand in for a live site's dead files.
+func (s *Session) openSpareArchive(ctx context.Context) error {
+	sources := s.Config.FillFrom
+	if sources == nil {
+		return nil
+	}
+	spare, err := s.openFiles(ctx, "--fill-from", sources, time.Now())
+	if err != nil {
+		return err
+	}
+	err = s.connectWebArchives(spare, "--fill-from", sources)
+	s.access.Spare = spare
+	return err
+}
+
+func (s *Session) openFiles(ctx context.Context, flag string, sources []string, at time.Time) (*archive.Archive, error) {
+	a := archive.New(at)
+	s.closers = append(s.closers, a.Close)
+	for _, source := range slices.DeleteFunc(slices.Clone(sources), config.IsOnWeb) {
+		err := a.AddPath(ctx, source)
+		if errors.Is(err, fs.ErrNotExist) {
+			const format = "%s %s: there is no such file; a web archive's address begins with https://"
+			return nil, config.Usagef(format, flag, source)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return a, nil
+}
+
+func (s *Session) connectWebArchives(a *archive.Archive, flag string, sources []string) error {
+	for _, source := range sources {
+		if !config.IsOnWeb(source) {
+			continue
+		}
 		base, ok := weburl.Parse(source)
 		if !ok {
-			return nil, config.Usagef("--from %s is not a web address", weburl.WithoutUser(source))
+			return config.Usagef("%s %s is not a web address", flag, weburl.WithoutUser(source))
 		}
 		n := s.access
+		if flag != "--from" { // the credentials are the site's
+			n.Header = nil
+			n.User = nil
+			n.Users = nil
+			n.Jar = nil
+			n.CookieFile = nil
+		}
 		n.Starts, n.ExtraConnections = []string{base}, 1000
 		n.Wait = cmp.Or(n.Wait, archiveWait)
 		n.Parallel = cmp.Or(n.Parallel, archiveParallel)
 		n.Timeout = cmp.Or(n.Timeout, archiveTimeout)
 		client := fetch.New(n)
 		s.closers = append(s.closers, client.Close)
-		s.archive.AddWayback(base, client.Get)
+		a.AddWayback(base, client)
 	}
-	s.access.Archive, s.access.FillGaps, s.access.IgnoresRobots = s.archive, c.FillGaps, c.Network.NoRobots
-	return starts, s.archive.Anchor(ctx, starts)
+	return nil
 }

@@ -99,6 +99,9 @@ func (s *Session) readInputs(ctx context.Context) ([]config.Start, error) {
 	if s.access, err = accessOf(s.Config, starts); err != nil {
 		return nil, err
 	}
+	if err := s.openSpareArchive(ctx); err != nil {
+		return nil, err
+	}
 	s.maps = &imagemap.Loader{Probe: s.Config.ProbeMaps}
 	if dir := s.Config.MapsDir; dir != "" {
 		if s.maps.Files, err = imagemap.ReadDir(dir); err != nil {

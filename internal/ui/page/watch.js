@@ -8,6 +8,7 @@ import { perform } from './server.js';
 const PHASES = {
   'signing-in': 'Sign in',
   recording: 'Recording…',
+  listing: 'Reading the archive’s index…',
   capturing: 'Copying…',
   writing: 'Writing the copy…',
   verifying: 'Checking that it works…',
