@@ -22,14 +22,21 @@ import (
 var ErrNoDisplay = errors.New("there is no display to show a browser on; " +
 	"sign in with your own browser, export its cookies, and give the file to --cookies")
 
+// A SignIn is what a person's visit has left.
+type SignIn struct {
+	Cookies []*http.Cookie
+	// Pages are the addresses that were seen in the windows, each once and in order.
+	Pages []string
+}
+
 // Login opens an address in a visible browser with an empty profile, for a person to sign in. It returns
 // the cookies once they close the window, or once done is closed. A Domain that starts with a dot
 // takes in subdomains. This browser uses the network itself. If path is empty, [Find] is used.
-func Login(ctx context.Context, path, address string, done <-chan struct{}) (cookies []*http.Cookie, err error) {
+func Login(ctx context.Context, path, address string, done <-chan struct{}) (SignIn, error) {
 	// A CDN's clearance cookie holds only for the user agent that earned it.
 	v, err := startVisible(path, "--user-agent="+version.UserAgent())
 	if err != nil {
-		return nil, err
+		return SignIn{}, err
 	}
 	defer v.process.stop()
 	go v.root.conn.serve(func(*cdproto.Message) {})
@@ -76,20 +83,25 @@ func startVisible(path string, flags ...string) (v visible, err error) {
 }
 
 // show opens a window, and returns the cookies once the last window or done is closed.
-func (v visible) show(ctx context.Context, address string, done <-chan struct{}) ([]*http.Cookie, error) {
+func (v visible) show(ctx context.Context, address string, done <-chan struct{}) (SignIn, error) {
 	if _, err := cdp.Call(
 		ctx,
 		v.root,
 		target.CreateTarget,
 		target.CreateTargetParams{URL: address, NewWindow: new(true)},
 	); err != nil {
-		return nil, fmt.Errorf("opening a window of %s, which needs a display: %w %s", v.path, err, v.process.output)
+		return SignIn{}, fmt.Errorf("opening a window of %s, which needs a display: %w %s", v.path, err, v.process.output)
 	}
 	var cookies []*http.Cookie
+	var pages []string
 	// A browser that the person quits is gone before it can be asked, so it is asked all along.
 	for isDone := false; ; {
 		latest, err := v.cookies(ctx)
-		isOpen := v.hasWindow(ctx)
+		shown := v.shownPages(ctx)
+		for _, page := range shown {
+			pages = appendNew(pages, page)
+		}
+		isOpen := shown != nil
 		if err == nil && isOpen {
 			cookies = latest
 		} else { // a browser that refuses keepSession has just deleted some
@@ -107,13 +119,17 @@ func (v visible) show(ctx context.Context, address string, done <-chan struct{})
 	if latest, err := v.cookies(ctx); err == nil { // one may have come between the last reading and the window's end
 		cookies = withLatest(cookies, latest)
 	}
-	return cookies, ctx.Err()
+	return SignIn{cookies, pages}, ctx.Err()
 }
 
-func (v visible) hasWindow(ctx context.Context) bool {
-	open, err := cdp.Call(ctx, v.root, target.GetTargets, target.GetTargetsParams{})
-	return err == nil &&
-		slices.ContainsFunc(open.TargetInfos, func(info *target.Info) bool { return info.Type == "page" })
+func (v visible) shownPages(ctx context.Context) (addresses []string) {
+	open, _ := cdp.Call(ctx, v.root, target.GetTargets, target.GetTargetsParams{}) // one that has quit shows none
+	for _, info := range open.TargetInfos {
+		if info.Type == "page" {
+			addresses = append(addresses, info.URL)
+		}
+	}
+	return addresses
 }
 
 func (v visible) cookies(ctx context.Context) ([]*http.Cookie, error) {

@@ -109,7 +109,7 @@ type sight struct {
 	Pictures, Refusals, Unplayed   []string
 	Misses                         []struct{ URL, Role string }
 	Movies                         int
-	HasCanvas                      bool
+	HasCanvas, ShowsPassword       bool
 	// ScreenReads has, for each trait of the screen that was asked about, the place in the page's code that asked.
 	ScreenReads map[string]string
 	// Chance are the places in the page's code that drew a random number or read the hour.
@@ -142,6 +142,7 @@ func (l *load) look(frames []*frame) (crawl.Look, []sight, error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	look.ShowsNoPassword = !slices.ContainsFunc(sights, func(s sight) bool { return s.ShowsPassword })
 	look.ScreenReads = traitsRead(sights[0])
 	look.Errors, look.Failed = append(look.Errors, l.errors...), append(look.Failed, l.failed...)
 	return look, sights, nil

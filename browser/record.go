@@ -70,12 +70,12 @@ func Record(ctx context.Context, options Options, address string, recorder Recor
 	send(v.root, chrome.SetDownloadBehavior, chrome.SetDownloadBehaviorParams{Behavior: "deny"})
 	send(v.root, target.SetAutoAttach, autoAttach("page"))
 	r.cookies.share(ctx, r.root, r.jar, startTimeout)
-	cookies, err := v.show(ctx, address, done)
+	visit, err := v.show(ctx, address, done)
 	v.process.stop()
 	<-v.root.conn.closed
 	cancel()
 	r.answering.Wait()
-	for _, c := range cookies { // those that scripts set are not in the jar yet
+	for _, c := range visit.Cookies { // those that scripts set are not in the jar yet
 		line := c.Name + "=" + c.Value + "; Path=" + c.Path
 		if strings.HasPrefix(c.Domain, ".") {
 			line += "; Domain=" + c.Domain

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/history"
 	"github.com/sitekeep/sitekeep/internal/progress"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/internal/shell"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
@@ -78,6 +80,37 @@ func Restore(ctx context.Context, dir string, version int, options Options) (*Re
 		result.notices = []string{fmt.Sprintf("Brought back version %d, from %s.", version, history.Describe(wanted))}
 		return result, s.EndChange(store.ByRestore)
 	})
+}
+
+// Prune removes the files that the last run listed as gone from the site, with no network.
+// It uses only the Browser, Verify and OnEvent of options.
+func Prune(ctx context.Context, dir string, options Options) (*Report, error) {
+	c, err := beginCheck(dir, store.Open, options)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	last, err := report.EarlierCapture(c.store)
+	if err != nil || last.Stopped != "" {
+		return nil, cmp.Or(err, fmt.Errorf("the last run into %s did not finish: resume it first", dir))
+	}
+	if err := c.store.BeginChange(store.ByPruning); err != nil {
+		return nil, err
+	}
+	pruned, err := prune(ctx, c.store, last)
+	if err != nil {
+		return nil, err
+	}
+	w, err := writeRestored(ctx, c.store, c.teller)
+	if err != nil {
+		return nil, err
+	}
+	w.pruned, w.notices = pruned.pruned, pruned.notices
+	r, err := c.finish(ctx, w, verifyOptions{skip: options.Verify == "none"})
+	if err != nil {
+		return nil, err
+	}
+	return r, errors.Join(c.store.EndChange(store.ByPruning), c.store.PutSetting(reportSetting, r), c.store.Flush())
 }
 
 // changeVersion opens a copy, has its files changed to those of another version, and verifies them.

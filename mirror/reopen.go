@@ -21,6 +21,8 @@ type Reopened struct {
 	// Report is that of its last run, or nil if none has ended.
 	Report *Report
 	Marks  []crawl.Mark
+	// IsRecorded says that it was begun by recording, and has no other pages.
+	IsRecorded bool
 	// Asks says that it is made link by link, and CanUndo that [Undo] has something to bring back.
 	Asks, CanUndo bool
 }
@@ -41,6 +43,7 @@ func Reopen(dir string) (*Reopened, error) {
 		NeedsCredentials: stored.NeedsSecrets,
 		Unfinished:       isUnfinished,
 		Marks:            marks.List(),
+		IsRecorded:       stored.Recorded,
 		Asks:             asks,
 	}
 	if err := errors.Join(

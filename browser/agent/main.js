@@ -51,6 +51,9 @@ function look() {
     chance: real.arrayFrom(chanceSites),
     screenReads,
     refusals: real.arrayFrom(pixels.refusals),
+    showsPassword: real
+      .arrayFrom(document.querySelectorAll('[type=password]'))
+      .some((field) => field.checkVisibility()),
     hasCanvas: Boolean(document.querySelector('canvas')),
     ...workerCounts,
     ...movieStates(),

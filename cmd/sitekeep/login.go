@@ -30,7 +30,7 @@ func newLoginCommand() *cobra.Command {
 			}
 			fmt.Fprintf(command.OutOrStdout(),
 				"Saved %s in %s. Give it to sitekeep with --cookies, and keep it as you would a password.\n",
-				count(saved, "cookie"), file)
+				count(saved.Cookies, "cookie"), file)
 			return nil
 		},
 	}

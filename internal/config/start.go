@@ -87,12 +87,12 @@ func IsOnWeb(source string) bool {
 	return strings.HasPrefix(source, "http://") || strings.HasPrefix(source, "https://")
 }
 
-// isArchivePath reports whether something that was typed for an address is a file, or is spelled like a folder and is
-// one. A bare name is a host, though its copy's folder may have that name.
+// isArchivePath reports whether something that was typed for an address is spelled like a path or an archive.
+// A bare name is a host, though its copy's folder may have that name.
 func isArchivePath(typed string) bool {
 	info, err := os.Stat(typed)
-	return err == nil && (info.Mode().IsRegular() && archive.IsNamedLikeOne(typed) ||
-		filepath.IsAbs(typed) || strings.HasPrefix(typed, "."))
+	isFileName := err != nil && !strings.Contains(typed, "/") || err == nil && info.Mode().IsRegular()
+	return isFileName && archive.IsNamedLikeOne(typed) || filepath.IsAbs(typed) || strings.HasPrefix(typed, ".")
 }
 
 // WithArchivesNamed moves the archives among the start addresses to From, and takes apart the addresses within web

@@ -76,6 +76,18 @@ func (m Marks) For(key string, roles Role) (wanted, marked bool) {
 	if mark, found := m.exact[key]; found && (!mark.Pages || !isNeeded) {
 		return mark.Copy, true
 	}
+	return m.ofBranchAround(key, isNeeded)
+}
+
+// OfBranch returns what the nearest mark on a branch says about one, whatever the mark of its own page.
+func (m Marks) OfBranch(address string) (wanted, marked bool) {
+	return m.ofBranchAround(weburl.Key(address), false)
+}
+
+func (m Marks) ofBranchAround(key string, isNeeded bool) (wanted, marked bool) {
+	if !strings.HasSuffix(key, "/") { // /blog belongs to /blog/
+		key += "/"
+	}
 	for end := len(key); end > 0 && len(m.branches) > 0; end = strings.LastIndexByte(key[:end-1], '/') + 1 {
 		if mark, found := m.branches[key[:end]]; found && (!mark.Pages || !isNeeded) {
 			return mark.Copy, true

@@ -140,6 +140,8 @@ type Look struct {
 	Lacked []Link `json:"-"`
 	// ScreenReads has the traits of the screen that scripts asked about: "size", "density" and "scheme".
 	ScreenReads []string `json:"screenReads,omitempty"`
+	// ShowsNoPassword says that it has no password field, or none that can be seen.
+	ShowsNoPassword bool `json:"showsNoPassword,omitempty"`
 	// Movies counts the Flash movies. Unplayed has the addresses of those that have not begun, or have crashed.
 	Movies   int      `json:"movies,omitempty"`
 	Unplayed []string `json:"unplayed,omitempty"`

@@ -74,9 +74,12 @@ func mailPlace(t *testing.T, scheme string, maxSize int64) *place {
 	if scheme == "smtps" {
 		listener = tls.NewListener(listener, server.TLSConfig)
 	}
-	go func() { _ = server.Serve(listener) }()
 	p.address, p.files = "mailto:bob@example.com,eve@example.com", box.files
 	p.config.SMTP = scheme + "://ann@example.com@" + listener.Addr().String()
+	if scheme == "" { // a relay with no account and no TLS
+		server.TLSConfig, p.config.SMTP = nil, listener.Addr().String()
+	}
+	go func() { _ = server.Serve(listener) }()
 	return p
 }
 

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 )
 
-// makeFolder makes a folder whose files appear only once fill has succeeded.
-// An empty folder that is there already stays, since it may be a mount point or someone's current directory.
+// makeFolder makes a folder whose files appear only once fill has succeeded, in place of those that it has now.
+// A folder that is there already stays, since it may be a mount point or someone's current directory.
 func makeFolder(name string, fill func(dir string) error) error {
-	info, err := os.Stat(name)
-	exists, parent := err == nil && info.IsDir(), filepath.Dir(name)
+	earlier, err := os.ReadDir(name)
+	exists, parent := err == nil, filepath.Dir(name)
 	if exists {
 		parent = name
 	}
@@ -27,17 +27,17 @@ func makeFolder(name string, fill func(dir string) error) error {
 	if !exists {
 		return os.Rename(temp, name)
 	}
-	if present, err := os.ReadDir(name); err != nil || len(present) > 1 {
-		return cmp.Or(err, fmt.Errorf("%s is no longer empty", name))
+	if present, err := os.ReadDir(name); err != nil || len(present) != len(earlier)+1 {
+		return cmp.Or(err, fmt.Errorf("%s has got other files meanwhile", name))
 	}
-	entries, err := os.ReadDir(temp)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if err := os.Rename(filepath.Join(temp, entry.Name()), filepath.Join(name, entry.Name())); err != nil {
+	for _, entry := range earlier {
+		if err := os.RemoveAll(filepath.Join(name, entry.Name())); err != nil {
 			return err
 		}
 	}
-	return nil
+	entries, err := os.ReadDir(temp)
+	for _, entry := range entries {
+		err = cmp.Or(err, os.Rename(filepath.Join(temp, entry.Name()), filepath.Join(name, entry.Name())))
+	}
+	return err
 }

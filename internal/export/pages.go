@@ -28,7 +28,7 @@ func (e *Exporter) pages() ([]store.Page, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p, ok := store.PageOf(entry); ok && p.Roles.Has(crawl.Start) {
+		if p, ok := store.PageOrResultOf(entry); ok && p.Roles.Has(crawl.Start) {
 			starts = append(starts, p)
 		} else if ok && p.StandsAlone() {
 			others = append(others, p)

@@ -10,6 +10,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/store"
+	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // PDF prints each page. The browser runs its scripts, and the store answers their requests.
@@ -18,7 +19,7 @@ func (e *Exporter) PDF(ctx context.Context, output string) error {
 		if !isHTTP(p.URL) {
 			return nil, pageError{errors.New("a browser cannot show an FTP address")}
 		}
-		view := browser.View{URL: p.URL, Opener: p.Opener, Fetcher: e.Store, FindsPreset: true}
+		view := browser.View{URL: p.URL, Opener: p.Opener, Fetcher: pageFetcher{e.Store, p}, FindsPreset: true}
 		err := e.Browser.Show(ctx, view, func(w *browser.Window) error {
 			return atomicfile.Write(file, func(to io.Writer) error { return w.PDF(to) })
 		})
@@ -28,4 +29,18 @@ func (e *Exporter) PDF(ctx context.Context, output string) error {
 		}
 		return nil, pageError{err}
 	})
+}
+
+// A pageFetcher answers a page's address with that page, even if it is the result of a POST.
+type pageFetcher struct {
+	*store.Store
+	page store.Page
+}
+
+func (f pageFetcher) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
+	if !req.Role.Has(crawl.Start) || weburl.ParseRequestKey(f.page.Key).IsPlain() {
+		return f.Store.Fetch(ctx, req)
+	}
+	entry, err := f.Entry(ctx, f.page.Key)
+	return entry.Response.Good(), err
 }

@@ -22,7 +22,7 @@ type Options struct {
 	// Format is "zip", "warc", "wacz", "html", "pdf" or "text".
 	Format string
 	// Output is a file. A warc is compressed if its name ends in .gz.
-	// For html, pdf and text without a Page, it is a folder that is new or empty.
+	// For html, pdf and text without a Page, it is a folder that is new, empty, or an earlier export.
 	Output string
 	// Overwrite replaces a file at Output that is not an earlier export of this copy, as it was written.
 	Overwrite bool
@@ -118,9 +118,7 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 	}
 	result := &Report{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: isUnfinished}
 	result.LeftOut = leftOut
-	if !formats[options.Format].perPage || options.Page != "" {
-		_ = s.NoteExport(output) // on a read-only disk that fails, and the next export there needs Overwrite
-	}
+	_ = s.NoteExport(output) // on a read-only disk that fails, and the next export there finds it in the way
 	for _, problem := range e.Failed {
 		result.Failed.Add(report.Item{URL: problem.URL, Reason: problem.Reason, From: problem.From})
 	}
@@ -152,22 +150,19 @@ func (o Options) Validate() error {
 	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(output)), "/"), store.Folder) {
 		return config.Usagef("%s lies in a copy's store: export to another place", o.Output)
 	}
-	info, err := os.Stat(output)
-	switch wantsFolder := format.perPage && o.Page == ""; {
-	case err != nil:
-	case !wantsFolder && !info.Mode().IsRegular():
+	if info, err := os.Stat(output); err == nil && !o.makesFolder() && !info.Mode().IsRegular() {
 		return config.Usagef("%s is there, and is not a regular file: name the file to make", o.Output)
-	case wantsFolder:
-		if entries, err := os.ReadDir(output); err != nil || len(entries) > 0 {
-			return config.Usagef(
-				"%s is there already: each page gets a file, so name a new or empty folder, or choose one page "+
-					"with --page",
-				o.Output,
-			)
-		}
 	}
 	return nil
 }
+
+func (o Options) makesFolder() bool { return formats[o.Format].perPage && o.Page == "" }
+
+// The errors for an output that holds something which is not an export of the copy, as that was written.
+var (
+	ErrFileInTheWay   = errors.New("is there already, and is not as an export of this copy left it")
+	ErrFolderInTheWay = errors.New("is there already: each page gets a file")
+)
 
 // Check is [Options.Validate], and also finds a file in the way of an export of the copy in dir.
 // The copy need not exist yet.
@@ -190,7 +185,10 @@ func (o Options) Check(dir string) error {
 func (o Options) checkReplaceable(s *store.Store) error {
 	output := atomicfile.Resolve(o.Output)
 	info, err := os.Stat(output)
-	if o.Overwrite || err != nil || info.IsDir() || info.Size() == 0 { // mktemp makes an empty file
+	if err != nil || !o.makesFolder() && (o.Overwrite || info.Size() == 0) { // mktemp makes an empty file
+		return nil
+	}
+	if entries, err := os.ReadDir(output); err == nil && len(entries) == 0 {
 		return nil
 	}
 	if s != nil {
@@ -198,8 +196,12 @@ func (o Options) checkReplaceable(s *store.Store) error {
 			return err
 		}
 	}
-	return config.Usagef("%s is there already, and is not as an export of this copy left it: "+
-		"move it, name another file, or replace it with `sitekeep export --overwrite`", o.Output)
+	if o.makesFolder() { // which is never emptied, whatever the flags
+		const format = "%s %w, so name a new or empty folder, or choose one page with --page"
+		return config.Usagef(format, o.Output, ErrFolderInTheWay)
+	}
+	const format = "%s %w: move it, name another file, or replace it with `sitekeep export --overwrite`"
+	return config.Usagef(format, o.Output, ErrFileInTheWay)
 }
 
 // checkOutsideCopy refuses an output that is a file of the copy. It ignores letter case, as some disks do.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/plaintext"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -15,7 +16,11 @@ import (
 // Text writes each page as plain text in UTF-8, followed by the text of its frames.
 func (e *Exporter) Text(ctx context.Context, output string) error {
 	return e.eachPage(ctx, output, ".txt", func(ctx context.Context, p store.Page, file string) ([]Problem, error) {
-		texts, err := e.textsOf(ctx, p.URL, map[string]bool{})
+		entry, err := e.Store.Entry(ctx, p.Key)
+		if err != nil {
+			return nil, err
+		}
+		texts, err := e.textsOf(ctx, entry, map[string]bool{})
 		if err != nil {
 			return nil, err
 		}
@@ -24,11 +29,10 @@ func (e *Exporter) Text(ctx context.Context, output string) error {
 	})
 }
 
-func (e *Exporter) textsOf(ctx context.Context, address string, seen map[string]bool) ([]string, error) {
-	entry, err := e.follow(ctx, address)
+func (e *Exporter) textsOf(ctx context.Context, entry crawl.Entry, seen map[string]bool) ([]string, error) {
 	good := entry.Response.Good()
-	if err != nil || good == nil || !mediatype.IsPage(good.Type) || seen[entry.Key] {
-		return nil, err
+	if good == nil || !mediatype.IsPage(good.Type) || seen[entry.Key] {
+		return nil, nil
 	}
 	seen[entry.Key] = true
 	body, contentType, err := e.shown(ctx, entry)
@@ -38,7 +42,11 @@ func (e *Exporter) textsOf(ctx context.Context, address string, seen map[string]
 	texts := []string{strings.Trim(plaintext.Of(body, contentType), "\n")}
 	for _, ref := range rewrite.Parse(body, rewrite.Source{URL: good.URL, ContentType: contentType}).Refs {
 		if ref.Kind == rewrite.Frame {
-			inner, err := e.textsOf(ctx, ref.URL, seen)
+			frame, err := e.follow(ctx, ref.URL)
+			if err != nil {
+				return nil, err
+			}
+			inner, err := e.textsOf(ctx, frame, seen)
 			if err != nil {
 				return nil, err
 			}

@@ -60,6 +60,7 @@ var nouns = map[store.Cause]string{
 	store.ByMarks:     "change of marks",
 	store.ByRecording: "recording",
 	store.ByRebuild:   "rebuild",
+	store.ByPruning:   "removal of gone files",
 	store.ByRestore:   "restoring of an earlier version",
 	store.ByUndo:      "undo",
 }

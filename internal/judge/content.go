@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"hash/fnv"
 	"regexp"
@@ -56,7 +57,14 @@ func readContent(ctx context.Context, s *store.Store, entry crawl.Entry) (conten
 	if !mediatype.IsPage(good.Type) {
 		return plainContent(body), nil
 	}
-	return parseContent(body, source), nil
+	c := parseContent(body, source)
+	if c.asksPassword && entry.Shown() != "" && entry.Rendering.Look != "" { // an app may keep its form at hand, hidden
+		var look crawl.Look
+		encoded, err := readBody(ctx, s, entry.Rendering.Look)
+		c.asksPassword = json.Unmarshal(encoded, &look) != nil || !look.ShowsNoPassword
+		return c, err
+	}
+	return c, nil
 }
 
 func readBody(ctx context.Context, s *store.Store, digest string) ([]byte, error) {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sitekeep/sitekeep/internal/crawl"
 )
 
 // A Finding is something that a copy lacks, such as "the 280 vote buttons do nothing", with the places where it does.
@@ -43,6 +45,8 @@ type Item struct {
 	From string `json:"from,omitempty"`
 	// Allow is, for a POST that was withheld, what --allow-post would need in order to send it.
 	Allow string `json:"allow,omitempty"`
+	// Held is, for a file that was not updated, what the site gave in its place.
+	Held *crawl.Held `json:"held,omitempty"`
 }
 
 func (item Item) String() string {

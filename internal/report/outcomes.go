@@ -90,7 +90,7 @@ func (t *Tally) addSaved(entry crawl.Entry, item Item) {
 		t.Findings.Add(Substituted, "", Item{URL: item.URL, Reason: response.Substitution, From: item.From})
 	}
 	if held := response.Held; held != nil && !t.capture.IsEarlier { // the copy is whole, so a later check passes
-		t.Findings.Add(Held, "", Item{URL: item.URL, Reason: describeHeld(held)})
+		t.Findings.Add(Held, "", Item{URL: item.URL, Reason: describeHeld(held), Held: held})
 	}
 	if !t.capture.Updated || response.Run != t.capture.State.Run { // a recording's may be from an earlier run
 		return

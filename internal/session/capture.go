@@ -47,6 +47,9 @@ func (s *Session) Capture(ctx context.Context, steering Steering) (Result, error
 	if err != nil {
 		return result, err
 	}
+	if steering.Retries && result.Cause == store.ByMarks {
+		result.Cause = store.ByResume
+	}
 	first := result.State.Pass
 	if result, err = s.walk(ctx, result, walk{Steering: steering}); err != nil {
 		return result, err
@@ -155,6 +158,9 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 	}
 	if err == nil && result.Stopped == "" {
 		result.Stopped, err = s.visitRecording(ctx, policy)
+	}
+	if err == nil && w.Ask != nil {
+		err = withdrawRefused(context.WithoutCancel(ctx), s.Store, policy.Epoch)
 	}
 	if err != nil || !w.amends() && len(marks.list) == 0 {
 		return result, err

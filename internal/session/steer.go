@@ -20,6 +20,8 @@ type Steering struct {
 	// Marks are added to those that the copy has, which every later run honours. Unmarks are first taken away from
 	// those. A run with either amends a finished copy: it fetches only what they add, and updates nothing.
 	Marks, Unmarks []crawl.Mark
+	// Retries amends a finished copy too: it fetches only what the last run failed to.
+	Retries bool
 	// Ask, if not nil, decides about each new link, one at a time, while the link waits. Its answers are kept as marks.
 	// The copy is from then on made link by link: a later run without Ask leaves new links out.
 	Ask func(ctx context.Context, link Question) (crawl.Mark, error)
@@ -27,7 +29,7 @@ type Steering struct {
 	OnPreviewer func(Previewer)
 }
 
-func (s Steering) amends() bool { return len(s.Marks)+len(s.Unmarks) > 0 }
+func (s Steering) amends() bool { return s.Retries || len(s.Marks)+len(s.Unmarks) > 0 }
 
 // Question is a link that waits for a decision.
 type Question struct {
@@ -175,6 +177,22 @@ func followMarks(ctx context.Context, s *store.Store, before, now crawl.Marks, e
 		}
 	}
 	return nil
+}
+
+// withdrawRefused takes out the pages that were refused only after an accepted link had redirected to them.
+func withdrawRefused(ctx context.Context, s *store.Store, epoch crawl.Epoch) error {
+	marks, err := StoredMarks(s)
+	for _, mark := range marks.List() {
+		if err != nil || mark.Copy || mark.Branch {
+			continue
+		}
+		var entry crawl.Entry
+		entry, err = s.Entry(ctx, mark.URL)
+		if v := entry.Visit; v != nil && v.Kept && v.Roles == crawl.Linked {
+			err = withdraw(ctx, s, v, crawl.KeptRemote(), epoch)
+		}
+	}
+	return err
 }
 
 func withdraw(ctx context.Context, s *store.Store, v *crawl.Visit, why *crawl.Failure, epoch crawl.Epoch) error {

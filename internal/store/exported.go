@@ -2,9 +2,11 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 )
 
 // exportedFolder has a file for each place that the copy was exported to, which holds the digest of that export.
@@ -13,9 +15,9 @@ const exportedFolder = Folder + "/exported"
 
 func exportedPath(output string) string { return path.Join(exportedFolder, Digest([]byte(output))) }
 
-// NoteExport remembers that the file at an absolute path is an export of this copy.
+// NoteExport remembers that the file or folder at an absolute path is an export of this copy.
 func (s *Store) NoteExport(output string) error {
-	digest, err := digestOfFile(output)
+	digest, err := digestOfExport(output)
 	if err != nil {
 		return err
 	}
@@ -34,8 +36,25 @@ func (s *Store) IsOwnExport(output string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	digest, err := digestOfFile(output)
+	digest, err := digestOfExport(output)
 	return digest == string(noted), err
+}
+
+// digestOfExport covers all the names and contents in a folder.
+func digestOfExport(output string) (string, error) {
+	if info, err := os.Stat(output); err != nil || !info.IsDir() {
+		return digestOfFile(output)
+	}
+	var all []byte
+	err := fs.WalkDir(os.DirFS(output), ".", func(name string, entry fs.DirEntry, err error) error {
+		digest := ""
+		if err == nil && entry.Type().IsRegular() {
+			digest, err = digestOfFile(filepath.Join(output, name))
+		}
+		all = fmt.Appendf(all, "%q %s\n", name, digest)
+		return err
+	})
+	return Digest(all), err
 }
 
 func digestOfFile(name string) (string, error) {

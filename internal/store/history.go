@@ -37,6 +37,7 @@ const (
 	ByMarks     Cause = "marks"
 	ByRecording Cause = "recording"
 	ByRebuild   Cause = "rebuild"
+	ByPruning   Cause = "prune"
 	ByRestore   Cause = "restore"
 	ByUndo      Cause = "undo"
 )

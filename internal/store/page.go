@@ -21,11 +21,19 @@ type Page struct {
 
 // PageOf returns the page that an entry keeps, if any. The answer to a POST is none.
 func PageOf(entry crawl.Entry) (Page, bool) {
+	if !weburl.ParseRequestKey(entry.Key).IsPlain() {
+		return Page{}, false
+	}
+	return PageOrResultOf(entry)
+}
+
+// PageOrResultOf also takes the page that a person got by sending a form.
+func PageOrResultOf(entry crawl.Entry) (Page, bool) {
 	v, good := entry.Visit, entry.Response.Good()
 	if v == nil || !v.Kept || good == nil {
 		return Page{}, false
 	}
-	if !mediatype.IsPage(good.Type) || good.IsAttachment() || !weburl.ParseRequestKey(entry.Key).IsPlain() {
+	if !mediatype.IsPage(good.Type) || good.IsAttachment() {
 		return Page{}, false
 	}
 	p := Page{Key: entry.Key, URL: good.URL, Title: v.Title, Roles: v.Roles, Time: good.Time, Written: good.Written}

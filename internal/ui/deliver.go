@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/sitekeep/sitekeep/internal/deliver"
+	"github.com/sitekeep/sitekeep/internal/export"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -19,6 +20,10 @@ type outcome struct {
 	Text string `json:"text"`
 	// Partial says that pages are missing from it, or may be.
 	Partial bool `json:"partial"`
+	Working bool `json:"working"`
+	Failed  bool `json:"failed"`
+	// Confirm is the label of a button that overrules a failure.
+	Confirm string `json:"confirm"`
 }
 
 func (o *outcome) lacks(sentence string) { o.Text, o.Partial = o.Text+" "+sentence, true }
@@ -59,21 +64,39 @@ type exportForm struct {
 	Confirmed      bool
 }
 
-// export and send go on if the tab closes, as a run does.
-func (s *desk) export(_ context.Context, request exportForm) (any, error) {
+// deliver does an export or a send, and keeps its outcome for every tab to see. It goes on if the tab closes.
+func (s *desk) deliver(shown *outcome, work func(dir string) (outcome, error)) (any, error) {
 	dir, release, err := s.hold()
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	output := pathOf(request.Output)
-	if info, err := os.Stat(output); err == nil && !info.IsDir() && !request.Confirmed {
-		return nil, confirmation{output + " is there already.", "Replace it"}
-	}
-	options := mirror.ExportOptions{Format: request.Format, Output: output, Overwrite: request.Confirmed}
-	report, err := mirror.Export(s.lifetime, dir, options)
+	s.edit(func() { *shown = outcome{Text: "Working…", Working: true} })
+	result, err := work(dir)
 	if err != nil {
-		return nil, err
+		asked, _ := errors.AsType[confirmation](err)
+		result = outcome{Text: err.Error(), Failed: true, Confirm: asked.button}
+	}
+	s.edit(func() { *shown = result })
+	return result, nil
+}
+
+func (s *desk) export(_ context.Context, request exportForm) (any, error) {
+	return s.deliver(&s.exported, func(dir string) (outcome, error) { return s.exportFrom(dir, request) })
+}
+
+func (s *desk) exportFrom(dir string, request exportForm) (outcome, error) {
+	output := pathOf(request.Output)
+	options := mirror.ExportOptions{Format: request.Format, Output: output, Overwrite: request.Confirmed}
+	options.Browser.Path = s.settings.Chrome
+	report, err := mirror.Export(s.lifetime, dir, options)
+	switch {
+	case errors.Is(err, export.ErrFileInTheWay):
+		return outcome{}, confirmation{output + " is there already.", "Replace it"}
+	case errors.Is(err, export.ErrFolderInTheWay):
+		return outcome{}, fmt.Errorf("%s is there already, and holds other files: name a new folder", output)
+	case err != nil:
+		return outcome{}, err
 	}
 	result := outcome{Text: report.Summary() + "."}
 	result.tell(report.Omissions())
@@ -112,11 +135,10 @@ func (f sendForm) secret(variable, what string) (string, error) {
 }
 
 func (s *desk) send(_ context.Context, f sendForm) (any, error) {
-	dir, release, err := s.hold()
-	if err != nil {
-		return nil, err
-	}
-	defer release()
+	return s.deliver(&s.sent, func(dir string) (outcome, error) { return s.sendFrom(dir, f) })
+}
+
+func (s *desk) sendFrom(dir string, f sendForm) (outcome, error) {
 	report, err := deliver.Send(s.lifetime, dir, deliver.SendOptions{
 		Targets:   []string{expanded(f.Target)},
 		SMTP:      strings.TrimSpace(f.SMTP),
@@ -124,16 +146,20 @@ func (s *desk) send(_ context.Context, f sendForm) (any, error) {
 		Overwrite: f.Confirmed,
 	})
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
 	sent := report.Targets[0]
 	if sent.InTheWay > 0 {
-		return nil, confirmation{"That would replace " + english.Plural(sent.InTheWay, "other file", "") +
-			", such as " + sent.FirstInTheWay + ".", "Replace"}
+		files := english.Plural(sent.InTheWay, "other file", "")
+		return outcome{}, confirmation{"That would replace " + files + ", such as " + sent.FirstInTheWay + ".", "Replace"}
 	} else if sent.Error != "" {
-		return nil, errors.New(sent.Error)
+		return outcome{}, errors.New(sent.Error)
 	}
-	result := outcome{Text: fmt.Sprintf("Sent %s to %s.", english.Plural(sent.Sent, "file", ""), sent.Target)}
+	where := sent.Target
+	if !strings.Contains(where, ":") {
+		where = "the folder " + pathOf(where)
+	}
+	result := outcome{Text: fmt.Sprintf("Sent %s to %s.", english.Plural(sent.Sent, "file", ""), where)}
 	if sent.Unchanged > 0 {
 		result.Text += fmt.Sprintf(" %d had been sent before.", sent.Unchanged)
 	}

@@ -23,7 +23,7 @@ func TestDeliveringAnUnfinishedCopy(t *testing.T) {
 		t,
 		sitetest.Files{"/": "<a href=a.html>a</a><a href=b.html>b</a>", "/a.html": "a", "/b.html": "b"},
 	)
-	s := &desk{lifetime: t.Context(), history: history{"copies.json"}}
+	s := &desk{lifetime: t.Context(), copies: copyList{"copies.json"}}
 	s.options = mirror.Options{
 		URLs:     []string{site.URL},
 		Output:   "copy",
@@ -39,7 +39,7 @@ func TestDeliveringAnUnfinishedCopy(t *testing.T) {
 	}
 	s.wait()
 
-	if _, err := s.send(t.Context(), sendForm{Target: "bob@example.com"}); err == nil {
+	if result, err := s.send(t.Context(), sendForm{Target: "bob@example.com"}); err != nil || !result.(outcome).Failed {
 		t.Error("an address was taken for a folder")
 	}
 	if result, err := s.export(t.Context(), exportForm{Format: "zip", Output: "copy.zip"}); err != nil ||

@@ -22,7 +22,7 @@ import (
 type desk struct {
 	lifetime context.Context
 	settings Settings
-	history  history
+	copies   copyList
 	running  sync.WaitGroup
 	records  recordCache
 
@@ -39,13 +39,21 @@ type status struct {
 
 // openCopy is what lasts from run to run.
 type openCopy struct {
-	options                         mirror.Options
-	asks, needsCredentials, canUndo bool
-	copySecret                      string
-	pending                         markChanges
-	report                          *mirror.Report
-	err                             error
+	options                            mirror.Options
+	asks, needsCredentials, isRecorded bool
+	// undoes says what Undo would take back, or is "". did is the kind of the last run, and last what was asked of it.
+	undoes         string
+	did            deed
+	last           againRequest
+	exported, sent outcome
+	copySecret     string
+	pending        markChanges
+	report         *mirror.Report
+	err            error
 }
+
+// A deed is a kind of run, by which the page chooses its headline.
+type deed string
 
 // activity is the run under way. It is zero between runs.
 type activity struct {
@@ -63,9 +71,10 @@ type activity struct {
 }
 
 var (
-	errRunning    = errors.New("a copy is being made: stop it first")
-	errDelivering = errors.New("the copy is being exported or sent: wait for that to end")
-	errNoCopy     = errors.New("no copy is open")
+	errRunning      = errors.New("a copy is being made: stop it first")
+	errDelivering   = errors.New("the copy is being exported or sent: wait for that to end")
+	errStoppedEarly = errors.New("it was stopped before the first page came")
+	errNoCopy       = errors.New("no copy is open")
 )
 
 func (s *desk) snapshot() status {
@@ -105,11 +114,11 @@ func (s *desk) open(_ context.Context, request struct{ Folder string }) (any, er
 	if err != nil {
 		return nil, err
 	}
-	s.history.add(copied.Options.Output, copied.Options.URLs)
+	s.copies.add(copied.Options.Output, copied.Options.URLs)
 	return s.change(func() error {
 		s.openCopy = openCopy{
 			options: s.settings.applyTo(copied.Options), asks: copied.Asks,
-			needsCredentials: copied.NeedsCredentials, canUndo: copied.CanUndo,
+			needsCredentials: copied.NeedsCredentials, isRecorded: copied.IsRecorded, undoes: undoneBy(copied),
 			report: copied.Report, copySecret: rand.Text(),
 		}
 		s.records.forget()
@@ -135,33 +144,42 @@ func (s *desk) stop(context.Context, struct{}) (any, error) {
 }
 
 // begin does some work on the open copy in the background. It needs the lock.
-func (s *desk) begin(work func(context.Context, mirror.Options) (*mirror.Report, error)) {
+func (s *desk) begin(did deed, work func(context.Context, mirror.Options) (*mirror.Report, error)) {
 	ctx, cancel := context.WithCancel(s.lifetime)
 	s.activity = activity{previewSecret: rand.Text(), cancel: cancel, began: time.Now()}
+	s.did, s.exported, s.sent = did, outcome{}, outcome{}
 	options := s.options
 	options.OnEvent = s.note
 	s.records.forget()
 	s.running.Go(func() {
 		defer cancel()
 		// Now, so that a run which is killed can be found again. The rest of the address may be a mailed link's token.
-		s.history.add(options.Output, hostsOf(options.URLs))
+		s.copies.add(options.Output, hostsOf(options.URLs))
 		report, err := work(ctx, options)
-		if report != nil {
-			s.history.add(options.Output, report.URLs)
-		} else if errors.Is(err, context.Canceled) {
-			err = errors.New("it was stopped before the first page came")
+		if report == nil && errors.Is(err, context.Canceled) {
+			err = errStoppedEarly
 		}
-		copied, reopenErr := mirror.Reopen(options.Output)
-		s.records.forget()
-		s.edit(func() {
-			s.activity, s.err = activity{}, err
-			s.canUndo = reopenErr == nil && copied.CanUndo
-			if report != nil {
-				s.report = report
-			} else if reopenErr == nil { // the copy that was there can still be used
-				s.report = copied.Report
-			}
-		})
+		s.end(options.Output, report, err)
+	})
+}
+
+// end shows how a run has left the copy.
+func (s *desk) end(folder string, report *mirror.Report, err error) {
+	copied, reopenErr := mirror.Reopen(folder)
+	undoes := ""
+	if reopenErr == nil {
+		undoes = undoneBy(copied)
+		s.copies.add(folder, copied.Options.URLs)
+	}
+	s.records.forget()
+	s.edit(func() {
+		s.activity, s.err, s.undoes = activity{}, err, undoes
+		if reopenErr == nil { // after a failure, the copy that was there can still be used
+			s.report, s.isRecorded = copied.Report, copied.IsRecorded
+		}
+		if report != nil {
+			s.report = report
+		}
 	})
 }
 
@@ -184,16 +202,24 @@ func (s *desk) note(e mirror.Event) {
 func (s *desk) view(contentHost string) map[string]any {
 	st := s.snapshot()
 	view := map[string]any{
-		"folder":   st.options.Output,
-		"urls":     withoutUsers(st.options.URLs),
-		"running":  st.cancel != nil,
-		"stopping": st.stopping,
-		"pending":  st.pending,
-		"canUndo":  st.canUndo,
-		"signedIn": st.options.Network.CookieFile != "",
+		"folder":     st.options.Output,
+		"urls":       withoutUsers(st.options.URLs),
+		"running":    st.cancel != nil,
+		"stopping":   st.stopping,
+		"pending":    st.pending,
+		"undoes":     st.undoes,
+		"did":        st.did,
+		"export":     st.exported,
+		"send":       st.sent,
+		"isArchive":  st.options.WithArchivesNamed().From != nil,
+		"canSignOut": s.cookies().has(st.options.Network.CookieFile),
+		"signedIn":   st.options.Network.CookieFile != "",
 	}
 	if st.cancel != nil {
 		view["event"], view["current"], view["latest"], view["question"] = st.event, st.current, st.latest, st.question
+		if st.question != nil {
+			view["questionFolder"] = folderAround(st.question.URL)
+		}
 		view["seconds"], view["canPreview"] = time.Since(st.began).Seconds(), st.previewer != nil
 		view["preview"] = fmt.Sprintf("http://%s/preview/%s?url=", contentHost, st.previewSecret)
 	}

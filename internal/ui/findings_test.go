@@ -22,12 +22,10 @@ func TestEveryKindOfFindingIsShown(t *testing.T) {
 		IsSerious   bool
 	}
 	visit(t, s.URL(), &relay{}, func(p person) {
-		p.until("$('finish').checkVisibility()")
+		p.Until("$('finish').checkVisibility()")
 		const read = `[...$('sections').children].map((card) => ({
 			title: card.firstChild.innerText, text: card.textContent, isSerious: card.matches('.serious[open]')}))`
-		if err := p.w.Evaluate(read, &cards); err != nil {
-			t.Fatal(err)
-		}
+		p.Reads(read, &cards)
 	})
 	if len(cards) != len(report.Kinds()) {
 		t.Fatalf("%d cards for %d kinds", len(cards), len(report.Kinds()))

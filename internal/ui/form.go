@@ -40,15 +40,24 @@ func (f form) options(settings Settings) (mirror.Options, error) {
 	for n, name := 2, folder; otherSiteIn(folder, address) != ""; n++ {
 		folder = fmt.Sprint(name, "-", n)
 	}
-	o := mirror.Options{
-		URLs: []string{address}, Output: pathOf(cmp.Or(strings.TrimSpace(f.Folder), folder)),
-		Scope: crawl.Scope{
-			Reach:   crawl.Reach(f.Scope),
-			Keyword: strings.TrimSpace(f.Keyword),
-			Accept:  listOf(f.Accept),
-			Reject:  listOf(f.Reject),
-		},
-		Network: mirror.Network{CookieFile: pathOf(f.Cookies)}, Copy: mirror.Copy{Save: f.Save},
+	output := pathOf(cmp.Or(strings.TrimSpace(f.Folder), folder))
+	return f.over(mirror.Options{URLs: []string{address}, Output: output}, settings)
+}
+
+// over changes the options that the form has values for. So an earlier copy keeps the rest of its own.
+func (f form) over(o mirror.Options, settings Settings) (_ mirror.Options, err error) {
+	o.Scope.Reach = cmp.Or(crawl.Reach(f.Scope), o.Scope.Reach)
+	o.Scope.Keyword = cmp.Or(strings.TrimSpace(f.Keyword), o.Scope.Keyword)
+	o.Network.CookieFile = cmp.Or(pathOf(f.Cookies), o.Network.CookieFile)
+	o.Copy.Save = cmp.Or(f.Save, o.Copy.Save)
+	if types := listOf(f.Accept); len(types) > 0 {
+		o.Scope.Accept = types
+	}
+	if types := listOf(f.Reject); len(types) > 0 {
+		o.Scope.Reject = types
+	}
+	if dated := (mirror.Options{URLs: []string{expanded(f.URL)}}).WithArchivesNamed(); !dated.At.IsZero() {
+		o.At = dated.At
 	}
 	if depth := strings.TrimSpace(f.Depth); depth != "" {
 		o.Scope.MaxDepth, err = strconv.Atoi(depth)

@@ -46,6 +46,15 @@ type decision struct {
 	Copy      bool
 }
 
+// folderAround returns the folder that an answer for a link's folder covers. That of /blog is /blog/, and not the top.
+func folderAround(address string) string {
+	p := weburl.Split(address)
+	if p.Folder() == "/" && p.Path != "/" && p.Ext() == "" {
+		return p.Origin() + p.Path + "/"
+	}
+	return p.Origin() + p.Folder()
+}
+
 func (s *desk) answer(_ context.Context, d decision) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -53,7 +62,7 @@ func (s *desk) answer(_ context.Context, d decision) (any, error) {
 		return nil, nil
 	}
 	p := weburl.Split(d.URL)
-	address, ok := map[string]string{"": d.URL, "folder": p.Origin() + p.Folder(), "host": p.Origin() + "/"}[d.Same]
+	address, ok := map[string]string{"": d.URL, "folder": folderAround(d.URL), "host": p.Origin() + "/"}[d.Same]
 	if !ok {
 		return nil, fmt.Errorf("same is %q, and must be folder, host or empty", d.Same)
 	}

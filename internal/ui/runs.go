@@ -3,6 +3,7 @@ package ui
 // This file has the routes that begin a run.
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -35,24 +36,43 @@ func (s *desk) start(_ context.Context, f form) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if other := otherSiteIn(options.Output, options.URLs[0]); other != "" && !f.Confirmed {
-		return nil, confirmation{fmt.Sprintf("%s holds a copy of %s.", options.Output, other), "Merge them"}
-	}
-	asks := f.Ask
-	if copied, err := s.cookies().reopen(options.Output); err == nil {
-		asks = asks || copied.Asks
-		if err := keepSignedIn(&options, copied, f.Way); err != nil {
+	next, request := openCopy{options: options, asks: f.Ask, copySecret: rand.Text()}, againRequest{Way: f.Way}
+	if copied, err := s.cookies().reopen(options.Output); err == nil && len(copied.Options.URLs) > 0 {
+		other := otherSiteIn(options.Output, options.URLs[0])
+		if other != "" && !f.Confirmed {
+			return nil, confirmation{fmt.Sprintf("%s holds a copy of %s.", options.Output, other), "Merge them"}
+		}
+		if next.options, err = f.over(copied.Options, s.settings); err != nil {
 			return nil, err
+		}
+		if other != "" {
+			request.merged = options.URLs[0]
+		} else if len(copied.Options.URLs) == 1 && copied.Options.From == nil {
+			next.options.URLs = options.URLs // which may have a password
+		}
+		if err := checkSignedIn(next.options, copied, f.Way); err != nil {
+			return nil, err
+		}
+		next.asks, next.isRecorded = f.Ask || copied.Asks, copied.IsRecorded
+		if f.Way == "" {
+			next.outgrowRecording()
 		}
 	}
 	return s.change(func() error {
 		if err := f.Way.check(); err != nil {
 			return err
 		}
-		s.openCopy = openCopy{options: options, asks: asks, copySecret: rand.Text()}
-		s.run(againRequest{Way: f.Way})
+		s.openCopy = next
+		s.run(request)
 		return nil
 	})
+}
+
+// outgrowRecording lets a copy that was begun by recording take in the rest of the site.
+func (c *openCopy) outgrowRecording() {
+	if c.isRecorded && c.options.Scope.Reach == crawl.ReachPage {
+		c.options.Scope.Reach, c.options.Browser.Explore = "", nil
+	}
 }
 
 func (w way) check() error {
@@ -77,16 +97,36 @@ type againRequest struct {
 	// These last from now on.
 	KeepShape, AllowPost, Flags string
 	// These are for the one run.
-	AcceptChanges, Prune, Overwrite bool
+	AcceptChanges, Overwrite, OnlyMissing bool
+	// Repeat asks for the last run once more, if that could not be made.
+	Repeat bool
+
+	merged string // a further start address
+}
+
+func (r againRequest) deed() deed {
+	switch {
+	case len(r.Marks)+len(r.Unmarks) > 0:
+		return "marks"
+	case r.Way != "":
+		return deed(r.Way)
+	}
+	return "update"
 }
 
 // again resumes or updates the open copy, or with marks amends it.
 func (s *desk) again(_ context.Context, request againRequest) (any, error) {
 	return s.change(func() error {
-		options := s.options
-		if options.Output == "" {
+		if s.options.Output == "" {
 			return errNoCopy
 		}
+		if request.Repeat && s.err != nil {
+			request = s.last
+		}
+		if s.cookies().hasLost(s.options.Network.CookieFile) {
+			s.options.Network.CookieFile, s.needsCredentials = "", true
+		}
+		options := s.options
 		if err := errors.Join(request.Way.check(), s.settings.amend(&options, request.Flags)); err != nil {
 			return err
 		}
@@ -113,7 +153,12 @@ func appendUnlessEmpty(list []string, item string) []string {
 
 // run needs the lock.
 func (s *desk) run(request againRequest) {
-	steering := session.Steering{Marks: request.Marks, Unmarks: request.Unmarks}
+	steering := session.Steering{Marks: request.Marks, Unmarks: request.Unmarks, Retries: request.OnlyMissing}
+	s.last = request
+	s.last.Flags = "" // the options have them now
+	if request.Way == bySigningIn {
+		s.outgrowRecording()
+	}
 	steering.OnPreviewer = func(previewer session.Previewer) {
 		s.edit(func() {
 			s.previewer = previewer
@@ -126,15 +171,14 @@ func (s *desk) run(request againRequest) {
 		steering.Ask = s.ask
 	}
 	done := make(chan struct{})
-	s.begin(func(ctx context.Context, options mirror.Options) (*mirror.Report, error) {
+	s.begin(request.deed(), func(ctx context.Context, options mirror.Options) (*mirror.Report, error) {
 		options.AcceptChanges = request.AcceptChanges
-		options.Prune = request.Prune
 		options.Copy.Overwrite = request.Overwrite
 		switch request.Way {
 		case byRecording:
 			options.URLs = options.URLs[:1]
-			if request.At != "" {
-				options.URLs = []string{request.At}
+			if at := cmp.Or(request.At, request.merged); at != "" {
+				options.URLs = []string{at}
 			}
 			return s.record(ctx, options, done)
 		case bySigningIn:
@@ -143,9 +187,32 @@ func (s *desk) run(request againRequest) {
 				return nil, err
 			}
 		}
+		if err := s.merge(ctx, &options, request.merged); err != nil {
+			return nil, err
+		}
 		return mirror.RunSteered(ctx, options, steering)
 	})
 	s.finish = sync.OnceFunc(func() { close(done) })
+}
+
+// merge adds a start address to the copy's own, once it is seen to answer. A mistyped one would fail on every update.
+func (s *desk) merge(ctx context.Context, options *mirror.Options, address string) error {
+	if address == "" {
+		return nil
+	}
+	folder, err := os.MkdirTemp("", "sitekeep-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	trial := mirror.Options{URLs: []string{address}, Output: folder, DryRun: true, Network: options.Network}
+	trial.Scope.Reach, trial.Browser.Mode = crawl.ReachPage, "never"
+	if _, err := mirror.Run(ctx, trial); err != nil {
+		return err
+	}
+	options.URLs = append(slices.Clip(options.URLs), address)
+	s.edit(func() { s.options.URLs, s.last.merged = options.URLs, "" })
+	return nil
 }
 
 func (s *desk) record(ctx context.Context, options mirror.Options, done <-chan struct{}) (*mirror.Report, error) {
@@ -174,27 +241,21 @@ func (s *desk) finishBrowsing(context.Context, struct{}) (any, error) {
 	return nil, nil
 }
 
-func (s *desk) undo(context.Context, struct{}) (any, error) {
-	return s.change(func() error {
-		if s.options.Output == "" {
-			return errNoCopy
-		}
-		s.begin(func(ctx context.Context, options mirror.Options) (*mirror.Report, error) {
-			defer s.adoptStoredScope()
-			return mirror.Undo(ctx, options.Output, options)
-		})
-		return nil
-	})
-}
-
 // otherSiteIn returns the start address of the copy in a folder, unless there is none or it is the same.
 func otherSiteIn(folder, typed string) string {
 	copied, err := mirror.Reopen(folder)
 	if err != nil || len(copied.Options.URLs) == 0 {
 		return ""
 	}
-	for _, address := range weburl.Spellings(weburl.WithoutUser(typed), "") {
-		if weburl.Key(address) == weburl.Key(copied.Options.URLs[0]) {
+	given := mirror.Options{URLs: []string{typed}}.WithArchivesNamed()
+	if given.From != nil && given.URLs == nil && slices.Contains(copied.Options.From, given.From[0]) {
+		return ""
+	}
+	isOwn := func(address string) bool {
+		return slices.ContainsFunc(copied.Options.URLs, func(own string) bool { return weburl.Key(own) == weburl.Key(address) })
+	}
+	for _, address := range given.URLs {
+		if slices.ContainsFunc(weburl.Spellings(weburl.WithoutUser(address), ""), isOwn) {
 			return ""
 		}
 	}
@@ -205,6 +266,8 @@ func otherSiteIn(folder, typed string) string {
 func causeOf(err error) string {
 	failure, isFailure := errors.AsType[*crawl.Failure](err)
 	switch {
+	case errors.Is(err, errStoppedEarly):
+		return "stopped"
 	case errors.Is(err, mirror.ErrUsage):
 		return "usage"
 	case errors.Is(err, session.ErrRefused):

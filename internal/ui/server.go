@@ -38,7 +38,7 @@ type Server struct {
 	token        string
 	own, content net.Listener
 	desk         *desk
-	history      history
+	copies       copyList
 }
 
 // Settings are what the program gives the page.
@@ -74,8 +74,8 @@ func Listen(address string, settings Settings) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, own.Close())
 	}
-	s := &Server{token: rand.Text(), own: own, content: content, history: history{settings.HistoryFile}}
-	s.desk = &desk{history: s.history, settings: settings}
+	s := &Server{token: rand.Text(), own: own, content: content, copies: copyList{settings.HistoryFile}}
+	s.desk = &desk{copies: s.copies, settings: settings}
 	return s, nil
 }
 
@@ -139,7 +139,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/state", route(func(context.Context, struct{}) (any, error) {
 		return s.desk.view(s.content.Addr().String()), nil
 	}))
-	mux.Handle("GET /api/history", route(func(context.Context, struct{}) (any, error) { return s.history.list(), nil }))
+	mux.Handle("GET /api/history", route(func(context.Context, struct{}) (any, error) { return s.copies.inspected(), nil }))
 	mux.Handle(
 		"POST /api/command",
 		route(func(_ context.Context, f form) (any, error) { return f.describe(s.desk.settings), nil }),
@@ -148,6 +148,11 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST /api/stop", route(s.desk.stop))
 	mux.Handle("POST /api/again", route(s.desk.again))
 	mux.Handle("POST /api/undo", route(s.desk.undo))
+	mux.Handle("POST /api/prune", route(s.desk.prune))
+	mux.Handle("GET /api/versions", route(s.desk.listVersions))
+	mux.Handle("POST /api/changes", route(s.desk.changesOf))
+	mux.Handle("POST /api/restore", route(s.desk.restore))
+	mux.Handle("POST /api/sign-out", route(s.desk.signOut))
 	mux.Handle("POST /api/finish", route(s.desk.finishBrowsing))
 	mux.Handle("POST /api/marks", route(s.desk.holdMarks))
 	mux.Handle("POST /api/answer", route(s.desk.answer))

@@ -3,6 +3,7 @@ package ui
 // This file gives each copy a signed-in session of its own, so that two accounts at one host stay apart.
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,22 +14,21 @@ import (
 	"strings"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
+	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-var errSignedOut = errors.New(
-	"this copy was made with a sign-in, a password, a header or a script that is not stored: " +
-		"sign in, or give it again under “Other options”",
-)
+var errSignedOut = errors.New("you are signed out, and this copy needs a session: press “Sign in”. " +
+	"If it was made with a password, a header or a script, give that again under “Other options”")
 
 // cookieFolder holds the cookies of each sign-in. It lies beside the list of copies, and never in a copy,
 // which may be sent to others. A copy names its file among its stored options, so the copy can be moved.
 type cookieFolder string
 
 func (s *desk) cookies() cookieFolder {
-	return cookieFolder(filepath.Join(filepath.Dir(s.history.file), "sessions"))
+	return cookieFolder(filepath.Join(filepath.Dir(s.copies.file), "sessions"))
 }
 
 // prefixFor returns how the paths of the files begin that were made for the copy in a folder.
@@ -46,14 +46,21 @@ func (f cookieFolder) newFile(output string) (string, error) {
 	return f.prefixFor(output) + rand.Text() + ".cookies", os.MkdirAll(string(f), 0o700)
 }
 
+// has reports whether a file of cookies is one of ours, and hasLost whether it was and has been deleted.
+func (f cookieFolder) has(file string) bool { return filepath.Dir(file) == string(f) }
+
+func (f cookieFolder) hasLost(file string) bool {
+	_, err := os.Stat(file)
+	return f.has(file) && errors.Is(err, fs.ErrNotExist)
+}
+
 // reopen is [mirror.Reopen], but takes a copy whose file has been deleted for one that is signed out.
 func (f cookieFolder) reopen(output string) (*mirror.Reopened, error) {
 	copied, err := mirror.Reopen(output)
 	if err != nil {
 		return nil, err
 	}
-	file := copied.Options.Network.CookieFile
-	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) && filepath.Dir(file) == string(f) {
+	if f.hasLost(copied.Options.Network.CookieFile) {
 		copied.Options.Network.CookieFile, copied.NeedsCredentials = "", true
 	}
 	return copied, nil
@@ -77,17 +84,26 @@ func storedCookieFile(output string) string {
 	return copied.Options.Network.CookieFile
 }
 
-// keepSignedIn is for a form that names the folder of an earlier copy. Without it, that would be updated as a guest.
-func keepSignedIn(options *mirror.Options, copied *mirror.Reopened, w way) error {
+// checkSignedIn is for a form that names the folder of an earlier copy, which must not be updated as a guest.
+func checkSignedIn(options mirror.Options, copied *mirror.Reopened, w way) error {
 	n, address := options.Network, options.URLs[0]
-	if n.User+n.CookieFile != "" || withoutUser(address) != address {
-		return nil
-	}
-	options.Network.CookieFile = copied.Options.Network.CookieFile
-	if copied.NeedsCredentials && w == "" && len(n.Header) == 0 && options.Browser.Script == "" {
+	hasCredentials := n.User+n.CookieFile+options.Browser.Script != "" || withoutUser(address) != address ||
+		len(n.Header) > len(copied.Options.Network.Header)
+	if copied.NeedsCredentials && w == "" && !hasCredentials {
 		return errSignedOut
 	}
 	return nil
+}
+
+func (s *desk) signOut(context.Context, struct{}) (any, error) {
+	return s.change(func() error {
+		file := s.options.Network.CookieFile
+		if !s.cookies().has(file) {
+			return nil
+		}
+		s.options.Network.CookieFile, s.needsCredentials = "", true
+		return os.RemoveAll(file)
+	})
 }
 
 // signIn lets a person sign in, and makes that the open copy's session.
@@ -97,10 +113,18 @@ func (s *desk) signIn(ctx context.Context, options *mirror.Options, done <-chan 
 	if err != nil {
 		return err
 	}
-	if _, err := session.Login(ctx, options.URLs[0], file, options.Browser.Path, done); err != nil {
+	signedIn, err := session.Login(ctx, options.URLs[0], file, options.Browser.Path, done)
+	if err != nil {
 		return err
 	}
 	options.Network.CookieFile = file
-	s.edit(func() { s.options.Network.CookieFile, s.event = file, mirror.Event{} })
+	if signedIn.Landing != "" { // the form itself leads nowhere
+		options.URLs = append([]string{signedIn.Landing}, options.URLs[1:]...)
+		options.Scope.Reach = cmp.Or(options.Scope.Reach, crawl.ReachHost)
+	}
+	s.edit(func() {
+		s.options.Network.CookieFile, s.options.URLs, s.options.Scope = file, options.URLs, options.Scope
+		s.event, s.last.Way, s.needsCredentials = mirror.Event{}, "", false
+	})
 	return nil
 }

@@ -44,7 +44,7 @@ func TestEachCopyKeepsItsOwnAccount(t *testing.T) {
 	site, member, dir := serveAccounts(t, &next), sitetest.NewPerson(t), t.TempDir()
 	s := &desk{
 		lifetime: t.Context(), settings: Settings{Chrome: member.Chrome},
-		history: history{filepath.Join(dir, "copies.json")},
+		copies: copyList{filepath.Join(dir, "copies.json")},
 	}
 	must, first, moved := finished(t, s), filepath.Join(dir, "first"), filepath.Join(dir, "moved")
 	signIn := func(name string) {
@@ -84,7 +84,7 @@ func TestACopyWithoutItsOwnSessionAsksForASignIn(t *testing.T) {
 	var next atomic.Value
 	next.Store("a guest")
 	site, dir := serveAccounts(t, &next), t.TempDir()
-	s := &desk{lifetime: t.Context(), history: history{filepath.Join(dir, "sitekeep", "copies.json")}}
+	s := &desk{lifetime: t.Context(), copies: copyList{filepath.Join(dir, "sitekeep", "copies.json")}}
 	if err := os.MkdirAll(string(s.cookies()), 0o700); err != nil {
 		t.Fatal(err)
 	}

@@ -91,16 +91,33 @@ func (s *desk) tree(_ context.Context, q treeQuery) (any, error) {
 		return nil, err
 	}
 	rows, total := q.rows(records)
-	for i, r := range rows {
-		role := crawl.Linked
-		if strings.Contains(r.Role, crawl.Resource.String()) {
-			role = crawl.Resource
+	gone := map[string]bool{}
+	if st.report != nil {
+		for _, item := range st.report.Gone.Items {
+			gone[item.URL] = true
 		}
-		if wanted, marked := marks.For(weburl.Key(r.URL), role); marked {
-			rows[i].Mark, rows[i].IsOwnMark = &wanted, marks.Has(crawl.Mark{URL: r.URL, Branch: r.Count > 0})
+	}
+	for i := range rows {
+		rows[i].takeMark(marks)
+		if rows[i].Count == 0 && gone[rows[i].URL] {
+			rows[i].Status, rows[i].Gone = "gone", 1
 		}
 	}
 	return map[string]any{"rows": rows, "more": max(0, total-q.Skip-len(rows))}, nil
+}
+
+func (r *row) takeMark(marks crawl.Marks) {
+	role := crawl.Linked
+	if strings.Contains(r.Role, crawl.Resource.String()) {
+		role = crawl.Resource
+	}
+	wanted, marked := marks.For(weburl.Key(r.URL), role)
+	if r.Count > 0 {
+		wanted, marked = marks.OfBranch(r.URL)
+	}
+	if marked {
+		r.Mark, r.IsOwnMark = &wanted, marks.Has(crawl.Mark{URL: r.URL, Branch: r.Count > 0})
+	}
 }
 
 func groupOf(status crawl.Outcome) string {

@@ -34,36 +34,36 @@ func TestNothingIsOverwrittenOrMergedUnasked(t *testing.T) {
 	write(t, first+".zip", "Mine")
 	write(t, first+"/index.html", "Mine")
 	visit(t, startServer(t).URL(), &relay{}, func(p person) {
-		p.fillsIn(site.URL+"/docs/", first)
-		p.clicks("Copy the site")
-		p.sees("in the way")
-		p.until("$('open').href.endsWith('/docs/index.html')")
-		p.clicks("Replace those files")
-		p.sees("passed verification")
-		p.until("!$('totals').innerText.includes('tried')")
+		p.FillsIn(site.URL+"/docs/", first)
+		p.Clicks("Copy the site")
+		p.Sees("in the way")
+		p.Until("$('open').href.endsWith('/docs/index.html')")
+		p.Clicks("Replace those files")
+		p.Sees("passed verification")
+		p.Until("!$('totals').innerText.includes('tried')")
 
-		p.clicks("Export")
-		p.sees("is there already")
+		p.Clicks("Export")
+		p.Sees("is there already")
 		wantContent(t, first+".zip", "Mine")
-		p.clicks("Replace it")
-		p.sees("Exported")
-		p.do("$('send').elements.target.value = 'public'")
-		p.clicks("Send")
-		p.sees("would replace 1 other file, such as docs/index.html")
+		p.Clicks("Replace it")
+		p.Sees("Exported")
+		p.Do("$('send').elements.target.value = 'public'")
+		p.Clicks("Send")
+		p.Sees("would replace 1 other file, such as docs/index.html")
 		wantContent(t, "public/docs/index.html", "Mine")
 		wantFiles(t, "public", map[string]bool{"index.html": false})
-		p.clicks("Replace")
-		p.sees("Sent 2 files")
+		p.Clicks("Replace")
+		p.Sees("Sent 2 files")
 		wantContent(t, "public/docs/index.html", "Docs")
 
-		p.clicks("New copy")
-		p.until("$('form').checkVisibility() && $('form').folder.value === ''")
-		p.fillsIn(site.URL+"/blog/", first)
-		p.clicks("Copy the site")
-		p.sees("holds a copy of " + site.URL + "/docs/")
-		p.fillsIn(site.URL+"/blog/", "")
-		p.clicks("Copy the site")
-		p.sees("passed verification")
+		p.Clicks("New copy")
+		p.Until("$('form').checkVisibility() && $('form').folder.value === ''")
+		p.FillsIn(site.URL+"/blog/", first)
+		p.Clicks("Copy the site")
+		p.Sees("holds a copy of " + site.URL + "/docs/")
+		p.FillsIn(site.URL+"/blog/", "")
+		p.Clicks("Copy the site")
+		p.Sees("passed verification")
 	})
 	wantFiles(t, ".", map[string]bool{first + "/blog": false, first + "-2/blog/index.html": true})
 }
@@ -80,28 +80,28 @@ func TestMarksOutlastAReloadAndAFailureAndCanBeRemoved(t *testing.T) {
 		site.Change(sitetest.Files{"/a.html": nil})
 	}
 	visit(t, s.URL(), &relay{}, func(p person) {
-		p.opens(options.Output)
-		p.clicks("Addresses")
-		p.marks(site.URL+"/a.html", "Keep remote")
-		p.sees("The site no longer has 1 of these")
+		p.Opens(options.Output)
+		p.Clicks("Addresses")
+		p.Marks(site.URL+"/a.html", "Keep remote")
+		p.Sees("The site no longer has 1 of these")
 	})
 	visit(t, s.URL(), &relay{}, func(p person) {
-		p.clicks("Addresses")
-		p.sees("1 change to apply")
+		p.Clicks("Addresses")
+		p.Sees("1 change to apply")
 		copytest.Must(t, os.Rename(options.Output+"/.sitekeep/lock", options.Output+"/.sitekeep/aside"))
 		copytest.Must(t, os.Symlink("aside", options.Output+"/.sitekeep/lock"))
-		p.clicks("Apply")
-		p.sees("could not be updated")
+		p.Clicks("Apply")
+		p.Sees("could not be updated")
 		copytest.Must(t, os.Remove(options.Output+"/.sitekeep/lock"))
-		p.clicks("Addresses")
-		p.clicks("Apply")
-		p.sees("passed verification")
+		p.Clicks("Addresses")
+		p.Clicks("Apply")
+		p.Sees("passed verification")
 		wantFiles(t, options.Output, map[string]bool{"a.html": false})
-		p.clicks("Addresses")
-		p.sees("you marked it")
-		p.marks(site.URL+"/a.html", "Keep remote")
-		p.clicks("Apply")
-		p.sees("passed verification")
+		p.Clicks("Addresses")
+		p.Sees("you marked it")
+		p.Marks(site.URL+"/a.html", "Keep remote")
+		p.Clicks("Apply")
+		p.Sees("passed verification")
 	})
 	if copied, err := mirror.Reopen(options.Output); err != nil || len(copied.Marks) > 0 {
 		t.Errorf("the copy has %+v, %v", copied, err)
@@ -114,20 +114,20 @@ func TestErrorsAreInViewAndGetTheirOwnAdvice(t *testing.T) {
 	withPassword := strings.Replace(site.URL, "//", "//ann:sesame@", 1)
 	s := startServer(t)
 	visit(t, s.URL(), &relay{}, func(p person) {
-		p.do("document.body.style.height = '300vh'; scrollTo(0, 1e4)")
-		p.opens("/no/copy")
-		p.until("$('alert').innerText.startsWith('/no/copy') && $('alert').getBoundingClientRect().top > 0")
+		p.Do("document.body.style.height = '300vh'; scrollTo(0, 1e4)")
+		p.Opens("/no/copy")
+		p.Until("$('alert').innerText.startsWith('/no/copy') && $('alert').getBoundingClientRect().top > 0")
 		for path, advice := range map[string]string{"/locked": "wants to know who " +
 			"you are", "/nothing": "Check the address. "} {
-			p.fillsIn(withPassword+path, filepath.Join(t.TempDir(), "copy"))
-			p.sees("--user ann " + site.URL + path)
-			p.clicks("Copy the site")
-			p.sees(advice)
-			p.until("!document.body.innerText.includes('sesame')")
-			p.clicks("New copy")
+			p.FillsIn(withPassword+path, filepath.Join(t.TempDir(), "copy"))
+			p.Sees("--user ann " + site.URL + path)
+			p.Clicks("Copy the site")
+			p.Sees(advice)
+			p.Until("!document.body.innerText.includes('sesame')")
+			p.Clicks("New copy")
 		}
 	})
-	if text, _ := os.ReadFile(s.history.file); strings.Contains(string(text), "sesame") {
+	if text, _ := os.ReadFile(s.copies.file); strings.Contains(string(text), "sesame") {
 		t.Errorf("the list of copies has the password: %s", text)
 	}
 }
@@ -151,10 +151,10 @@ func TestARunThatIsCutOffIsListedAndNotGreen(t *testing.T) {
 		_ = answer.Body.Close()
 		<-reached
 		visit(t, other.URL(), &relay{}, func(p person) {
-			p.clicks(site.URL)
-			p.sees(want)
-			p.until("$('verdict').className === 'warn'")
-			p.clicks("New copy")
+			p.Clicks(site.URL)
+			p.Sees(want)
+			p.Until("$('verdict').className === 'warn'")
+			p.Clicks("New copy")
 		})
 		release <- struct{}{}
 		s.desk.wait()
@@ -176,36 +176,36 @@ func TestEachStepOfAnUpdateHasAButton(t *testing.T) {
 	site, dir := sitetest.ServeLive(t, files), t.TempDir()
 	visit(t, startServer(t).URL(), &relay{}, func(p person) {
 		opensAll := func() {
-			p.do("for (const list of document.querySelectorAll('#sections details')) list.open = " +
+			p.Do("for (const list of document.querySelectorAll('#sections details')) list.open = " +
 				"true")
 		}
-		p.fillsIn(site.URL, dir)
-		p.clicks("Copy the site")
-		p.sees("a sample of them brought nothing")
+		p.FillsIn(site.URL, dir)
+		p.Clicks("Copy the site")
+		p.Sees("a sample of them brought nothing")
 		opensAll()
-		p.until("!$('sections').innerText.includes('--allow-post')")
-		p.clicks("It only reads")
-		p.until("$('finish').checkVisibility() && !$('sections').textContent.includes('It only reads')")
+		p.Until("!$('sections').innerText.includes('--allow-post')")
+		p.Clicks("It only reads")
+		p.Until("$('finish').checkVisibility() && !$('sections').textContent.includes('It only reads')")
 		opensAll()
-		p.clicks("Copy these")
-		p.until("$('finish').checkVisibility() && !$('sections').innerText.includes('a sample of them')")
+		p.Clicks("Copy these")
+		p.Until("$('finish').checkVisibility() && !$('sections').innerText.includes('a sample of them')")
 
 		for name := range files {
 			if strings.HasPrefix(name, "/shelf") || name == "/day" {
 				site.Change(sitetest.Files{name: nil})
 			}
 		}
-		p.clicks("Update")
-		p.sees("The update was held")
-		p.clicks("Accept the changes")
-		p.sees("Gone from the site")
+		p.Clicks("Update")
+		p.Sees("The update was held")
+		p.Clicks("Accept the changes")
+		p.Sees("Gone from the site")
 		opensAll()
-		p.clicks("Remove them")
-		p.until("$('finish').checkVisibility() && $('sections').textContent.includes('taken out of the copy')")
+		p.Clicks("Remove them")
+		p.Until("$('finish').checkVisibility() && $('sections').textContent.includes('taken out of the copy')")
 		wantFiles(t, dir, map[string]bool{"shelf1/book1.html": false})
-		p.clicks("Undo")
-		p.until("$('finish').checkVisibility() && $('sections').textContent.includes('They stay in the copy')")
-		p.until("$('undo').checkVisibility()") // earlier changes can be undone too
+		p.Clicks("Undo")
+		p.Until("$('finish').checkVisibility() && $('sections').textContent.includes('They stay in the copy')")
+		p.Until("$('undo').checkVisibility()") // earlier changes can be undone too
 		wantFiles(t, dir, map[string]bool{"shelf1/book1.html": true})
 	})
 	if site.Counts()["/list"] == 0 {
@@ -217,19 +217,19 @@ func TestAFaultIsShownWithItsPictures(t *testing.T) {
 	site := sitetest.Serve(
 		t,
 		sitetest.Files{
-			"/": copytest.Head + "<p>Boats and their owners<script>if (innerWidth !== 1280) load(7)</script>",
+			"/": copytest.Head + "<p>Boats and their owners<script>if (innerWidth === 1360 && window.__sk) fail()</script>",
 		},
 	)
 	report, via := copytest.Of(t, site.URL, mirror.Options{}), &relay{}
 	copytest.WantText(t, "the advice", report.Next, "sitekeep record -o '"+report.Output+"' "+site.URL+"/")
 	s := startServer(t)
 	visit(t, s.URL(), via, func(p person) {
-		p.opens(report.Output)
-		p.until(
+		p.Opens(report.Output)
+		p.Until(
 			"$('next').querySelector('.primary')?.textContent === 'Record' && $('sections').querySelector('iframe')",
 		)
 	})
-	if status, _ := via.statuses.Load("/report/" + s.desk.snapshot().copySecret); status != http.StatusOK {
+	if status, _ := via.Statuses.Load("/report/" + s.desk.snapshot().copySecret); status != http.StatusOK {
 		t.Errorf("the report came with status %v", status)
 	}
 }
@@ -239,9 +239,9 @@ func TestAnArchiveIsTakenInPlaceOfAnAddress(t *testing.T) {
 	write(t, "my site.har", `{"log": {"entries": [{"request": {"method": "GET", "url": "http://club.test/"},
 		"response": {"status": 200, "content": {"mimeType": "text/html", "text": "Boats"}}}]}}`)
 	visit(t, startServer(t).URL(), &relay{}, func(p person) {
-		p.fillsIn(`"my site.har"`, "")
-		p.clicks("Copy the site")
-		p.sees("first page")
+		p.FillsIn(`"my site.har"`, "")
+		p.Clicks("Copy the site")
+		p.Sees("first page")
 	})
 	wantContent(t, "my site-copy/index.html", "Boats")
 }

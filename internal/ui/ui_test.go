@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -13,11 +12,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/sitetest"
+	"github.com/sitekeep/sitekeep/internal/sitetest/pagetest"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -39,126 +37,12 @@ func startServerWith(t *testing.T, settings Settings) *Server {
 	return s
 }
 
-// relay passes Chrome's requests on to loopback as they are, and remembers each answer's status.
-type relay struct{ statuses sync.Map }
+type (
+	person = pagetest.Person
+	relay  = pagetest.Relay
+)
 
-func (r *relay) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, req.Method, req.URL, strings.NewReader(string(req.Body)))
-	if err != nil {
-		return nil, err
-	}
-	request.Header = req.Header
-	answer, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	defer answer.Body.Close()
-	body, err := io.ReadAll(answer.Body)
-	r.statuses.Store(request.URL.Path, answer.StatusCode)
-	mediaType, _, _ := strings.Cut(answer.Header.Get("Content-Type"), ";")
-	return &crawl.Response{
-		URL: req.URL, Status: answer.StatusCode, Header: answer.Header, Type: mediaType, Digest: "body:" + string(body),
-	}, err
-}
-
-func (r *relay) Open(_ context.Context, digest string) (io.ReadCloser, error) {
-	return io.NopCloser(strings.NewReader(strings.TrimPrefix(digest, "body:"))), nil
-}
-
-// A person uses the page in Chrome.
-type person struct {
-	t *testing.T
-	w *browser.Window
-}
-
-func visit(t *testing.T, address string, via *relay, use func(person)) {
-	t.Helper()
-	b := browser.New(browser.Options{Tabs: 1})
-	defer b.Close()
-	err := b.Show(t.Context(), browser.View{URL: address, Fetcher: via}, func(w *browser.Window) error {
-		p := person{t, w}
-		p.do("window.$ = (id) => document.getElementById(id)")
-		// Polling is stopped, or the fast-forward clock would have every step wait through a minute of it.
-		p.do("window.setTimeout = () => 0")
-		p.do("window.now = 0; performance.now = () => now")
-		// The browser answers a request that keeps coming with its last answer, so each is given a number.
-		p.do(`let n = 0; const plain = fetch;
-			window.fetch = (address, init) => plain(address + (address.includes('?') ? '&' : '?') + 'n=' + n++, init)`)
-		use(p)
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// until waits for a condition. It refreshes the page's state in place of the page's own polling.
-func (p person) until(condition string) {
-	p.t.Helper()
-	for range 600 {
-		var holds bool
-		p.do("dispatchEvent(new Event('hashchange'))")
-		if err := p.w.Evaluate("Boolean("+condition+")", &holds); err != nil {
-			p.t.Fatalf("%s: %v", condition, err)
-		}
-		if holds {
-			return
-		}
-		<-time.After(100 * time.Millisecond)
-	}
-	var text string
-	_ = p.w.Evaluate("document.body.innerText", &text)
-	p.t.Fatalf("never held: %s\n%s", condition, text)
-}
-
-func (p person) sees(text string) {
-	p.t.Helper()
-	p.until(fmt.Sprintf("document.body.innerText.includes(%q)", text))
-}
-
-func (p person) do(format string, args ...any) {
-	p.t.Helper()
-	if err := p.w.Evaluate("{"+fmt.Sprintf(format, args...)+"}; undefined", nil); err != nil {
-		p.t.Fatal(err)
-	}
-}
-
-func (p person) clicks(label string) {
-	p.t.Helper()
-	button := fmt.Sprintf("[...document.querySelectorAll('button,nav a')]"+
-		".find((b) => b.checkVisibility() && !b.disabled && b.textContent.startsWith(%q))", label)
-	p.until(button)
-	p.do("%s.click()", button)
-}
-
-func (p person) marks(address, label string) {
-	p.t.Helper()
-	group := fmt.Sprintf("[...document.querySelectorAll('.marks')].find((g) => g.ariaLabel === %q)", address)
-	p.until(group)
-	p.do("[...%s.children].find((b) => b.textContent === %q).click()", group, label)
-}
-
-func (p person) answers(label string) {
-	p.t.Helper()
-	p.do("now += 1000") // time to read the question
-	p.clicks(label)
-}
-
-func (p person) fillsIn(address, folder string) {
-	p.t.Helper()
-	p.until("$('form').checkVisibility()")
-	p.do(
-		"$('form').url.value = %q; $('form').folder.value = %q; $('form').dispatchEvent(new Event('input'))",
-		address,
-		folder,
-	)
-}
-
-func (p person) opens(folder string) {
-	p.t.Helper()
-	p.do("$('reopen').folder.value = %q", folder)
-	p.clicks("Open")
-}
+var visit = pagetest.Visit
 
 func wantFiles(t *testing.T, dir string, present map[string]bool) {
 	t.Helper()
@@ -188,45 +72,45 @@ func TestStartStopResumeMarkAndExport(t *testing.T) {
 	})
 	s, dir := startServer(t), filepath.Join(t.TempDir(), "my copy")
 	visit(t, s.URL(), &relay{}, func(p person) {
-		p.clicks("Copy the site")
-		p.sees("ype the address")
-		p.do(
+		p.Clicks("Copy the site")
+		p.Sees("ype the address")
+		p.Do(
 			"$('form').url.value = %q; $('form').folder.value = %q; $('form').dispatchEvent(new Event('input'))",
 			site.URL+"/docs/",
 			dir,
 		)
-		p.sees("sitekeep --output '" + dir + "' " + site.URL + "/docs/")
-		p.clicks("Copy the site")
-		p.until("$('counts').innerText.includes('Pages\\n3')")
+		p.Sees("sitekeep --output '" + dir + "' " + site.URL + "/docs/")
+		p.Clicks("Copy the site")
+		p.Until("$('counts').innerText.includes('Pages\\n3')")
 	})
 	visit(t, s.URL(), &relay{}, func(p person) { // the first tab has gone, and the run has not
-		p.sees("slow.html")
-		p.clicks("Stop")
-		p.sees("Stopped.")
+		p.Sees("slow.html")
+		p.Clicks("Stop")
+		p.Sees("Stopped.")
 		wantFiles(t, dir, map[string]bool{"docs/a.html": true, "docs/slow.html": false})
 		close(release)
-		p.clicks("Resume")
-		p.sees("complete and passed")
+		p.Clicks("Resume")
+		p.Sees("complete and passed")
 		wantFiles(t, dir, map[string]bool{"docs/slow.html": true, "docs/old/1.html": true, "shop/cart.html": false})
 
-		p.clicks("Addresses")
-		p.clicks("docs/")
-		p.sees(markup)
-		p.until("document.title === 'sitekeep' && !document.querySelector('#tree img')")
-		p.marks(site.URL+"/docs/old/", "Keep remote")
-		p.marks(site.URL+"/shop/", "Copy")
-		p.clicks("Apply")
-		p.sees("complete and passed")
+		p.Clicks("Addresses")
+		p.Clicks("docs/")
+		p.Sees(markup)
+		p.Until("document.title === 'sitekeep' && !document.querySelector('#tree img')")
+		p.Marks(site.URL+"/docs/old/", "Keep remote")
+		p.Marks(site.URL+"/shop/", "Copy")
+		p.Clicks("Apply")
+		p.Sees("complete and passed")
 		wantFiles(t, dir, map[string]bool{"docs/old/1.html": false, "shop/cart.html": true})
 
-		p.clicks("Export")
-		p.sees("files to")
-		p.do("$('send').elements.target.value = %q", dir+"-sent")
-		p.clicks("Send")
-		p.sees("Sent ")
-		p.clicks("New copy")
-		p.clicks(site.URL)
-		p.sees("complete and passed")
+		p.Clicks("Export")
+		p.Sees("files to")
+		p.Do("$('send').elements.target.value = %q", dir+"-sent")
+		p.Clicks("Send")
+		p.Sees("Sent ")
+		p.Clicks("New copy")
+		p.Clicks(site.URL)
+		p.Sees("complete and passed")
 	})
 	wantFiles(t, dir+"-sent", map[string]bool{"shop/cart.html": true, ".sitekeep": false})
 	archive, err := zip.OpenReader(dir + ".zip")
@@ -263,25 +147,25 @@ func TestLinkByLink(t *testing.T) {
 	const second = "{detail: 2, bubbles: true, cancelable: true}"
 	s, dir := startServer(t), t.TempDir()
 	visit(t, s.URL(), &relay{}, func(p person) {
-		p.do("$('form').url.value = %q; $('form').folder.value = %q; $('form').ask.checked = true", site.URL, dir)
-		p.clicks("Copy the site")
-		p.until("$('question-url').textContent.endsWith('/yes/1.html') && $('picture').firstChild.naturalWidth > 0")
-		p.do("$('question').same.value = 'folder'")
-		p.answers("Copy")
-		p.until("$('question-url').textContent.endsWith('/no.html')")
+		p.Do("$('form').url.value = %q; $('form').folder.value = %q; $('form').ask.checked = true", site.URL, dir)
+		p.Clicks("Copy the site")
+		p.Until("$('question-url').textContent.endsWith('/yes/1.html') && $('picture').firstChild.naturalWidth > 0")
+		p.Do("$('question').same.value = 'folder'")
+		p.Answers("Copy")
+		p.Until("$('question-url').textContent.endsWith('/no.html')")
 		// too soon to have been read
-		p.do("$('answer-copy').click()")
+		p.Do("$('answer-copy').click()")
 		// the rest of a double click
-		p.do("now += 1000; $('answer-copy').dispatchEvent(new MouseEvent('click', %s))", second)
-		p.clicks("Stop")
-		p.sees("Stopped.")
+		p.Do("now += 1000; $('answer-copy').dispatchEvent(new MouseEvent('click', %s))", second)
+		p.Clicks("Stop")
+		p.Sees("Stopped.")
 	})
 	visit(t, startServer(t).URL(), &relay{}, func(p person) { // the program has been quit, and started again
-		p.opens(dir)
-		p.clicks("Resume")
-		p.until("$('question-url').textContent.endsWith('/no.html')")
-		p.answers("Keep remote")
-		p.sees("complete and passed")
+		p.Opens(dir)
+		p.Clicks("Resume")
+		p.Until("$('question-url').textContent.endsWith('/no.html')")
+		p.Answers("Keep remote")
+		p.Sees("complete and passed")
 	})
 	wantFiles(t, dir, map[string]bool{"yes/1.html": true, "yes/2.html": true, "no.html": false})
 }
@@ -333,7 +217,7 @@ func TestStrangersAreRefused(t *testing.T) {
 		via,
 		func(person) {},
 	)
-	if status, _ := via.statuses.Load("/api/close"); status != http.StatusForbidden ||
+	if status, _ := via.Statuses.Load("/api/close"); status != http.StatusForbidden ||
 		s.desk.snapshot().options.Output != dir {
 		t.Errorf("a copied page's request got status %v", status)
 	}

@@ -20,7 +20,7 @@ export function searchFor(url, fields = url.searchParams) {
     ?.map((name) => fields.get(name))
     .filter((value) => value && typeof value === 'string')
     .join(' ');
-  return q ? `${context.home}search.htm?${new URLSearchParams({ q })}` : undefined;
+  return q !== undefined ? `${context.home}search.htm?${new URLSearchParams({ q })}` : undefined;
 }
 
 /** @type {(url: URL) => string} */

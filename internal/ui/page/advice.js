@@ -3,11 +3,12 @@
 
 /** @import { Item } from './server.js' */
 
-/** @typedef {{label: string, request: object}} Step a button that runs the copy again */
+/** @typedef {{label: string, request: {way?: string, [name: string]: unknown}, route?: string}} Step a button */
 
 /** @type {Record<string, Step>} */
 export const STEPS = {
-  again: { label: 'Try again', request: {} },
+  again: { label: 'Try again', request: { repeat: true } },
+  missing: { label: 'Try again', request: { onlyMissing: true } },
   resume: { label: 'Resume', request: {} },
   signIn: { label: 'Sign in', request: { way: 'sign-in' } },
   record: { label: 'Record', request: { way: 'record' } },
@@ -15,7 +16,7 @@ export const STEPS = {
   slowly: { label: 'Try again slowly', request: { flags: '--wait 2s' } },
   overwrite: { label: 'Replace those files', request: { overwrite: true } },
   patiently: { label: 'Try again with more time', request: { flags: '--page-timeout 60s --max-actions 2000' } },
-  prune: { label: 'Remove them', request: { prune: true } },
+  prune: { label: 'Remove them', request: {}, route: 'prune' },
 };
 
 /** @type {Record<string, {headline?: string, next: string, steps: Step[]}>} by the report's standing */
@@ -28,10 +29,16 @@ export const STANDINGS = {
   },
   unfinished: { next: 'Resume goes on from there.', steps: [STEPS.resume] },
   held: {
-    next:
-      'If your session has run out, sign in. If the site is down, try later. ' +
-      'If it really has changed, accept that.',
+    next: 'If the site is down, try later. If it really has changed, accept that.',
+    steps: [STEPS.again, STEPS.accept],
+  },
+  'held-at-sign-in': {
+    next: 'If your session has run out, sign in. If the site really has changed, accept that.',
     steps: [STEPS.signIn, STEPS.accept],
+  },
+  'not-let-in': {
+    next: 'The site still asks who you are, so it did not take the name or the password.',
+    steps: [STEPS.signIn, STEPS.record],
   },
   'sign-in': {
     next: 'Sign in to copy all that is behind it, or record the pages that you need.',
@@ -46,7 +53,7 @@ export const STANDINGS = {
     steps: [STEPS.again, STEPS.accept],
   },
   damaged: { next: 'Get the file again, if you can, and try again.', steps: [STEPS.again] },
-  busy: { next: 'Give it some time, and then try again.', steps: [STEPS.again] },
+  busy: { next: 'Give it some time, and then try again.', steps: [STEPS.missing] },
   blocked: {
     next: 'If they are yours, move them and try again. If they are an earlier copy’s, replace them.',
     steps: [STEPS.again, STEPS.overwrite],
@@ -59,7 +66,7 @@ export const STANDINGS = {
   failed: {
     headline: 'The copy is incomplete: some files could not be fetched.',
     next: 'Trying again fetches only those.',
-    steps: [STEPS.again],
+    steps: [STEPS.missing],
   },
   unrendered: { next: 'The causes are listed below. A slow page may only need more time.', steps: [STEPS.patiently] },
   unopened: { next: 'Mend the cause that is named below, and try again.', steps: [STEPS.again] },
@@ -69,8 +76,17 @@ export const STANDINGS = {
   unexplored: { next: 'Give exploring more time, or show it the way.', steps: [STEPS.patiently, STEPS.record] },
 };
 
+/** @type {Record<string, string>} What a run that went well has done, by its kind. */
+export const DEEDS = {
+  marks: 'Your marks are applied.',
+  undo: 'The change is undone.',
+  restore: 'That version is back.',
+  prune: 'The files that had gone are removed.',
+};
+
 /** @type {Record<string, {next: string, steps: Step[]}>} by the cause of an error */
 export const CAUSES = {
+  stopped: { next: 'Nothing was changed.', steps: [STEPS.again] },
   refused: { next: 'The site wants to know who you are.', steps: [STEPS.signIn, STEPS.record] },
   'not-there': { next: 'Check the address. “New copy” leads back to the form.', steps: [] },
   'no-answer': { next: 'Check the address and your connection.', steps: [STEPS.again] },

@@ -1,7 +1,8 @@
 // The forms for exporting and sending.
 
-import { $, onSubmit, sentence } from './elements.js';
-import { api } from './server.js';
+import { $, onSubmit, sentence, showAlert } from './elements.js';
+import { api, refresh } from './server.js';
+/** @import { State } from './server.js' */
 
 /** @type {Record<string, string>} */
 const SUFFIXES = { zip: '.zip', warc: '.warc.gz', wacz: '.wacz', html: '-pages', pdf: '-pdf', text: '-text' };
@@ -12,34 +13,37 @@ export function resetDelivery(folder) {
     $('export').output.value = folder + SUFFIXES[$('export').format.value];
   };
   $('export').format.onchange();
-  for (const form of [$('export'), $('send')]) {
-    form.querySelector('output').value = '';
-    form.confirmed.hidden = true;
+}
+
+const ROUTES = /** @type {const} */ (['export', 'send']);
+/** @type {Record<string, string>} The outcome that each form shows. */
+const shown = {};
+
+/** @param {State} state which has the outcomes, so that a reload or another tab shows them too */
+export function showDeliveries(state) {
+  for (const route of ROUTES) {
+    if (shown[route] === JSON.stringify(state[route])) continue;
+    shown[route] = JSON.stringify(state[route]);
+    const { text, partial, working, failed, confirm } = state[route];
+    const tone = working ? 'soft' : partial || confirm ? 'warn' : failed ? 'bad' : 'good';
+    Object.assign($(route).querySelector('output'), { value: sentence(text), className: tone });
+    Object.assign($(route).confirmed, { hidden: !confirm, textContent: confirm });
+    $(route).querySelector('button').ariaDisabled = String(working); // which keeps the focus, as disabled would not
   }
 }
 
-for (const route of ['export', 'send']) {
-  const [button, output, { confirmed }] = [
-    $(route).querySelector('button'),
-    $(route).querySelector('output'),
-    $(route),
-  ];
+for (const route of ROUTES) {
+  const [button, { confirmed }] = [$(route).querySelector('button'), $(route)];
   onSubmit($(route), async (values, event) => {
-    button.disabled = confirmed.hidden = true;
-    Object.assign(output, { value: 'Working…', className: 'soft' });
-    try {
-      const { text, partial } = await api(route, { ...values, confirmed: event.submitter === confirmed });
-      Object.assign(output, { value: text, className: partial ? 'warn' : 'good' });
-    } catch (/** @type {any} */ error) {
-      Object.assign(output, { value: sentence(error.message), className: error.cause ? 'warn' : 'bad' });
-      Object.assign(confirmed, { hidden: !error.cause, textContent: error.cause });
-    }
-    button.disabled = false;
+    if (button.ariaDisabled === 'true') return;
+    button.ariaDisabled = 'true';
     button.focus();
+    await api(route, { ...values, confirmed: event.submitter === confirmed }).catch(showAlert);
+    shown[route] = '';
+    await refresh();
   });
-  $(route).addEventListener('input', () => {
-    confirmed.hidden = true;
-  }); // it was for another place
+  // It was for another place.
+  $(route).addEventListener('input', () => void (confirmed.hidden = true));
 }
 $('send').addEventListener('input', () => {
   const { target, smtp, keyid } = $('send').elements;

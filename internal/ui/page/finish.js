@@ -2,12 +2,15 @@
 
 import { $, make, number, onSubmit, sentence, showFigures, size } from './elements.js';
 import { perform } from './server.js';
-import { ADVICE, adviceOn, CAUSES, STANDINGS, stepForSubject, STEPS } from './advice.js';
+import { ADVICE, adviceOn, CAUSES, DEEDS, STANDINGS, stepForSubject, STEPS } from './advice.js';
 import { resetDelivery } from './deliver.js';
+import { showVersions } from './versions.js';
 /** @import { Item, Finding, State } from './server.js' */
 /** @import { Step } from './advice.js' */
 
 const PASSED = ['complete', 'sampled'];
+/** The kinds of finding that are no failure, since the person stopped the run or set its limit. */
+const STOPS = new Set(['interrupted', 'stopped']);
 
 /**
  * @param {Step} step
@@ -15,8 +18,20 @@ const PASSED = ['complete', 'sampled'];
  * @param {string} [at] where recording is to begin
  * @returns {HTMLElement}
  */
-function makeStep({ label, request }, className, at) {
-  return make('button', { type: 'button', className, onclick: () => perform('again', { ...request, at }) }, label);
+function makeStep({ label, request, route = 'again' }, className, at) {
+  return make('button', { type: 'button', className, onclick: () => perform(route, { ...request, at }) }, label);
+}
+
+/**
+ * @param {string} address
+ * @param {NonNullable<Item['held']>} held
+ * @returns {HTMLElement}
+ */
+function makeHeld(address, { harm, said = '', says = '' }) {
+  const side = (/** @type {string} */ title, /** @type {string} */ text) =>
+    make('blockquote', {}, make('small', {}, title), text);
+  const sides = make('div', { className: 'split' }, side('It said', said), side(`It now gives ${harm}`, says));
+  return make('li', {}, address, sides);
 }
 
 /**
@@ -28,6 +43,7 @@ function makeItems(items, count) {
   const rows = items
     .filter((item) => item.url || item.reason)
     .map((item) => {
+      if (item.held) return makeHeld(item.url ?? '', item.held);
       const { reason, step } = adviceOn(item);
       const about = make('small', {}, `${reason ? ` ${reason}` : ''}${item.from ? ` (from ${item.from})` : ''}`);
       return make('li', {}, item.url ?? '', about, ...(step ? [makeStep(step, 'small')] : []));
@@ -80,7 +96,7 @@ function makeCards({ sections, lists, standing, error }) {
   const findings = (sections ?? []).map((section) => {
     const isAdvisedAbove = section.kind === standing && !error;
     const content = [...(isAdvisedAbove ? [] : makeAdvice(section)), ...section.findings.flatMap(makeFinding)];
-    return makeCard(section.sentence, content, section.serious);
+    return makeCard(section.sentence, content, section.serious && !STOPS.has(section.kind));
   });
   const others = (lists ?? []).map((list) =>
     makeCard(`${list.title}: ${number(list.count)}`, [...makeAdvice(list), ...makeItems(list.items ?? [], list.count)]),
@@ -92,10 +108,31 @@ function makeCards({ sections, lists, standing, error }) {
  * @param {State} state
  * @returns {{next?: string, steps?: Step[]}} what to do about the error, or else about the gravest finding
  */
-function nextFor({ report, standing = '', error, cause = '' }) {
+function nextFor({ report, standing = '', error, cause = '', did, sections, signedIn }) {
   if (error) return CAUSES[cause] ?? {};
   if (!report) return STANDINGS.unfinished;
+  const items = (sections ?? []).flatMap(({ findings }) => findings).flatMap((finding) => finding.items ?? []);
+  const meetsForm = items.some(
+    ({ held }) => held?.harm === 'a sign-in form' || (signedIn && held?.harm === 'a refusal'),
+  );
+  if (standing === 'held' && meetsForm) return STANDINGS['held-at-sign-in'];
+  if (standing === 'sign-in' && did === 'sign-in') return STANDINGS['not-let-in'];
   return STANDINGS[standing] ?? { next: report.next };
+}
+
+/**
+ * @param {State} state
+ * @returns {[string, string]} the headline, and the verdict if that is not it
+ */
+function headlineOf({ report, standing = '', headline, error, cause, did = '' }) {
+  if (cause === 'stopped') return ['Stopped.', ''];
+  if (error) return [`The ${report ? 'copy could not be updated' : 'site could not be copied'}.`, ''];
+  const verdict = STANDINGS[standing]?.headline ?? headline ?? 'This copy was never finished.';
+  if (!report || !PASSED.includes(report.verdict)) return [verdict, ''];
+  const isUnchanged =
+    did === 'update' && report.updated && !(report.new.count + report.changed.count + report.gone.count);
+  const deed = isUnchanged ? 'Nothing has changed on the site.' : DEEDS[did];
+  return deed ? [deed, verdict] : [verdict, ''];
 }
 
 /**
@@ -105,11 +142,12 @@ function nextFor({ report, standing = '', error, cause = '' }) {
  */
 function showNext(state) {
   const { error, gap } = state;
-  const { next, steps = [] } = nextFor(state);
+  const { next, steps: all = [] } = nextFor(state);
+  const steps = all.filter((step) => !state.isArchive || !step.request.way); // there is no site to browse
   const buttons = steps.map((step, i) => makeStep(step, i ? '' : 'primary', gap));
   $('next').hidden = !next && !error;
   $('next').replaceChildren(
-    ...(error ? [make('p', { className: 'bad' }, sentence(error))] : []),
+    ...(error ? [make('p', { className: toneOf(state) }, sentence(error))] : []),
     ...(next ? [make('p', {}, next)] : []),
     ...(steps.length ? [make('div', { className: 'actions' }, ...buttons)] : []),
   );
@@ -120,8 +158,8 @@ function showNext(state) {
  * @param {State} state
  * @returns {string} the class that colours the headline
  */
-function toneOf({ report, standing, error }) {
-  if (error) return 'bad';
+function toneOf({ report, standing, error, cause }) {
+  if (error) return cause === 'stopped' ? 'warn' : 'bad';
   if (!report || report.stopped || standing === 'held') return 'warn';
   return PASSED.includes(report.verdict) ? 'good' : 'bad';
 }
@@ -144,22 +182,24 @@ function showTotals({ pages, files, bytes, verification: v }) {
 
 /** @param {State} state */
 export function enterFinish(state) {
-  const { report, standing, headline, error } = state;
-  $('verdict').textContent = error
-    ? `The ${report ? 'copy could not be updated' : 'site could not be copied'}.`
-    : (STANDINGS[standing ?? '']?.headline ?? headline ?? 'This copy was never finished.');
+  const { report } = state;
+  [$('verdict').textContent, $('standing').textContent] = headlineOf(state);
   $('verdict').className = toneOf(state);
   const offered = showNext(state);
   Object.assign($('open'), { hidden: !report?.entry, href: state.copy ?? '' });
   $('open').classList.toggle('primary', !offered.length);
   $('again').textContent = report ? 'Update' : 'Try again';
-  $('again').hidden = offered.includes(STEPS.again) || offered.includes(STEPS.resume);
+  $('again').hidden = offered.includes(STEPS.resume) || (!report && offered.includes(STEPS.again));
   Object.assign($('sign-in'), {
-    hidden: offered.includes(STEPS.signIn),
+    hidden: state.isArchive || offered.includes(STEPS.signIn),
     textContent: state.signedIn ? 'Sign in again' : 'Sign in',
   });
-  $('record').hidden = !report || offered.includes(STEPS.record);
-  $('undo').hidden = !state.canUndo;
+  $('record').hidden = !report || state.isArchive || offered.includes(STEPS.record);
+  $('sign-out').hidden = !state.canSignOut;
+  $('undoing').hidden = !state.undoes;
+  $('undoes').textContent = `It takes back ${state.undoes}.`;
+  $('versions').hidden = !report;
+  if (report) void showVersions();
   $('totals').hidden = $('deliver').hidden = !report;
   if (report) showTotals(report);
   const hasPictures = report?.verification?.problems?.some((problem) => problem.url);
@@ -179,6 +219,7 @@ export function enterFinish(state) {
 }
 
 $('again').addEventListener('click', () => perform('again'));
+$('sign-out').addEventListener('click', () => perform('sign-out'));
 $('sign-in').addEventListener('click', () => perform('again', STEPS.signIn.request));
 $('record').addEventListener('click', () => perform('again', STEPS.record.request));
 $('undo').addEventListener('click', () => perform('undo'));

@@ -6,11 +6,13 @@ import { enterStart } from './start.js';
 import { enterWatch, showWatch } from './watch.js';
 import { adoptPending, enterReview } from './review.js';
 import { enterFinish } from './finish.js';
+import { showDeliveries } from './deliver.js';
 /** @import { State } from './server.js' */
 
 const POLL_INTERVAL = 400;
 
 let shown = '';
+let wasRunning = false;
 let unreachable = false;
 
 /** @param {State} state */
@@ -23,7 +25,10 @@ async function showState(state) {
   adoptPending(state);
   $('tab-overview').ariaCurrent = view === overview ? 'page' : null;
   $('tab-review').ariaCurrent = view === 'review' ? 'page' : null;
-  const identity = `${view} ${state.folder} ${state.running} ${JSON.stringify([state.report, state.error])}`;
+  $('waiting').hidden = !state.question || view === overview;
+  if (state.running !== wasRunning) showAlert(''); // such as that a copy is being made
+  wasRunning = state.running;
+  const identity = JSON.stringify([view, state.folder, state.running, state.report, state.error, state.signedIn]);
   if (identity !== shown) {
     shown = identity;
     for (const section of document.querySelectorAll('section')) section.hidden = section.id !== view;
@@ -32,6 +37,7 @@ async function showState(state) {
     await { start: enterStart, watch: enterWatch, review: enterReview, finish: enterFinish }[view]?.(state);
   }
   if (view === 'watch') showWatch(state);
+  showDeliveries(state);
 }
 
 async function poll() {
@@ -56,6 +62,16 @@ $('new').addEventListener('click', async () => {
   $('tree').replaceChildren();
   await perform('close');
 });
+// The second click of a double click would act twice, or land on a button of the next screen.
+addEventListener(
+  'click',
+  (event) => {
+    if (event.detail < 2 || !(/** @type {Element} */ (event.target).closest('button'))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
 addEventListener('hashchange', () => refresh().catch(showAlert));
 onState(showState);
 void poll();

@@ -7,7 +7,7 @@ import { api, forgetAsked, perform } from './server.js';
 /**
  * @typedef {{url: string, name: string, status: string, title?: string, type?: string, size?: number, reason?: string,
  *   count?: number, saved?: number, wrong?: number, mark?: boolean, ownMark?: boolean, gone?: number,
- *   rule?: string}} Row
+ *   rule?: string, role?: string}} Row
  * @typedef {{url: string, branch: boolean, copy: boolean}} Mark
  */
 
@@ -17,6 +17,7 @@ const STATUSES = {
   redirected: ['Redirects', 'good'],
   'left-out': ['Left out', 'soft'],
   pending: ['Not yet', 'warn'],
+  gone: ['Gone from the site', 'warn'],
   failed: ['Failed', 'bad'],
   dead: ['Dead link', 'warn'],
   unreachable: ['Unreachable', 'warn'],
@@ -137,7 +138,7 @@ function makeRow(row, depth) {
     label.append(twist);
     [status, tone] = [`${number(row.saved ?? 0)} of ${number(row.count)} saved`, row.wrong ? 'warn' : 'soft'];
   } else {
-    const why = row.status === 'saved' ? '' : (RULES[row.rule ?? ''] ?? row.reason);
+    const why = /saved|gone/.test(row.status) ? '' : (RULES[row.rule ?? ''] ?? row.reason);
     label.append(row.name, make('small', {}, [row.title, why].filter(Boolean).join(' · ')));
   }
   const line = make(
@@ -147,7 +148,7 @@ function makeRow(row, depth) {
     make('span', { className: 'type' }, row.type ?? ''),
     make('span', { className: 'size' }, row.size ? size(row.size) : ''),
     make('span', { className: tone }, status ?? row.status),
-    markButtons(row),
+    row.role?.includes('start') ? make('span', { className: 'soft' }, 'Start page, always copied') : markButtons(row),
   );
   line.style.setProperty('--depth', String(depth));
   return make('li', {}, line, children);

@@ -4,7 +4,9 @@ import { showAlert } from './elements.js';
 /** @import { Mark } from './review.js' */
 
 /**
- * @typedef {{url?: string, reason?: string, from?: string, allow?: string}} Item
+ * @typedef {{url?: string, reason?: string, from?: string, allow?: string,
+ *   held?: {harm: string, said?: string, says?: string}}} Item
+ * @typedef {{text: string, partial: boolean, working: boolean, failed: boolean, confirm: string}} Outcome
  * @typedef {{kind: string, subject?: string, count: number, items?: Item[]}} Finding
  * @typedef {{kind: string, sentence: string, advice?: string, serious?: boolean, findings: Finding[]}} Section
  * @typedef {{kind: string, title: string, advice?: string, count: number, items?: Item[]}} List
@@ -22,12 +24,19 @@ import { showAlert } from './elements.js';
  * @property {string} [preview] an address, to which a page's is added for its picture
  * @property {boolean} [canPreview]
  * @property {{marks: Mark[] | null, unmarks: Mark[] | null}} pending
- * @property {boolean} canUndo
+ * @property {string} [questionFolder] the folder that an answer may cover
+ * @property {string} undoes what Undo would take back, if anything
+ * @property {string} [did] the kind of the last run
+ * @property {Outcome} export
+ * @property {Outcome} send
+ * @property {boolean} isArchive
+ * @property {boolean} canSignOut
  * @property {boolean} signedIn
  * @property {string} [error] why the last run could not go on
  * @property {string} [cause] its kind
  * @property {{verdict: string, stopped?: string, entry?: string, pages: number, files: number, bytes: number,
- *   next?: string, notices?: string[],
+ *   next?: string, notices?: string[], updated?: boolean, new: {count: number}, changed: {count: number},
+ *   gone: {count: number},
  *   verification?: {references: number, opened: number, notOpened: number, tried: number,
  *   problems?: {url?: string}[]}}} [report]
  * @property {string} [gap] the page at which recording may help

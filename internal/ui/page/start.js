@@ -21,10 +21,10 @@ async function showCommand() {
 }
 
 export async function enterStart() {
-  /** @type {{folder: string, url: string, when: string}[]} */
+  /** @type {{folder: string, url: string, when: string, unfinished?: boolean}[]} */
   const copies = await api('history');
   $('earlier').replaceChildren(
-    ...copies.map(({ folder, url, when }) =>
+    ...copies.map(({ folder, url, when, unfinished }) =>
       make(
         'li',
         {},
@@ -32,6 +32,7 @@ export async function enterStart() {
           'button',
           { type: 'button', onclick: () => perform('open', { folder }) },
           url,
+          unfinished ? make('span', { className: 'warn' }, ' · unfinished') : '',
           make('small', {}, `${folder} · ${new Date(when).toLocaleDateString()}`),
         ),
       ),

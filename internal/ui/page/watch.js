@@ -65,6 +65,16 @@ export function enterWatch() {
   $('picture-url').textContent = '';
 }
 
+/**
+ * @param {State} state
+ * @returns {Record<string, string>} a figure, once there is a pace to go by. Pages yet to come may add to the queue
+ */
+function timeLeft({ event, seconds = 0, question }) {
+  if (event?.phase !== 'capturing' || !event.files || question) return {};
+  const minutes = (event.queued * seconds) / event.files / 60;
+  return { 'Time left': minutes < 1 ? 'Under a minute, so far' : `${number(Math.round(minutes))} min or more` };
+}
+
 let askedAt = 0;
 
 /** @param {State} state */
@@ -87,6 +97,7 @@ export function showWatch(state) {
           [phase === 'verifying' ? 'To open' : 'Queued']: number(queued),
           'Pages a second': (pages / Math.max(state.seconds ?? 1, 1)).toFixed(1),
           Failed: number(failed),
+          ...timeLeft(state),
         },
   );
   const current = state.current?.slice(0, 12) ?? [];
@@ -101,6 +112,10 @@ export function showWatch(state) {
   if (question && (!wasAsking || $('question-url').textContent !== question.url)) {
     $('question-url').textContent = question.url;
     $('question-from').textContent = `${question.label ? `“${question.label}”, on` : 'On'} ${question.from}`;
+    const { pathname, host } = new URL(state.questionFolder ?? question.url);
+    $('same-folder').textContent = `The same for all in ${pathname}`;
+    $('same-folder').parentElement.hidden = pathname === '/';
+    $('same-host').textContent = `The same for all on ${host}`;
     $('question').reset();
     askedAt = performance.now();
     if (!wasAsking) $('answer-copy').focus();
@@ -111,10 +126,6 @@ export function showWatch(state) {
 
 $('stop').addEventListener('click', () => perform('stop'));
 $('finish-browsing').addEventListener('click', () => perform('finish'));
-$('question').addEventListener(
-  'click',
-  (/** @type {MouseEvent} */ event) => event.detail > 1 && event.preventDefault(),
-);
 onSubmit(
   $('question'),
   ({ same }, event) =>

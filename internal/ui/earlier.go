@@ -13,18 +13,19 @@ import (
 
 const maxHistory = 20
 
-// history lists the copies that were made or opened here. It is a convenience: a copy can always be opened by its
+// A copyList has the copies that were made or opened here. It is a convenience: a copy can always be opened by its
 // folder.
-type history struct{ file string }
+type copyList struct{ file string }
 
 type earlierCopy struct {
-	Folder string    `json:"folder"`
-	URL    string    `json:"url"`
-	When   time.Time `json:"when"`
+	Folder     string    `json:"folder"`
+	URL        string    `json:"url"`
+	When       time.Time `json:"when"`
+	Unfinished bool      `json:"unfinished,omitempty"`
 }
 
 // list returns those that still exist, latest first.
-func (h history) list() []earlierCopy {
+func (h copyList) list() []earlierCopy {
 	copies := []earlierCopy{}
 	if text, err := os.ReadFile(h.file); err == nil {
 		_ = json.Unmarshal(text, &copies)
@@ -32,12 +33,24 @@ func (h history) list() []earlierCopy {
 	return slices.DeleteFunc(copies, func(c earlierCopy) bool { return !store.Exists(c.Folder) })
 }
 
-func (h history) add(folder string, addresses []string) {
+// inspected is the list, with how each copy now stands.
+func (h copyList) inspected() []earlierCopy {
+	copies := h.list()
+	for i := range copies {
+		if s, err := store.Read(copies[i].Folder); err == nil {
+			copies[i].Unfinished, _ = s.IsUnfinished() // opening it says what is wrong
+			_ = s.Close()
+		}
+	}
+	return copies
+}
+
+func (h copyList) add(folder string, addresses []string) {
 	if len(addresses) == 0 {
 		return
 	}
 	others := slices.DeleteFunc(h.list(), func(c earlierCopy) bool { return c.Folder == folder })
-	text, _ := json.Marshal(append([]earlierCopy{{folder, withoutUser(addresses[0]), time.Now()}},
+	text, _ := json.Marshal(append([]earlierCopy{{Folder: folder, URL: withoutUser(addresses[0]), When: time.Now()}},
 		others[:min(len(others), maxHistory-1)]...))
 	_ = atomicfile.WriteBytes(h.file, text)
 }
