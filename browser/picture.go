@@ -34,7 +34,7 @@ func (w *Window) Picture(pose photo.Pose) (picture photo.Picture, err error) {
 	if picture.NotReady, err = w.Prepare(pose); err != nil {
 		return picture, err
 	}
-	if pose.Element == "" && !pose.WindowOnly {
+	if !pose.IsCropped() {
 		picture.Unrolled, err = w.unroll()
 	}
 	for _, selector := range slices.Concat(pose.Mask, pose.Hide) {
@@ -56,8 +56,10 @@ func (w *Window) Picture(pose photo.Pose) (picture photo.Picture, err error) {
 	if most := int(photo.MaxPixels / (float64(area.Dx()) * scale * scale)); area.Dy() > most {
 		area.Max.Y, picture.Cut = area.Min.Y+most, true
 	}
-	if picture.Blocks, err = w.blocksIn(area, scale, pose.Element != "" || pose.WindowOnly); err != nil {
-		return picture, err
+	if !pose.Undescribed {
+		if picture.Description, err = w.describe(area, scale, pose.IsCropped()); err != nil {
+			return picture, err
+		}
 	}
 	picture.Unstable = true
 	for n := 0; n < maxExposures && picture.Unstable; n++ {
@@ -86,11 +88,15 @@ func (w *Window) hold(pose photo.Pose) (area image.Rectangle, err error) {
 		}
 		return err
 	})
-	if err != nil || pose.Element == "" && !pose.WindowOnly {
+	if err != nil || !pose.IsCropped() {
 		return area, err
 	}
 	var box [4]int
-	err = l.tab.ask(l.ctx, w.window.top(), &box, "boxOf", pose.Element)
+	if pose.ContentOnly {
+		err = l.tab.ask(l.ctx, w.window.top(), &box, "boxOfContent")
+	} else {
+		err = l.tab.ask(l.ctx, w.window.top(), &box, "boxOf", pose.Element)
+	}
 	area = area.Intersect(image.Rect(box[0], box[1], box[2], box[3]))
 	if err == nil && area.Empty() {
 		err = fmt.Errorf("nothing that is shown matches the element %s", pose.Element)
@@ -104,19 +110,30 @@ func (w *Window) Blocks() (blocks []photo.Block, err error) {
 	return blocks, err
 }
 
-// blocksIn returns the blocks with their places in a picture of an area.
-func (w *Window) blocksIn(area image.Rectangle, scale float64, isCropped bool) ([]photo.Block, error) {
-	blocks, err := w.Blocks()
-	blocks = slices.DeleteFunc(
-		blocks,
-		func(b photo.Block) bool { return !b.Bounds().Overlaps(area) && (isCropped || !b.OutOfView) },
-	)
-	for i, b := range blocks {
-		for side, length := range []int{b.Box[0] - area.Min.X, b.Box[1] - area.Min.Y, b.Box[2], b.Box[3]} {
-			blocks[i].Box[side] = int(float64(length) * scale)
+// describe says what a picture of an area shows.
+func (w *Window) describe(area image.Rectangle, scale float64, isCropped bool) (d photo.Description, err error) {
+	if d.Blocks, err = w.Blocks(); err != nil {
+		return d, err
+	}
+	if d.Styling, err = w.styling(); err != nil {
+		return d, err
+	}
+	d.Blocks = slices.DeleteFunc(d.Blocks, func(b photo.Block) bool {
+		return !b.Bounds().Overlaps(area) && (isCropped || !b.OutOfView)
+	})
+	d.Parts = slices.DeleteFunc(d.Parts, func(p photo.Part) bool { return !p.Bounds().Overlaps(area) })
+	place := func(box *photo.Box) {
+		for side, length := range []int{box[0] - area.Min.X, box[1] - area.Min.Y, box[2], box[3]} {
+			box[side] = int(float64(length) * scale)
 		}
 	}
-	return blocks, err
+	for i := range d.Blocks {
+		place(&d.Blocks[i].Box)
+	}
+	for i := range d.Parts {
+		place(&d.Parts[i].Box)
+	}
+	return d, nil
 }
 
 // expose draws an area. Drawing beyond the window lays the page out again, so it is done only where it is needed.

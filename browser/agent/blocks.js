@@ -59,7 +59,9 @@ function textsOf(page) {
     if (isReplaced && visibility === 'visible') {
       texts.set(
         element,
-        element.matches('input:not([type=password],[type=checkbox],[type=radio]),textarea,select') ? element.value : '',
+        element.matches('input:not([type=password],[type=checkbox],[type=radio]),textarea,select')
+          ? element.value || (element.placeholder ?? '')
+          : '',
       );
     }
     if (element.localName === 'br') texts.set(block, `${texts.get(block) ?? ''} `);

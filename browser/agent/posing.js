@@ -1,6 +1,6 @@
 // Helps Go to bring a page into a state for its picture.
 
-import { real, shared } from './base.js';
+import { nextFrame, real, shared } from './base.js';
 import { describe, elementsBelow, hashOf } from './names.js';
 import { beginEra } from './clock.js';
 import { guard } from './guard.js';
@@ -10,6 +10,9 @@ import { agent } from './main.js';
 import { everywhere } from './still.js';
 import { shortName } from './blocks.js';
 /** @import { Control } from './controls.js' */
+
+/** An outline or a shadow lies outside its element's box. */
+const SHADOW_ROOM = 16;
 
 /** @type {Map<string, Control>} All that have been seen, since a dialog's buttons are there before it opens. */
 const everOffered = new Map();
@@ -101,5 +104,41 @@ Object.assign(agent, {
       ? everywhere(selector).find(isShown)?.getBoundingClientRect()
       : new DOMRect(0, 0, innerWidth, innerHeight);
     return box && [box.left + scrollX, box.top + scrollY, box.right + scrollX, box.bottom + scrollY].map(Math.round);
+  },
+
+  /** @returns {number[]} the box around all that the body's containers hold, or that of the window if they are empty */
+  boxOfContent() {
+    const boxes = real.arrayFrom(document.body.children).flatMap((container) => {
+      const contents = document.createRange();
+      contents.selectNodeContents(container);
+      const inner = elementsBelow(container).filter(isShown);
+      return [contents, ...inner].map((part) => part.getBoundingClientRect()).filter((box) => box.width && box.height);
+    });
+    if (!boxes.length) return [0, 0, innerWidth, innerHeight];
+    const edge = (/** @type {'left' | 'top' | 'right' | 'bottom'} */ side, /** @type {typeof Math.min} */ outermost) =>
+      boxes.reduce((found, box) => outermost(found, box[side]), boxes[0][side]);
+    return [
+      edge('left', Math.min) + scrollX - SHADOW_ROOM,
+      edge('top', Math.min) + scrollY - SHADOW_ROOM,
+      edge('right', Math.max) + scrollX + SHADOW_ROOM,
+      edge('bottom', Math.max) + scrollY + SHADOW_ROOM,
+    ].map(Math.round);
+  },
+
+  /**
+   * Replaces the page with a text in each of some fonts.
+   * @param {string[]} families
+   * @param {string} text
+   * @returns {Promise<unknown>} settled once they are laid out
+   */
+  showFonts(families, text) {
+    const samples = families.map((family) => {
+      const sample = document.createElement('sitekeep-font');
+      sample.style.setProperty('font-family', family, 'important');
+      sample.append(text);
+      return sample;
+    });
+    document.body.replaceChildren(...samples);
+    return nextFrame();
   },
 });

@@ -4,6 +4,7 @@ import { nextFrame, real, state } from './base.js';
 import { elementsBelow } from './names.js';
 import { beginEra, clock } from './clock.js';
 import { agent } from './main.js';
+import { revealAgain, watchRevealing } from './revealed.js';
 
 state.isStill = true;
 clock.start = STILL_TIME;
@@ -63,6 +64,14 @@ function replaceMarquee(marquee) {
   marquee.replaceWith(resting);
 }
 
+function endAnimations() {
+  for (const animation of allRoots().flatMap((root) => root.getAnimations())) {
+    const ends = animation.effect?.getComputedTiming().endTime !== Infinity && animation.playbackRate !== 0;
+    if (ends) animation.finish();
+    else animation.cancel();
+  }
+}
+
 /** @param {string[]} selectors of the elements to paint over */
 function mask(selectors) {
   for (const box of selectors.flatMap(everywhere).map((element) => element.getBoundingClientRect())) {
@@ -114,6 +123,7 @@ Object.assign(agent, {
 
   loadEverything() {
     for (const element of everywhere('[loading=lazy i]')) element.loading = 'eager';
+    watchRevealing();
   },
 
   /**
@@ -132,11 +142,10 @@ Object.assign(agent, {
       svg.pauseAnimations?.();
       svg.setCurrentTime?.(0);
     }
-    for (const animation of allRoots().flatMap((root) => root.getAnimations())) {
-      if (animation.effect?.getComputedTiming().endTime !== Infinity && animation.playbackRate !== 0)
-        animation.finish();
-      else animation.cancel();
-    }
+    for (const bar of everywhere('progress:indeterminate')) bar.value = 0; // no script can stop its animation
+    endAnimations();
+    revealAgain();
+    endAnimations();
     await Promise.all([
       document.fonts.ready,
       ...everywhere('video,audio').map(rewind),

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -24,8 +27,8 @@ func newSnapshotCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "snapshot [flags] URL|DIR --output SHOTS",
 		Short: "Photograph every page and popup, the same way every time",
-		Long: "It takes a live site, a copy or a folder of static files. It exits 3 if a page, a step or a script " +
-			"fails.",
+		Long: "It takes a live site, a copy, a folder of static files or a Storybook build. " +
+			"It exits 3 if a page, a step or a script fails.",
 		Example: "  sitekeep snapshot http://localhost:3000/ -o shots --viewport 1280x800 --viewport 390x844\n" +
 			"  sitekeep snapshot public -o shots --states --device phone --device desktop --color-scheme both",
 		RunE: func(command *cobra.Command, args []string) error {
@@ -61,6 +64,10 @@ func newSnapshotCommand() *cobra.Command {
 			return err
 		}}, "scenario", "also photograph a page after some steps; usually [[snapshot.scenario]] in the file of "+
 			"--config (repeatable)")
+		f.Var(parsed{"I/N", func(text string) (err error) {
+			shots.Shard, err = parseShard(text)
+			return err
+		}}, "shard", "take only one part of the pictures, such as 2/4; compare takes all the parts together")
 		f.StringVar(&shots.Pose.WaitFor, "wait-for", "", "wait on each page until something matches `SELECTOR`")
 		f.Var(repeated("SELECTOR", &shots.Pose.Mask), "mask", "paint over what matches (repeatable)")
 		f.Var(repeated("SELECTOR", &shots.Pose.Hide), "hide", "make what matches invisible (repeatable)")
@@ -75,6 +82,7 @@ func newSnapshotCommand() *cobra.Command {
 func (o outputFlags) concludeSnapshot(command *cobra.Command, r *snapshot.Account) error {
 	return o.finish(command, r, r.Failed.Count > 0 || r.Stopped != "", func(out io.Writer) {
 		o.writeList(out, "Could not be fetched or photographed", "", r.Failed)
+		o.writeList(out, "Missing files", "Pages were photographed without these.", r.Lacking)
 		o.writeList(out, "Unstable", "These would not hold still. --mask or --hide what moves.", r.Unstable)
 		o.writeList(out, "Too tall to take whole", "", r.Cut)
 		o.writeList(out, "Notes", "", r.Notes)
@@ -113,4 +121,14 @@ func checkFlagsForCopy(command *cobra.Command, dir string) error {
 		}
 	}
 	return nil
+}
+
+func parseShard(text string) (snapshot.Shard, error) {
+	first, second, _ := strings.Cut(text, "/")
+	index, _ := strconv.Atoi(first)
+	total, _ := strconv.Atoi(second)
+	if index < 1 || index > total {
+		return snapshot.Shard{}, errors.New("give a part and the number of parts, such as 2/4")
+	}
+	return snapshot.Shard{Index: index, Count: total}, nil
 }

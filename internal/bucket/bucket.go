@@ -94,15 +94,18 @@ func (b *Bucket) Put(ctx context.Context, name, mediaType string, content io.Rea
 	return err
 }
 
-// Get opens a file. Its error wraps [fs.ErrPermission] if the key may not read it.
+// Get opens a file. Its error wraps [fs.ErrPermission] if the key may not read it, or [fs.ErrNotExist].
 func (b *Bucket) Get(ctx context.Context, name string) (io.ReadCloser, error) {
 	content, _, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, b.key(name), minio.GetObjectOptions{})
-	return content, markDenied(err)
+	return content, asFileError(err)
 }
 
-func markDenied(err error) error {
-	if minio.ToErrorResponse(err).Code == "AccessDenied" {
+func asFileError(err error) error {
+	switch minio.ToErrorResponse(err).Code {
+	case "AccessDenied":
 		return fmt.Errorf("%w: %w", fs.ErrPermission, err)
+	case "NoSuchKey":
+		return fmt.Errorf("%w: %w", fs.ErrNotExist, err)
 	}
 	return err
 }
@@ -119,7 +122,7 @@ func (b *Bucket) Sizes(ctx context.Context, folder string) (map[string]int64, er
 	sizes := map[string]int64{}
 	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix}) {
 		if object.Err != nil {
-			return nil, markDenied(object.Err)
+			return nil, asFileError(object.Err)
 		}
 		sizes[strings.TrimPrefix(object.Key, prefix)] = object.Size
 	}

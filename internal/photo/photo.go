@@ -1,11 +1,7 @@
 // Package photo has what the browser and snapshots say to each other: how a page is to be posed, and its picture.
 package photo
 
-import (
-	"image"
-
-	"github.com/sitekeep/sitekeep/internal/crawl"
-)
+import "github.com/sitekeep/sitekeep/internal/crawl"
 
 // MaxPixels bounds a picture. A page that is larger is cut off at the bottom.
 const MaxPixels = 128 << 20
@@ -22,9 +18,16 @@ type Pose struct {
 	// Element crops the picture to the first match, and WindowOnly to the window as it is scrolled.
 	Element    string
 	WindowOnly bool
+	// ContentOnly crops it to what the body holds, such as one button.
+	ContentOnly bool
 	// Once draws the page a single time, for a caller that compares loads. The picture is then never Unstable.
 	Once bool
+	// Undescribed leaves out the picture's [Description].
+	Undescribed bool
 }
+
+// IsCropped reports whether the picture is of less than the whole page.
+func (p Pose) IsCropped() bool { return p.Element != "" || p.WindowOnly || p.ContentOnly }
 
 // A Step is something that is done to a page with a real mouse or keyboard, so that :hover and :focus apply.
 type Step struct {
@@ -57,23 +60,7 @@ type Picture struct {
 	Unrolled bool
 	// Matched are the selectors of Mask and Hide that matched something.
 	Matched []string
-	Blocks  []Block
+	Description
 	// Caveats say that the user's script failed, or that a request was withheld.
 	Caveats []crawl.Caveat
-}
-
-// A Block is a paragraph, a cell, a picture or the like.
-type Block struct {
-	// Element is a short selector, such as "main > p.lead".
-	Element string `json:"element"`
-	Text    string `json:"text,omitempty"`
-	// Box is its left, top, width and height in the picture.
-	Box [4]int `json:"box"`
-	// OutOfView says that a reader would have to scroll an inner box to see it.
-	OutOfView bool `json:"outOfView,omitempty"`
-}
-
-// Bounds returns Box as a rectangle.
-func (b Block) Bounds() image.Rectangle {
-	return image.Rect(b.Box[0], b.Box[1], b.Box[0]+b.Box[2], b.Box[1]+b.Box[3])
 }

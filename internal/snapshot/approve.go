@@ -14,14 +14,16 @@ import (
 // Approve makes the new pictures whose files, addresses or groups match a glob the baseline, and takes from it those
 // that match and are gone. A picture that has not changed is left as it is. An incomplete snapshot does not show that a
 // page is gone, so then * takes none away. It returns how many it changed.
-func Approve(baseline, shots string, globs []string) (changed int, err error) {
-	after, errAfter := readShots(shots)
+func Approve(r Request, globs []string) (changed int, err error) {
+	baseline := r.Baseline
+	r.Threshold = 0
+	after, errAfter := readShots(r.Shots)
 	before, errBefore := ReadManifest(baseline)
 	if err := cmp.Or(errAfter, errBefore); err != nil {
 		return 0, err
 	}
 	outcomes := map[string]Outcome{}
-	if c, err := Compare(baseline, shots, 0); err == nil { // a baseline that cannot be read is replaced
+	if c, err := Compare(r); err == nil { // a baseline that cannot be read is replaced
 		for _, o := range c.Pictures {
 			outcomes[o.File] = o
 		}
@@ -40,10 +42,11 @@ func Approve(baseline, shots string, globs []string) (changed int, err error) {
 	approved := Manifest{
 		Browser:  before.Browser,
 		World:    before.World,
+		Fonts:    before.Fonts,
 		Pictures: slices.DeleteFunc(slices.Clone(before.Pictures), matches),
 	}
 	if len(approved.Pictures) == 0 {
-		approved.Browser, approved.World = after.Browser, after.World
+		approved.Browser, approved.World, approved.Fonts = after.Browser, after.World, after.Fonts
 	}
 	for _, p := range before.Pictures {
 		if matches(p) && current[p.File] == nil {
@@ -54,10 +57,10 @@ func Approve(baseline, shots string, globs []string) (changed int, err error) {
 	for _, p := range after.Pictures {
 		switch status := outcomes[p.File].Status; {
 		case !matches(p) || kept[p.File] != nil:
-		case status == Same || status == Unstable:
+		case status == Unstable || status == Same && (p.Unstable || !old[p.File].Unstable):
 			approved.Pictures = append(approved.Pictures, *old[p.File])
 		default:
-			content, err := os.ReadFile(filepath.Join(shots, p.File))
+			content, err := os.ReadFile(p.path())
 			if err == nil {
 				err = atomicfile.WriteBytes(filepath.Join(baseline, p.File), content)
 			}

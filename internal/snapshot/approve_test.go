@@ -22,11 +22,11 @@ func TestAnIncompleteSnapshotTakesAwayOnlyWhatIsNamed(t *testing.T) {
 			}
 		}
 	}
-	if c, err := Compare(baseline, shots, 0); err != nil || len(c.Warnings) != 1 {
+	if c, err := Compare(Request{Baseline: baseline, Shots: []string{shots}}); err != nil || len(c.Warnings) != 1 {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	for want, pattern := range []string{"*", "b.png"} {
-		if changed, err := Approve(baseline, shots, []string{pattern}); err != nil || changed != want {
+		if changed, err := Approve(Request{Baseline: baseline, Shots: []string{shots}}, []string{pattern}); err != nil || changed != want {
 			t.Errorf("%s changed %d, want %d: %v", pattern, changed, want, err)
 		}
 	}

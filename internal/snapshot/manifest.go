@@ -32,6 +32,9 @@ type Manifest struct {
 	Browser string `json:"browser"`
 	// World is the time and place of the pictures. The first release had only the default one, and wrote none.
 	World *browser.World `json:"world,omitempty"`
+	// Fonts has the machine's fonts for each value of font-family, as in "serif": "DejaVu Serif".
+	Fonts map[string]string `json:"fonts,omitempty"`
+	Shard Shard             `json:"shard,omitzero"`
 	// Incomplete says that a page without a picture may still be on the site.
 	Incomplete bool      `json:"incomplete,omitempty"`
 	Pictures   []Picture `json:"pictures"`
@@ -61,7 +64,13 @@ type Picture struct {
 	Moving []Box `json:"moving,omitempty"`
 	// Unrolled says that the window was made as tall as an inner scroller.
 	Unrolled bool `json:"unrolled,omitempty"`
+	// Lacks are the files that the page asked for in vain, as in "/wheel.svg: 404".
+	Lacks []string `json:"lacks,omitempty"`
+
+	dir string // whose manifest lists it
 }
+
+func (p Picture) path() string { return filepath.Join(p.dir, p.File) }
 
 var isPictureName = regexp.MustCompile(`^[\w@-][\w.@-]*\.png$`).MatchString
 
@@ -89,7 +98,8 @@ func ReadManifest(dir string) (Manifest, error) {
 	case m.Version < 1:
 		return m, fmt.Errorf("%s was not written by sitekeep snapshot: it has no version", name)
 	}
-	for _, p := range m.Pictures {
+	for i, p := range m.Pictures {
+		m.Pictures[i].dir = dir
 		if !isPictureName(p.File) {
 			return m, fmt.Errorf("%s names %q, which is not a picture in its folder", name, p.File)
 		}

@@ -3,68 +3,88 @@ package snapshot
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"fmt"
-	"image"
 	"os"
-	"path/filepath"
 	"slices"
+
+	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
 // measure compares one picture with its baseline. It goes by the files themselves, and not by the hashes in the
 // manifests.
-func (c *Comparison) measure(o *Outcome, was, is Picture, threshold float64) error {
-	beforePNG, errBefore := os.ReadFile(filepath.Join(c.baseline, o.File))
-	afterPNG, errAfter := os.ReadFile(filepath.Join(c.shots, o.File))
+func (o *Outcome) measure(threshold float64) error {
+	was, is := *o.was, *o.is
+	beforePNG, errBefore := os.ReadFile(was.path())
+	afterPNG, errAfter := os.ReadFile(is.path())
 	o.Status = Same
 	if cmp.Or(errBefore, errAfter) != nil || bytes.Equal(beforePNG, afterPNG) {
 		return cmp.Or(errBefore, errAfter)
 	}
 	before, errBefore := decode(beforePNG)
 	after, errAfter := decode(afterPNG)
-	err := cmp.Or(errBefore, errAfter)
-	if err == nil {
-		o.Pixels, err = countPixels(before, after)
-	}
-	if err != nil {
+	if err := cmp.Or(errBefore, errAfter); err != nil {
 		return fmt.Errorf("comparing %s: %w", o.File, err)
 	}
 	a, b := before.Bounds(), after.Bounds()
+	o.Pixels = countPixels(before, after)
 	o.Share = float64(o.Pixels) / float64(areaOf(a.Union(b)))
 	if a != b {
 		o.Resized = fmt.Sprintf("the size went from %dx%d to %dx%d", a.Dx(), a.Dy(), b.Dx(), b.Dy())
 	}
 	if o.Share > threshold {
 		o.Status, o.Regions = Changed, regionsOf(before, after)
-		o.excuseMoving(was, is)
+	} else if threshold > 0 {
+		return nil
 	}
-	if o.Status == Changed || threshold == 0 {
-		o.Edits = editsOf(blocksOf(beforePNG), blocksOf(afterPNG), o.Regions)
+	o.explain(descriptionOf(beforePNG), descriptionOf(afterPNG))
+	if o.Status != Changed {
+		return nil
 	}
-	if o.Edits != nil && o.Status == Same { // which are out of view
-		o.Status = Changed
-	}
-	if o.Status == Changed && is.Unrolled && !was.Unrolled {
+	if is.Unrolled && !was.Unrolled {
 		o.Why = "the baseline shows an inner scroller one screen high, and the new picture shows it whole"
 	}
-	if o.Status == Changed && len(o.Regions)+len(o.Edits) > 0 {
-		o.Group = groupOf(*o, before, after)
-	}
+	o.Group = groupOf(*o, before, after)
 	return nil
 }
 
-// excuseMoving drops the regions in which either picture would not hold still. If those are most of it, nothing could
-// be told from a pass.
-func (o *Outcome) excuseMoving(was, is Picture) {
-	if len(was.Moving)+len(is.Moving) == 0 || len(o.Regions) == 0 {
+// explain finds the texts and the styles that have changed. They count also where the pixels would not hold still.
+func (o *Outcome) explain(before, after photo.Description) {
+	o.Styles, o.restyled = restylingsOf(before.Styling, after.Styling, o.Regions)
+	o.Edits = slices.DeleteFunc(editsOf(before.Blocks, after.Blocks), func(e Edit) bool {
+		isSeen := e.OutOfView || slices.ContainsFunc(o.Regions, e.explains)
+		return !isSeen || e.varies && o.is.Unstable
+	})
+	isExplained := func(r Region) bool {
+		return o.restyled[r] || slices.ContainsFunc(o.Edits, func(e Edit) bool { return e.explains(r) })
+	}
+	o.excuseMoving(isExplained)
+	for _, r := range o.Regions {
+		block, found := blockAt(after.Blocks, r.After.Bounds())
+		if found && r.Kind == Altered && !isExplained(r) {
+			o.Edits = append(o.Edits, newLookOf(block))
+		}
+	}
+	if len(o.Edits) > 0 {
+		o.Status = Changed
+	}
+}
+
+// excuseMoving drops the regions that would not hold still, unless a text or a style explains them. Nothing is excused
+// for a new picture that is steady, or one flake in a baseline would hide a part of the page for good.
+func (o *Outcome) excuseMoving(isExplained func(Region) bool) {
+	if len(o.Regions) == 0 || !o.was.Unstable && !o.is.Unstable {
 		return
 	}
-	for _, p := range []Picture{was, is} {
+	if !o.is.Unstable {
+		o.Why = "the baseline would not hold still, and the new picture does"
+		return
+	}
+	for _, p := range []*Picture{o.was, o.is} {
 		area := 0
 		for _, box := range p.Moving {
 			area += areaOf(box.Bounds())
 		}
-		if 2*area > p.Width*p.Height {
+		if 2*area > p.Width*p.Height { // nothing could be told from a pass
 			o.Why = "most of it would not hold still, so it cannot be compared until that is masked"
 			return
 		}
@@ -72,31 +92,10 @@ func (o *Outcome) excuseMoving(was, is Picture) {
 	within := func(box Box, moving []Box) bool {
 		return slices.ContainsFunc(moving, func(part Box) bool { return box.Bounds().In(part.Bounds().Inset(-cell)) })
 	}
-	o.Regions = slices.DeleteFunc(
-		o.Regions,
-		func(r Region) bool { return within(r.Before, was.Moving) || within(r.After, is.Moving) },
-	)
+	o.Regions = slices.DeleteFunc(o.Regions, func(r Region) bool {
+		return !isExplained(r) && (within(r.Before, o.was.Moving) || within(r.After, o.is.Moving))
+	})
 	if len(o.Regions) == 0 {
 		o.Status = Unstable
 	}
-}
-
-// groupOf returns a name for a picture's changes that does not depend on how far down the page they are.
-// A region counts by its pixels, or where a changed text explains it, by that text and by how wide it is.
-func groupOf(o Outcome, before, after *image.RGBA) string {
-	sum := sha256.New()
-	fmt.Fprintln(sum, o.Screen, o.Words(), len(o.Edits))
-	for _, r := range o.Regions {
-		fmt.Fprintln(sum, r.Kind, r.After[0], r.After[2], max(r.Before[3], r.After[3])/(2*cell))
-		if slices.ContainsFunc(o.Edits, func(e Edit) bool { return e.Before != e.After && e.explains(r) }) {
-			continue
-		}
-		if r.Kind != Inserted {
-			sum.Write(cropped(before, r.Before.Bounds()).Pix)
-		}
-		if r.Kind != Removed {
-			sum.Write(cropped(after, r.After.Bounds()).Pix)
-		}
-	}
-	return fmt.Sprintf("change-%x", sum.Sum(nil)[:4])
 }

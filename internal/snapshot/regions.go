@@ -5,15 +5,14 @@ import (
 	"image"
 	"maps"
 	"slices"
+
+	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
-// A Box is the left, top, width and height of a part of a picture, in pixels.
-type Box [4]int
+// A Box is a part of a picture.
+type Box = photo.Box
 
 func boxOf(r image.Rectangle) Box { return Box{r.Min.X, r.Min.Y, r.Dx(), r.Dy()} }
-
-// Bounds returns it as a rectangle.
-func (b Box) Bounds() image.Rectangle { return image.Rect(b[0], b[1], b[0]+b[2], b[1]+b[3]) }
 
 // Kind says what happened in a region, or to a text.
 type Kind string

@@ -46,7 +46,7 @@ func TestBaselineOfVersion1(t *testing.T) {
 	}
 	wantChanged := func(want int) *Comparison {
 		t.Helper()
-		c, err := Compare(baseline, shots, 0)
+		c, err := Compare(Request{Baseline: baseline, Shots: []string{shots}})
 		must(err)
 		if c.Counts[Changed] != want || c.Counts[Same] != 2-want || c.Match != (want == 0) {
 			t.Fatalf("got %+v, want %d changed", c, want)
@@ -62,7 +62,7 @@ func TestBaselineOfVersion1(t *testing.T) {
 	if o := wantChanged(1).Pictures[0]; o.File != red.File || o.Pixels != 64*48 {
 		t.Errorf("the red page turned blue, and the outcome is %+v", o)
 	}
-	_, err = Approve(baseline, shots, []string{red.File})
+	_, err = Approve(Request{Baseline: baseline, Shots: []string{shots}}, []string{red.File})
 	must(err)
 	wantChanged(0)
 }

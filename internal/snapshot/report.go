@@ -12,7 +12,6 @@ import (
 	"image/png"
 	"io"
 	"os"
-	"path/filepath"
 )
 
 //go:embed report/page.html report/report.css report/report.js
@@ -20,8 +19,9 @@ var reportFiles embed.FS
 
 var reportPage = template.Must(template.ParseFS(reportFiles, "report/page.html"))
 
-// maxReportSize bounds the pictures in a report, so that a browser can still open it. The rest are listed without.
-const maxReportSize = 150 << 20
+// A report has to open from a CI artifact. Past half of maxReportSize its entries have only their close-ups, and past
+// all of it no pictures.
+const maxReportSize = 16 << 20
 
 // A reportItem is an entry with its pictures.
 type reportItem struct {
@@ -64,13 +64,17 @@ func (n *inliner) picture(picture image.Image) template.URL {
 	return n.bytes(encoded.Bytes())
 }
 
-func (c *Comparison) itemOf(e Entry, inline *inliner) reportItem {
+func itemOf(e Entry, inline *inliner) reportItem {
 	item := reportItem{Entry: e}
-	read := func(dir string, isThere bool, box func(Region) Box) (*figure, *image.RGBA) {
-		content, _ := os.ReadFile(filepath.Join(dir, e.File))
-		picture, err := decode(content)
-		if !isThere || err != nil {
+	showsWhole := inline.size < maxReportSize/2
+	read := func(p *Picture, box func(Region) Box) (*figure, *image.RGBA) {
+		if p == nil {
 			return nil, nil
+		}
+		content, _ := os.ReadFile(p.path())
+		picture, err := decode(content)
+		if err != nil || !showsWhole {
+			return nil, picture
 		}
 		f := &figure{Source: inline.bytes(content)}
 		width, height := float64(picture.Rect.Dx())/100, float64(picture.Rect.Dy())/100
@@ -85,12 +89,14 @@ func (c *Comparison) itemOf(e Entry, inline *inliner) reportItem {
 		return f, picture
 	}
 	var before, after *image.RGBA
-	item.Before, before = read(c.baseline, e.Status != New, func(r Region) Box { return r.Before })
-	item.After, after = read(c.shots, e.Status != Missing, func(r Region) Box { return r.After })
+	item.Before, before = read(e.was, func(r Region) Box { return r.Before })
+	item.After, after = read(e.is, func(r Region) Box { return r.After })
 	if before == nil || after == nil {
 		return item
 	}
-	item.Difference = inline.picture(highlighted(before, after, e.Regions))
+	if showsWhole {
+		item.Difference = inline.picture(highlighted(before, after, e.Regions))
+	}
 	for _, r := range e.Regions[:min(len(e.Regions), maxCloseUps)] {
 		around := func(picture *image.RGBA, box Box) template.URL {
 			box[3] = min(box[3], maxCloseUpHeight)
@@ -139,7 +145,7 @@ func (c *Comparison) WriteHTML(w io.Writer) error {
 	var inline inliner
 	for _, e := range c.Entries() {
 		if inline.size < maxReportSize {
-			items = append(items, c.itemOf(e, &inline))
+			items = append(items, itemOf(e, &inline))
 		} else {
 			items = append(items, reportItem{Entry: e})
 		}

@@ -31,6 +31,8 @@ type Shots struct {
 	States bool
 	// Scenarios are photographed besides the pages.
 	Scenarios []Scenario
+	// Shard, unless it is zero, takes only a part of the pictures.
+	Shard Shard
 }
 
 // Account says how a snapshot went.
@@ -45,6 +47,8 @@ type Account struct {
 	Cut      report.List `json:"cut"`
 	// Failed is what could not be fetched or photographed.
 	Failed report.List `json:"failed"`
+	// Lacking are the files that pages asked for in vain, each with one such page.
+	Lacking report.List `json:"lacking"`
 	// Notes say what was left untried, withheld or out of scope.
 	Notes report.List `json:"notes"`
 	// Unmatched are the selectors to mask or hide that matched nothing in any picture.
@@ -75,7 +79,7 @@ func Run(ctx context.Context, options config.Config, shots Shots) (*Account, err
 	}
 	camera, account := &subject.camera, &subject.account
 	camera.Screens, camera.Pose, camera.World = shots.Screens, shots.Pose, shots.World
-	camera.FindsStates, camera.Scenarios = shots.States, shots.Scenarios
+	camera.FindsStates, camera.Scenarios, camera.Shard = shots.States, shots.Scenarios, shots.Shard
 	camera.Progress = func(address string, left int) {
 		subject.teller.Send(progress.Event{Phase: progress.Photographing, URL: address, Queued: left})
 	}
@@ -95,7 +99,14 @@ func Run(ctx context.Context, options config.Config, shots Shots) (*Account, err
 	for _, file := range taken.Removed {
 		account.Removed.Add(report.Item{URL: file})
 	}
+	isNamed := map[string]bool{}
 	for _, picture := range taken.Pictures {
+		for _, file := range picture.Lacks {
+			if !isNamed[file] {
+				isNamed[file] = true
+				account.Lacking.Add(report.Item{URL: file, Reason: "on " + picture.URL})
+			}
+		}
 		if item := (report.Item{URL: picture.URL, Reason: picture.File}); picture.Unstable {
 			account.Unstable.Add(item)
 		} else if picture.Cut {

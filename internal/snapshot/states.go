@@ -124,7 +124,7 @@ func (s *stateSearch) run(ctx context.Context) error {
 	s.mu.Lock()
 	s.Progress(s.page.page.URL, 0)
 	s.mu.Unlock()
-	err := s.show(ctx, s.page, func(w *browser.Window) error {
+	err := s.Browser.Show(ctx, s.viewOf(s.page), func(w *browser.Window) error {
 		s.window, s.paths, s.kinds = w, map[crawl.Control][]explore.Control{}, map[string]int{}
 		s.tried = nil
 		s.seen = map[string]bool{}

@@ -4,29 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"math"
-	"net"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/sitekeep/sitekeep/browser"
-	"github.com/sitekeep/sitekeep/capture"
 	"github.com/sitekeep/sitekeep/internal/config"
 	"github.com/sitekeep/sitekeep/internal/crawl"
-	"github.com/sitekeep/sitekeep/internal/layout"
-	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/progress"
 	"github.com/sitekeep/sitekeep/internal/report"
-	"github.com/sitekeep/sitekeep/internal/serve"
 	"github.com/sitekeep/sitekeep/internal/session"
 	"github.com/sitekeep/sitekeep/internal/store"
-	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
 // A subject is a store whose pages are to be photographed, with what is known of them beforehand.
@@ -34,7 +21,6 @@ type subject struct {
 	camera  Photographer
 	account Account
 	teller  *progress.Teller
-	folder  string // of static files, if that is what is served
 	closers []func()
 }
 
@@ -53,15 +39,10 @@ func openSubject(ctx context.Context, options config.Config, world browser.World
 			return sub, sub.openCopy(dir, options, world)
 		}
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			addresses, stop, err := serveFolder(dir)
-			if err != nil {
-				return sub, err
-			}
-			options.URLs, sub.folder = addresses, dir
-			sub.closers = append(sub.closers, stop)
+			return sub, sub.openFolder(ctx, dir, options, world)
 		}
 	}
-	return sub, sub.capture(ctx, options, world)
+	return sub, sub.capture(ctx, options, world, "")
 }
 
 func (sub *subject) openCopy(dir string, options config.Config, world browser.World) error {
@@ -93,7 +74,8 @@ func (sub *subject) openCopy(dir string, options config.Config, world browser.Wo
 	return errors.Join(captureErr, stateErr)
 }
 
-func (sub *subject) capture(ctx context.Context, options config.Config, world browser.World) error {
+// capture crawls a site. If it is served from a folder, the pages there that nothing links to are visited too.
+func (sub *subject) capture(ctx context.Context, options config.Config, world browser.World, folder string) error {
 	s, err := session.Open(ctx, options, session.Setup{World: &world})
 	if err != nil {
 		return err
@@ -103,8 +85,8 @@ func (sub *subject) capture(ctx context.Context, options config.Config, world br
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	if sub.folder != "" && captured.Stopped == "" {
-		if err := sub.visitUnlinked(ctx, s, captured); err != nil {
+	if folder != "" && captured.Stopped == "" {
+		if err := sub.visitUnlinked(ctx, s, captured, folder); err != nil {
 			return err
 		}
 	}
@@ -132,68 +114,5 @@ func (sub *subject) capture(ctx context.Context, options config.Config, world br
 	if captured.Crawler.Policy().Explore == crawl.ExploreGently {
 		sub.camera.Explore = crawl.ExploreGently
 	}
-	if sub.folder != "" {
-		sub.camera.Origin = "http://localhost"
-	}
 	return nil
-}
-
-// visitUnlinked visits the pages of a folder that the crawl has not met, such as 404.html, and notes those that the
-// scope leaves out.
-func (sub *subject) visitUnlinked(ctx context.Context, s *session.Session, captured session.Result) error {
-	home := captured.State.Home()
-	return fs.WalkDir(os.DirFS(sub.folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && name != "." &&
-			(strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
-			return fs.SkipDir
-		}
-		if err != nil || !entry.Type().IsRegular() ||
-			mediatype.ByExtension(path.Ext(name)) != mediatype.HTML || isReport(sub.folder, name) {
-			return err
-		}
-		address := home + weburl.EscapePath(name)
-		plain := address
-		if entry.Name() == layout.Index {
-			plain = strings.TrimSuffix(address, layout.Index)
-		}
-		for _, spelling := range []string{address, plain} {
-			known, err := s.Store.Entry(ctx, weburl.Key(spelling))
-			if err != nil || known.Visit != nil && known.Visit.Outcome != crawl.Missed {
-				return err
-			}
-		}
-		task := crawl.Task{Key: weburl.Key(plain), URL: plain, Role: crawl.Linked, Via: home, Depth: math.MaxInt16}
-		return captured.Crawler.Run(ctx, []crawl.Task{task},
-			capture.Schedule{Workers: s.Schedule().Workers, Ended: func(r capture.Result, _ int) {
-				if r.Visit.Key == task.Key && r.Visit.Outcome == crawl.LeftOut {
-					sub.account.Notes.Add(report.Item{URL: name, Reason: "nothing links to it, and " + r.Visit.Reason})
-				}
-			}})
-	})
-}
-
-// isReport reports whether a file is that of a comparison, in a folder of pictures that lies within the site's.
-func isReport(folder, name string) bool {
-	manifest, _ := ReadManifest(filepath.Join(folder, filepath.Dir(name)))
-	return path.Base(name) == ReportName && manifest.Pictures != nil
-}
-
-// serveFolder serves a static site on loopback until stop is called.
-func serveFolder(dir string) (addresses []string, stop func(), err error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, nil, errors.Join(err, root.Close())
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	var serving sync.WaitGroup
-	serving.Go(func() { _ = serve.Run(ctx, listener, serve.Handler(root)) })
-	return []string{fmt.Sprintf("http://%s/", listener.Addr())}, func() {
-		cancel()
-		serving.Wait()
-		_ = root.Close()
-	}, nil
 }

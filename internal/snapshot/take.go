@@ -1,11 +1,11 @@
 package snapshot
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,9 +21,6 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// maxLoads is how often a page is loaded in the hope of the same picture twice.
-const maxLoads = 4
-
 // Photographer takes the pictures of a store's pages.
 type Photographer struct {
 	Store *store.Store
@@ -32,6 +29,8 @@ type Photographer struct {
 	Start string
 	// Origin, if set, is recorded in place of that of Start, whose port is a matter of chance.
 	Origin string
+	// Base is the path at which a folder is served, such as "/shed". It is no part of the pictures' names.
+	Base string
 	// Browser must be a still one, in World.
 	Browser *browser.Browser
 	World   browser.World
@@ -40,6 +39,9 @@ type Photographer struct {
 	Screens   []browser.Screen
 	Pose      photo.Pose
 	Scenarios []Scenario
+	// Stories, if any, are photographed in place of the store's pages.
+	Stories []story
+	Shard   Shard
 	// FindsStates also photographs what each page's controls open. Explore says which of them may be used.
 	FindsStates bool
 	Explore     crawl.Exploration
@@ -50,6 +52,8 @@ type Photographer struct {
 
 	mu     sync.Mutex
 	result Result
+	// families are the values of font-family that the pictures have.
+	families map[string]bool
 }
 
 // A Scenario is a state that is written down.
@@ -96,22 +100,11 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	pages, err := p.pages()
+	p.result = Result{Manifest: Manifest{Version: Version, World: new(p.World.WithDefaults()), Pictures: []Picture{}}}
+	p.result.Shard, p.families = p.Shard, map[string]bool{}
+	jobs, err := p.jobs(ctx)
 	if err != nil {
 		return Result{}, err
-	}
-	p.result = Result{Manifest: Manifest{Version: Version, World: new(p.World.WithDefaults()), Pictures: []Picture{}}}
-	var jobs []job
-	for _, screen := range p.Screens {
-		plain := make([]job, len(pages))
-		for i, page := range pages {
-			plain[i] = p.jobFor(page, screen)
-		}
-		states, err := p.findStates(ctx, plain)
-		if err != nil {
-			return Result{}, err
-		}
-		jobs = slices.Concat(jobs, plain, states, p.scenarioJobs(screen))
 	}
 	for _, j := range jobs {
 		p.result.Unmatched = slices.Compact(
@@ -120,7 +113,7 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 	}
 	left := len(jobs)
 	err = parallel.Each(ctx, p.Browser.Tabs(), parallel.Items(jobs), func(ctx context.Context, j job) error {
-		shot, moving, err := p.steady(ctx, j)
+		taken, err := p.steady(ctx, j)
 		if isFatal(ctx, err) {
 			return cmp.Or(err, ctx.Err())
 		}
@@ -132,8 +125,11 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 			p.fail(j, err.Error())
 			return nil
 		}
-		return p.keep(dir, j, shot, moving)
+		return p.keep(dir, j, taken)
 	})
+	if err == nil {
+		p.result.Fonts, err = p.fonts(ctx)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -152,13 +148,47 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 	return r, r.replace(dir, before)
 }
 
+// jobs returns the pictures of this shard.
+func (p *Photographer) jobs(ctx context.Context) (jobs []job, err error) {
+	pages, err := p.pages()
+	if err != nil {
+		return nil, err
+	}
+	for _, screen := range p.Screens {
+		plain := p.storyJobs(screen)
+		if plain == nil {
+			for _, page := range pages {
+				plain = append(plain, p.jobFor(page, screen))
+			}
+		}
+		states, err := p.findStates(ctx, plain)
+		if err != nil {
+			return nil, err
+		}
+		jobs = slices.Concat(jobs, plain, states, p.scenarioJobs(screen))
+	}
+	return slices.DeleteFunc(jobs, func(j job) bool { return !p.Shard.has(j.picture.File) }), nil
+}
+
+// fonts asks a blank page which of the machine's fonts stand for the pictures' font families.
+func (p *Photographer) fonts(ctx context.Context) (fonts map[string]string, err error) {
+	if len(p.families) == 0 {
+		return nil, nil
+	}
+	err = p.Browser.Show(ctx, browser.View{URL: "about:blank"}, func(w *browser.Window) (err error) {
+		fonts, err = w.Fonts(slices.Sorted(maps.Keys(p.families)))
+		return err
+	})
+	return fonts, err
+}
+
 func isFatal(ctx context.Context, err error) bool {
 	return ctx.Err() != nil || errors.Is(err, crawl.ErrNoBrowser) || errors.Is(err, browser.ErrSelector)
 }
 
 func (p *Photographer) jobFor(page store.Page, screen browser.Screen) job {
 	picture := Picture{
-		File:  fileName(page.Key, p.Homes, screen),
+		File:  fileName(p.withoutBase(page.Key), p.Homes, screen),
 		URL:   page.URL,
 		Popup: page.Roles.Has(crawl.Popup),
 		Viewport: fmt.Sprintf(
@@ -176,9 +206,21 @@ func (p *Photographer) jobFor(page store.Page, screen browser.Screen) job {
 	return job{page, screen, p.Pose, picture}
 }
 
+func (p *Photographer) withoutBase(address string) string {
+	origin := weburl.Split(p.Start).Origin()
+	if rest, isBelow := strings.CutPrefix(address, origin+p.Base+"/"); isBelow {
+		return origin + "/" + rest
+	}
+	return address
+}
+
 func (p *Photographer) scenarioJobs(screen browser.Screen) (jobs []job) {
 	for _, s := range p.Scenarios {
-		address, _ := weburl.Resolve(p.Start, s.Page)
+		page := s.Page
+		if strings.HasPrefix(page, "/") && !strings.HasPrefix(page, p.Base+"/") {
+			page = p.Base + page
+		}
+		address, _ := weburl.Resolve(p.Start, page)
 		j := p.jobFor(store.Page{Key: weburl.Key(address), URL: address}, screen)
 		_, size, _ := strings.Cut(j.picture.File, "@")
 		j.picture.File, j.picture.State, j.picture.Threshold = "scenario--"+s.Slug()+"@"+size, s.Name, s.Threshold
@@ -197,9 +239,9 @@ func (p *Photographer) fail(j job, reason string) {
 	p.result.Failures = append(p.result.Failures, Remark{j.picture.URL, reason})
 }
 
-func (p *Photographer) keep(dir string, j job, shot photo.Picture, moving []Box) error {
+func (p *Photographer) keep(dir string, j job, shot shot) error {
 	if shot.NotReady {
-		p.fail(j, "nothing matched --wait-for "+p.Pose.WaitFor)
+		p.fail(j, "nothing matched --wait-for "+j.pose.WaitFor)
 	}
 	for _, caveat := range shot.Caveats {
 		if caveat.Kind == crawl.ScriptFailed {
@@ -210,15 +252,21 @@ func (p *Photographer) keep(dir string, j job, shot photo.Picture, moving []Box)
 	}
 	p.result.Unmatched = slices.DeleteFunc(p.result.Unmatched,
 		func(selector string) bool { return slices.Contains(shot.Matched, selector) })
-	picture, content := j.picture, withBlocks(shot.PNG, shot.Blocks)
-	picture.Title = shot.Title
+	picture, content := j.picture, described(shot.PNG, shot.Description)
+	picture.Title = cmp.Or(picture.Title, shot.Title)
 	picture.Width = shot.Width
 	picture.Height = shot.Height
 	picture.SHA256 = store.Digest(content)
 	picture.Unstable = shot.Unstable
-	picture.Moving = moving
+	picture.Moving = shot.moving
+	picture.Lacks = shot.lacks
 	picture.Cut = shot.Cut
 	picture.Unrolled = shot.Unrolled
+	for _, style := range shot.Styles {
+		if family := style["font-family"]; family != "" {
+			p.families[family] = true
+		}
+	}
 	p.result.Pictures = append(p.result.Pictures, picture)
 	return atomicfile.WriteBytes(filepath.Join(dir, picture.File), content)
 }
@@ -246,32 +294,11 @@ func (p *Photographer) pages() ([]store.Page, error) {
 	return pages, nil
 }
 
-func (p *Photographer) show(ctx context.Context, j job, use func(*browser.Window) error) error {
+func (p *Photographer) viewOf(j job) browser.View {
 	view := browser.View{URL: j.page.URL, Opener: j.page.Opener, Fetcher: p.Store, Screen: j.screen}
 	view.FindsPreset = true
 	if p.Live != nil && !j.page.Written {
 		view.Fetcher, view.SignedIn = p.Live(j.page.URL), true
 	}
-	return p.Browser.Show(ctx, view, use)
-}
-
-// steady loads a page until it has given the same picture twice. If it never does, it also returns the parts that
-// moved.
-func (p *Photographer) steady(ctx context.Context, j job) (shot photo.Picture, moving []Box, err error) {
-	var earlier [][]byte
-	for n := range maxLoads {
-		j.pose.Once = n < 2
-		err = p.show(ctx, j, func(w *browser.Window) (err error) {
-			shot, err = w.Picture(j.pose)
-			return err
-		})
-		isSame := func(png []byte) bool { return bytes.Equal(png, shot.PNG) }
-		if err != nil || shot.NotReady || !shot.Unstable && slices.ContainsFunc(earlier, isSame) {
-			return shot, nil, err
-		}
-		earlier = append(earlier, shot.PNG)
-	}
-	shot.Unstable = true
-	moving, err = movingParts(earlier, shot)
-	return shot, moving, err
+	return view
 }

@@ -23,6 +23,7 @@ type Edit struct {
 	OutOfView bool `json:"outOfView,omitempty"`
 
 	was, is image.Rectangle
+	varies  bool // from one load to the next
 }
 
 func (e Edit) String() string {
@@ -51,9 +52,8 @@ func (e Edit) explains(r Region) bool {
 			e.is.Overlaps(r.After.Bounds()))
 }
 
-// editsOf returns the texts that differ between two pictures' blocks, and then the elements at the regions which those
-// do not explain.
-func editsOf(before, after []photo.Block, regions []Region) (edits []Edit) {
+// editsOf returns the texts that differ between two pictures' blocks.
+func editsOf(before, after []photo.Block) (edits []Edit) {
 	if before == nil || after == nil {
 		return nil
 	}
@@ -62,21 +62,13 @@ func editsOf(before, after []photo.Block, regions []Region) (edits []Edit) {
 	for _, h := range hunksOf(textsOf(was), textsOf(is)) {
 		edits = append(edits, pairBlocks(was[h.a0:h.a1], is[h.b0:h.b1])...)
 	}
-	edits = slices.DeleteFunc(
-		edits,
-		func(e Edit) bool { return !e.OutOfView && !slices.ContainsFunc(regions, e.explains) },
-	)
-	for _, r := range regions {
-		block, found := blockAt(after, r.After.Bounds())
-		if found && r.Kind == Altered && !slices.ContainsFunc(edits, func(e Edit) bool { return e.explains(r) }) {
-			text := excerpt(terms.Pieces(block.Text), 0, 0)
-			edits = append(
-				edits,
-				Edit{Kind: Altered, Element: block.Element, Before: text, After: text, is: block.Bounds()},
-			)
-		}
-	}
 	return edits
+}
+
+// newLookOf returns the edit of a block whose pixels differ for no known reason.
+func newLookOf(block photo.Block) Edit {
+	text := excerpt(terms.Pieces(block.Text), 0, 0)
+	return Edit{Kind: Altered, Element: block.Element, Before: text, After: text, is: block.Bounds()}
 }
 
 func textsOf(blocks []photo.Block) (texts []string) {
@@ -96,12 +88,12 @@ func pairBlocks(before, after []photo.Block) (edits []Edit) {
 		case len(after) > len(before):
 			b, words := after[0], terms.Pieces(after[0].Text)
 			edits = append(edits, Edit{Kind: Inserted, Element: b.Element,
-				After: excerpt(words, 0, len(words)), OutOfView: b.OutOfView, is: b.Bounds()})
+				After: excerpt(words, 0, len(words)), OutOfView: b.OutOfView, is: b.Bounds(), varies: b.Varies})
 			after = after[1:]
 		default:
 			b, words := before[0], terms.Pieces(before[0].Text)
 			edits = append(edits, Edit{Kind: Removed, Element: b.Element,
-				Before: excerpt(words, 0, len(words)), OutOfView: b.OutOfView, was: b.Bounds()})
+				Before: excerpt(words, 0, len(words)), OutOfView: b.OutOfView, was: b.Bounds(), varies: b.Varies})
 			before = before[1:]
 		}
 	}
@@ -126,6 +118,7 @@ func editOf(before, after photo.Block) Edit {
 		OutOfView: before.OutOfView && after.OutOfView,
 		was:       before.Bounds(),
 		is:        after.Bounds(),
+		varies:    before.Varies || after.Varies,
 	}
 }
 
