@@ -25,6 +25,7 @@ endif
 test: browser $(RUFFLE) lint
 	@scripts/install-postgres
 	@scripts/install-display
+	@scripts/install-kiwix
 	go test -race -vet=off ./...
 
 bench: build browser

@@ -19,11 +19,11 @@ func newExportCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "export [flags] DIR --format FORMAT --output PATH",
-		Short: "Write a copy as an archive, or its pages as single files, with no network",
-		Long: "The output appears whole or not at all. It exits 3 if a page could not be exported, or the copy is " +
-			"unfinished.",
-		Example: "  sitekeep export manual --format wacz -o manual.wacz\n  sitekeep export manual --format pdf -o " +
-			"printed\n" +
+		Short: "Write a copy as one file, or as a file for each page, with no network",
+		Long: "The output appears whole or not at all. It exits 3 if a page could not be exported or does not " +
+			"work in a single file, or if the copy is unfinished.",
+		Example: "  sitekeep export manual --format single -o manual.html\n" +
+			"  sitekeep export manual --format pdf -o manual.pdf\n" +
 			"  sitekeep export manual --format html --page example.com/docs/ -o docs.html",
 		Args: takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -37,11 +37,11 @@ func newExportCommand() *cobra.Command {
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {
-		choiceVar(f, &options.Format, "format", "zip|warc|wacz|html|pdf|text",
-			"an archive of the whole copy, or a file for each page; a warc is compressed if its name ends in .gz")
+		choiceVar(f, &options.Format, "format", export.Formats,
+			"single is the working site as one HTML file; the last four give a file for each page")
 		f.StringVarP(&options.Output, "output", "o", "",
-			"the `PATH` to make: a file, or for html, pdf and text without --page a new folder")
-		f.StringVar(&options.Page, "page", "", "export only the page at `URL`, as html, pdf or text")
+			"the `PATH` of the file or the new folder; NAME.pdf is one PDF of all pages, and NAME.gz a compressed warc")
+		f.StringVar(&options.Page, "page", "", "export only the page at `URL`, as html, pdf, markdown or text")
 		f.BoolVar(&options.Overwrite, "overwrite", false, "replace a file that is not an earlier export of this copy")
 		defineChrome(f, &options.Browser)
 		output.define(f)
@@ -50,8 +50,9 @@ func newExportCommand() *cobra.Command {
 }
 
 func (o outputFlags) concludeExport(command *cobra.Command, r *export.Report) error {
-	return o.finish(command, r, r.Failed.Count > 0 || r.Unfinished, func(out io.Writer) {
+	return o.finish(command, r, r.Failed.Count+r.Faults.Count > 0 || r.Unfinished, func(out io.Writer) {
 		o.writeList(out, "Could not be exported", "", r.Failed)
+		o.writeList(out, "Does not work in the file", "Hand these on as a zip or a ZIM.", r.Faults)
 		o.writeList(out, "Not embedded", "", r.Omitted)
 		for _, sentence := range r.Omissions() {
 			fmt.Fprintln(out, printable(sentence))

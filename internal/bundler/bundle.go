@@ -34,6 +34,7 @@ var scripts = map[string]script{
 	"browser/bundle/recorder.js":        {"browser/recorder", `import './steps.js'`, private},
 	"internal/ui/bundle/app.js":         {"internal/ui/page", `import './main.js'`, private},
 	"internal/search/bundle/results.js": {"internal/search/page", `import './results.js'`, private},
+	"internal/pack/bundle/shell.js":     {"internal/pack/page", `import './main.js'`, private},
 	"internal/replay/bundle/forward.js": {runtime, `import './forward.js'`, withAllGlobals},
 	"internal/replay/bundle/streams.js": {
 		runtime, `import { hookStreams } from './streams.js'; hookStreams()`, withAllGlobals,

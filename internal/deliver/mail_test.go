@@ -58,7 +58,7 @@ func (m *mailbox) files() map[string]string {
 	_, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
 	check(err)
 	for parts := multipart.NewReader(message.Body, parameters["boundary"]); ; {
-		if part := must(parts.NextPart()); part.FileName() == "example.com.zip" {
+		if part := must(parts.NextPart()); strings.HasSuffix(part.FileName(), ".zip") {
 			archive := must(io.ReadAll(base64.NewDecoder(base64.StdEncoding, part)))
 			return readTree(must(zip.NewReader(bytes.NewReader(archive), int64(len(archive)))))
 		}

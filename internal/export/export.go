@@ -27,6 +27,9 @@ type Exporter struct {
 	Count int
 	// Failed are the pages that gave no file, and Omitted is what a page had to go without.
 	Failed, Omitted []Problem
+	// Faults are what verifying a single file found. IsUnverified says that there was no browser to open it.
+	Faults       []Problem
+	IsUnverified bool
 
 	files map[string]string // the path of each page in the folder being made, by key
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
 	"github.com/sitekeep/sitekeep/internal/crawl"
-	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/offline"
 	"github.com/sitekeep/sitekeep/internal/store"
@@ -35,7 +34,7 @@ const (
 		`style-src data: 'unsafe-inline'; script-src 'none'"/>`
 )
 
-// HTML writes each page as one file that has no scripts and makes no request. Its links lead to the live site.
+// HTML writes each page as one file that has no scripts and makes no request.
 func (e *Exporter) HTML(ctx context.Context, output string) error {
 	return e.eachPage(ctx, output, "", func(ctx context.Context, p store.Page, file string) ([]Problem, error) {
 		entry, err := e.Store.Entry(ctx, p.Key)
@@ -95,7 +94,9 @@ func (m *embedder) replacement(ref rewrite.Ref, within string, sprites *offline.
 		if isOwnPart {
 			return address.Fragment
 		}
-		return m.link(ref.URL)
+		link, err := m.link(m.ctx, m.page, ref.URL)
+		m.err = cmp.Or(m.err, err)
+		return link
 	}
 	if isOwnPart && ref.Kind != rewrite.Frame {
 		return address.Fragment
@@ -134,23 +135,6 @@ func (m *embedder) replacement(ref rewrite.Ref, within string, sprites *offline.
 	}
 	m.spent += len(text)
 	return text + address.Fragment
-}
-
-// link returns where a link leads: to the live site, except for a popup that a script wrote, which that site does not
-// have.
-func (m *embedder) link(address string) string {
-	if weburl.Split(address).Query == "" { // a made-up address has one, so most links need no look-up
-		return address
-	}
-	entry, err := m.Store.Entry(m.ctx, weburl.Key(address))
-	m.err = cmp.Or(m.err, err)
-	if entry.Response == nil || !entry.Response.Written {
-		return address
-	}
-	if file := m.files[entry.Key]; file != "" {
-		return layout.Relative(m.files[m.page.Key], file, nil)
-	}
-	return "#"
 }
 
 func (m *embedder) omit(ref rewrite.Ref, reason string) string {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sitekeep/sitekeep/internal/crawl"
+	"github.com/sitekeep/sitekeep/internal/layout"
 	"github.com/sitekeep/sitekeep/internal/store"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
@@ -54,6 +55,31 @@ func (e *Exporter) follow(ctx context.Context, address string) (crawl.Entry, err
 		address = entry.Response.Location
 	}
 	return crawl.Entry{}, nil
+}
+
+// link returns where a link on a page leads: to a sibling file, or else to the live site. A popup that a script wrote
+// is on no site.
+func (e *Exporter) link(ctx context.Context, from store.Page, address string) (string, error) {
+	entry, err := e.pageAt(ctx, address)
+	if file := e.files[entry.Key]; file != "" {
+		return layout.Relative(e.files[from.Key], file, nil) + weburl.Split(address).Fragment, err
+	}
+	if entry.Response != nil && entry.Response.Written {
+		return "#", err
+	}
+	return address, err
+}
+
+// pageAt is follow for a link, which no other address may answer.
+func (e *Exporter) pageAt(ctx context.Context, address string) (entry crawl.Entry, err error) {
+	for n := 0; n < maxRedirects && address != "" && err == nil; n++ {
+		entry, err = e.Store.Entry(ctx, weburl.Key(address))
+		if entry.Response == nil || entry.Response.Good() != nil {
+			break
+		}
+		address = entry.Response.Location
+	}
+	return entry, err
 }
 
 // namedPage returns the page that the user asked for, whose address may lack its scheme or be a path.
@@ -123,10 +149,6 @@ func (e *Exporter) convertAll(ctx context.Context, pages []store.Page, dir, ext 
 	if err != nil {
 		return err
 	}
-	e.files = map[string]string{}
-	for i, p := range pages {
-		e.files[p.Key] = names[i]
-	}
 	omitted, failures := make([][]Problem, len(pages)), make([]error, len(pages))
 	workers, workCtx := errgroup.WithContext(ctx)
 	workers.SetLimit(min(runtime.NumCPU(), 4)) // each may hold a large page
@@ -165,9 +187,11 @@ func (e *Exporter) convertAll(ctx context.Context, pages []store.Page, dir, ext 
 }
 
 // fileNames returns the path of each page's file, or "" for a page that shares an earlier one's file in the copy.
+// It notes them all for links.
 func (e *Exporter) fileNames(pages []store.Page, ext string) ([]string, error) {
 	names := make([]string, len(pages))
-	shared, taken := map[string]bool{}, map[string]bool{}
+	owners, taken := map[string]string{}, map[string]bool{}
+	e.files = map[string]string{}
 	for i, p := range pages {
 		name, err := e.Store.NameOf(p.Key)
 		if err != nil {
@@ -176,17 +200,18 @@ func (e *Exporter) fileNames(pages []store.Page, ext string) ([]string, error) {
 		if name == "" {
 			return nil, fmt.Errorf("%s has no file in the copy yet: run `sitekeep rebuild` first", p.URL)
 		}
-		if shared[name] {
+		if owner, isShared := owners[name]; isShared {
+			e.files[p.Key] = e.files[owner]
 			continue
 		}
-		shared[name] = true
+		owners[name] = p.Key
 		name = path.Clean("/" + name)[1:] // one that was redirected out of the copy stays inside the export
 		stem, ending := strings.TrimSuffix(name, path.Ext(name)), cmp.Or(ext, path.Ext(name))
 		names[i] = stem + ending
 		for n := 2; taken[strings.ToLower(names[i])]; n++ {
 			names[i] = fmt.Sprintf("%s-%d%s", stem, n, ending)
 		}
-		taken[strings.ToLower(names[i])] = true
+		taken[strings.ToLower(names[i])], e.files[p.Key] = true, names[i]
 		if _, err := filepath.Localize(names[i]); err != nil {
 			return nil, fmt.Errorf("%q cannot be the name of a file", names[i])
 		}

@@ -19,16 +19,18 @@ import (
 
 // Options say what to export, and where.
 type Options struct {
-	// Format is "zip", "warc", "wacz", "html", "pdf" or "text".
+	// Format is "single", "zim", "zip", "warc", "wacz", "html", "pdf", "markdown" or "text".
 	Format string
 	// Output is a file. A warc is compressed if its name ends in .gz.
-	// For html, pdf and text without a Page, it is a folder that is new, empty, or an earlier export.
+	// For the last four without a Page, it is a folder that is new, empty, or an earlier export. But a pdf whose name
+	// ends in .pdf is one file of all pages.
 	Output string
 	// Overwrite replaces a file at Output that is not an earlier export of this copy, as it was written.
 	Overwrite bool
-	// Page is the address of the one page to export as html, pdf or text.
+	// Page is the address of the one page to export, in one of those four.
 	Page string
-	// Browser prints a pdf, and renders pages that the crawl did not. Only its Mode, Path and PageTimeout count.
+	// Browser prints a pdf, verifies a single file, and renders pages that the crawl did not.
+	// Only its Mode, Path and PageTimeout count.
 	Browser config.Browser
 }
 
@@ -36,13 +38,16 @@ type Options struct {
 type Report struct {
 	Format string `json:"format"`
 	Output string `json:"output"`
-	// Count is the number of files in a zip, of answers in a warc or wacz, and otherwise of pages.
+	// Count is the number of files in a single, zim or zip, of answers in a warc or wacz, and otherwise of pages.
 	Count int `json:"count"`
 	// Failed are the pages that gave no file.
 	Failed report.List `json:"failed"`
 	// Omitted is what could not be embedded in a page.
 	Omitted report.List `json:"omitted"`
-	// LeftOut is, for a zip, what lies in the copy's folder and was not written by sitekeep.
+	// Faults are the pages that do not work in a single file. Unverified says that no browser could try it.
+	Faults     report.List `json:"faults"`
+	Unverified bool        `json:"unverified,omitempty"`
+	// LeftOut is, for those three, what lies in the copy's folder and was not written by sitekeep.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Unfinished says that the run which makes the copy has not ended, so that pages may be missing.
 	Unfinished bool `json:"unfinished,omitempty"`
@@ -53,25 +58,34 @@ func (r *Report) Summary() string {
 	return fmt.Sprintf("Exported %s to %s", english.Plural(r.Count, formats[r.Format].unit, ""), r.Output)
 }
 
-// Omissions says in a sentence what of the copy's folder was left out, if anything was.
-func (r *Report) Omissions() []string {
-	if len(r.LeftOut) == 0 {
-		return nil
+// Omissions says in sentences what of the copy's folder was left out, and what was not checked.
+func (r *Report) Omissions() (sentences []string) {
+	if len(r.LeftOut) > 0 {
+		sentences = append(sentences, LeftOutSentence(r.LeftOut))
 	}
-	return []string{LeftOutSentence(r.LeftOut)}
+	if r.Unverified {
+		sentences = append(sentences, "The file was not verified, since there is no browser to open it.")
+	}
+	return sentences
 }
+
+// Formats are the values of [Options.Format].
+const Formats = "single|zim|zip|warc|wacz|html|pdf|markdown|text"
 
 var formats = map[string]struct {
 	write   func(*Exporter, context.Context, string) error
 	unit    string // what a report counts
 	perPage bool
 }{
-	"zip":  {write: (*Exporter).Zip, unit: "file"},
-	"warc": {write: (*Exporter).WARC, unit: "answer"},
-	"wacz": {write: (*Exporter).WACZ, unit: "answer"},
-	"html": {write: (*Exporter).HTML, unit: "page", perPage: true},
-	"pdf":  {write: (*Exporter).PDF, unit: "page", perPage: true},
-	"text": {write: (*Exporter).Text, unit: "page", perPage: true},
+	"single":   {write: (*Exporter).Single, unit: "file"},
+	"zim":      {write: (*Exporter).ZIM, unit: "file"},
+	"zip":      {write: (*Exporter).Zip, unit: "file"},
+	"warc":     {write: (*Exporter).WARC, unit: "answer"},
+	"wacz":     {write: (*Exporter).WACZ, unit: "answer"},
+	"html":     {write: (*Exporter).HTML, unit: "page", perPage: true},
+	"pdf":      {write: (*Exporter).PDF, unit: "page", perPage: true},
+	"markdown": {write: (*Exporter).Markdown, unit: "page", perPage: true},
+	"text":     {write: (*Exporter).Text, unit: "page", perPage: true},
 }
 
 // Run writes the copy in dir in another form, with no network. The output
@@ -101,13 +115,13 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 		return nil, err
 	}
 	var leftOut []string
-	if options.Format == "zip" {
+	if formats[options.Format].unit == "file" {
 		if leftOut, err = s.OtherFiles(); err != nil {
 			return nil, err
 		}
 	}
 	e := &Exporter{Store: s, Page: options.Page, Home: state.Home()}
-	if formats[options.Format].perPage {
+	if formats[options.Format].perPage || options.Format == "single" && options.Browser.Mode != "never" {
 		e.Browser = config.Config{Browser: options.Browser}.ForReading()
 		defer e.Browser.Close()
 	}
@@ -117,15 +131,17 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 		return nil, fmt.Errorf("%s was not written: %w", options.Output, err)
 	}
 	result := &Report{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: isUnfinished}
-	result.LeftOut = leftOut
+	result.LeftOut, result.Unverified = leftOut, e.IsUnverified
+	result.Failed, result.Omitted, result.Faults = listOf(e.Failed), listOf(e.Omitted), listOf(e.Faults)
 	_ = s.NoteExport(output) // on a read-only disk that fails, and the next export there finds it in the way
-	for _, problem := range e.Failed {
-		result.Failed.Add(report.Item{URL: problem.URL, Reason: problem.Reason, From: problem.From})
-	}
-	for _, problem := range e.Omitted {
-		result.Omitted.Add(report.Item{URL: problem.URL, Reason: problem.Reason, From: problem.From})
-	}
 	return result, nil
+}
+
+func listOf(problems []Problem) (list report.List) {
+	for _, problem := range problems {
+		list.Add(report.Item{URL: problem.URL, Reason: problem.Reason, From: problem.From})
+	}
+	return list
 }
 
 // Validate finds what is wrong with the options whatever the copy, so that it can be said before a long run. Its error
@@ -134,11 +150,11 @@ func (o Options) Validate() error {
 	format, known := formats[o.Format]
 	switch {
 	case !known:
-		return config.Usagef("an export needs --format, one of: zip, warc, wacz, html, pdf, text")
+		return config.Usagef("an export needs --format, one of: %s", strings.ReplaceAll(Formats, "|", ", "))
 	case o.Output == "" || o.Output == "-":
 		return config.Usagef("an export needs --output, the file or folder to make")
 	case o.Page != "" && !format.perPage:
-		return config.Usagef("--page is for html, pdf and text: a %s holds the whole copy", o.Format)
+		return config.Usagef("--page is for html, pdf, markdown and text: --format %s holds the whole copy", o.Format)
 	case o.Format == "pdf" && o.Browser.Mode == "never":
 		return config.Usagef("a pdf needs a browser, and --browser is never")
 	case o.Format == "pdf":
@@ -156,7 +172,10 @@ func (o Options) Validate() error {
 	return nil
 }
 
-func (o Options) makesFolder() bool { return formats[o.Format].perPage && o.Page == "" }
+func (o Options) makesFolder() bool {
+	isBook := o.Format == "pdf" && isPDFName(o.Output)
+	return formats[o.Format].perPage && o.Page == "" && !isBook
+}
 
 // The errors for an output that holds something which is not an export of the copy, as that was written.
 var (

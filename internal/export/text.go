@@ -16,20 +16,29 @@ import (
 // Text writes each page as plain text in UTF-8, followed by the text of its frames.
 func (e *Exporter) Text(ctx context.Context, output string) error {
 	return e.eachPage(ctx, output, ".txt", func(ctx context.Context, p store.Page, file string) ([]Problem, error) {
-		entry, err := e.Store.Entry(ctx, p.Key)
-		if err != nil {
-			return nil, err
-		}
-		texts, err := e.textsOf(ctx, entry, map[string]bool{})
-		if err != nil {
-			return nil, err
-		}
-		texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
-		return nil, atomicfile.WriteBytes(file, []byte(strings.Join(texts, "\n\n")+"\n"))
+		return nil, e.writeTexts(ctx, p, file, func(body []byte, source rewrite.Source) (string, error) {
+			return plaintext.Of(body, source.ContentType), nil
+		})
 	})
 }
 
-func (e *Exporter) textsOf(ctx context.Context, entry crawl.Entry, seen map[string]bool) ([]string, error) {
+// A textMaker turns one document into text.
+type textMaker func(body []byte, source rewrite.Source) (string, error)
+
+func (e *Exporter) writeTexts(ctx context.Context, p store.Page, file string, textOf textMaker) error {
+	entry, err := e.Store.Entry(ctx, p.Key)
+	if err != nil {
+		return err
+	}
+	texts, err := e.textsOf(ctx, entry, textOf, map[string]bool{})
+	if err != nil {
+		return err
+	}
+	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	return atomicfile.WriteBytes(file, []byte(strings.Join(texts, "\n\n")+"\n"))
+}
+
+func (e *Exporter) textsOf(ctx context.Context, entry crawl.Entry, textOf textMaker, seen map[string]bool) ([]string, error) {
 	good := entry.Response.Good()
 	if good == nil || !mediatype.IsPage(good.Type) || seen[entry.Key] {
 		return nil, nil
@@ -39,14 +48,19 @@ func (e *Exporter) textsOf(ctx context.Context, entry crawl.Entry, seen map[stri
 	if err != nil {
 		return nil, err
 	}
-	texts := []string{strings.Trim(plaintext.Of(body, contentType), "\n")}
-	for _, ref := range rewrite.Parse(body, rewrite.Source{URL: good.URL, ContentType: contentType}).Refs {
+	source := rewrite.Source{URL: good.URL, ContentType: contentType}
+	text, err := textOf(body, source)
+	if err != nil {
+		return nil, err
+	}
+	texts := []string{strings.Trim(text, "\n")}
+	for _, ref := range rewrite.Parse(body, source).Refs {
 		if ref.Kind == rewrite.Frame {
 			frame, err := e.follow(ctx, ref.URL)
 			if err != nil {
 				return nil, err
 			}
-			inner, err := e.textsOf(ctx, frame, seen)
+			inner, err := e.textsOf(ctx, frame, textOf, seen)
 			if err != nil {
 				return nil, err
 			}

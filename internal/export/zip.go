@@ -3,22 +3,17 @@ package export
 import (
 	"archive/zip"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
-	"github.com/sitekeep/sitekeep/internal/mediatype"
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
-// Zip writes the browsable copy: the files that the ledger lists, and so nothing that the user put beside them.
+// Zip writes the browsable copy, in a folder of the copy's name.
 // It records no time or owner, so the same copy gives the same bytes.
 func Zip(ctx context.Context, s *store.Store, w io.Writer) error {
 	_, err := writeZip(ctx, s, w)
@@ -34,67 +29,32 @@ func (e *Exporter) Zip(ctx context.Context, output string) error {
 }
 
 func writeZip(ctx context.Context, s *store.Store, w io.Writer) (files int, err error) {
-	dir, top, err := commonFolder(s)
+	t, err := openTree(s)
 	if err != nil {
 		return 0, err
 	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return 0, err
-	}
-	defer root.Close()
+	defer t.root.Close()
 	archive := zip.NewWriter(w)
-	for file, err := range s.Files() {
-		if err != nil {
+	for _, file := range t.files {
+		if err := addToZip(ctx, archive, t, file.Path); err != nil {
 			return 0, err
 		}
-		if err := addToZip(ctx, archive, root, path.Join(top, file.Path)); errors.Is(err, fs.ErrNotExist) {
-			return 0, fmt.Errorf("%s is missing from the copy: `sitekeep rebuild` brings it back", file.Path)
-		} else if err != nil {
-			return 0, fmt.Errorf("adding %s: %w", file.Path, err)
-		}
-		files++
 	}
-	if files == 0 {
-		return 0, errEmpty
-	}
-	return files, archive.Close()
+	return len(t.files), archive.Close()
 }
 
-// commonFolder returns the folder that holds every file, and the path from there to the copy.
-// It is the copy itself unless the user redirected files out of it.
-func commonFolder(s *store.Store) (dir, top string, err error) {
-	if dir, err = filepath.Abs(s.Dir()); err != nil {
-		return "", "", err
-	}
-	levels := 0
-	for file, err := range s.Files() {
-		if err != nil {
-			return "", "", err
-		}
-		for ; strings.HasPrefix(file.Path, strings.Repeat("../", levels+1)); levels++ {
-			dir, top = filepath.Dir(dir), path.Join(filepath.Base(dir), top)
-		}
-	}
-	return dir, top, nil
-}
-
-func addToZip(ctx context.Context, archive *zip.Writer, root *os.Root, name string) error {
-	if info, err := root.Lstat(name); err != nil {
-		return err
-	} else if !info.Mode().IsRegular() { // a link could lead into the store
-		return errors.New("it is no longer a regular file")
-	}
-	file, err := root.Open(name)
+func addToZip(ctx context.Context, archive *zip.Writer, t tree, name string) error {
+	file, err := t.open(name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	method := zip.Deflate
-	if isPacked(mediatype.ByExtension(strings.ToLower(path.Ext(name)))) {
+	if isPacked(typeOf(name)) {
 		method = zip.Store
 	}
-	entry, err := createEntry(archive, name, method)
+	folder := strings.Trim(filepath.Base(t.root.Name()), `/\`)
+	entry, err := createEntry(archive, path.Join(folder, name), method)
 	if err != nil {
 		return err
 	}
@@ -111,14 +71,4 @@ func createEntry(archive *zip.Writer, name string, method uint16) (io.Writer, er
 	}
 	header.SetMode(0o644)
 	return archive.CreateHeader(header)
-}
-
-// isPacked reports whether a type is compressed already.
-func isPacked(mediaType string) bool {
-	switch mediaType {
-	case "image/png", "image/jpeg", "image/gif", "image/webp", "image/avif",
-		"font/woff", "font/woff2", "application/zip", "application/gzip":
-		return true
-	}
-	return strings.HasPrefix(mediaType, "video/")
 }

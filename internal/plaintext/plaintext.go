@@ -5,11 +5,13 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 )
 
@@ -70,11 +72,7 @@ var (
 // Of returns a page's text. It knows hidden attributes and inline styles, but not style sheets.
 // Markup that is nested too deeply to parse has none.
 func Of(page []byte, contentType string) string {
-	decoded, err := charset.NewReader(bytes.NewReader(page), contentType)
-	if err != nil {
-		return ""
-	}
-	root, err := html.Parse(decoded)
+	root, err := Shown(page, contentType)
 	if err != nil {
 		return ""
 	}
@@ -83,20 +81,40 @@ func Of(page []byte, contentType string) string {
 	return strings.TrimLeft(w.out.String(), "\ufeff\n") + "\n"
 }
 
+// Shown returns a page without what is hidden, and with a space after each control, so that the names of two tabs do
+// not make one word.
+func Shown(page []byte, contentType string) (*html.Node, error) {
+	decoded, err := charset.NewReader(bytes.NewReader(page), contentType)
+	if err != nil {
+		return nil, err
+	}
+	root, err := html.Parse(decoded)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range slices.Collect(root.Descendants()) {
+		isTab := slices.Contains(n.Attr, html.Attribute{Key: "role", Val: "tab"})
+		if n.Type == html.CommentNode || n.Type == html.ElementNode && isHidden(n) {
+			n.Parent.RemoveChild(n)
+		} else if isTab || n.DataAtom == atom.Button || n.DataAtom == atom.Label {
+			n.Parent.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, n.NextSibling)
+		}
+	}
+	return root, nil
+}
+
 type writer struct {
 	out       strings.Builder
 	newlines  int    // owed before the next text
 	gap       string // owed instead, if no line break is
 	marker    string // of a list item that has had no text yet
+	lists     int    // open lists
 	preserved int    // open <pre> elements
 }
 
 func (w *writer) node(n *html.Node) {
 	if n.Type == html.TextNode {
 		w.text(n.Data)
-		return
-	}
-	if n.Type == html.CommentNode || isHidden(n) {
 		return
 	}
 	if w.marker == "" {
@@ -110,13 +128,16 @@ func (w *writer) node(n *html.Node) {
 	case "li":
 		w.marker = cmp.Or(w.marker, "- ")
 		defer func() { w.marker = "" }()
+	case "ul", "ol":
+		w.lists++
+		defer func() { w.lists-- }()
 	case "pre":
 		w.preserved++
 		defer func() { w.preserved-- }()
 	}
 	number := 0
 	for child := range n.ChildNodes() {
-		if n.Data == "ol" && child.Data == "li" && child.Type == html.ElementNode && !isHidden(child) {
+		if n.Data == "ol" && child.Data == "li" && child.Type == html.ElementNode {
 			number++
 			w.newlines, w.marker = max(w.newlines, 1), strconv.Itoa(number)+". "
 		}
@@ -156,6 +177,9 @@ func (w *writer) text(s string) {
 func (w *writer) write(s string) {
 	if w.newlines > 0 {
 		w.gap = strings.Repeat("\n", w.newlines)
+		if w.marker != "" {
+			w.gap += strings.Repeat("  ", max(w.lists-1, 0))
+		}
 	}
 	w.out.WriteString(w.gap + w.marker + s)
 	w.newlines, w.gap, w.marker = 0, "", ""

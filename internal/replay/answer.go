@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/json"
+	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"strings"
@@ -83,3 +85,31 @@ func onlyASCII(r rune) rune {
 	}
 	return r
 }
+
+// SplitAnswer takes the body out of a script that [Answer] made. The script that it returns reads the body from an
+// entry of package pack.
+func SplitAnswer(script []byte, bodyEntry int) (rest, body []byte, err error) {
+	opening, encoded, _ := bytes.Cut(script, []byte(","))
+	var a answer
+	if err := json.NewDecoder(bytes.NewReader(encoded)).Decode(&a); err != nil {
+		return nil, nil, err
+	}
+	body = a.Base64
+	if a.Text != nil {
+		body = []byte(*a.Text)
+	} else if a.Gzip {
+		packed, err := gzip.NewReader(bytes.NewReader(body))
+		if err != nil {
+			return nil, nil, err
+		}
+		if body, err = io.ReadAll(packed); err != nil {
+			return nil, nil, err
+		}
+	}
+	a.Text, a.Base64, a.Gzip = nil, nil, false
+	const format = "%s,{...%s,bytes:__sk.context.pack.bytes(__sk.context.pack.entries[%d])})"
+	return fmt.Appendf(nil, format, opening, asciiJSON(a), bodyEntry), body, nil
+}
+
+// IsAnswerPath reports whether a path is one that [AnswerPath] gives.
+func IsAnswerPath(path string) bool { return strings.HasPrefix(path, layout.Offline+"/answers/") }

@@ -160,7 +160,7 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 		result.Stopped, err = s.visitRecording(ctx, policy)
 	}
 	if err == nil && w.Ask != nil {
-		err = withdrawRefused(context.WithoutCancel(ctx), s.Store, policy.Epoch)
+		err = withdrawRefused(context.WithoutCancel(ctx), s.Store)
 	}
 	if err != nil || !w.amends() && len(marks.list) == 0 {
 		return result, err

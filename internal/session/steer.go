@@ -180,7 +180,7 @@ func followMarks(ctx context.Context, s *store.Store, before, now crawl.Marks, e
 }
 
 // withdrawRefused takes out the pages that were refused only after an accepted link had redirected to them.
-func withdrawRefused(ctx context.Context, s *store.Store, epoch crawl.Epoch) error {
+func withdrawRefused(ctx context.Context, s *store.Store) error {
 	marks, err := StoredMarks(s)
 	for _, mark := range marks.List() {
 		if err != nil || mark.Copy || mark.Branch {
@@ -188,8 +188,10 @@ func withdrawRefused(ctx context.Context, s *store.Store, epoch crawl.Epoch) err
 		}
 		var entry crawl.Entry
 		entry, err = s.Entry(ctx, mark.URL)
-		if v := entry.Visit; v != nil && v.Kept && v.Roles == crawl.Linked {
-			err = withdraw(ctx, s, v, crawl.KeptRemote(), epoch)
+		if v := entry.Visit; v != nil && v.Kept && !v.Roles.Has(crawl.Start|crawl.Frame|crawl.Resource|crawl.Data) {
+			why := crawl.KeptRemote() // which Record would not let outrank a visit of the same pass
+			v.Outcome, v.Rule, v.Reason, v.Kept, v.Withdrawn = why.Outcome, why.Rule, why.Reason, false, true
+			err = s.PutEntry(entry)
 		}
 	}
 	return err

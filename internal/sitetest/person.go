@@ -48,7 +48,7 @@ func NewPerson(t testing.TB) *Person {
 case "$*" in *--headless*) exec '%s' "$@";; esac
 printf %%s "${1#*=}" >'%s'
 exec '%s' --remote-debugging-port=0 --ignore-certificate-errors --window-size=1200,800 --disable-gpu \
-	'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "$@"
+	'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost' "$@"
 `, hidden, p.portFile, full)
 	if err := os.WriteFile(p.Chrome, []byte(script), 0o777); err != nil {
 		t.Fatal(err)

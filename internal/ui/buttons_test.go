@@ -3,10 +3,12 @@ package ui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sitekeep/sitekeep/internal/sitetest"
@@ -113,31 +115,37 @@ func TestTheFormKeepsAnEarlierCopysOptionsAndName(t *testing.T) {
 
 func TestAnswersCoverWhatTheySay(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": "<a href=/latest>latest</a>", "/latest": sitetest.Redirect("/may.html"),
-		"/may.html": "<a href=/blog>blog</a>", "/blog": "<a href=/blog/1.html>1</a> <a href=/may.html>May</a>",
+		"/":       "<a href=/latest>latest</a> <a href=/may.html>May</a> <a href=/blog>blog</a>",
+		"/latest": sitetest.Redirect("/may.html"), "/may.html": "May", "/blog": "<a href=/blog/1.html>1</a>",
 		"/blog/1.html": "<a href=/other.html>other</a>", "/other.html": "Other",
 	})
-	dir := t.TempDir()
+	// Nobody is asked about May once the accepted redirect has brought it.
+	dir, wasRefused := t.TempDir(), false
 	visit(t, startServer(t).URL(), &relay{}, func(p person) {
 		p.FillsIn(site.URL, dir)
 		p.Do("$('form').ask.checked = true")
 		p.Clicks("Copy the site")
-		p.Sees("/latest")
+		p.Until("$('question').checkVisibility()")
 		p.Clicks("Addresses")
 		p.Sees("A question is waiting")
 		p.Clicks("Overview")
-		p.Answers("Copy")
-		p.Sees("The same for all in /blog/")
-		p.Do("$('question').same.value = 'folder'")
-		p.Answers("Copy")
-		p.Until("/may|other/.test($('question-url').textContent)")
-		p.Do("window.first = $('question-url').textContent")
-		p.Answers("Keep remote")
-		p.Until("$('question-url').textContent !== first")
-		p.Answers("Keep remote")
+		answers := map[string]string{"/latest": "Copy", "/blog": "Copy", "/may.html": "Keep remote", "/other.html": "Keep remote"}
+		for asked := ""; ; {
+			const question = "$('question').checkVisibility() ? $('question-url').textContent : ''"
+			p.Until(fmt.Sprintf("$('finish').checkVisibility() || ![%q, ''].includes(%s)", asked, question))
+			if p.Reads(question, &asked); asked == "" {
+				break
+			}
+			wasRefused = wasRefused || asked == site.URL+"/may.html"
+			if asked == site.URL+"/blog" {
+				p.Sees("The same for all in /blog/")
+				p.Do("$('question').same.value = 'folder'")
+			}
+			p.Answers(answers[strings.TrimPrefix(asked, site.URL)])
+		}
 		p.Sees("passed verification")
 	})
-	wantFiles(t, dir, map[string]bool{"blog/1.html": true, "other.html": false, "may.html": false})
+	wantFiles(t, dir, map[string]bool{"blog/1.html": true, "other.html": false, "may.html": !wasRefused})
 }
 
 func TestAFolderOfPagesIsExportedAgainAndSeenInAnotherTab(t *testing.T) {

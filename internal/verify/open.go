@@ -119,7 +119,7 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 		return problems, isBlank, errors.Join(err, ctx.Err())
 	}
 	found.problems, found.isBlank, err = examine(c.fromDisk(page))
-	if err != nil || len(found.problems) == 0 {
+	if err != nil || len(found.problems) == 0 || c.Pack != "" {
 		return found, err
 	}
 	served, _, err := examine(c.fromServer(page))

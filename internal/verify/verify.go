@@ -77,6 +77,8 @@ type Checker struct {
 	Store *store.Store
 	// Browser opens the scripted pages. If it is nil, none is opened.
 	Browser *browser.Browser
+	// Pack, if set, is the copy as one HTML file, whose pages are opened in place of the folder's.
+	Pack string
 	// All opens every scripted page and makes every trial, however many there are.
 	All bool
 	// Progress, if not nil, is told of each page opened. It is called from one goroutine at a time.
@@ -127,6 +129,9 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 	}
 	result.NotOpened = len(pages)
 	if err := c.open(ctx, chosen, result); err != nil {
+		return nil, err
+	}
+	if err := c.openPlain(ctx, pages, result); err != nil {
 		return nil, err
 	}
 	// A kind of page that was blank in the sample is opened in full, so that each can be frozen.

@@ -14,6 +14,7 @@ import (
 	"github.com/sitekeep/sitekeep/browser"
 	"github.com/sitekeep/sitekeep/internal/crawl"
 	"github.com/sitekeep/sitekeep/internal/mediatype"
+	"github.com/sitekeep/sitekeep/internal/pack"
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
@@ -36,6 +37,14 @@ func (c *Checker) absolute(name string) string {
 }
 
 func (c *Checker) fromDisk(page Page) browser.View {
+	if c.Pack == "" {
+		return c.fromFolder(page)
+	}
+	file := "/" + strings.TrimPrefix(absolute(c.Pack), "/")
+	return readersView((&url.URL{Scheme: "file", Path: file}).String()+pack.Query(page.Path), folder{})
+}
+
+func (c *Checker) fromFolder(page Page) browser.View {
 	return readersView((&url.URL{Scheme: "file", Path: c.absolute(page.Path)}).String(), folder{})
 }
 

@@ -1,2 +1,2 @@
-(({Object,URL})=>{(()=>{"use strict";{let t=new URL(document.currentScript?.dataset.to??"",location.href);location.replace(Object.assign(t,{search:location.search,hash:location.hash||t.hash}))}
+(({})=>{(()=>{"use strict";{let t=window.sitekeepPack,[c,e=""]=(document.currentScript?.dataset.to??"").split(/(?=#)/),o=c+(t?.ownQuery(location.search)??location.search)+(location.hash||e);location.replace(t?.resolve(o,!0)??o)}
 })()})(globalThis)

@@ -1,6 +1,7 @@
 // Leads a reader on where only the site's server could: to the copy's own search, or to a page that says so.
 
 import { create } from './dom.js';
+import { locateOwn } from './files.js';
 import { listen } from './hook.js';
 import { context, ownName } from './page.js';
 
@@ -20,11 +21,11 @@ export function searchFor(url, fields = url.searchParams) {
     ?.map((name) => fields.get(name))
     .filter((value) => value && typeof value === 'string')
     .join(' ');
-  return q !== undefined ? `${context.home}search.htm?${new URLSearchParams({ q })}` : undefined;
+  return q !== undefined ? locateOwn(`search.htm?${new URLSearchParams({ q })}`) : undefined;
 }
 
 /** @type {(url: URL) => string} */
-export const absentForm = (url) => `${context.home}absent.htm#${new URLSearchParams({ form: url.href })}`;
+export const absentForm = (url) => locateOwn(`absent.htm#${new URLSearchParams({ form: url.href })}`);
 
 let hasNoticed = false;
 

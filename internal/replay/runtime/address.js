@@ -1,6 +1,7 @@
 // Turns live addresses into those of files in the copy.
 
 import { searchFor } from './absent.js';
+import { locate } from './files.js';
 import { hashOf } from './keys.js';
 import { context, isThisPage, toLive, withoutHash } from './page.js';
 
@@ -12,11 +13,12 @@ export const missing = (url) => `${context.home}missing/${hashOf(url.href)}`;
 /**
  * @param {URL} url
  * @param {Match} match which has a file
+ * @param {boolean} [isLink]
  * @returns {string}
  */
-export function fileAddress(url, { file = '', runs }) {
+export function fileAddress(url, { file = '', runs }, isLink) {
   const [path, fragment] = file.split('#');
-  return context.root + path + (runs ? url.search : '') + (url.hash || (fragment ? `#${fragment}` : ''));
+  return locate(path + (runs ? url.search : '') + (url.hash || (fragment ? `#${fragment}` : '')), isLink);
 }
 
 /**
@@ -51,7 +53,7 @@ export function linkTarget(url) {
   if (isThisPage(url)) return withoutHash(location.href) + (url.hash || '#');
   const match = context.archive.findPage(url);
   const isExact = match?.file && match.query === url.search;
-  return (!isExact && searchFor(url)) || (match?.file ? fileAddress(url, match) : url.href);
+  return (!isExact && searchFor(url)) || (match?.file ? fileAddress(url, match, true) : url.href);
 }
 
 /**
@@ -85,5 +87,5 @@ export function toLocal(reference, base, isOptional) {
  */
 export function toLocalNow(reference, base, isOptional) {
   const local = toLocal(reference, base, isOptional);
-  return typeof local === 'string' ? local : context.root + toLive(reference, base)?.pathname.slice(1);
+  return typeof local === 'string' ? local : locate(toLive(reference, base)?.pathname.slice(1) ?? '');
 }

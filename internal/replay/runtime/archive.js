@@ -2,6 +2,7 @@
 
 import { noticeMiss } from './absent.js';
 import { addToHead, create, remove } from './dom.js';
+import { locateOwn } from './files.js';
 import { listen } from './hook.js';
 import { digestOf, fieldsOf, hashOf, placeOf, queryOf } from './keys.js';
 import { nearest } from './match.js';
@@ -93,7 +94,7 @@ export class Archive {
         file,
         this.track(
           new Promise((resolve) => {
-            const script = create('script', { src: this.home + file });
+            const script = create('script', { src: locateOwn(file) });
             for (const type of ['load', 'error'])
               listen(script, type, () => resolve(this.scripts.set(file, undefined)));
             remove(addToHead(script)); // it has begun to load, and the page is not to see it

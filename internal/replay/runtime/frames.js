@@ -60,7 +60,7 @@ export function hostOf(view) {
 async function fill(view, url, isWanted) {
   await context.archive.awaits({ url });
   const file = linkTarget(new URL(withoutHash(url)));
-  const markup = canFill(url) && /\.html?($|[?#])/i.test(file) && (await readSource(file));
+  const markup = canFill(url) && /\.html?($|[?&#])/i.test(file) && (await readSource(file));
   if (!isWanted()) return false;
   const target = markup && attempt(() => view.document);
   if (!target) {

@@ -10,6 +10,7 @@ import { hookCookies, setCookie } from './cookies.js';
 import { was } from './css.js';
 import { addToHead, create, getAttribute, listenAgain, realSource, remove } from './dom.js';
 import { assignment, hookEvaluation } from './evaluation.js';
+import { findPack } from './files.js';
 import { fillFrame, frameLoaded, hookFrames, show } from './frames.js';
 import { hookMethod } from './hook.js';
 import { hookLocation, through } from './location.js';
@@ -173,14 +174,16 @@ function makeGlobal() {
  */
 function readContext(site, source) {
   const script = document.currentScript;
-  const home = new URL('.', realSource(script)).href;
+  const pack = findPack();
+  const home = pack ? `${pack.root}_offline/` : new URL('.', realSource(script)).href;
   const page = JSON.parse(getAttribute(script, 'data-page'));
   const filledAs = getAttribute(script, 'data-address');
   const archive = new Archive(home, site.shards);
   archive.addTable(JSON.parse(site.table));
   remove(script); // scripts count their own kind, and look for the first
   const address = filledAs ?? (location.protocol === 'about:' ? page.url : undefined);
-  return { site, page, archive, home, root: new URL('..', home).href, source, address, isFilled: Boolean(filledAs) };
+  const root = new URL('..', home).href;
+  return { site, page, archive, home, root, pack, source, address, isFilled: Boolean(filledAs) };
 }
 
 /**

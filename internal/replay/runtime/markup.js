@@ -5,6 +5,7 @@ import { setMapped } from './attributes.js';
 import { mapCode, restoreCode } from './code.js';
 import { mapCSS, restoreCSS } from './css.js';
 import { attributesOf, getAttribute, selectAll, setInnerHTML } from './dom.js';
+import { locateOwn } from './files.js';
 import { mapInlineModule, noteImportMap } from './modules.js';
 import { context, liveAddress, liveBase } from './page.js';
 import { isOriginalName, isReversible, originalName, restore, treat, treatmentOf } from './treatment.js';
@@ -142,7 +143,7 @@ export function mapDocument(markup) {
     was: undefined,
     cookies: undefined,
   };
-  const source = attributeText('src', `${context.home}script.js`);
+  const source = attributeText('src', locateOwn('script.js'));
   const runtime = `<script${source}${attributeText('data-page', JSON.stringify(page))}></script>`;
   return mapped.replace(/^(\s*<!doctype[^>]*>)?/i, (doctype) => doctype + runtime);
 }

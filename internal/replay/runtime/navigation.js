@@ -6,6 +6,7 @@ import { addressOf, attributeOf } from './attributes.js';
 import { markupAt } from './blobs.js';
 import { mapCode } from './code.js';
 import { always, create, getAttribute, selectAll, setAttribute, unlessCancelled } from './dom.js';
+import { locate } from './files.js';
 import { canFill, fillPopup, hostOf } from './frames.js';
 import { attempt, borrow, dispatch, hookMethod, listen } from './hook.js';
 import { digestOf, fieldsOf } from './keys.js';
@@ -153,7 +154,7 @@ function recordedResult(url, form) {
   const fields = fieldsOf('', String(new URLSearchParams(/** @type {any} */ (form))));
   const match = context.archive.find({ url, method: 'POST', fields });
   const isSame = Object.entries(fields).every(([name, value]) => match?.fields[name] === digestOf(value));
-  return match?.file && isSame ? context.root + match.file : undefined;
+  return match?.file && isSame ? locate(match.file) : undefined;
 }
 
 /**
@@ -207,6 +208,7 @@ function onNavigate(event) {
   const isByScript = !event.sourceElement && !event.formData && !/reload|traverse/.test(event.navigationType);
   if (isSteered || !event.cancelable || !isByScript || event.destination.sameDocument) return;
   const to = new URL(event.destination.url);
+  if (context.pack?.entryAt(to.href)) return;
   const [folder, isInside] = [URL.parse('.', location.href)?.href ?? context.root, to.href.startsWith(context.root)];
   let reference = to.href;
   if (to.href.startsWith(folder)) reference = to.href.slice(folder.length);

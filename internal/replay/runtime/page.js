@@ -35,6 +35,7 @@
  * @property {Archive} archive
  * @property {string} home the folder of the runtime's own files
  * @property {string} root the top of the copy
+ * @property {import('./files.js').Pack} [pack] if the copy is one file
  * @property {string} source the runtime's own text
  * @property {string} [address] for a document that was written and so has no real one, where it believes that it is
  * @property {boolean} [isFilled] whether it is a page of the copy that was written into its window; see frames.js
@@ -52,7 +53,8 @@ export const withoutHash = (address) => String(address).split('#')[0];
  * @param {{search: string, hash: string}} real an address of this page's file
  * @returns {URL} the one that it stands for on the live site
  */
-export function liveAddress({ search, hash } = location) {
+export function liveAddress({ search: query, hash } = location) {
+  const search = context.pack?.ownQuery(query) ?? query;
   const url = new URL(context.address ?? context.page.url);
   if (context.address || !search) return Object.assign(url, { hash });
   if (!search.startsWith(ROUTE)) return Object.assign(url, { search, hash });
@@ -80,7 +82,7 @@ export function toLive(reference, base = liveBase()) {
   if (!url || !/^(https?|ftp):$/.test(url.protocol)) return undefined;
   // A copy may be put on the host that it came from.
   const isOurs = url.href.startsWith(url.origin === new URL(context.page.url).origin ? context.home : context.root);
-  return isOurs ? undefined : url;
+  return isOurs || (context.pack && url.href.startsWith(context.pack.shell)) ? undefined : url;
 }
 
 /** @type {(url: URL) => boolean} whether it differs from the page's address only in its fragment */

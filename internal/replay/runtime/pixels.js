@@ -17,6 +17,7 @@ const waiting = new WeakMap();
 /** @type {(tag: string) => boolean} */
 const isRead = (tag) =>
   context.home.startsWith('file:') &&
+  !context.pack &&
   Boolean(context.site.reads?.includes(tag === 'img' ? 'image' : /^(audio|video|source)$/.test(tag) ? 'media' : ''));
 
 /**

@@ -2,6 +2,7 @@
 
 import { fileAddress } from './address.js';
 import { write } from './dom.js';
+import { locateOwn } from './files.js';
 import { hookMethod } from './hook.js';
 import { steer } from './navigation.js';
 import { context, liveAddress, ROUTE, toLive, withoutHash } from './page.js';
@@ -16,7 +17,8 @@ export function hookHistory() {
       const own = new URL(context.page.url);
       const isOwn = url.pathname === own.pathname && (url.search || !own.search);
       const search = isOwn ? url.search : ROUTE + encodeURIComponent(url.pathname + url.search);
-      return call(state, title, location.href.replace(/[?#].*/, '') + search + url.hash);
+      const address = context.pack?.withQuery(location.href, search) ?? location.href.replace(/[?#].*/, '') + search;
+      return call(state, title, address + url.hash);
     });
   }
 }
@@ -27,20 +29,20 @@ export function hookHistory() {
  * in its location.
  */
 export function openRoute() {
-  const { archive, page, home } = context;
+  const { archive, page, pack } = context;
   const url = liveAddress();
   if (context.address || withoutHash(url) === page.url || document.contentType !== 'text/html') return;
   const { isSure } = archive.search({ url }) ?? {};
   if (!isSure && archive.shards && !archive.scripts.has(archive.shardOf(url))) {
     archive.scripts.set(archive.shardOf(url), undefined);
-    write(document, `<script src="${home}${archive.shardOf(url)}"></script><script>__sk.openRoute()</script>`);
+    write(document, `<script src="${locateOwn(archive.shardOf(url))}"></script><script>__sk.openRoute()</script>`);
     return;
   }
   const match = archive.findPage(url) ?? archive.findPage(new URL(url.pathname, url));
   const to = match?.file && /\.x?html?($|#)/i.test(match.file) && new URL(fileAddress(url, match));
   // A host may show x.html at /x, so the address does not say which file this is.
   const own = archive.find({ url: new URL(page.url) });
-  if (!to || to.pathname === location.pathname || match.file === own?.file) return;
+  if (!to || (to.pathname === location.pathname && !pack) || match.file === own?.file) return;
   write(document, '<plaintext hidden>');
   steer(window, to.href, true);
 }

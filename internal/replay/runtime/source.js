@@ -24,7 +24,9 @@ export function reportsSource() {
  * @param {string} file the address of a page that has the runtime
  * @returns {Promise<string | undefined>} its markup, unless the file is gone
  */
-export function readSource(file) {
+export async function readSource(file) {
+  const entry = context.pack?.entryAt(file);
+  if (entry) return context.pack?.text(entry);
   const { frame, discard } = addHiddenFrame({ name: NAME, src: file });
   return context.archive
     .track(

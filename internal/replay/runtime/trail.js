@@ -2,10 +2,10 @@
 // holds them instead: its fragment lists where every frame is, and it reports each change.
 
 import { addHiddenFrame, selectAll, windowOf } from './dom.js';
+import { locateOwn } from './files.js';
 import { attempt } from './hook.js';
 import { ownSenders } from './messages.js';
 import { steer } from './navigation.js';
-import { context } from './page.js';
 
 /** @type {(view: any) => HTMLIFrameElement[]} */
 const framesIn = (view) => attempt(() => selectAll(view.document, 'iframe,frame')) ?? [];
@@ -22,7 +22,7 @@ class Trail {
   addresses = {};
   /** How many of our own changes the hidden frame has yet to report. */
   expected = 0;
-  holder = addHiddenFrame({ src: `${context.home}history.htm` }).frame;
+  holder = addHiddenFrame({ src: locateOwn('history.htm') }).frame;
 
   constructor() {
     ownSenders.set(windowOf(this.holder), (hash) => {
@@ -46,7 +46,7 @@ class Trail {
     for (const other of Object.keys(this.addresses)) if (other.startsWith(path)) delete this.addresses[other];
     this.addresses[path] = address;
     this.expected++;
-    const to = `${context.home}history.htm#${new URLSearchParams(this.addresses)}`;
+    const to = locateOwn(`history.htm#${new URLSearchParams(this.addresses)}`);
     steer(this.holder.contentWindow, to, replace);
   }
 

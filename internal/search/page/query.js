@@ -12,6 +12,9 @@ const TITLE_LEVEL = 3;
 const MAX_TERMS = 8;
 const MAX_SHARDS_OF_A_TERM = 2;
 
+/** @type {(reference: string, isLink?: boolean) => string} The copy may be one file; see package pack. */
+export const locate = (reference, isLink) => /** @type {any} */ (window).sitekeepPack?.resolve(reference, isLink) ?? reference;
+
 /** @type {Map<string, PromiseWithResolvers<any>>} */
 const loading = new Map();
 Object.assign(window, {
@@ -26,7 +29,7 @@ export function load(name) {
   const file = loading.get(name) ?? Promise.withResolvers();
   if (!loading.has(name)) {
     loading.set(name, file);
-    const script = Object.assign(document.createElement('script'), { src: `search/${name}.js` });
+    const script = Object.assign(document.createElement('script'), { src: locate(`search/${name}.js`) });
     script.addEventListener('error', () => file.reject(new Error(`${script.src} is missing`)));
     document.head.append(script);
   }

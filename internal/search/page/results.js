@@ -1,7 +1,7 @@
 // Shows what a query finds.
 
 import { fold, innerTermsOf } from '../../terms/terms.js';
-import { find, load } from './query.js';
+import { find, load, locate } from './query.js';
 /** @import { Manifest, Result } from './query.js' */
 
 const PAGE_SIZE = 10;
@@ -79,7 +79,7 @@ async function itemOf({ page, parts }, query, { batch }) {
   const text = texts.join(' … ');
   const [item, snippet] = [document.createElement('li'), document.createElement('p')];
   snippet.append(...snippetOf(text, query));
-  item.append(Object.assign(document.createElement('a'), { href: `../${link}`, textContent: title }), snippet);
+  item.append(Object.assign(document.createElement('a'), { href: locate(`../${link}`, true), textContent: title }), snippet);
   return item;
 }
 
