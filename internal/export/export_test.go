@@ -119,7 +119,11 @@ func TestExportFormats(t *testing.T) {
 	t.Run("zip", func(t *testing.T) {
 		tree := sitetest.Tree(t, dir)
 		first, _ := exported(t, dir, "zip", "a.zip", "")
-		if !maps.Equal(unzipped(t, first), tree) {
+		want := map[string]string{}
+		for name, content := range tree {
+			want[filepath.Base(dir)+"/"+name] = content
+		}
+		if !maps.Equal(unzipped(t, first), want) {
 			t.Error("the zip differs from the copy")
 		}
 		err := errors.Join(

@@ -102,6 +102,9 @@ func (z zimmer) add(file store.File, title string) error {
 		page = withoutSampleLinks(relinked(file.Path, page, z.withoutDeadEnds))
 		content = io.NewSectionReader(bytes.NewReader(page), 0, int64(len(page)))
 	}
+	if content.Size() == 0 { // which the format's checker does not allow
+		content = io.NewSectionReader(strings.NewReader("\n"), 0, 1)
+	}
 	digest, err := store.DigestOf(io.NewSectionReader(content, 0, content.Size()))
 	blob, isStored := z.blobs[digest]
 	if !isStored && err == nil {

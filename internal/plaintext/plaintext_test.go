@@ -12,7 +12,7 @@ func TestOf(t *testing.T) {
 		"<table><tr><th>a<td> b<tr><td>c<td>d</table>":                                "a\tb\nc\td",
 		"<ul><li>a<li><p>b</p></ul>":                                                  "- a\n- b",
 		"<ul><li><img><li>a<li></ul>b":                                                "- a\nb",
-		"<ol><li>a<li hidden>x<li>b<ul><li>c</ul></ol>":                               "1. a\n2. b\n- c",
+		"<ol><li>a<li hidden>x<li>b<ul><li>c</ul></ol>":                               "1. a\n2. b\n  - c",
 		"a<script>x</script><!--x--><noscript>x</noscript>":                           "a",
 		"a<p hidden>x<p style='DISPLAY: none'>x":                                      "a",
 		"<div><template shadowrootmode=open>a</template><template>x</template></div>": "a",

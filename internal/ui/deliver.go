@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitekeep/sitekeep/internal/deliver"
 	"github.com/sitekeep/sitekeep/internal/export"
+	"github.com/sitekeep/sitekeep/internal/report"
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
@@ -89,7 +90,7 @@ func (s *desk) exportFrom(dir string, request exportForm) (outcome, error) {
 	output := pathOf(request.Output)
 	options := mirror.ExportOptions{Format: request.Format, Output: output, Overwrite: request.Confirmed}
 	options.Browser.Path = s.settings.Chrome
-	report, err := mirror.Export(s.lifetime, dir, options)
+	exported, err := mirror.Export(s.lifetime, dir, options)
 	switch {
 	case errors.Is(err, export.ErrFileInTheWay):
 		return outcome{}, confirmation{output + " is there already.", "Replace it"}
@@ -98,19 +99,16 @@ func (s *desk) exportFrom(dir string, request exportForm) (outcome, error) {
 	case err != nil:
 		return outcome{}, err
 	}
-	result := outcome{Text: report.Summary() + "."}
-	result.tell(report.Omissions())
-	if failed := report.Failed; failed.Count > 0 {
-		result.lacks(
-			fmt.Sprintf(
-				"%d could not be exported, such as %s: %s.",
-				failed.Count,
-				failed.Items[0].URL,
-				failed.Items[0].Reason,
-			),
-		)
+	result := outcome{Text: exported.Summary() + "."}
+	result.tell(exported.Omissions())
+	tellOf := func(list report.List, what string) {
+		if list.Count > 0 {
+			result.lacks(fmt.Sprintf("%d %s, such as %s: %s.", list.Count, what, list.Items[0].URL, list.Items[0].Reason))
+		}
 	}
-	if report.Unfinished {
+	tellOf(exported.Failed, "could not be exported")
+	tellOf(exported.Faults, "did not work in the file")
+	if exported.Unfinished {
 		result.lacks(unfinished)
 	}
 	return result, nil

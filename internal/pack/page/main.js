@@ -5,7 +5,13 @@ import { isPage, Pack } from './pack.js';
 /** @import { Entry } from './pack.js' */
 
 /** The element that shows a file which is no page, by the start of its type. Any other file is a download. */
-const VIEWERS = { 'image/': 'img', 'video/': 'video', 'audio/': 'audio', 'text/': 'iframe', 'application/pdf': 'iframe' };
+const VIEWERS = {
+  'image/': 'img',
+  'video/': 'video',
+  'audio/': 'audio',
+  'text/': 'iframe',
+  'application/pdf': 'iframe',
+};
 
 /** @type {(entry: Entry) => string | undefined} */
 const viewerOf = ({ type }) => Object.entries(VIEWERS).find(([start]) => type.startsWith(start))?.[1];
@@ -45,7 +51,9 @@ function onClick(pack, event) {
   click.call(downloadLink(pack, entry));
 }
 
-/** @type {(pack: Pack, event: FormDataEvent) => void} A form's fields replace the query, and with it the file's name. */
+/**
+ * @type {(pack: Pack, event: FormDataEvent) => void} A form's fields replace the query, and with it the file's name.
+ */
 function onFormData(pack, { target, formData }) {
   const entry = pack.entryAt(getAttribute.call(target, 'action') ?? '');
   if (!entry || '__sk' in window) return; // the runtime sends forms itself
@@ -70,11 +78,12 @@ function start() {
   const blocks = [...document.querySelectorAll('script[type]')].map((block) => block.firstChild);
   const pack = new Pack(/** @type {Text[]} */ (blocks));
   Object.defineProperty(window, 'sitekeepPack', { value: pack });
-  if (!location.search.startsWith('?sitekeep-file=')) history.replaceState(null, '', pack.locate('index.html') + location.hash);
+  if (!location.search.startsWith('?sitekeep-file='))
+    history.replaceState(null, '', pack.locate('index.html') + location.hash);
   const entry = pack.entryAt(location.href);
   if (!entry) return document.body.replaceChildren('This page is not in the saved copy.');
   if (!isPage(entry)) return showFile(pack, entry);
-  const markup = pack.text(entry);
+  const markup = pack.markup(entry);
   document.open();
   addEventListener('click', (event) => onClick(pack, event));
   addEventListener('formdata', (event) => onFormData(pack, /** @type {FormDataEvent} */ (event)), true);
@@ -84,4 +93,10 @@ function start() {
   return close.call(document);
 }
 
-addEventListener('DOMContentLoaded', start);
+// Chrome would end a document that is begun within this event. An empty script gives us a task of our own, and holds
+// the load event back until the page is there.
+addEventListener('DOMContentLoaded', () => {
+  document.head.append(
+    Object.assign(document.createElement('script'), { src: 'data:text/javascript,', onload: start }),
+  );
+});

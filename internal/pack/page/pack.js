@@ -87,6 +87,13 @@ export class Pack {
     });
   }
 
+  /** @type {(entry: Entry) => string} Gives a page as HTML, which is all that can be written into a window. */
+  markup(entry) {
+    if (entry.type.startsWith('text/html')) return this.text(entry);
+    const page = new DOMParser().parseFromString(this.text(entry), 'application/xhtml+xml');
+    return `<!doctype html>${document.implementation.createHTMLDocument().adoptNode(page.documentElement).outerHTML}`;
+  }
+
   /** @type {(entry: Entry) => string} */
   blobAddress(entry) {
     if (!this.blobs.has(entry)) {

@@ -26,7 +26,7 @@ export function reportsSource() {
  */
 export async function readSource(file) {
   const entry = context.pack?.entryAt(file);
-  if (entry) return context.pack?.text(entry);
+  if (entry) return context.pack?.markup(entry);
   const { frame, discard } = addHiddenFrame({ name: NAME, src: file });
   return context.archive
     .track(

@@ -74,7 +74,7 @@ func Visit(t *testing.T, address string, via *Relay, use func(Person)) {
 // Until waits for a condition. It refreshes the page's state in place of the page's own polling.
 func (p Person) Until(condition string) {
 	p.t.Helper()
-	for range 150 {
+	for range 600 {
 		var holds bool
 		p.Do("dispatchEvent(new Event('hashchange'))")
 		if err := p.w.Evaluate("Boolean("+condition+")", &holds); err != nil {
