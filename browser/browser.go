@@ -153,7 +153,8 @@ func (b *Browser) withTab(ctx context.Context, view View, use func(*tab) error) 
 			return err
 		}
 		t.setScreen(view.Screen)
-		t.pageState = pageState{HasOwnRandom: view.OwnRandom, IsUnseen: view.Screen.Unseen, IsCoarse: view.Screen.Coarse}
+		t.pageState = pageState{HasOwnRandom: view.OwnRandom, IsUnseen: view.Screen.Unseen,
+			IsCoarse: view.Screen.Coarse}
 		t.isOnDisk = view.isOnDisk()
 		err = use(t)
 		t.pages++

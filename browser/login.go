@@ -90,7 +90,8 @@ func (v visible) show(ctx context.Context, address string, done <-chan struct{})
 		target.CreateTarget,
 		target.CreateTargetParams{URL: address, NewWindow: new(true)},
 	); err != nil {
-		return SignIn{}, fmt.Errorf("opening a window of %s, which needs a display: %w %s", v.path, err, v.process.output)
+		return SignIn{}, fmt.Errorf("opening a window of %s, which needs a display: %w %s", v.path, err,
+			v.process.output)
 	}
 	var cookies []*http.Cookie
 	var pages []string

@@ -185,7 +185,9 @@ func (x *explorer) captureWindow(w *window) (*crawl.Page, error) {
 	if isMain {
 		x.beforeLoadingAgain = takeDOM
 	}
-	x.hasCanvas = x.hasCanvas || look.Movies > 0 || slices.ContainsFunc(sights, func(s sight) bool { return s.HasCanvas })
+	x.hasCanvas = x.hasCanvas || look.Movies > 0 || slices.ContainsFunc(sights, func(s sight) bool {
+		return s.HasCanvas
+	})
 	found, err := searched.explore(sights[0])
 	if err := cmp.Or(err, takeDOM()); err != nil {
 		return nil, err

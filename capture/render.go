@@ -149,8 +149,9 @@ func (c *Crawler) store(
 	rendering := &crawl.Rendering{
 		Source: doc.Digest, Explore: doc.Explore, Shares: c.policy.Shares, Recipe: c.policy.Recipe,
 		Within: page.Role, Title: page.Title,
-		Transformed: doc.Type == mediatype.XML, Language: page.Language, Seeds: page.Seeds, Preset: page.Preset, SparesFlash: page.SparesFlash,
-		Links: page.Links, Caveats: caveats, Epoch: c.policy.Epoch,
+		Transformed: doc.Type == mediatype.XML, Language: page.Language, Seeds: page.Seeds, Preset: page.Preset,
+		SparesFlash: page.SparesFlash,
+		Links:       page.Links, Caveats: caveats, Epoch: c.policy.Epoch,
 	}
 	var err error
 	if rendering.DOM, err = crawl.PutBody(ctx, c.parts.Bodies, page.DOM); err != nil {

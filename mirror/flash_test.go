@@ -38,12 +38,14 @@ func TestRebuildGivesAMovieItsPlayer(t *testing.T) {
 	}
 	sitetest.NewReader(t).Check(t, sitetest.FromDisk, r.Output, "index.html", sitetest.Check{
 		Name: "the movie's sky", Want: "200,0,0,255",
-		Get: `document.querySelector('ruffle-embed').shadowRoot.querySelector('canvas').getContext('2d').getImageData(160, 110, 1, 1).data`,
+		Get: `document.querySelector('ruffle-embed').shadowRoot.querySelector('canvas')
+			.getContext('2d').getImageData(160, 110, 1, 1).data`,
 	})
 }
 
 func TestMovieThatDoesNotPlayIsAFinding(t *testing.T) {
-	site := sitetest.Serve(t, files{"/": `<embed src="a.swf" width=320 height=120>`, "/a.swf": "FWS, and then no movie"})
+	site := sitetest.Serve(t, files{"/": `<embed src="a.swf" width=320 height=120>`,
+		"/a.swf": "FWS, and then no movie"})
 	r := copyOf(t, site.URL, mirror.Options{Browser: mirror.Browser{Explore: new(false)}})
 	wantVerdict(t, r, report.Broken)
 	wantText(t, "the summary", copytest.Troubles(r), "a.swf")

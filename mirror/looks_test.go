@@ -34,19 +34,24 @@ func TestCopyPlaysAsTheSiteDid(t *testing.T) {
 		},
 		{
 			Name: "Cache Storage",
-			Get:  `caches.open('a').then(async (c) => { await c.add('/part?id=7'); return (await c.match('/part?id=7')).text() })`,
+			Get: `caches.open('a').then(async (c) => { await c.add('/part?id=7'); return (await ` +
+				`c.match('/part?id=7')).text() })`,
 			Want: "part 7",
 		},
 		{
 			Name: "a dark, dense screen",
-			HTML: `<script>load(devicePixelRatio > 1 ? 22 : 11); matchMedia('(prefers-color-scheme: dark)').matches && load(33)</script>`,
-			Get:  `Promise.all([22, 33].map((n) => Object.assign(new Image(), { src: pic(n) }).decode())).then(() => 'both')`,
+			HTML: `<script>load(devicePixelRatio > 1 ? 22 : 11); matchMedia('(prefers-color-scheme: ` +
+				`dark)').matches && load(33)</script>`,
+			Get: `Promise.all([22, 33].map((n) => Object.assign(new Image(), { src: pic(n) }).decode())).then(() ` +
+				`=> 'both')`,
 			Want: "both",
 		},
-		{Name: "a hidden element", HTML: `<p id=offer>Subscribe</p>`, Get: `$('offer').checkVisibility()`, Want: "false"},
+		{Name: "a hidden element", HTML: `<p id=offer>Subscribe</p>`, Get: `$('offer').checkVisibility()`,
+			Want: "false"},
 	})
 	site := sitetest.Serve(t, files{
-		"/": page, "/part": "part 7", "/data/rooms.json": `{"attic": "top floor (2).txt"}`, "/data/top floor (2).txt": "dust",
+		"/": page, "/part": "part 7", "/data/rooms.json": `{"attic": "top floor (2).txt"}`,
+		"/data/top floor (2).txt": "dust",
 	})
 	r := copyOf(t, site.URL, mirror.Options{Copy: mirror.Copy{Hide: []string{"#offer"}}})
 	wantVerdict(t, r, report.Complete)
@@ -67,7 +72,8 @@ func TestConsentIsRefusedOnceAndTrackersAreLeft(t *testing.T) {
 	r := copyOf(t, site.URL, mirror.Options{})
 	wantListed(t, "Trackers", r.Of(report.Trackers), "https://www.google-analytics.com/analytics.js")
 	sitetest.NewReader(t).Check(t, sitetest.FromDisk, r.Output, "b.html",
-		sitetest.Check{Name: "consent", Get: `[localStorage.consent, !document.getElementById('ask')]`, Want: "none,true"})
+		sitetest.Check{Name: "consent", Get: `[localStorage.consent, !document.getElementById('ask')]`,
+			Want: "none,true"})
 }
 
 func TestVerificationNamesWhatWordsMiss(t *testing.T) {
@@ -100,8 +106,12 @@ func TestWhatTheCopyLacksIsFetched(t *testing.T) {
 	t.Parallel()
 	isCopy := `document.documentElement.getBoundingClientRect().width > 1300` // verification has a wider window
 	site := sitetest.Serve(t, files{
-		"/":          copytest.Head + `<script>if (` + isCopy + `) text('/wide' + '-menu').then((t) => document.body.append(t))</script>`,
-		"/wide-menu": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("Berths")) }),
+		"/": copytest.Head + `<script>if (` + isCopy +
+			`) text('/wide' + '-menu').then((t) => document.body.append(t))</script>`,
+		"/wide-menu": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_,
+				_ = w.Write([]byte("Berths"))
+		}),
 	})
 	r := copyOf(t, site.URL, mirror.Options{})
 	wantVerdict(t, r, report.Complete)

@@ -83,6 +83,8 @@ type Plan struct {
 	// Keep reports whether an attribute that is changed or removed is to keep its original value in another beside it,
 	// whose name begins with "sk-". Unless Keep is nil, each [Selector] is made to test that one where it exists.
 	Keep func(attribute, original, now string) bool
+	// IsRewritten says that the document has been through a Keep already. Its selectors and originals then stay.
+	IsRewritten bool
 	// ClientMap returns the name of the <map> that a [ServerMap]'s picture is to use instead, or "" to leave it.
 	ClientMap func(ref Ref) string
 	// Head returns ASCII markup to put before everything else in the page. It is
@@ -166,6 +168,9 @@ func Parse(body []byte, source Source) *Document {
 	return doc
 }
 
+// Charset returns the name of the encoding that the document was read in.
+func (d *Document) Charset() string { return d.text.name }
+
 // Rewrite returns the document with the plan's changes made.
 func (d *Document) Rewrite(plan Plan) []byte {
 	mapped := make([]string, len(d.Refs))
@@ -207,6 +212,9 @@ func (d *Document) replacement(e edit, plan Plan, mapped []string) (text string,
 			return `usemap="#` + escapeAttribute(name) + `"`, name != ""
 		}
 	case forOriginal:
+		if plan.IsRewritten && e.original.isKept {
+			break
+		}
 		for i := e.ref; i < e.ref+e.original.refs; i++ {
 			if mapped[i] != d.Refs[i].Text && plan.Keep != nil &&
 				plan.Keep(e.original.name, d.Refs[i].Text, mapped[i]) {
@@ -214,7 +222,7 @@ func (d *Document) replacement(e edit, plan Plan, mapped []string) (text string,
 			}
 		}
 	case forSelectors:
-		return e.text, plan.Keep != nil
+		return e.text, plan.Keep != nil && !plan.IsRewritten
 	case forDetach:
 		return e.keepingOriginal(plan), plan.Detach
 	case forNoScripts:

@@ -18,6 +18,12 @@ type original struct {
 	refs int
 	// around is the markup to write, with %s for the attribute that keeps it.
 	around string
+	// isKept says that the source has that attribute already.
+	isKept bool
+}
+
+func originalName(attribute string) string {
+	return originalPrefix + strings.ReplaceAll(attribute, ":", "-")
 }
 
 // markup returns it in ASCII, which suits a page of any charset.
@@ -30,7 +36,7 @@ func (o *original) markup() string {
 			value.WriteRune(r)
 		}
 	}
-	return fmt.Sprintf(o.around, originalPrefix+strings.ReplaceAll(o.name, ":", "-")+`="`+value.String()+`"`)
+	return fmt.Sprintf(o.around, originalName(o.name)+`="`+value.String()+`"`)
 }
 
 // keeping runs scan, and offers to keep the attribute's value if a reference that it finds is changed.
@@ -40,7 +46,8 @@ func (m *markup) keeping(t *tag, a attribute, scan func(value region)) {
 	if len(m.found) > first && m.found[first].In != InScript {
 		m.replace(t.region, a.end, a.end, forOriginal, "")
 		e := &m.edits[len(m.edits)-1]
-		e.ref, e.original = first, &original{a.name, string(value.text), len(m.found) - first, " %s"}
+		e.ref, e.original = first, &original{a.name, string(value.text), len(m.found) - first, " %s", false}
+		e.original.isKept = len(t.attributes) > 1 && t.has(originalName(a.name))
 	}
 }
 

@@ -41,7 +41,8 @@ for (const context of [window.WebGLRenderingContext, window.WebGL2RenderingConte
 /** @returns {Promise<boolean>} whether the page's canvases now show what it last meant them to */
 export async function catchUp() {
   isCatchingUp = true;
-  for (let turn = 0; isStale && turn < FIRST_FRAMES; turn++) {
+  for (let turn = 0; turn < FIRST_FRAMES; turn++) {
+    if (!isStale) break;
     if (turn === 1) dispatchEvent(new Event('resize')); // it has no frame loop, and draws when something changes
     turnFrame();
     await nextTask();

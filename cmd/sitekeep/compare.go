@@ -58,7 +58,8 @@ func newCompareCommand() *cobra.Command {
 		f.Var(parsed{"SHARE", c.setThreshold}, "threshold",
 			"the share of a picture's pixels that may differ, as 0.001 or 0.1% (default 0)")
 		f.StringVar(&c.base, "base", "",
-			"BASELINE has a folder for each commit: compare with that of the merge base with `REVISION`, and approve for HEAD")
+			"BASELINE has a folder for each commit: compare with that of the merge base with `REVISION`, and "+
+				"approve for HEAD")
 		f.Var(parsed{"GLOB", func(text string) error {
 			c.approveAt = command.Flags().NArg()
 			return repeated("GLOB", &c.approve).Set(text)
@@ -66,7 +67,8 @@ func newCompareCommand() *cobra.Command {
 		f.Lookup("approve").NoOptDefVal = "*"
 		f.StringVar(&c.report, "report", "", "the `FILE` of the HTML report (default SHOTS/report.html)")
 		f.StringVar(&c.junit, "junit", "", "also write JUnit XML to `FILE`")
-		f.StringVar(&c.markdown, "markdown", "", "also write a summary for a pull request to `FILE`; $GITHUB_STEP_SUMMARY always gets it")
+		f.StringVar(&c.markdown, "markdown", "",
+			"also write a summary for a pull request to `FILE`; $GITHUB_STEP_SUMMARY always gets it")
 		f.StringVar(&c.reportURL, "report-url", "",
 			"the `URL` of the HTML report, for the summary (default: the artifacts of a GitHub or GitLab job)")
 		f.BoolVar(&c.json, "json", false, "print the result as JSON")
@@ -119,7 +121,7 @@ func (c *compareFlags) run(command *cobra.Command, baseline string, shots []stri
 	if request.Baseline, err = os.MkdirTemp("", "sitekeep-baseline-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(request.Baseline)
+	defer func() { _ = os.RemoveAll(request.Baseline) }()
 	if err := shelf.Fetch(ctx, request.Baseline); err != nil {
 		return err
 	}

@@ -26,7 +26,8 @@ func shootBuild(t *testing.T, files map[string]string, flags ...string) (shots, 
 	for name, content := range files {
 		copytest.Must(t, os.WriteFile(filepath.Join(build, name), []byte(content), 0o666))
 	}
-	return shots, expectExit(t, 0, append([]string{"snapshot", build, "-o", shots, "--viewport", "300x200"}, flags...)...)
+	return shots, expectExit(t, 0, append([]string{"snapshot", build, "-o", shots, "--viewport", "300x200"},
+		flags...)...)
 }
 
 func TestNoChangeIsHidden(t *testing.T) {
@@ -70,8 +71,9 @@ func TestOneTokenIsOneEntryAndARenamedPageIsCompared(t *testing.T) {
 		const head = `<link rel=stylesheet href="/shed/site.css">`
 		return map[string]string{
 			"site.css":   "a { color: " + colour + " } hr { border: 2px solid " + colour + " }",
-			"index.html": head + "<a href=a.html>Tools</a>", "a.html": head + "<p>Saws <a href=./>back</a>", "b.html": head + "<hr>",
-			name: "<h1>Fees</h1><p>By the year<p>In advance<p>It is " + fee,
+			"index.html": head + "<a href=a.html>Tools</a>", "a.html": head + "<p>Saws <a href=./>back</a>",
+			"b.html": head + "<hr>",
+			name:     "<h1>Fees</h1><p>By the year<p>In advance<p>It is " + fee,
 		}
 	}
 	baseline, printed := shootBuild(t, site("#364bff", "fees.html", "ten"))
@@ -117,7 +119,8 @@ func TestAPipelineWithShardsAndBaselinesByCommit(t *testing.T) {
 	site["b.html"] = "Bee"
 	first, _ := shootBuild(t, site, "--shard", "1/2")
 	second, _ := shootBuild(t, site, "--shard", "2/2")
-	if names := slices.AppendSeq(slices.Collect(maps.Keys(hashesOf(t, first))), maps.Keys(hashesOf(t, second))); len(names) != 4 {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(hashesOf(t, first))), maps.Keys(hashesOf(t, second)))
+	if len(names) != 4 {
 		t.Errorf("the shards have %v", names)
 	}
 	copytest.WantText(t, "one shard", expectExit(t, 1, "compare", whole, first), "shard 2/2 is missing")
@@ -149,7 +152,8 @@ func TestAPipelineWithShardsAndBaselinesByCommit(t *testing.T) {
 		expectExit(t, 0, "compare", shelf, first, second, "--base", "main")
 		git("switch", "main")
 		expectExit(t, 0, "compare", shelf, whole, "--base", "main")
-		for _, want := range []string{"There is no baseline", "“B” became “Bee”", "(<https://ci.test/1>)", "--base main --approve"} {
+		for _, want := range []string{"There is no baseline", "“B” became “Bee”", "(<https://ci.test/1>)",
+			"--base main --approve"} {
 			copytest.WantText(t, "the summary", sitetest.Tree(t, ".")["summary.md"], want)
 		}
 	}

@@ -16,8 +16,10 @@ func capture(time, address string, status int, body string) sitetest.Capture {
 }
 
 var captures = []sitetest.Capture{
-	capture("20050301000000", club+"/", 200, "<html><link rel=stylesheet href=/look.css>Spring <a href=boats.html>Boats</a>"),
-	capture("20090301000000", club+"/", 200, "<html><link rel=stylesheet href=/look.css>Autumn <a href=boats.html>Boats</a>"),
+	capture("20050301000000", club+"/", 200,
+		"<html><link rel=stylesheet href=/look.css>Spring <a href=boats.html>Boats</a>"),
+	capture("20090301000000", club+"/", 200,
+		"<html><link rel=stylesheet href=/look.css>Autumn <a href=boats.html>Boats</a>"),
 	capture("20150301000000", club+"/", 200, "<html><h1>club.test</h1>Zu verkaufen <a href=/?q=1>Angebote</a>"),
 	capture("20160301000000", club+"/", 302, "https://parking.test/"),
 	capture("20050302000000", club+"/boats.html", 200, "<html>A ketch"),
@@ -80,9 +82,11 @@ func TestAWebArchiveInTrouble(t *testing.T) {
 		exit       int
 		says, page string
 	}{
-		"excluded":                 {"/cdx/", sitetest.Status(403, "X-Archive-Wayback-Runtime-Error", blocked), 1, "has excluded it", ""},
+		"excluded": {"/cdx/", sitetest.Status(403, "X-Archive-Wayback-Runtime-Error", blocked), 1,
+			"has excluded it", ""},
 		"a part of its list fails": {"page=0", sitetest.Status(504), 3, "only part of its list", "boats.html"},
-		"too many requests":        {"look.css", sitetest.Status(429, "Retry-After", "0"), 3, "Come back after", "index.html"},
+		"too many requests": {"look.css", sitetest.Status(429, "Retry-After", "0"), 3, "Come back after",
+			"index.html"},
 	} {
 		a := sitetest.ServeWebArchive(t, sitetest.Wayback, captures)
 		a.Troubles = map[string]http.HandlerFunc{c.part: c.answer}

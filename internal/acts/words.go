@@ -156,7 +156,8 @@ var (
 	consents = setOf(`accept agree allow consent understood akzeptieren zustimmen einverstanden accepter accepte aceptar
 		acepto accetta accetto aceitar aceito accepteren akkoord akceptuję zgadzam принять согласен kabul 同意 동의`)
 	declines = setOf(`reject decline deny refuse disagree without necessary essential required ablehnen notwendige
-		essenzielle refuser sans nécessaires rechazar necesarias rifiuta necessari rejeitar recusar weigeren noodzakelijke
+		essenzielle refuser sans nécessaires rechazar necesarias rifiuta necessari rejeitar recusar weigeren
+		noodzakelijke
 		odrzuć niezbędne отклонить reddet 拒否 拒绝 거부`)
 	// counterTable knows the widespread counters by the end of their path and one of their parameters.
 	counterTable = []struct{ pathEnd, parameter string }{

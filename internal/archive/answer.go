@@ -141,7 +141,9 @@ func dateOf(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(ti
 // captureOf says when a memento was made, and whether a nearer one of another day was passed over for it.
 func (a *Archive) captureOf(m *memento, candidates []*memento) crawl.Capture {
 	capture := crawl.Capture{Time: time.Unix(m.time, 0)}
-	nearest := slices.MinFunc(candidates, func(x, y *memento) int { return cmp.Compare(a.distanceOf(x), a.distanceOf(y)) })
+	nearest := slices.MinFunc(candidates, func(x, y *memento) int {
+		return cmp.Compare(a.distanceOf(x), a.distanceOf(y))
+	})
 	if a.distanceOf(m)-a.distanceOf(nearest) > day && isSpelledAlike(m.url, nearest.url) {
 		const format = "it is the capture of %s, since that of %s is an error or not the site's"
 		capture.Substitution = fmt.Sprintf(format, dateOf(m.time), dateOf(nearest.time))

@@ -186,7 +186,8 @@ func TestParseReplay(t *testing.T) {
 			"http://example.com/2010/a.html",
 		"https://a.test/web/2009/example.com": "https://a.test/web/ 2009-01-01 http://example.com/",
 		"https://a.test/web/*/example.com/*":  "https://a.test/web/ 0001-01-01 http://example.com/",
-		"https://wayback.archive-it.org/2017/200906/http://b.test/": "https://wayback.archive-it.org/2017/ 2009-06-01 " +
+		"https://wayback.archive-it.org/2017/200906/http://b.test/": "https://wayback.archive-it.org/2017/ " +
+			"2009-06-01 " +
 			"http://b.test/",
 		"https://a.test/blog/2009/hello.html": "",
 		"https://a.test/web/2009/hello.html":  "",

@@ -62,14 +62,16 @@ func harPage(address, use, content string) string {
 
 func otherFormats(t testing.TB) map[string]string {
 	first, second := warc("response", site+"/1", ok("one")), warc("response", site+"/Two/?a=b%2Cc", ok("two"))
-	old := []string{arc("filedesc://a.arc", "1 0 Alexa"), arc(site+"/1", ok("one")), arc(site+"/Two/?a=b%2Cc", ok("two"))}
+	old := []string{arc("filedesc://a.arc", "1 0 Alexa"), arc(site+"/1", ok("one")),
+		arc(site+"/Two/?a=b%2Cc", ok("two"))}
 	hash := strings.Repeat("a", 40) + ".html"
 	return map[string]string{
-		"Zstandard":        withDictionary(t, first, second[:50], second[50:]),
-		"ARC":              strings.Join(old, ""),
-		"compressed ARC":   zipped(old...),
-		"several WACZs":    zipOf("a.wacz", zipOf("archive/a.warc", first), "b.wacz", zipOf("archive/b.warc", second)),
-		"Playwright's HAR": zipOf(hash, "one", "har.har", harOf("", harPage(site+"/1", "", `"_file": "`+hash+`"`), harPage(site+"/Two/?a=b%2Cc", "", `"text": "two"`))),
+		"Zstandard":      withDictionary(t, first, second[:50], second[50:]),
+		"ARC":            strings.Join(old, ""),
+		"compressed ARC": zipped(old...),
+		"several WACZs":  zipOf("a.wacz", zipOf("archive/a.warc", first), "b.wacz", zipOf("archive/b.warc", second)),
+		"Playwright's HAR": zipOf(hash, "one", "har.har", harOf("", harPage(site+"/1", "", `"_file": "`+hash+`"`),
+			harPage(site+"/Two/?a=b%2Cc", "", `"text": "two"`))),
 	}
 }
 
@@ -103,12 +105,17 @@ func TestWhatAHARLacks(t *testing.T) {
 
 func TestStartIsThePageAndNotItsFrame(t *testing.T) {
 	const text, html = `"text": "x"`, "Content-Type: text/html"
-	frame, page := warc("response", "http://widget.test/", ok("x", html)), warc("response", site+"/story", ok("x", html))
+	frame := warc("response", "http://widget.test/", ok("x", html))
+	page := warc("response", site+"/story", ok("x", html))
 	for name, file := range map[string]string{
-		"listed in a HAR":  harOf(`{"title": "`+site+`/story"}`, harPage("http://ads.test/", "", text), harPage(site+"/story", "", text)),
-		"framed in a HAR":  harOf("", harPage("http://ads.test/", "iframe", text), harPage(site+"/story", "document", text)),
-		"listed in a WARC": warc("warcinfo", "", `json-metadata: {"pages": [{"url": "`+site+`/story"}]}`) + frame + page,
-		"framed in a WARC": frame + warc("request", "http://widget.test/", "GET / HTTP/1.1\r\nReferer: "+site+"/\r\n\r\n") + page,
+		"listed in a HAR": harOf(`{"title": "`+site+`/story"}`, harPage("http://ads.test/", "", text),
+			harPage(site+"/story", "", text)),
+		"framed in a HAR": harOf("", harPage("http://ads.test/", "iframe", text),
+			harPage(site+"/story", "document", text)),
+		"listed in a WARC": warc("warcinfo", "", `json-metadata: {"pages": [{"url": "`+site+`/story"}]}`) + frame +
+			page,
+		"framed in a WARC": frame + warc("request", "http://widget.test/",
+			"GET / HTTP/1.1\r\nReferer: "+site+"/\r\n\r\n") + page,
 	} {
 		if starts, _, err := open(t, file).Starts(); fmt.Sprint(starts) != "["+site+"/story]" {
 			t.Errorf("%s: it starts at %v, %v", name, starts, err)

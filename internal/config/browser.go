@@ -24,6 +24,7 @@ func (o Config) BrowserOptions() browser.Options {
 // ForReading returns a browser with none of the aids of capture, as a reader has it. It starts when it is first used.
 func (o Config) ForReading() *browser.Browser {
 	return browser.New(browser.Options{
-		Path: o.Browser.Path, PageTimeout: o.Browser.PageTimeout, UserAgent: version.UserAgent(), Player: o.Copy.Player(),
+		Path: o.Browser.Path, PageTimeout: o.Browser.PageTimeout, UserAgent: version.UserAgent(),
+		Player: o.Copy.Player(),
 	})
 }

@@ -88,7 +88,7 @@ func (e *Exporter) book(ctx context.Context, output string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	err = e.eachPage(ctx, dir, ".pdf", func(ctx context.Context, p store.Page, file string) ([]Problem, error) {
 		printed, err := e.print(ctx, p)
 		if err != nil {

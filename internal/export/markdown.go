@@ -47,7 +47,8 @@ func markdownOf(page []byte, contentType string) (string, error) {
 	if err != nil {
 		return "", pageError{err}
 	}
-	tables := table.NewTablePlugin(table.WithHeaderPromotion(true), table.WithNewlineBehavior(table.NewlineBehaviorPreserve))
+	tables := table.NewTablePlugin(table.WithHeaderPromotion(true),
+		table.WithNewlineBehavior(table.NewlineBehaviorPreserve))
 	common := commonmark.NewCommonmarkPlugin(
 		commonmark.WithLinkEmptyHrefBehavior(commonmark.LinkBehaviorSkip),
 		commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip),

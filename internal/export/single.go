@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/net/html/charset"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sitekeep/sitekeep/internal/atomicfile"
@@ -61,8 +59,7 @@ type packer struct {
 	// fileOf has the number of the file that each key is saved as, and bodyOf that of each answer's body.
 	fileOf map[string]int
 	bodyOf map[int]int
-	// title and charset are the start page's. A script that is not UTF-8 is taken to have that charset.
-	title, charset string
+	title  string // of the start page
 }
 
 func newPacker(t tree) (*packer, error) {
@@ -86,7 +83,6 @@ func newPacker(t tree) (*packer, error) {
 	}
 	start, err := t.read(t.start())
 	p.title = parseFile(t.start(), start).Title
-	_, p.charset, _ = charset.DetermineEncoding(start, "")
 	return p, err
 }
 
@@ -133,31 +129,20 @@ func (p *packer) write(ctx context.Context, to io.Writer) error {
 func (p *packer) entryOf(name string) (pack.Entry, []byte, error) {
 	entry := pack.Entry{Path: name, Type: typeOf(name)}
 	content, err := p.read(name)
+	charset := "utf-8"
 	if hasReferences(name) {
-		content = relinked(name, content, func(ref rewrite.Ref, target string) string {
+		document := parseFile(name, content)
+		charset = document.Charset()
+		content = relinked(document, func(ref rewrite.Ref, target string) string {
 			entry.Refers = true
 			return p.markFor(ref, target)
 		})
 	}
-	if mediatype.IsText(entry.Type) {
-		entry.Type += ";charset=" + p.charsetOf(entry.Type, content)
+	// A script or a sheet that declares none, and is not UTF-8, has the charset of its page.
+	if mediatype.IsText(entry.Type) && (charset != "utf-8" || mediatype.IsPage(entry.Type) || utf8.Valid(content)) {
+		entry.Type += ";charset=" + charset
 	}
 	return entry, content, err
-}
-
-var sheetCharset = regexp.MustCompile(`^@charset "([\w-]+)"`)
-
-func (p *packer) charsetOf(mediaType string, content []byte) string {
-	if utf8.Valid(content) {
-		return "utf-8"
-	}
-	if found := sheetCharset.FindSubmatch(content); found != nil {
-		return string(found[1])
-	}
-	if _, name, isCertain := charset.DetermineEncoding(content, ""); isCertain || mediatype.IsPage(mediaType) {
-		return name
-	}
-	return p.charset
 }
 
 func (p *packer) markFor(ref rewrite.Ref, target string) string {

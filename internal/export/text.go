@@ -38,7 +38,9 @@ func (e *Exporter) writeTexts(ctx context.Context, p store.Page, file string, te
 	return atomicfile.WriteBytes(file, []byte(strings.Join(texts, "\n\n")+"\n"))
 }
 
-func (e *Exporter) textsOf(ctx context.Context, entry crawl.Entry, textOf textMaker, seen map[string]bool) ([]string, error) {
+func (e *Exporter) textsOf(
+	ctx context.Context, entry crawl.Entry, textOf textMaker, seen map[string]bool,
+) ([]string, error) {
 	good := entry.Response.Good()
 	if good == nil || !mediatype.IsPage(good.Type) || seen[entry.Key] {
 		return nil, nil

@@ -93,15 +93,20 @@ func parseFile(name string, content []byte) *rewrite.Document {
 	return rewrite.Parse(content, rewrite.Source{URL: treeOrigin + weburl.EscapePath(name), ContentType: typeOf(name)})
 }
 
-// relinked returns a file's content with another text for each reference to a path in the tree.
-func relinked(name string, content []byte, textOf func(ref rewrite.Ref, target string) string) []byte {
-	return parseFile(name, content).Rewrite(rewrite.Plan{Map: func(ref rewrite.Ref) string {
+// relinked returns a document with another text for each reference to a path in the tree.
+func relinked(document *rewrite.Document, textOf func(ref rewrite.Ref, target string) string) []byte {
+	plan := rewrite.Plan{IsRewritten: true, Map: func(ref rewrite.Ref) string {
 		isLocal := strings.HasPrefix(ref.URL, treeOrigin) && !strings.HasPrefix(ref.Text, "#")
 		if !isLocal || ref.In == rewrite.InScript || ref.Kind == rewrite.Mention {
 			return ref.Text
 		}
 		return textOf(ref, weburl.Unescape(weburl.Split(ref.URL).Path)[1:])
-	}})
+	}}
+	// Scripts still have to see what the site wrote, also where the copy could leave that as it was.
+	plan.Keep = func(_, original, _ string) bool {
+		return document.Scripted && !strings.Contains(original, layout.Offline+"/")
+	}
+	return document.Rewrite(plan)
 }
 
 // isPacked reports whether a type is compressed already.

@@ -43,7 +43,7 @@ func copyClub(t *testing.T) (dir string) {
 			<ul><li>Year<ul><li>Ten coins</ul></ul><table><tr><th>Berth<tr><td>Two</table>
 			<p style="margin:2000px 0" id=late>Lateness costs, as in &lt;a href="late.html"&gt;`,
 		"/dot.svg":  `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>`,
-		"/app.html": `<title>Boats</title><p id=o></p><script src=app.js></script>`,
+		"/app.html": `<title>Boats</title><a id=o href=frame.html></a><script src=app.js></script>`,
 		"/app.js": `const weight = '` + noise(200_000) + `';
 			fetch('boats.json').then((r) => r.json()).then((d) => { o.textContent = d.name + location.search })`,
 		"/boats.json": `{"name": "Ketch"}`,
@@ -68,7 +68,8 @@ func TestAWholeSiteInOneFile(t *testing.T) {
 		}
 		copytest.WantText(t, "the book's links", linksIn(t, file), "Fit")
 		folder, _ := exported(t, dir, "pdf", "printed", "")
-		copytest.WantText(t, "a page's links", linksIn(t, filepath.Join(folder, "zoo", "fees.pdf")), fmt.Sprintf("%x", "../index.pdf"))
+		copytest.WantText(t, "a page's links", linksIn(t, filepath.Join(folder, "zoo", "fees.pdf")),
+			fmt.Sprintf("%x", "../index.pdf"))
 	})
 
 	for format, wants := range map[string]map[string][]string{
@@ -87,7 +88,8 @@ func TestAWholeSiteInOneFile(t *testing.T) {
 }
 
 func linksIn(t *testing.T, file string) (links string) {
-	document, err := api.ReadAndValidate(t.Context(), bytes.NewReader(exportedBytes(t, file)), model.NewStatelessConfiguration())
+	document, err := api.ReadAndValidate(t.Context(), bytes.NewReader(exportedBytes(t, file)),
+		model.NewStatelessConfiguration())
 	copytest.Must(t, err)
 	for _, entry := range document.Table {
 		if entry.Object != nil && strings.Contains(entry.Object.PDFString(), "/Subtype/Link") {
@@ -108,14 +110,17 @@ func checkSingle(t *testing.T, dir string) {
 		reader.Check(t, sitetest.FromDisk, filepath.Dir(file), "club.html"+query, checks...)
 	}
 	check("",
-		sitetest.Check{Name: "imported style", Get: "getComputedStyle(document.querySelector('h1')).color", Want: "rgb(1, 2, 3)"},
+		sitetest.Check{Name: "imported style", Get: "getComputedStyle(document.querySelector('h1')).color",
+			Want: "rgb(1, 2, 3)"},
 		sitetest.Check{Name: "title", Get: "document.title", Want: "Club"},
 	)
 	check("?sitekeep-file=zoo/fees.html#late",
 		sitetest.Check{Name: "picture", Get: "document.images[0].naturalWidth", Want: "9"})
-	check("?sitekeep-file=app@boat%3D7.html&boat=7", sitetest.Check{Name: "script", Get: "o.textContent", Want: "Ketch?boat=7"})
+	check("?sitekeep-file=app@boat%3D7.html&boat=7",
+		sitetest.Check{Name: "script", Get: "o.textContent + o.pathname", Want: "Ketch?boat=7/frame.html"})
 	check("?sitekeep-file=_offline/search.htm&q=lateness",
-		sitetest.Check{Name: "search", Get: "document.querySelector('li a').search", Want: "?sitekeep-file=zoo/fees.html"})
+		sitetest.Check{Name: "search", Get: "document.querySelector('li a').search",
+			Want: "?sitekeep-file=zoo/fees.html"})
 
 	copytest.Must(t, os.WriteFile(filepath.Join(dir, "app.js"), []byte("throw 1"), 0o666))
 	_, report = exported(t, dir, "single", "broken.html", "")

@@ -51,7 +51,7 @@ func (e *Exporter) ZIM(ctx context.Context, output string) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(spool.Name())
+	defer func() { _ = os.Remove(spool.Name()) }()
 	defer spool.Close()
 	z := zimmer{tree: t, Writer: zim.NewWriter(spool), blobs: map[string]zim.Blob{}, counts: map[string]int{}}
 	titles := map[string]string{}
@@ -99,7 +99,7 @@ func (z zimmer) add(file store.File, title string) error {
 		if err != nil {
 			return err
 		}
-		page = withoutSampleLinks(relinked(file.Path, page, z.withoutDeadEnds))
+		page = withoutSampleLinks(relinked(parseFile(file.Path, page), z.withoutDeadEnds))
 		content = io.NewSectionReader(bytes.NewReader(page), 0, int64(len(page)))
 	}
 	if content.Size() == 0 { // which the format's checker does not allow
@@ -197,7 +197,8 @@ func (z zimmer) icon() []byte {
 			continue
 		}
 		content, _ := z.read(file.Path) // adding it has reported any error
-		if size, _, err := image.DecodeConfig(bytes.NewReader(content)); err != nil || max(size.Width, size.Height) > maxSide {
+		if size, _, err := image.DecodeConfig(bytes.NewReader(content)); err != nil ||
+			max(size.Width, size.Height) > maxSide {
 			continue
 		}
 		if picture, _, err := image.Decode(bytes.NewReader(content)); err == nil {

@@ -58,7 +58,9 @@ func readHLS(base, text string) (p Playlist) {
 			reference = found[1]
 		}
 		if reference != "" && reference[0] != '#' && len(reference) < maxReference {
-			p.add(base, variable.ReplaceAllStringFunc(reference, func(use string) string { return cmp.Or(values[use], use) }))
+			p.add(base, variable.ReplaceAllStringFunc(reference, func(use string) string {
+				return cmp.Or(values[use], use)
+			}))
 		}
 	}
 	p.IsLive = isLiveHLS(text)

@@ -146,7 +146,9 @@ func (on shelf) address(stem string) string { return on.folder + weburl.EscapePa
 func (on shelf) find(stems, loaded []string, exists func(string) bool) (found []string) {
 	for i, stem := range stems {
 		address := on.address(stem)
-		isLoaded := slices.ContainsFunc(loaded, func(other string) bool { return weburl.Key(other) == weburl.Key(address) })
+		isLoaded := slices.ContainsFunc(loaded, func(other string) bool {
+			return weburl.Key(other) == weburl.Key(address)
+		})
 		if !isLoaded && exists(address) {
 			found = append(found, address)
 		}

@@ -9,7 +9,8 @@ var (
 	// incidentalName matches the fields that by custom say who asks, when or on which screen, and not for what.
 	incidentalName = regexp.MustCompile(`(?i)^[?:](.*\.)?(` +
 		`_.{0,2}|v|ver|version|rev|cb|cache.*|no_?cache|bust.*|t|ts|timestamp|r|rnd|rand|random|ord|seed|nonce|` +
-		`.*token|.*csrf.*|callback|jsonp|draw|secho|utm_.*|(req|request|trace|correlation|client|session|visitor)[_-]?id|` +
+		`.*token|.*csrf.*|callback|jsonp|draw|secho|utm_.*|` +
+		`(req|request|trace|correlation|client|session|visitor)[_-]?id|` +
 		`tz|timezone|w|h|width|height|dpr|screen|viewport)$`)
 	namesAThing = regexp.MustCompile(`(?i)(id|key|slug|sku|name|q|query|cursor|after|before|hash|sha|ref)$`)
 	fraction    = regexp.MustCompile(`^0\.\d{8,}$`)

@@ -64,7 +64,8 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 		case link.Role.Has(crawl.Worker):
 			need(key, &page.ForWorkers)
 		// Only an import map can resolve a bare name, and Firefox takes just one, so there every module comes early.
-		case link.Role.Has(crawl.Blocking), link.Role.Has(crawl.Module) && len(page.ImportMaps)+len(d.parsed.BareImports) > 0:
+		case link.Role.Has(crawl.Blocking), link.Role.Has(crawl.Module) &&
+			len(page.ImportMaps)+len(d.parsed.BareImports) > 0:
 			need(key, &page.Early)
 		case !link.Explored || !link.Role.Has(crawl.Linked):
 			need(key, nil)

@@ -158,7 +158,8 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 			result.Entry = ""
 		}
 	}
-	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch, NoPlayer: noPlayer}
+	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch,
+		NoPlayer: noPlayer}
 	return result, s.store.PutSetting(resultSetting, kept)
 }
 

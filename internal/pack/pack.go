@@ -106,6 +106,7 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) write(prefix string, block Block) error {
-	_, err := fmt.Fprintf(w.to, "<script type=data>%s%s</script>\n", prefix, base64.StdEncoding.EncodeToString(block.data))
+	_, err := fmt.Fprintf(w.to, "<script type=data>%s%s</script>\n", prefix,
+		base64.StdEncoding.EncodeToString(block.data))
 	return err
 }

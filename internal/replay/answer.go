@@ -59,7 +59,8 @@ func Answer(id string, response *crawl.Response, body []byte, roles crawl.Role) 
 	a.Headers["content-type"] = response.ContentType()
 	_, charset := mediatype.Parse(response.ContentType())
 	switch {
-	case !roles.Has(crawl.Data|crawl.Blocking|crawl.Module|crawl.Worker) && len(body) >= 1024 && !mediatype.IsMedia(response.Type):
+	case !roles.Has(crawl.Data|crawl.Blocking|crawl.Module|crawl.Worker) && len(body) >= 1024 &&
+		!mediatype.IsMedia(response.Type):
 		var packed bytes.Buffer
 		zipper := gzip.NewWriter(&packed)
 		_, _ = zipper.Write(body)

@@ -87,7 +87,9 @@ func (s *Session) openSpareArchive(ctx context.Context) error {
 	return err
 }
 
-func (s *Session) openFiles(ctx context.Context, flag string, sources []string, at time.Time) (*archive.Archive, error) {
+func (s *Session) openFiles(
+	ctx context.Context, flag string, sources []string, at time.Time,
+) (*archive.Archive, error) {
 	a := archive.New(at)
 	s.closers = append(s.closers, a.Close)
 	for _, source := range slices.DeleteFunc(slices.Clone(sources), config.IsOnWeb) {

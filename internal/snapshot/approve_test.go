@@ -26,7 +26,8 @@ func TestAnIncompleteSnapshotTakesAwayOnlyWhatIsNamed(t *testing.T) {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	for want, pattern := range []string{"*", "b.png"} {
-		if changed, err := Approve(Request{Baseline: baseline, Shots: []string{shots}}, []string{pattern}); err != nil || changed != want {
+		if changed, err := Approve(Request{Baseline: baseline, Shots: []string{shots}},
+			[]string{pattern}); err != nil || changed != want {
 			t.Errorf("%s changed %d, want %d: %v", pattern, changed, want, err)
 		}
 	}

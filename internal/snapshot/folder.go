@@ -113,7 +113,9 @@ func serveFolder(dir, base string) (home string, stop func(), err error) {
 
 // visitUnlinked visits the pages of a folder that the crawl has not met, such as 404.html, and notes those that the
 // scope leaves out.
-func (sub *subject) visitUnlinked(ctx context.Context, s *session.Session, captured session.Result, folder string) error {
+func (sub *subject) visitUnlinked(
+	ctx context.Context, s *session.Session, captured session.Result, folder string,
+) error {
 	home := captured.State.Home()
 	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != "." &&

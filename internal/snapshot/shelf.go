@@ -53,7 +53,9 @@ type Shelf struct {
 
 // OpenShelf opens a folder or s3://BUCKET/FOLDER. With a revision, such as origin/main, the baseline is that of the
 // commit at which HEAD left it. secret is as for [bucket.Parse].
-func OpenShelf(ctx context.Context, place, revision string, secret func(variable, what string) (string, error)) (s Shelf, err error) {
+func OpenShelf(
+	ctx context.Context, place, revision string, secret func(variable, what string) (string, error),
+) (s Shelf, err error) {
 	s.files = folderFiles(place)
 	if strings.HasPrefix(place, "s3://") {
 		parsed, err := bucket.Parse(place, "", secret)

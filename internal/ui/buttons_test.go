@@ -16,7 +16,8 @@ import (
 	"github.com/sitekeep/sitekeep/mirror"
 )
 
-const prose = "The harbour is open from dawn to dusk, and the master is in his office by the slip on all days but Sunday."
+const prose = "The harbour is open from dawn to dusk, and the master is in his office by the slip on all days but " +
+	"Sunday."
 
 func TestHistoryAndHeadlines(t *testing.T) {
 	site := sitetest.ServeLive(t, sitetest.Files{
@@ -31,7 +32,8 @@ func TestHistoryAndHeadlines(t *testing.T) {
 		p.Do("$('stop').dispatchEvent(new MouseEvent('click', {detail: 2, bubbles: true}))")
 		p.Sees("Nothing has changed on the site.")
 
-		site.Change(sitetest.Files{"/": "<a href=a.html>a</a> <a href=c.html>c</a>", "/a.html": "<p>" + prose + " Two coins."})
+		site.Change(sitetest.Files{"/": "<a href=a.html>a</a> <a href=c.html>c</a>", "/a.html": "<p>" + prose +
+			" Two coins."})
 		p.Clicks("Update")
 		p.Sees("It takes back the update of")
 		p.Do("$('versions').open = true; $('version-list').querySelector('details').open = true")
@@ -65,7 +67,8 @@ func TestHistoryAndHeadlines(t *testing.T) {
 
 func TestTryingAgainDoesWhatFailedAndNoMore(t *testing.T) {
 	site := sitetest.ServeLive(t, sitetest.Files{
-		"/": "<a href=a.html>a</a> <a href=b.html>b</a>", "/a.html": "A", "/b.html": sitetest.Status(http.StatusRequestTimeout),
+		"/": "<a href=a.html>a</a> <a href=b.html>b</a>", "/a.html": "A",
+		"/b.html": sitetest.Status(http.StatusRequestTimeout),
 	})
 	dir := t.TempDir()
 	visit(t, startServer(t).URL(), &relay{}, func(p person) {
@@ -99,7 +102,8 @@ func newDesk(t *testing.T) *desk {
 }
 
 func TestTheFormKeepsAnEarlierCopysOptionsAndName(t *testing.T) {
-	site := sitetest.Serve(t, sitetest.Files{"/": "<a href=1.html>1</a>", "/1.html": "<a href=2.html>2</a>", "/2.html": "2"})
+	site := sitetest.Serve(t, sitetest.Files{"/": "<a href=1.html>1</a>", "/1.html": "<a href=2.html>2</a>",
+		"/2.html": "2"})
 	s, dir := newDesk(t), t.TempDir()
 	must := finished(t, s)
 	must(s.start(t.Context(), form{URL: site.URL, Folder: dir, Depth: "1"}))
@@ -129,11 +133,13 @@ func TestAnswersCoverWhatTheySay(t *testing.T) {
 		p.Clicks("Addresses")
 		p.Sees("A question is waiting")
 		p.Clicks("Overview")
-		answers := map[string]string{"/latest": "Copy", "/blog": "Copy", "/may.html": "Keep remote", "/other.html": "Keep remote"}
+		answers := map[string]string{"/latest": "Copy", "/blog": "Copy", "/may.html": "Keep remote",
+			"/other.html": "Keep remote"}
 		for asked := ""; ; {
 			const question = "$('question').checkVisibility() ? $('question-url').textContent : ''"
 			p.Until(fmt.Sprintf("$('finish').checkVisibility() || ![%q, ''].includes(%s)", asked, question))
-			if p.Reads(question, &asked); asked == "" {
+			p.Reads(question, &asked)
+			if asked == "" {
 				break
 			}
 			wasRefused = wasRefused || asked == site.URL+"/may.html"
@@ -208,7 +214,8 @@ func TestAnArchiveHasOneFolderAndNoBrowsing(t *testing.T) {
 
 func TestAHiddenPasswordFieldMakesNoWall(t *testing.T) {
 	site := sitetest.Serve(t, sitetest.Files{
-		"/": `<form id=f><input name=user><input type=password></form><p>Your boats</p><script>f.hidden = true</script>`,
+		"/": `<form id=f><input name=user><input type=password></form><p>Your boats</p><script>f.hidden = ` +
+			`true</script>`,
 	})
 	if r := copytest.Of(t, site.URL, mirror.Options{}); !r.Verdict.Passed() {
 		t.Error(copytest.Troubles(r))

@@ -34,7 +34,8 @@ func TestEveryKindOfFindingIsShown(t *testing.T) {
 	for i, kind := range report.Kinds() {
 		card := cards[i]
 		isStop := kind == "interrupted" || kind == "stopped" // which the user asked for
-		if !strings.HasPrefix(card.Title, sections[i].Title) || card.IsSerious != (kind.Cause().IsSerious() && !isStop) {
+		if !strings.HasPrefix(card.Title, sections[i].Title) ||
+			card.IsSerious != (kind.Cause().IsSerious() && !isStop) {
 			t.Errorf("%s, whose cause is %s, has the card %+v", kind, kind.Cause(), card)
 		}
 		if !strings.Contains(card.Text, "<i>"+string(kind)) || !strings.Contains(card.Text, "site.test/"+string(kind)) {

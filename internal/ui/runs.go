@@ -252,7 +252,9 @@ func otherSiteIn(folder, typed string) string {
 		return ""
 	}
 	isOwn := func(address string) bool {
-		return slices.ContainsFunc(copied.Options.URLs, func(own string) bool { return weburl.Key(own) == weburl.Key(address) })
+		return slices.ContainsFunc(copied.Options.URLs, func(own string) bool {
+			return weburl.Key(own) == weburl.Key(address)
+		})
 	}
 	for _, address := range given.URLs {
 		if slices.ContainsFunc(weburl.Spellings(weburl.WithoutUser(address), ""), isOwn) {

@@ -139,7 +139,10 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/state", route(func(context.Context, struct{}) (any, error) {
 		return s.desk.view(s.content.Addr().String()), nil
 	}))
-	mux.Handle("GET /api/history", route(func(context.Context, struct{}) (any, error) { return s.copies.inspected(), nil }))
+	mux.Handle("GET /api/history", route(func(context.Context, struct{}) (any, error) {
+		return s.copies.inspected(),
+			nil
+	}))
 	mux.Handle(
 		"POST /api/command",
 		route(func(_ context.Context, f form) (any, error) { return f.describe(s.desk.settings), nil }),

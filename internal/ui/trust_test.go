@@ -217,7 +217,8 @@ func TestAFaultIsShownWithItsPictures(t *testing.T) {
 	site := sitetest.Serve(
 		t,
 		sitetest.Files{
-			"/": copytest.Head + "<p>Boats and their owners<script>if (innerWidth === 1360 && window.__sk) fail()</script>",
+			"/": copytest.Head + "<p>Boats and their owners<script>if (innerWidth === 1360 && window.__sk) " +
+				"fail()</script>",
 		},
 	)
 	report, via := copytest.Of(t, site.URL, mirror.Options{}), &relay{}

@@ -67,7 +67,9 @@ func (s *desk) restore(_ context.Context, request versionRequest) (any, error) {
 }
 
 // rework begins a change that needs no network.
-func (s *desk) rework(did deed, work func(context.Context, string, mirror.Options) (*mirror.Report, error)) (any, error) {
+func (s *desk) rework(
+	did deed, work func(context.Context, string, mirror.Options) (*mirror.Report, error),
+) (any, error) {
 	return s.change(func() error {
 		if s.options.Output == "" {
 			return errNoCopy

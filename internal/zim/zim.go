@@ -107,7 +107,8 @@ func (w *Writer) numbersByTitle() []uint32 {
 	}
 	slices.SortStableFunc(numbers, func(i, j uint32) int {
 		a, b := w.entries[i], w.entries[j]
-		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(cmp.Or(a.title, a.path), cmp.Or(b.title, b.path)))
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace),
+			cmp.Compare(cmp.Or(a.title, a.path), cmp.Or(b.title, b.path)))
 	})
 	return numbers
 }

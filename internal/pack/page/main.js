@@ -14,7 +14,7 @@ const VIEWERS = {
 };
 
 /** @type {(entry: Entry) => string | undefined} */
-const viewerOf = ({ type }) => Object.entries(VIEWERS).find(([start]) => type.startsWith(start))?.[1];
+const viewerOf = ({ type }) => Object.entries(VIEWERS).find(([prefix]) => type.startsWith(prefix))?.[1];
 /** @type {(entry: Entry) => string} */
 const nameOf = ({ path }) => path.slice(path.lastIndexOf('/') + 1);
 

@@ -40,7 +40,7 @@ function patched(base, delta) {
     return value;
   };
   const out = new Uint8Array(number());
-  for (let size = 0; size < out.length; ) {
+  for (let size = 0; size < out.length;) {
     const [own, from, shared] = [number(), number(), number()];
     out.set(delta.subarray(at, (at += own)), size);
     out.set(base.subarray(from, from + shared), size + own);
@@ -77,9 +77,15 @@ export class Pack {
     return base === undefined ? content : patched(this.bytes(this.entries[base]), content);
   }
 
+  /** @type {(entry: Entry) => string} Text with no charset of its own has that of the page. */
+  typeOf({ type }) {
+    const ofPage = /;charset=.*/.exec(this.entryAt(location.href)?.type ?? '')?.[0] ?? '';
+    return /^text\/[^;]*$/.test(type) ? type + ofPage : type;
+  }
+
   /** @type {(entry: Entry) => string} Gives its content with addresses in place of its marks. */
   text(entry) {
-    const text = new TextDecoder(entry.type.split('charset=')[1]).decode(this.bytes(entry));
+    const text = new TextDecoder(this.typeOf(entry).split('charset=')[1]).decode(this.bytes(entry));
     return text.replace(MARK, (mark, kind, number) => {
       const target = this.entries[number];
       if (!target || !entry.refers) return mark;
@@ -99,8 +105,8 @@ export class Pack {
     if (!this.blobs.has(entry)) {
       this.blobs.set(entry, 'data:,'); // for a style sheet that imports itself
       const [content, type] = entry.refers
-        ? [this.text(entry), entry.type.replace(/charset=.*/, 'charset=utf-8')]
-        : [this.bytes(entry), entry.type];
+        ? [this.text(entry), entry.type.replace(/(;charset=.*)?$/, ';charset=utf-8')]
+        : [this.bytes(entry), this.typeOf(entry)];
       this.blobs.set(entry, createObjectURL(new Blob([content], { type })));
     }
     return this.blobs.get(entry) ?? '';

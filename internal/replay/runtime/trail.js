@@ -14,7 +14,7 @@ const framesIn = (view) => attempt(() => selectAll(view.document, 'iframe,frame'
 function pathOf(frame) {
   const view = frame.ownerDocument.defaultView;
   const outer = attempt(() => view?.frameElement);
-  return `${outer ? pathOf(outer) : ''}${framesIn(view).indexOf(frame)}.`;
+  return `${outer ? pathOf(outer) : ''}${framesIn(view).findIndex((other) => other === frame)}.`;
 }
 
 class Trail {

@@ -13,7 +13,8 @@ const MAX_TERMS = 8;
 const MAX_SHARDS_OF_A_TERM = 2;
 
 /** @type {(reference: string, isLink?: boolean) => string} The copy may be one file; see package pack. */
-export const locate = (reference, isLink) => /** @type {any} */ (window).sitekeepPack?.resolve(reference, isLink) ?? reference;
+export const locate = (reference, isLink) =>
+  /** @type {any} */ (window).sitekeepPack?.resolve(reference, isLink) ?? reference;
 
 /** @type {Map<string, PromiseWithResolvers<any>>} */
 const loading = new Map();

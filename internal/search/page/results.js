@@ -79,7 +79,10 @@ async function itemOf({ page, parts }, query, { batch }) {
   const text = texts.join(' … ');
   const [item, snippet] = [document.createElement('li'), document.createElement('p')];
   snippet.append(...snippetOf(text, query));
-  item.append(Object.assign(document.createElement('a'), { href: locate(`../${link}`, true), textContent: title }), snippet);
+  item.append(
+    Object.assign(document.createElement('a'), { href: locate(`../${link}`, true), textContent: title }),
+    snippet,
+  );
   return item;
 }
 

@@ -5,7 +5,17 @@ import { api, refresh } from './server.js';
 /** @import { State } from './server.js' */
 
 /** @type {Record<string, string>} */
-const SUFFIXES = { single: '.html', zim: '.zim', markdown: '-markdown', zip: '.zip', warc: '.warc.gz', wacz: '.wacz', html: '-pages', pdf: '-pdf', text: '-text' };
+const SUFFIXES = {
+  single: '.html',
+  zim: '.zim',
+  markdown: '-markdown',
+  zip: '.zip',
+  warc: '.warc.gz',
+  wacz: '.wacz',
+  html: '-pages',
+  pdf: '-pdf',
+  text: '-text',
+};
 
 /** @param {string} folder of the copy */
 export function resetDelivery(folder) {
