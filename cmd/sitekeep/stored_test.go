@@ -48,6 +48,7 @@ var storedFlags = []storedFlag{
 	listFlag("allow-post", "AllowPost", "/api/*"),
 	valueFlag("keyword", "Scope.Keyword", "home", ""),
 	switchFlag("no-sitemap", "Scope.NoSitemap"),
+	switchFlag("keep-trackers", "Scope.KeepTrackers"),
 	switchFlag("no-cut", "Scope.NoCut"),
 	switchFlag("no-parent", "Scope.NoParent"),
 
@@ -58,6 +59,7 @@ var storedFlags = []storedFlag{
 	{"parse-js", "--parse-js=old:1:1", "show:1:1", "Rules", "[{show 1 true}]", "--parse-js=", "[]"},
 
 	{"from", "", "HAR", "From", "[HAR]", "--from=", "[]"},
+	{"fill-from", "", "HAR", "FillFrom", "[HAR]", "--fill-from=", "[]"},
 	{"at", "--from=HAR --at=2014", "2009-06-15", "At", "2009-06-15 *", "--at=", "0001-*"},
 	{"fill-gaps", "--from=HAR", "true", "FillGaps", "true", "--fill-gaps=false", "false"},
 	{"fill-gaps", "--from=HAR", "true", "FillGaps", "true", "--from=", "false"},
@@ -93,6 +95,8 @@ var storedFlags = []storedFlag{
 	valueFlag("cut-dirs", "Copy.CutDirs", "1", "0"),
 	{"redirect", "--redirect=old:x", "a:b", "Copy.Redirects", "[{a b}]", "--redirect=", "[]"},
 	{"convert-images", "", "gif:png", "Copy.ConvertImages", "[gif:png]", "--convert-images=", "[none]"},
+	listFlag("hide", "Copy.Hide", ".banner"),
+	switchFlag("no-flash", "Copy.NoFlash"),
 	switchFlag("annotate", "Copy.Annotate"),
 	{"annotate", "--convert-links=false", "true", "Copy.Verbatim", "false", "--convert-links=false", "true"},
 	switchFlag("backup-converted", "Copy.Originals"),
@@ -110,7 +114,7 @@ var storedFlags = []storedFlag{
 // otherFlags are no part of the stored options: they are secrets, name addresses or places, or are for one run.
 var otherFlags = strings.Fields(`output dest url input-file quiet verbose json config version max-pages max-time chrome
 	no-sandbox script user hard-links overwrite maps probe-maps verify dry-run warc-file prune accept-changes cluster
-	blobs`)
+	blobs ruffle`)
 
 func TestEveryFlagIsStoredOrKnownNotToBe(t *testing.T) {
 	root := newRoot()

@@ -91,8 +91,11 @@ func IsOnWeb(source string) bool {
 // A bare name is a host, though its copy's folder may have that name.
 func isArchivePath(typed string) bool {
 	info, err := os.Stat(typed)
-	isFileName := err != nil && !strings.Contains(typed, "/") || err == nil && info.Mode().IsRegular()
-	return isFileName && archive.IsNamedLikeOne(typed) || filepath.IsAbs(typed) || strings.HasPrefix(typed, ".")
+	isPath := filepath.IsAbs(typed) || strings.HasPrefix(typed, ".")
+	if err != nil { // a mistyped one, which is then called a missing file
+		return archive.IsNamedLikeOne(typed) && (isPath || !strings.Contains(typed, "/"))
+	}
+	return isPath || info.Mode().IsRegular() && archive.IsNamedLikeOne(typed)
 }
 
 // WithArchivesNamed moves the archives among the start addresses to From, and takes apart the addresses within web

@@ -69,7 +69,7 @@ func TestAWholeSiteInOneFile(t *testing.T) {
 		copytest.WantText(t, "the book's links", linksIn(t, file), "Fit")
 		folder, _ := exported(t, dir, "pdf", "printed", "")
 		copytest.WantText(t, "a page's links", linksIn(t, filepath.Join(folder, "zoo", "fees.pdf")),
-			fmt.Sprintf("%x", "../index.pdf"))
+			fmt.Sprintf("%X", "../index.pdf"))
 	})
 
 	for format, wants := range map[string]map[string][]string{

@@ -53,7 +53,8 @@ func Nearest(fields Fields, candidates []Candidate, asking Asking) int {
 	for i, c := range candidates {
 		doubts := slices.DeleteFunc(differences(fields, c.Fields), isFree)
 		mayMatter := func(name string) bool {
-			return isChosen(name) || !isIncidental(name, fields, c.Fields, asking.IsFile)
+			return isChosen(name) || !isIncidental(name, fields, c.Fields, asking.IsFile) ||
+				namesAnother(name, fields[name], c, candidates)
 		}
 		if slices.ContainsFunc(doubts, mayMatter) {
 			continue
@@ -74,6 +75,20 @@ func Nearest(fields Fields, candidates []Candidate, asking Asking) int {
 		return -1
 	}
 	return best
+}
+
+// namesAnother reports whether a field's values are each one answer's own, and that asked for is not this candidate's.
+// In ?f=7&t=2, t may be a topic and not a time.
+func namesAnother(name, value string, c Candidate, candidates []Candidate) bool {
+	owners := func(value string) (count int) {
+		for _, other := range candidates {
+			if stored, has := other.Fields[name]; has && stored == value {
+				count++
+			}
+		}
+		return count
+	}
+	return name[0] != '@' && owners(value) == 1 && owners(c.Fields[name]) == 1
 }
 
 // freeFields returns the nonces, and the fields that were seen to change while the answer did not.

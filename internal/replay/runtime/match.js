@@ -63,6 +63,16 @@ function isIncidental(name, asked, stored, isFile) {
 }
 
 /**
+ * In ?f=7&t=2, t may be a topic and not a time.
+ * @param {string} name
+ * @param {string[]} values the one asked for, and a candidate's
+ * @param {Candidate[]} candidates
+ * @returns {boolean} whether each is one stored request's own
+ */
+const namesAnother = (name, values, candidates) =>
+  name[0] !== '@' && values.every((value) => value && candidates.filter((c) => c.fields[name] === value).length === 1);
+
+/**
  * @template {Candidate} T
  * @param {Fields} fields
  * @param {T[]} candidates the stored requests with the same method and path
@@ -83,7 +93,9 @@ export function nearest(fields, candidates, describe = () => ({})) {
   for (const candidate of candidates) {
     const doubts = differences(fields, candidate.fields).filter((name) => !free.includes(name));
     const mayMatter = (/** @type {string} */ name) =>
-      chosen.includes(name) || !isIncidental(name, fields, candidate.fields, isFile);
+      chosen.includes(name) ||
+      !isIncidental(name, fields, candidate.fields, isFile) ||
+      namesAnother(name, [fields[name], candidate.fields[name]], candidates);
     if (doubts.some(mayMatter)) continue;
     const key = doubts.join('\n');
     if (!telling.has(key)) telling.set(key, evidence(candidates, doubts, free) === 'telling');
