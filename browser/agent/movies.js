@@ -33,7 +33,7 @@ export function movieStates() {
   const started = players.filter((player) => player.loadedConfig?.url && player.checkVisibility());
   const isPlaying = (/** @type {any} */ player) =>
     player.metadata?.width > 0 && !player.shadowRoot?.querySelector('#panic');
-  const base = /** @type {any} */ (window).__sk?.address().href ?? document.baseURI;
+  const base = /** @type {any} */ (window).__sk?.address?.()?.href ?? document.baseURI;
   const unplayed = started.filter((player) => !isPlaying(player));
   return { movies: players.length, unplayed: unplayed.map((player) => new URL(player.loadedConfig.url, base).href) };
 }

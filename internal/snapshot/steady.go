@@ -33,7 +33,7 @@ type shot struct {
 func (p *Photographer) steady(ctx context.Context, j job) (s shot, err error) {
 	var earlier []photo.Picture
 	for n := range maxLoads {
-		j.pose.Once, j.pose.Undescribed = n < 2, n == 0
+		j.pose.Once, j.pose.Undescribed = n < 2 && !j.loadsAlike, n == 0 && !j.loadsAlike
 		view := p.viewOf(j)
 		watcher := &lackWatcher{Fetcher: view.Fetcher, origin: weburl.Split(j.page.URL).Origin()}
 		view.Fetcher = watcher
@@ -43,13 +43,13 @@ func (p *Photographer) steady(ctx context.Context, j job) (s shot, err error) {
 		})
 		s.lacks = watcher.found()
 		isSame := func(other photo.Picture) bool { return bytes.Equal(other.PNG, s.PNG) }
-		if err != nil || s.NotReady || !s.Unstable && slices.ContainsFunc(earlier, isSame) {
+		if err != nil || s.NotReady || !s.Unstable && (j.loadsAlike || slices.ContainsFunc(earlier, isSame)) {
 			return s, err
 		}
 		earlier = append(earlier, s.Picture)
 	}
 	s.Unstable = true
-	for _, other := range earlier[1:] { // the first has no description
+	for _, other := range earlier[1:] { // the first may have no description
 		markVarying(s.Description, other.Description)
 	}
 	s.moving, err = movingParts(earlier, s.Picture)

@@ -92,6 +92,8 @@ type job struct {
 	screen  browser.Screen
 	pose    photo.Pose
 	picture Picture // as far as it is known beforehand
+	// loadsAlike says that the page is known to be the same at each load.
+	loadsAlike bool
 }
 
 // Take writes the pictures and their manifest into a folder.
@@ -111,22 +113,7 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 			slices.Sorted(slices.Values(slices.Concat(p.result.Unmatched, j.pose.Mask, j.pose.Hide))),
 		)
 	}
-	left := len(jobs)
-	err = parallel.Each(ctx, p.Browser.Tabs(), parallel.Items(jobs), func(ctx context.Context, j job) error {
-		taken, err := p.steady(ctx, j)
-		if isFatal(ctx, err) {
-			return cmp.Or(err, ctx.Err())
-		}
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		left--
-		p.Progress(j.page.URL, left)
-		if err != nil {
-			p.fail(j, err.Error())
-			return nil
-		}
-		return p.keep(dir, j, taken)
-	})
+	err = p.takeAll(ctx, dir, jobs)
 	if err == nil {
 		p.result.Fonts, err = p.fonts(ctx)
 	}
@@ -146,6 +133,37 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 		_ = os.Remove(filepath.Join(dir, ReportName)) // it was about other pictures, if there is one
 	}
 	return r, r.replace(dir, before)
+}
+
+// takeAll takes the pictures of the first screen first. A page that gave one picture twice there is loaded only once on
+// the others.
+func (p *Photographer) takeAll(ctx context.Context, dir string, jobs []job) error {
+	left, isSteady := len(jobs), map[[2]string]bool{}
+	take := func(ctx context.Context, j job) error {
+		taken, err := p.steady(ctx, j)
+		if isFatal(ctx, err) {
+			return cmp.Or(err, ctx.Err())
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		left--
+		p.Progress(j.page.URL, left)
+		if err != nil {
+			p.fail(j, err.Error())
+			return nil
+		}
+		isSteady[[2]string{j.picture.URL, j.picture.State}] = !taken.Unstable
+		return p.keep(dir, j, taken)
+	}
+	first := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return j.screen != p.Screens[0] })
+	if err := parallel.Each(ctx, p.Browser.Tabs(), parallel.Items(first), take); err != nil {
+		return err
+	}
+	others := jobs[len(first):]
+	for i, j := range others {
+		others[i].loadsAlike = isSteady[[2]string{j.picture.URL, j.picture.State}]
+	}
+	return parallel.Each(ctx, p.Browser.Tabs(), parallel.Items(others), take)
 }
 
 // jobs returns the pictures of this shard.
@@ -203,7 +221,7 @@ func (p *Photographer) jobFor(page store.Page, screen browser.Screen) job {
 	if path, isHome := strings.CutPrefix(page.URL, weburl.Split(p.Start).Origin()+"/"); isHome && p.Origin != "" {
 		picture.URL = p.Origin + "/" + path
 	}
-	return job{page, screen, p.Pose, picture}
+	return job{page: page, screen: screen, pose: p.Pose, picture: picture}
 }
 
 func (p *Photographer) withoutBase(address string) string {

@@ -242,7 +242,7 @@ func TestAnArchiveIsTakenInPlaceOfAnAddress(t *testing.T) {
 	visit(t, startServer(t).URL(), &relay{}, func(p person) {
 		p.FillsIn(`"my site.har"`, "")
 		p.Clicks("Copy the site")
-		p.Sees("first page")
+		p.Sees("the archive's first page")
 	})
 	wantContent(t, "my site-copy/index.html", "Boats")
 }
