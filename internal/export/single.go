@@ -127,8 +127,8 @@ func (p *packer) write(ctx context.Context, to io.Writer) error {
 
 // entryOf returns a file with marks in place of its references.
 func (p *packer) entryOf(name string) (pack.Entry, []byte, error) {
-	entry := pack.Entry{Path: name, Type: typeOf(name)}
 	content, err := p.read(name)
+	entry := pack.Entry{Path: name, Type: typeWith(name, content)}
 	charset := "utf-8"
 	if hasReferences(name) {
 		document := parseFile(name, content)

@@ -82,6 +82,14 @@ func typeOf(name string) string {
 	return cmp.Or(mediatype.ByExtension(path.Ext(name)), mediatype.Binary)
 }
 
+// typeWith is typeOf, but knows a plain text whose name has no extension, such as README.
+func typeWith(name string, head []byte) string {
+	if typeOf(name) == mediatype.Binary && len(head) > 0 && mediatype.Of("", "", head) == mediatype.Text {
+		return mediatype.Text
+	}
+	return typeOf(name)
+}
+
 // treeOrigin is where a tree is taken to lie, so that its references can be resolved.
 const treeOrigin = "http://copy.sitekeep.localhost/"
 

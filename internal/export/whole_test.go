@@ -35,7 +35,7 @@ func noise(size int) string {
 func copyClub(t *testing.T) (dir string) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": `<html lang=de><title>Club</title><link rel=stylesheet href=a.css><h1>Harbour club</h1>
-			<a id=z href="zoo/fees.html#late">Fees</a> <a id=a href=app.html?boat=7>Boats</a> <img src=gone.png>
+			<a id=z href="zoo/fees.html#late">Fees</a> <a id=a href=app.html?boat=7>Boats</a> <img src=gone.png><a href=README>r</a>
 			<form action=/find role=search><input name=q type=search></form><iframe src=frame.html></iframe>`,
 		"/a.css": `@import "b.css";`, "/b.css": `h1 { color: rgb(1, 2, 3) }`, "/frame.html": "<p>Framed",
 		"/zoo/fees.html": `<title>Fees</title><h2>Dues</h2><img src=../dot.svg alt=Dot><a href=../>Home</a>
@@ -46,6 +46,7 @@ func copyClub(t *testing.T) (dir string) {
 		"/app.html": `<title>Boats</title><a id=o href=frame.html></a><script src=app.js></script>`,
 		"/app.js": `const weight = '` + noise(200_000) + `';
 			fetch('boats.json').then((r) => r.json()).then((d) => { o.textContent = d.name + location.search })`,
+		"/README":     func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Read me") },
 		"/boats.json": `{"name": "Ketch"}`,
 	})
 	defer site.Close()
@@ -121,6 +122,8 @@ func checkSingle(t *testing.T, dir string) {
 	check("?sitekeep-file=_offline/search.htm&q=lateness",
 		sitetest.Check{Name: "search", Get: "document.querySelector('li a').search",
 			Want: "?sitekeep-file=zoo/fees.html"})
+
+	check("?sitekeep-file=README", sitetest.Check{Name: "text", Get: "frames.length", Want: "1"})
 
 	copytest.Must(t, os.WriteFile(filepath.Join(dir, "app.js"), []byte("throw 1"), 0o666))
 	_, report = exported(t, dir, "single", "broken.html", "")

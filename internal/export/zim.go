@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -91,7 +92,8 @@ func (z zimmer) add(file store.File, title string) error {
 	if err != nil {
 		return err
 	}
-	content, mediaType := io.NewSectionReader(opened, 0, info.Size()), typeOf(file.Path)
+	head, _ := bufio.NewReader(opened).Peek(512) // a short file has less
+	content, mediaType := io.NewSectionReader(opened, 0, info.Size()), typeWith(file.Path, head)
 	if !mediatype.IsPage(mediaType) {
 		title = ""
 	} else if info.Size() <= maxEmbedded {
