@@ -23,10 +23,10 @@ type fetched struct {
 
 // An effect is what a parameter has done to pages.
 type effect struct {
-	// none counts the times that it has changed nothing.
-	none int
-	// matters says that it has changed a page, or that readers are given a choice of its values.
-	matters bool
+	// none counts the times that it has changed nothing, and some those that a page with it was different.
+	none, some int
+	// isChoice says that readers are given a choice of its values.
+	isChoice bool
 }
 
 func newParameters() parameters {
@@ -78,7 +78,7 @@ func (p parameters) noteChoices(links []address, s sections) {
 		for _, pair := range a.pairs {
 			rest := a.without(nameOf(pair))
 			if other, isThere := values[rest+" "+nameOf(pair)]; isThere && other != pair {
-				p.effectOf(a, s.patternOf(a), nameOf(pair)).matters = true
+				p.effectOf(a, s.patternOf(a), nameOf(pair)).isChoice = true
 			}
 			values[rest+" "+nameOf(pair)] = pair
 		}
@@ -110,15 +110,17 @@ func (p parameters) compare(a address, pattern string, gist uint64) {
 			if other.gist == gist {
 				e.none++
 			} else if len(names) == 1 || other.address.key == twin {
-				e.matters = true
+				e.some++
 			}
 		}
 	}
 }
 
+// isIdle reports whether a parameter changes nothing. Two loads of one page may differ too, as when a picture comes
+// late, so a long run of equal pages outweighs one that was not.
 func (p parameters) isIdle(a address, pattern, name string) bool {
 	e := p.effects[a.Host+pattern+"?"+name]
-	return e != nil && !e.matters && e.none >= shortPatience
+	return e != nil && !e.isChoice && e.none >= shortPatience+e.some*longPatience
 }
 
 // essenceOf returns an address without the parameters that have never changed a page.

@@ -15,20 +15,19 @@ import (
 )
 
 // openPlain compares a sample of the pages without scripts with those in the folder. In a pack they need a script too.
-func (c *Checker) openPlain(ctx context.Context, scripted []Page, result *Result) error {
+func (c *Checker) openPlain(ctx context.Context, result *Result) error {
 	if c.Pack == "" || c.Browser == nil || result.NoBrowser != nil {
 		return nil
-	}
-	isScripted := map[string]bool{}
-	for _, page := range scripted {
-		isScripted[page.Path] = true
 	}
 	var pages []Page
 	for file, err := range c.Store.Files() {
 		if err != nil {
 			return err
 		}
-		if mediatype.IsPage(mediatype.ByExtension(path.Ext(file.Path))) && file.Key != "" && !isScripted[file.Path] {
+		if !mediatype.IsPage(mediatype.ByExtension(path.Ext(file.Path))) || file.Key == "" {
+			continue
+		}
+		if entry := c.entry(ctx, file.Key); entry.Visit != nil && !entry.Visit.Scripted && entry.Rendering == nil {
 			pages = append(pages, Page{Key: file.Key, Path: file.Path})
 		}
 	}
@@ -42,10 +41,13 @@ func (c *Checker) openPlain(ctx context.Context, scripted []Page, result *Result
 			expected, err = w.Look()
 			return err
 		})
-		if err != nil {
-			return err
+		if ctx.Err() != nil || errors.Is(err, crawl.ErrNoBrowser) {
+			return errors.Join(err, ctx.Err())
 		}
 		problems, _ := c.examineLoad(ctx, page, c.fromDisk(page), expected)
+		if err != nil {
+			problems = []Problem{{Kind: WouldNotOpen, Page: page.Path, Detail: err.Error()}}
+		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		result.Problems = append(result.Problems, problems...)

@@ -131,7 +131,7 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 	if err := c.open(ctx, chosen, result); err != nil {
 		return nil, err
 	}
-	if err := c.openPlain(ctx, pages, result); err != nil {
+	if err := c.openPlain(ctx, result); err != nil {
 		return nil, err
 	}
 	// A kind of page that was blank in the sample is opened in full, so that each can be frozen.
