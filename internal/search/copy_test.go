@@ -56,6 +56,9 @@ func TestTheSitesOwnBoxSearchesTheCopy(t *testing.T) {
 		Want: "They lift <mark>boats</mark> &lt;img src=x onerror=alert(1)&gt;.",
 	})
 	reader.Check(t, sitetest.FromHost, result.Output, "index.html",
+		sitetest.Check{Name: "a link that is no search", Do: `document.links[0].href = '/?highlight=lift'`,
+			Get: `document.links[0].matches('[href*=highlight]') && !document.links[0].getAttributeNode('href')` +
+				`.nodeValue.includes('search.htm')`, Want: "true"},
 		sitetest.Check{Name: "box", Do: `box.was.value = 'lift'; box.submit()`,
 			Get: `f.document.querySelector('li a').textContent`, Want: "Locks"},
 		sitetest.Check{Name: "other form", Do: `comment.submit()`,

@@ -13,15 +13,17 @@ export const isOwnSite = (url) => ownName(url).host === ownName(new URL(context.
 
 /**
  * @param {URL} url
- * @param {{get(name: string): unknown}} [fields] those that are sent, if not its query's
+ * @param {{get(name: string): unknown}} [sent] a form's fields. Even an empty box then leads to the search
  * @returns {string | undefined} the copy's own results, if it is a search that the server would have answered
  */
-export function searchFor(url, fields = url.searchParams) {
+export function searchFor(url, sent) {
+  const fields = sent ?? url.searchParams;
   const q = context.site.searches?.[url.origin + url.pathname]
     ?.map((name) => fields.get(name))
     .filter((value) => value && typeof value === 'string')
     .join(' ');
-  return q !== undefined ? locateOwn(`search.htm?${new URLSearchParams({ q })}`) : undefined;
+  const isSearch = q || (sent && q === '');
+  return isSearch ? locateOwn(`search.htm?${new URLSearchParams({ q })}`) : undefined;
 }
 
 /** @type {(url: URL) => string} */
