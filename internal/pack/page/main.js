@@ -41,12 +41,11 @@ function showFile(pack, entry) {
   return document.body.append(viewer);
 }
 
-/** @type {(pack: Pack, event: MouseEvent) => void} Saves a download without leaving the page. */
+/** @type {(pack: Pack, event: MouseEvent) => void} A link to download would otherwise save the whole site. */
 function onClick(pack, event) {
   const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
   const entry = link && pack.entryAt(getAttribute.call(link, 'href') ?? '');
-  if (!entry || event.defaultPrevented) return;
-  if (!link.hasAttribute('download') && (isPage(entry) || viewerOf(entry))) return;
+  if (!entry || event.defaultPrevented || !link.hasAttribute('download')) return;
   event.preventDefault();
   click.call(downloadLink(pack, entry));
 }
