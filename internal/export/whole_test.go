@@ -35,7 +35,8 @@ func noise(size int) string {
 func copyClub(t *testing.T) (dir string) {
 	site := sitetest.Serve(t, sitetest.Files{
 		"/": `<html lang=de><title>Club</title><link rel=stylesheet href=a.css><h1>Harbour club</h1>
-			<a id=z href="zoo/fees.html#late">Fees</a> <a id=a href=app.html?boat=7>Boats</a> <img src=gone.png><a href=README>r</a>
+			<a id=z href="zoo/fees.html#late">Fees</a> <a id=a href=app.html?boat=7>Boats</a> <img src=gone.png>
+			<a href=README>r</a>
 			<form action=/find role=search><input name=q type=search></form><iframe src=frame.html></iframe>`,
 		"/a.css": `@import "b.css";`, "/b.css": `h1 { color: rgb(1, 2, 3) }`, "/frame.html": "<p>Framed",
 		"/zoo/fees.html": `<title>Fees</title><h2>Dues</h2><img src=../dot.svg alt=Dot><a href=../>Home</a>
