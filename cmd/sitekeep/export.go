@@ -50,7 +50,7 @@ func newExportCommand() *cobra.Command {
 }
 
 func (o outputFlags) concludeExport(command *cobra.Command, r *export.Report) error {
-	return o.finish(command, r, r.Failed.Count+r.Faults.Count > 0 || r.Unfinished, func(out io.Writer) {
+	return o.finish(command, r, !r.IsWhole(), func(out io.Writer) {
 		o.writeList(out, "Could not be exported", "", r.Failed)
 		o.writeList(out, "Does not work in the file", "Hand these on as a zip or a ZIM.", r.Faults)
 		o.writeList(out, "Not embedded", "", r.Omitted)

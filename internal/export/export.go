@@ -35,7 +35,11 @@ type Exporter struct {
 }
 
 // A Problem is an address that is not in an export.
-type Problem struct{ URL, Reason, From string }
+type Problem struct {
+	URL, Reason, From string
+	// IsOverLimit says that the copy has it, and a limit of the format kept it out.
+	IsOverLimit bool
+}
 
 // copyUntilDone is io.Copy, but stops when ctx ends.
 func copyUntilDone(ctx context.Context, to io.Writer, from io.Reader) error {

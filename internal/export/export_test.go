@@ -207,6 +207,9 @@ func TestExportFormats(t *testing.T) {
 	t.Run("html", func(t *testing.T) {
 		file, report := exported(t, dir, "html", "alone.html", site.URL)
 		copytest.WantListed(t, "omitted", report.Omitted, site.URL+"/gone.png")
+		if !report.IsWhole() {
+			t.Errorf("a picture that the site itself lacks spoilt the export: %+v", report)
+		}
 		reader := sitetest.NewReader(t)
 		reader.Check(
 			t,
@@ -248,4 +251,17 @@ func TestExportFormats(t *testing.T) {
 		file, _ := exported(t, dir, "pdf", "a.pdf", strings.TrimPrefix(site.URL, "http://"))
 		copytest.WantText(t, "the PDF", string(exportedBytes(t, file)), "%PDF-", "/Title (Home)", "%%EOF")
 	})
+}
+
+func TestAPageWithoutAFileThatIsTooLargeIsNotWhole(t *testing.T) {
+	site := sitetest.Serve(t, sitetest.Files{
+		"/":          `<!doctype html><iframe src="long.html"></iframe>`,
+		"/long.html": "<!doctype html><!--" + strings.Repeat(" ", 2<<20) + "-->",
+	})
+	dir := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}).Output
+	_, report := exported(t, dir, "html", "alone.html", site.URL)
+	copytest.WantListed(t, "over the limit", report.OverLimit, site.URL+"/long.html")
+	if report.IsWhole() {
+		t.Error("it counts as whole")
+	}
 }

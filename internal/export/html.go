@@ -110,7 +110,7 @@ func (m *embedder) replacement(ref rewrite.Ref, within string, sprites *offline.
 		good == nil && mediatype.ByExtension(address.Ext()) == mediatype.Script:
 		return nothing
 	case good == nil:
-		return m.omit(ref, "it is not in the copy")
+		return m.note(ref, Problem{Reason: "it is not in the copy"})
 	case good.Size > maxEmbedded:
 		return m.omit(ref, "it is too large to embed")
 	case m.open[entry.Key]:
@@ -137,8 +137,13 @@ func (m *embedder) replacement(ref rewrite.Ref, within string, sprites *offline.
 	return text + address.Fragment
 }
 
+// omit leaves out a file that the copy has.
 func (m *embedder) omit(ref rewrite.Ref, reason string) string {
-	problem := Problem{URL: weburl.WithoutFragment(ref.URL), Reason: reason, From: m.page.URL}
+	return m.note(ref, Problem{Reason: reason, IsOverLimit: true})
+}
+
+func (m *embedder) note(ref rewrite.Ref, problem Problem) string {
+	problem.URL, problem.From = weburl.WithoutFragment(ref.URL), m.page.URL
 	if len(m.omitted) == 0 || m.omitted[len(m.omitted)-1] != problem {
 		m.omitted = append(m.omitted, problem)
 	}

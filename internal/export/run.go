@@ -42,8 +42,9 @@ type Report struct {
 	Count int `json:"count"`
 	// Failed are the pages that gave no file.
 	Failed report.List `json:"failed"`
-	// Omitted is what could not be embedded in a page.
-	Omitted report.List `json:"omitted"`
+	// Omitted is what could not be embedded in a page. OverLimit is the part of it that the copy has.
+	Omitted   report.List `json:"omitted"`
+	OverLimit report.List `json:"overLimit"`
 	// Faults are the pages that do not work in a single file. Unverified says that no browser could try it.
 	Faults     report.List `json:"faults"`
 	Unverified bool        `json:"unverified,omitempty"`
@@ -51,6 +52,11 @@ type Report struct {
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Unfinished says that the run which makes the copy has not ended, so that pages may be missing.
 	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// IsWhole reports whether the export has all that the site gave, and works.
+func (r *Report) IsWhole() bool {
+	return r.Failed.Count+r.Faults.Count+r.OverLimit.Count == 0 && !r.Unfinished
 }
 
 // Summary says in a sentence what was written.
@@ -133,6 +139,7 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 	result := &Report{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: isUnfinished}
 	result.LeftOut, result.Unverified = leftOut, e.IsUnverified
 	result.Failed, result.Omitted, result.Faults = listOf(e.Failed), listOf(e.Omitted), listOf(e.Faults)
+	result.OverLimit = listOf(slices.DeleteFunc(e.Omitted, func(p Problem) bool { return !p.IsOverLimit }))
 	_ = s.NoteExport(output) // on a read-only disk that fails, and the next export there finds it in the way
 	return result, nil
 }

@@ -108,6 +108,7 @@ func (s *desk) exportFrom(dir string, request exportForm) (outcome, error) {
 		}
 	}
 	tellOf(exported.Failed, "could not be exported")
+	tellOf(exported.OverLimit, "could not be embedded")
 	tellOf(exported.Faults, "did not work in the file")
 	if exported.Unfinished {
 		result.lacks(unfinished)
