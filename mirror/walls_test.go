@@ -130,3 +130,15 @@ func TestAStartPageThatIsOnlyANoticeIsNoCompleteCopy(t *testing.T) {
 		t.Error(copytest.Troubles(r))
 	}
 }
+
+func TestAPageThatTellsHowLongItTookIsNoWallThatHasLifted(t *testing.T) {
+	var asked atomic.Int64
+	timed := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, "<!doctype html><h1>Nobody has written this yet</h1><p>Made in %dms", asked.Add(1)/12)
+	})
+	site := serveTales(t, timed, func(_ int64, path string) bool { return strings.HasPrefix(path, "/tale/2") })
+	copytest.WantVerdict(t, copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}), report.Complete)
+	if asked.Load() > 12 {
+		t.Errorf("11 pages were asked for %d times", asked.Load())
+	}
+}

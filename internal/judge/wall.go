@@ -144,7 +144,7 @@ func (t *trial) hasLifted() bool {
 		return false
 	}
 	if now != t.stored(t.first) {
-		return true
+		return body == nil || !t.stillSays(parseContent(body[:min(len(body), maxRead)], response.Source(nil)))
 	}
 	last, err := t.store.Entry(t.ctx, t.keys[len(t.keys)-1])
 	if err != nil {
@@ -153,6 +153,13 @@ func (t *trial) hasLifted() bool {
 	}
 	t.idsAreContent = store.Digest(body) == r.Digest && last.Response.Digest != r.Digest && !tellsOfOutage(t.own)
 	return false
+}
+
+// stillSays reports whether a page has most of what the crowd's page said. It then differs only in something that
+// changes by itself, such as "made in 8 ms" or a saying of the day.
+func (t *trial) stillSays(now content) bool {
+	own := phrasesOf(t.own...)
+	return t.end.Key == t.first.Key && 2*own.countNotIn(phrasesOf(now.lines...)) < len(own)
 }
 
 // hasSpread reports whether the witness now gets the crowd's answer too.
