@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -248,8 +249,12 @@ func (v *visitor) leadsBack(req crawl.Request, location string) bool {
 	v.knowing.Lock()
 	defer v.knowing.Unlock()
 	key := weburl.Key(location)
-	return from.Host == to.Host && (key == weburl.Key(req.From) || to.Path+to.Query == "/" || v.pages[weburl.Hash(key)])
+	isKnown := v.pages[weburl.Hash(key)] && !signInPath.MatchString(to.Path)
+	return from.Host == to.Host && (key == weburl.Key(req.From) || to.Path+to.Query == "/" || isKnown)
 }
+
+// signInPath matches where a site sends a guest who may not see a page. That is a refusal, and switches nothing.
+var signInPath = regexp.MustCompile(`(?i)/(log|sign)[-_]?in(\.\w+|/)?$`)
 
 func (v *visitor) withoutRetired(header string) string {
 	v.knowing.Lock()
