@@ -38,6 +38,9 @@ func (l *load) begin(gesture, typed string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.exploring, l.action = true, action{gesture: gesture, typed: typed}
+	if typed != "" {
+		l.typedTexts = appendNew(l.typedTexts, typed)
+	}
 }
 
 func (l *load) end() action {

@@ -58,11 +58,11 @@ type load struct {
 	exploring   bool
 	isAgain     bool // the page has been loaded before
 	wantsReload bool
-	action      action          // the one under way
+	action      action // the one under way
+	typedTexts  []string
 	typedNames  map[string]bool // the parameters that our typing has filled
 	facts       map[crawl.Fact]bool
 	newsCount   int
-	hasTyped    bool
 	wall        *crawl.Wall
 	readings    readings
 	blocking    map[string]bool // the addresses of what a script read with no chance to wait
@@ -250,7 +250,6 @@ func appendNew[T comparable](list []T, item T) []T {
 
 // addLink needs the lock.
 func (l *load) addLink(link crawl.Link) {
-	l.hasTyped = l.hasTyped || l.action.typed != ""
 	link = l.untyped(link)
 	id := linkID{weburl.Key(link.URL) + link.Key, link.Role}
 	steady := cmp.Or(l.steady[link.Key], steadyOf(link.URL))

@@ -164,6 +164,8 @@ func TestChoicesMakePagesAndTypingDoesNot(t *testing.T) {
 		"/": copytest.Head + `<p id=hits></p><input type=search oninput="history.replaceState(0, '', '?search=' + ` +
 			`this.value);
 			$('hits').innerHTML = '<a href=' + page('found') + '?mark=' + this.value + '>hit</a>'">
+			<input type=search onkeydown="if (event.key === 'Enter') {
+				if (this.name) location = page('found') + '?by=' + this.name; this.name = this.value }">
 			<form action=year.html><select id=year name=y onchange="this.form.submit()"></select></form>
 			<script>$('year').append(new Option(1), new Option(2))</script>`,
 		"/found.html": "Found",

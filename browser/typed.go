@@ -24,10 +24,11 @@ func (l *load) untyped(link crawl.Link) crawl.Link {
 		words := strings.Fields(strings.ToLower(weburl.Unescape(strings.ReplaceAll(value, "+", " "))))
 		begins := slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, typed) })
 		// Any ID may begin with a digit, so only a letter shows which parameter is ours.
-		if typed != "" && unicode.IsLetter(rune(typed[0])) && begins {
+		// A box may also send what it held before, as a menu does that is slow to take in a new text.
+		if begins && startsWithLetter(typed) || startsWithLetter(value) && slices.Contains(l.typedTexts, value) {
 			l.typedNames[name] = true
 		}
-		return (typed != "" || l.hasTyped) && l.typedNames[name]
+		return len(l.typedTexts) > 0 && l.typedNames[name]
 	}
 	pairs := strings.Split(p.Query[1:], "&")
 	kept := slices.DeleteFunc(slices.Clone(pairs), isOurs)
@@ -38,6 +39,8 @@ func (l *load) untyped(link crawl.Link) crawl.Link {
 	address := strings.TrimSuffix(p.Origin()+p.Path+"?"+strings.Join(kept, "&"), "?")
 	return crawl.Link{URL: address, Role: crawl.Guess, Label: link.Label}
 }
+
+func startsWithLetter(text string) bool { return strings.IndexFunc(text, unicode.IsLetter) == 0 }
 
 // inOrder returns an address with its parameters sorted, which is the same for two that differ only in their order.
 func inOrder(address string) string {
