@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // barrenBatches is how many batches of pages in a row may bring nothing before a family is left. The last is the test.
@@ -13,6 +14,7 @@ const barrenBatches = 2
 type siteFamily struct {
 	id      uint32
 	waiting []member
+	viewed  map[string]bool // the places of those that have had a query
 	// fresh are its pages with a control that no page has tried, and stale those with none.
 	fresh, stale batches
 }
@@ -23,7 +25,7 @@ type member struct {
 	signatures []uint32
 }
 
-// batches says how some pages of a family have fared, a batch for each round.
+// batches says how some pages of a family have fared, a batch for each plan.
 type batches struct {
 	last []*page
 	// barren counts the batches since the last that brought something.
@@ -32,12 +34,20 @@ type batches struct {
 
 func newSiteFamily(id uint32) *siteFamily {
 	// That a control was tried elsewhere is evidence already, and one batch tests it.
-	return &siteFamily{id: id, stale: batches{barren: barrenBatches - 1}}
+	return &siteFamily{id: id, viewed: map[string]bool{}, stale: batches{barren: barrenBatches - 1}}
 }
 
-// add takes a page. One that comes after the family was left, as one behind a button does, gets a test of its own.
+// add takes a page. One that comes after the family was left, as one behind a button does, gets a test of its own,
+// unless it is one more view of a page that has the family, such as /issues?sort=date.
 func (f *siteFamily) add(m member) {
 	f.waiting = append(f.waiting, m)
+	place, _, isView := strings.Cut(m.task.Key, "?")
+	if isView && f.viewed[place] {
+		return
+	}
+	if isView {
+		f.viewed[place] = true
+	}
 	f.fresh.barren = min(f.fresh.barren, barrenBatches-1)
 }
 
@@ -71,7 +81,7 @@ func (b *batches) begin(pages []*page) {
 	}
 }
 
-// order gives out a family's next batches. claimed has the signatures of this round.
+// order gives out a family's next batches. claimed has the signatures of this plan.
 func (s *Site) order(f *siteFamily, claimed map[uint32]bool) {
 	mostFresh, mostStale := f.fresh.size(len(f.waiting)), f.stale.size(len(f.waiting))
 	if !s.hasAsked(f) { // then it is unlikely to ask on another page, and one page tests that
@@ -80,7 +90,7 @@ func (s *Site) order(f *siteFamily, claimed map[uint32]bool) {
 	var fresh, stale []*page
 	if mostFresh+mostStale > 0 {
 		isCheap := func(m member) int {
-			if m.rank == 0 || s.round[m.page] != nil {
+			if m.rank == 0 || s.orders[m.page] != nil {
 				return 0
 			}
 			return 1

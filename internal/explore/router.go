@@ -37,8 +37,15 @@ func (r *router) addLinks(p *page, keys []string) {
 
 var numbered = regexp.MustCompile(`/[^/]*\d[^/]*`)
 
-// folderOf returns a key's folder, with one name for all that are numbered, such as /issues/*/.
-func folderOf(key string) string { return numbered.ReplaceAllString(weburl.Split(key).Folder(), "/*") }
+// folderOf returns a key's folder, with one name for all that are numbered, such as /issues/*/. The views of a page,
+// such as /issues?sort=date, count as a folder of their own.
+func folderOf(key string) string {
+	p := weburl.Split(key)
+	if p.Query != "" {
+		return numbered.ReplaceAllString(p.Path, "/*") + "?"
+	}
+	return numbered.ReplaceAllString(p.Folder(), "/*")
+}
 
 // withinReach returns the keys in folders that the router serves, and a sample of those in folders yet to be tried.
 // Many a site has a router for one part only, such as its file browser.
@@ -80,7 +87,7 @@ func (s *Site) orderRoutes() {
 	for n, key := range keys {
 		linkers := r.linkers[key]
 		from := linkers[n%len(linkers)]
-		if i := slices.IndexFunc(linkers, func(p *page) bool { return s.round[p] != nil }); i >= 0 && !r.brings {
+		if i := slices.IndexFunc(linkers, func(p *page) bool { return s.orders[p] != nil }); i >= 0 && !r.brings {
 			from = linkers[i]
 		}
 		orders := s.ordersOf(from)

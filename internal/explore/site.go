@@ -2,6 +2,7 @@ package explore
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -35,9 +36,15 @@ type Site struct {
 	families map[uint32]*siteFamily
 	inOrder  []*siteFamily
 	router   router
-	// round has the orders that were last given.
-	round map[*page]*crawl.Orders
+	// orders are those of the last plan, and due the pages that have yet to be given theirs.
+	orders map[*page]*crawl.Orders
+	due    []*page
+	// outings counts the pages that have been given orders.
+	outings int
 }
+
+// firstRound is the fewest pages that keep more than one core busy.
+const firstRound = 2
 
 // A page is one that has been loaded.
 type page struct {
@@ -92,8 +99,13 @@ func (s *Site) Learn(lessons []Lesson) {
 
 // withoutRepeats returns a page's offers. If it is a known file under another query, such as ?theme=dark&size=2, and
 // has neither asked for nor led to anything new, it returns only the kinds of control that the file has yet to offer.
+// An index.html that is its folder's page over again offers nothing.
 func (s *Site) withoutRepeats(lesson Lesson) (offers []crawl.Offer) {
-	place, _, hasQuery := strings.Cut(lesson.Task.Key, "?")
+	key := weburl.WithoutIndex(lesson.Task.Key)
+	if folder := s.pages[key]; folder != nil && folder.source == lesson.Source {
+		return nil
+	}
+	place, _, hasQuery := strings.Cut(key, "?")
 	if !hasQuery {
 		return lesson.Offers
 	}
@@ -144,15 +156,34 @@ func (s *Site) learnOuting(lesson Lesson) {
 }
 
 // Next returns the pages to explore in the next round, each with its orders. With nothing left it returns none.
+//
+// Rounds start small and double. What lies behind a control cannot be claimed beforehand, so all the pages of a first
+// large round would each go through the whole of a menu that they share.
 func (s *Site) Next() (tasks []crawl.Task) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, orders := range s.round { // whatever came of them, they are not given again
+	if len(s.due) == 0 {
+		s.plan()
+	}
+	size := min(len(s.due), max(firstRound, s.outings))
+	for _, p := range s.due[:size] {
+		t := p.task
+		t.Orders = s.orders[p]
+		tasks = append(tasks, t)
+	}
+	s.due = s.due[size:]
+	s.outings += size
+	return tasks
+}
+
+// plan gives orders for the next batch of each family.
+func (s *Site) plan() {
+	for _, orders := range s.orders { // whatever came of them, they are not given again
 		for _, signature := range orders.Try {
 			s.facts[tried(signature)] = true
 		}
 	}
-	s.round = map[*page]*crawl.Orders{}
+	s.orders = map[*page]*crawl.Orders{}
 	// A rare family needs its own pages. A common one can then do with those, which saves loads.
 	families := slices.Clone(s.inOrder)
 	slices.SortStableFunc(families, func(a, b *siteFamily) int { return len(a.waiting) - len(b.waiting) })
@@ -161,22 +192,12 @@ func (s *Site) Next() (tasks []crawl.Task) {
 		s.order(f, claimed)
 	}
 	s.orderRoutes()
-	var pages []*page
-	for p := range s.round {
-		pages = append(pages, p)
-	}
-	slices.SortFunc(pages, comparePages)
-	for _, p := range pages {
-		t := p.task
-		t.Orders = s.round[p]
-		tasks = append(tasks, t)
-	}
-	return tasks
+	s.due = slices.SortedFunc(maps.Keys(s.orders), comparePages)
 }
 
 func (s *Site) ordersOf(p *page) *crawl.Orders {
-	if s.round[p] == nil {
-		s.round[p] = &crawl.Orders{}
+	if s.orders[p] == nil {
+		s.orders[p] = &crawl.Orders{}
 	}
-	return s.round[p]
+	return s.orders[p]
 }

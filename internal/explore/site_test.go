@@ -96,3 +96,53 @@ func TestRoutesAreOnlySampledWhereTheRouterTakesNone(t *testing.T) {
 		t.Errorf("%d routes were ordered, and then %d", first, second)
 	}
 }
+
+func viewsWithOwnButtons(from, to int) (lessons []Lesson) {
+	for n := from; n < to; n++ {
+		offers := []crawl.Offer{{Family: ownButton, Signatures: []uint32{uint32(n)}}}
+		task := crawl.Task{Key: fmt.Sprint("http://h/list?sort=", n)}
+		lessons = append(lessons, Lesson{Task: task, Source: task.Key, Offers: offers})
+	}
+	return lessons
+}
+
+func TestRoundsStartSmallSoThatLaterPagesKnowWhatWasTried(t *testing.T) {
+	var site Site
+	site.Learn(viewsWithOwnButtons(0, 200))
+	sizes := []int{len(site.Next()), len(site.Next()), len(site.Next())}
+	if !slices.Equal(sizes, []int{2, 2, 4}) {
+		t.Errorf("the rounds had %v pages", sizes)
+	}
+}
+
+func TestAnotherViewOfAPageDoesNotReopenWhatWasLeft(t *testing.T) {
+	var site Site
+	site.Learn(viewsWithOwnButtons(0, 200))
+	for site.Next() != nil {
+		continue
+	}
+	site.Learn(viewsWithOwnButtons(200, 210))
+	if tasks := site.Next(); tasks != nil {
+		t.Errorf("%d more pages are explored", len(tasks))
+	}
+	other := viewsWithOwnButtons(210, 211)
+	other[0].Task.Key = "http://h/behind-a-button"
+	site.Learn(other)
+	if site.Next() == nil {
+		t.Error("a new page got no test")
+	}
+}
+
+func TestAFoldersIndexFileIsNotExploredAgain(t *testing.T) {
+	for source, want := range map[string]int{"one": 1, "another": 2} {
+		offers := []crawl.Offer{{Family: shell, Signatures: []uint32{1}}}
+		var site Site
+		site.Learn([]Lesson{
+			{Task: crawl.Task{Key: "http://h/index.html"}, Source: source, Offers: offers},
+			{Task: crawl.Task{Key: "http://h/"}, Source: "one", Offers: offers},
+		})
+		if got := len(site.families[shell].waiting); got != want {
+			t.Errorf("with the source %q, %d pages wait", source, got)
+		}
+	}
+}

@@ -49,9 +49,18 @@ func withoutParameters(query string, unwanted *regexp.Regexp) string {
 // Settings returns an address once for each parameter, with only that one. Values such as ?theme=dark&size=2 combine
 // without end, and there are only so many of them alone.
 func Settings(address string) (settings []string) {
-	place, query, _ := strings.Cut(address, "?")
+	place, query, _ := strings.Cut(WithoutIndex(address), "?")
 	for pair := range strings.SplitSeq(strings.ReplaceAll(Unescape(query), ";", "&"), "&") {
 		settings = append(settings, place+"?"+pair)
 	}
 	return settings
+}
+
+// WithoutIndex returns /app/?id=7 for /app/index.html?id=7, which is nearly always the same page.
+func WithoutIndex(address string) string {
+	place, _, _ := strings.Cut(address, "?")
+	if folder, isIndex := strings.CutSuffix(place, "/index.html"); isIndex {
+		return folder + "/" + address[len(place):]
+	}
+	return address
 }
