@@ -167,6 +167,7 @@ func (c *Crawler) tasks(from crawl.Task, links []crawl.Link) []crawl.Task {
 			Depth: from.Depth,
 		}
 		t.NoFollow = link.NoFollow
+		t.IsRevealed = link.Explored
 		if link.PerPage {
 			t.Name, t.Base = name, folder
 		}

@@ -147,7 +147,8 @@ func (c *Crawler) holdBack(result *Result) {
 		isMarked, _ := c.markOf(t)
 		lesson.Links = append(lesson.Links, frontier.Link[crawl.Task]{
 			Task: t, Key: t.Key, Variant: int(t.Role), Depth: t.Depth, Label: t.Label, NoFollow: t.NoFollow,
-			IsWanted: isMarked || v.Role.Has(crawl.Sitemap) || strings.HasPrefix(t.Key, "ftp:") || t.Key == v.Twin,
+			IsRevealed: t.IsRevealed,
+			IsWanted:   isMarked || v.Role.Has(crawl.Sitemap) || strings.HasPrefix(t.Key, "ftp:") || t.Key == v.Twin,
 		})
 		return true
 	})
@@ -159,8 +160,10 @@ func (c *Crawler) holdBack(result *Result) {
 // waitsForRound reports whether the frontier decides about a task. A download is never cut, and may not last.
 func (c *Crawler) waitsForRound(t crawl.Task) bool {
 	p := weburl.Split(t.Key)
-	return t.Role.IsLinkTo(p) && !t.Role.Has(crawl.Start) && !isDownload(p) && c.inScope(t) == nil &&
-		c.refuseAct(t) == nil
+	if !t.Role.IsLinkTo(p) || t.Role.Has(crawl.Start) || isDownload(p) && !frontier.IsTool(t.Key) {
+		return false
+	}
+	return c.inScope(t) == nil && c.refuseAct(t) == nil
 }
 
 var signature = regexp.MustCompile(`(?i)[?&](x-amz-|x-goog-)?(expires|signature|sig|hmac)=`)

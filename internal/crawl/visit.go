@@ -32,6 +32,8 @@ type Task struct {
 	Folder string `json:"folder,omitempty"`
 	// NoFollow is as in [Link].
 	NoFollow bool `json:"noFollow,omitempty"`
+	// IsRevealed says that its page led to it only after a control was used.
+	IsRevealed bool `json:"revealed,omitempty"`
 	// Accepted says that a link which the user chose to copy redirects to it.
 	Accepted bool `json:"accepted,omitempty"`
 	// IsOwnFile says that it is a download on a host that has the site's pictures, and so is in scope.

@@ -17,7 +17,11 @@ type address struct {
 
 func parse(key string) address {
 	p := weburl.Split(key)
-	pairs := strings.FieldsFunc(strings.TrimPrefix(p.Query, "?"), func(r rune) bool { return r == '&' || r == ';' })
+	separator := '&'
+	if !strings.ContainsRune(p.Query, '&') { // beside an "&", as in ?id=7&show=grid;dark, a ";" is part of a value
+		separator = ';'
+	}
+	pairs := strings.FieldsFunc(strings.TrimPrefix(p.Query, "?"), func(r rune) bool { return r == separator })
 	return address{Parts: p, key: key, pairs: pairs}
 }
 

@@ -27,6 +27,8 @@ type Link[T any] struct {
 	IsWanted bool `json:"wanted,omitempty"`
 	// NoFollow says that the site advises robots against it, or does not show it to readers.
 	NoFollow bool `json:"noFollow,omitempty"`
+	// IsRevealed says that the page showed it only after a control was used.
+	IsRevealed bool `json:"revealed,omitempty"`
 }
 
 // A Page is what one visit brought.

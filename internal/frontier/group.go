@@ -124,15 +124,30 @@ func (f *Frontier[T]) pickFrom(g *group[T], most int) (picked int) {
 }
 
 // pickSpareViews fetches views that bring nothing new, but that a reader may click: the nearest first, and from each
-// group in turn.
+// group in turn. Views of views are fetched only if all can be, since a reader would hardly hit on a few of thousands.
 func (f *Frontier[T]) pickSpareViews() {
 	for steps := 1; steps < mostSteps && len(f.underWay) == 0; steps++ {
+		var groups []*group[T]
+		waiting := 0
 		for _, g := range f.inOrder {
 			if g.steps == steps && g.class == aView {
-				f.spare -= f.pickFrom(g, min(shortPatience, f.spare))
+				g.dropPicked()
+				groups = append(groups, g)
+				waiting += len(g.waiting)
 			}
 		}
+		if steps > 1 && waiting > f.spare {
+			return
+		}
+		for _, g := range groups {
+			f.spare -= f.pickFrom(g, min(shortPatience, f.spare))
+		}
 	}
+}
+
+// dropPicked forgets the links whose addresses have been picked from another group.
+func (g *group[T]) dropPicked() {
+	g.waiting = slices.DeleteFunc(g.waiting, func(c *candidate[T]) bool { return c.known.isPicked })
 }
 
 // pickTests fetches a sample of each group that is about to be cut. A hash chooses it, so every run picks the same.
@@ -142,7 +157,7 @@ func (f *Frontier[T]) pickTests() {
 		if g.isTested || g.class == aTool {
 			continue
 		}
-		g.waiting = slices.DeleteFunc(g.waiting, func(c *candidate[T]) bool { return c.known.isPicked })
+		g.dropPicked()
 		g.isTested = len(g.waiting) > 0
 		sample := slices.Clone(g.waiting)
 		slices.SortFunc(sample, func(a, b *candidate[T]) int { return cmp.Compare(a.address.hash(), b.address.hash()) })
@@ -175,7 +190,7 @@ func (f *Frontier[T]) cutRest() {
 	for _, g := range f.inOrder {
 		for _, c := range g.waiting {
 			if !c.known.isPicked {
-				c.known.isPicked = true
+				c.known.isPicked, c.known.isCut = true, true
 				f.round = append(f.round, Pick[T]{Task: c.Task, Shape: c.shape(), IsCut: true, Twin: f.twinOf(c)})
 			}
 		}

@@ -17,6 +17,7 @@ type known struct {
 	best     class // that a link to it has had
 	steps    int8  // of that link
 	isPicked bool
+	isCut    bool // it was picked only to be left out
 }
 
 // A visit is one that a link has asked for.
@@ -141,6 +142,9 @@ func (f *Frontier[T]) admit(link Link[T]) (k *known, isNew bool) {
 func (f *Frontier[T]) gather(page *Page[T], from *candidate[T]) (links []*candidate[T]) {
 	for _, link := range page.Links {
 		k, isNew := f.admit(link)
+		if k.isCut && isNew && link.Key == k.key { // as when a menu leads where its form did: it is judged again
+			*k = known{key: k.key, visits: k.visits}
+		}
 		switch {
 		case link.Key != k.key && isNew:
 			f.respelt = append(f.respelt, Pick[T]{Task: link.Task, Twin: k.key})
@@ -177,7 +181,7 @@ func withQueries[T any](links []*candidate[T]) (addresses []address) {
 // relate works out what a link changes in the address of its page.
 func (f *Frontier[T]) relate(c, from *candidate[T]) {
 	to, here := c.address, from.address
-	c.pattern, c.isTool = f.sections.patternOf(to), isTool(to)
+	c.pattern, c.isTool = f.sections.patternOf(to), IsTool(to.key)
 	c.changes = to.pairs
 	if to.place() == here.place() {
 		c.changes = slices.DeleteFunc(
@@ -198,6 +202,9 @@ func (f *Frontier[T]) relate(c, from *candidate[T]) {
 		c.steps = 1
 	default:
 		c.steps = min(max(from.steps, 1)+1, mostSteps)
+	}
+	if c.IsRevealed && len(to.pairs) > 0 { // the control was a step too, as when a toolbar writes ?theme=dark&size=2
+		c.steps = min(c.steps+1, mostSteps)
 	}
 }
 

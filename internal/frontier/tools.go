@@ -19,11 +19,16 @@ var tools = regexp.MustCompile(strings.Join([]string{
 	`/(commit|diff)/[^?]*\?(.*&)?(context|ignorews|dt|id2)=`,
 	// Gitea and Forgejo
 	`/src/(commit|branch|tag)/.*\?display=(source|rendered)$|/commit/[0-9a-f]{40}\?(style|files)=`,
+	`/(src|blame|commits|find)/commit/[0-9a-f]{40}`,
 	// WordPress
 	`[?&]replytocom=\d|/wp-json/|/xmlrpc\.php|[?&]rest_route=`,
 }, "|"))
 
-func isTool(a address) bool {
-	return (a.Query != "" || strings.ContainsAny(a.Path, ":%") || strings.Contains(a.Path, "/wp-json/")) &&
-		tools.MatchString(a.key)
+// IsTool reports whether a key is that of such a page. Most keys have none of the marks, and the pattern is slow.
+func IsTool(key string) bool {
+	_, rest, _ := strings.Cut(key, "//")
+	_, path, _ := strings.Cut(rest, "/")
+	hasMark := strings.ContainsAny(path, "?:%") || strings.Contains(key, "/wp-json/") ||
+		strings.Contains(key, "/commit/")
+	return hasMark && tools.MatchString(key)
 }
