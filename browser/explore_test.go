@@ -230,3 +230,17 @@ func TestRefreshedPictureIsNoProgress(t *testing.T) {
 		t.Errorf("the picture was asked for %d times", server.Count("GET /"+copytest.Picture(1)))
 	}
 }
+
+func TestWhatAnotherSitesFrameTellsItsParentToLoadIsCopied(t *testing.T) {
+	vendor := sitetest.Serve(t, sitetest.Files{
+		"/notice": `<!doctype html><button onclick="parent.postMessage('agreed', '*')">Accept all</button>`,
+	})
+	site := sitetest.Serve(t, sitetest.Files{
+		"/": `<!doctype html><iframe src="` + strings.Replace(vendor.URL, "127.0.0.1", "localhost", 1) + `/notice">` +
+			`</iframe><script>onmessage = (event) => fetch('/heard/' + event.data)</script>`,
+		"/heard/agreed": "The story",
+	})
+	copytest.Of(t, site.URL, mirror.Options{Verify: "none"})
+	copytest.WantCounts(t, site, 1, "/heard/agreed")
+	copytest.WantCounts(t, site, 0, "/heard/__sitekeepPing")
+}

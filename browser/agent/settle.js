@@ -6,6 +6,7 @@ import { activity, mutations, noteChange, noteMutations } from './activity.js';
 import { confirming, markedLinks } from './confirm.js';
 import { guardNavigation, isBlank } from './guard.js';
 import { driveAnimations, driveMedia } from './media.js';
+import { awaitMessages, hearMessages } from './messages.js';
 import { hasShadows, shadowRoots } from './shadows.js';
 
 /** @returns {boolean} whether the page will get no further until a frame is drawn */
@@ -46,6 +47,7 @@ function loadOrMoment() {
  */
 export async function step(progressed, calm, impatient) {
   guardNavigation();
+  hearMessages();
   noteMutations(mutations.takeRecords());
   if (progressed) renewClock();
   if (!calm) noteChange();
@@ -73,6 +75,7 @@ export async function step(progressed, calm, impatient) {
   const ticked = await runTimers((calm || impatient) && !wasLoading && !waiting && !busy);
   if (ticked && activity.observed !== document) noteChange(); // mutations are not yet watched
   busy = ticked || busy || waiting || earliestTimer() !== undefined;
+  if ((ticked || !calm) && !isInert && (await awaitMessages())) busy = true;
   const { asked, hasWorkerTraffic } = activity;
   activity.hasWorkerTraffic = false;
   if (!busy) busy = await turnStandingLoops(() => activity.asked !== asked);
