@@ -200,3 +200,19 @@ func TestEveryRowOfAPagedTableIsReached(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOrderOfAPagesRequestsDoesNotMakeAParameterCount(t *testing.T) {
+	files := sitetest.Files{"/pics/1.png": "one", "/pics/2.png": "two"}
+	list := copytest.Head
+	for n := range 12 {
+		files[fmt.Sprint("/item/", n)] = fmt.Sprintf(`<!doctype html><p>Item %s<script>
+			for (const n of location.search ? [1, 2] : [2, 1]) new Image().src = '/pics/' + n + '.png'</script>`,
+			strings.Repeat("i", n+1))
+		list += fmt.Sprintf(`<a href=/item/%d>Item</a> <a href="/item/%[1]d?from=list">Item</a>`, n)
+	}
+	files["/"] = list
+	r := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{Verify: "none"})
+	if r.Of(report.Merged).Count == 0 {
+		t.Errorf("no link was joined to its page:\n%s", copytest.Troubles(r))
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/sitekeep/sitekeep/internal/acts"
 	"github.com/sitekeep/sitekeep/internal/crawl"
@@ -76,7 +77,10 @@ func (c *Crawler) render(ctx context.Context, result *Result, doc crawl.Document
 	if err != nil {
 		return nil, err
 	}
-	page.DOM, page.Links, page.Wall = dom, append(page.Links, rendering.Links...), wall
+	// Which of two fonts is asked for first is chance, and must not make two loads of one page seem to differ.
+	byKey := func(a, b crawl.Link) int { return cmp.Compare(a.Key, b.Key) }
+	page.Links = append(page.Links, slices.SortedStableFunc(slices.Values(rendering.Links), byKey)...)
+	page.DOM, page.Wall = dom, wall
 	return page, nil
 }
 
