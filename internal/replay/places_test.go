@@ -56,6 +56,7 @@ func TestRouteIsAPlace(t *testing.T) {
 				`heard`,
 				"home at /moon?day=2",
 			),
+			shows("a file with a new query", listen+`$('view').src = '/?receiver'`, `heard`, "home at /?receiver"),
 		)
 	}
 }

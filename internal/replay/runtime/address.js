@@ -79,6 +79,18 @@ export function toLocal(reference, base, isOptional) {
 }
 
 /**
+ * Is toLocal for a frame. A page that is a file may be given any query, as slides get ?receiver in a speaker's window.
+ * @param {string} reference
+ * @returns {string | Promise<unknown>}
+ */
+export function toLocalFrame(reference) {
+  const url = toLive(reference);
+  const isFile = url?.search && /(\/|\.html?)$/i.test(url.pathname) && !context.archive.awaits({ url });
+  const match = isFile && !context.archive.find({ url }) && context.archive.findPage(url);
+  return match && match.file ? fileAddress(url, match) : toLocal(reference);
+}
+
+/**
  * Is toLocal for callers that cannot wait. What is not yet known is looked for under its own path.
  * @param {string} reference
  * @param {string} [base]

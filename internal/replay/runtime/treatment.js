@@ -1,6 +1,6 @@
 // Says what each attribute's value becomes in the copy.
 
-import { linkTarget, missing, toLocal, toLocalNow } from './address.js';
+import { linkTarget, missing, toLocal, toLocalFrame, toLocalNow } from './address.js';
 import { textOf } from './answer.js';
 import { mapCode, restoreCode } from './code.js';
 import { mapCSS, restoreCSS } from './css.js';
@@ -101,8 +101,10 @@ async function inlineSprite(url) {
  */
 function treatEmbed(tag, value, other) {
   const url = toLive(value);
-  // realms.js writes it
-  if (/^i?frame$/.test(tag) && (/^\s*javascript:/i.test(value) || markupAt(value))) return 'about:blank';
+  if (/^i?frame$/.test(tag)) {
+    const isWritten = /^\s*javascript:/i.test(value) || markupAt(value); // by realms.js
+    return isWritten ? 'about:blank' : toLocalFrame(value);
+  }
   if (tag === 'script' && other('type') === 'module') return moduleLoader(value);
   if (tag !== 'link' || !url) return (url && readableAddress(tag, url)) || toLocal(value);
   const rel = other('rel') ?? '';
