@@ -130,6 +130,11 @@ func (c *Checker) examineSketches(
 					return []Problem{{Kind: FailedRequest, Page: page.Path, Detail: what + where}}
 				}
 			}
+			// A page may lay itself out before its font has come, and so differ from one load to the next.
+			for n := 1; n < count && copied != nil; n++ {
+				again, _ := c.sketches(ctx, view, screens[where], 1)
+				copied = append(copied, again...)
+			}
 			share = 0
 			if stored := c.storedSketches(ctx, entry, screens[where], count); stored != nil && copied != nil {
 				share = changedShare(stored, copied)
