@@ -66,6 +66,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 	}
 	v.Title, v.Scripted, v.Fetches = page.Title, page.Scripted, page.Fetches
 	v.AddCaveats(page.Caveats...)
+	page.Links = append(page.Links, c.count(ctx, v, page.Counted)...)
 	result.page = page
 	text := func() string { return plaintext.Of(content, response.ContentType()) }
 	if c.parts.Browser != nil && !v.Role.Has(crawl.Resource|crawl.Sitemap) && !response.Written &&

@@ -29,7 +29,7 @@ func readData(doc crawl.Document) (*crawl.Page, error) {
 				page.Links = append(page.Links, crawl.Link{URL: address, Role: crawl.Linked, PerPage: true})
 			}
 		}
-		text = movie.Text
+		text, page.Counted = movie.Text, movie.Counted
 	}
 	for _, name := range rewrite.Names(text) {
 		if address, ok := weburl.Resolve(doc.URL, name); ok {

@@ -1,9 +1,12 @@
 package mirror_test
 
 import (
+	"fmt"
 	"image/color"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/sitekeep/sitekeep/internal/report"
@@ -62,4 +65,18 @@ func TestDroppedPluginsGetAPlayerOrANote(t *testing.T) {
 	sitetest.NewReader(t).Check(t, sitetest.FromDisk, r.Output, "index.html",
 		sitetest.Check{Name: "sound", Get: `document.querySelector('audio').src.endsWith('/waves.wav')`, Want: "true"},
 		sitetest.Check{Name: "note", Get: `document.querySelector('[role=note] a').textContent`, Want: "clock.jar"})
+}
+
+func TestThePicturesThatAMovieCountsThroughAreCopied(t *testing.T) {
+	files := sitetest.Files{
+		"/":                   `<!doctype html><embed src="movies/gallery.swf">`,
+		"/movies/gallery.swf": string(sitetest.Movie(color.RGBA{}, "photos/p", ".jpg")),
+	}
+	for n := 1; n <= 25; n++ {
+		files[fmt.Sprintf("/photos/p%d.jpg", n)] = fmt.Sprint("\xff\xd8\xff", n)
+	}
+	r := copytest.Of(t, sitetest.Serve(t, files).URL, mirror.Options{Browser: copytest.NoBrowser})
+	if tree := sitetest.Tree(t, r.Output); tree["photos/p1.jpg"] == "" || tree["photos/p25.jpg"] == "" {
+		t.Errorf("the copy has %q", slices.Sorted(maps.Keys(tree)))
+	}
 }

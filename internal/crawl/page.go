@@ -56,6 +56,8 @@ type Page struct {
 	Transformed bool
 	// HasMovie reports whether its markup has a Flash movie.
 	HasMovie bool
+	// Counted are names, relative to the page that uses it, with each of which a numbered series of files may begin.
+	Counted []string
 	// Links are the addresses that it refers to, whether or not they were requested.
 	Links []Link
 	// Lines are the pieces of its text between tags.

@@ -32,8 +32,11 @@ type Movie struct {
 	// Links are the addresses that its buttons and frames open, and Text has its other strings, a line for each.
 	Links []string
 	Text  []byte
+	// Counted are the first names of the files that it may number, as "pics/p0.jpg" is for "pics/p" + n + ".jpg".
+	Counted []string
 
-	room int // how much more may be unpacked
+	recent []string // the last few strings that may begin a path
+	room   int      // how much more may be unpacked
 }
 
 // Read reads a movie as far as it is whole.
@@ -126,6 +129,7 @@ func (m *Movie) addText(text []byte) {
 	if bytes.IndexByte(text, '.') >= 0 {
 		m.Text = append(append(m.Text, text...), '\n')
 	}
+	m.noteCounting(text)
 }
 
 // readPool takes the strings of ActionScript 3, which follow its version and three lists of numbers.
