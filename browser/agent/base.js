@@ -5,6 +5,8 @@
 export const real = {
   setTimeout: window.setTimeout.bind(window),
   requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  /** @type {(task: Function, options: object) => Promise<unknown>} */
+  postTask: /** @type {any} */ (window).scheduler.postTask.bind(/** @type {any} */ (window).scheduler),
   listen: EventTarget.prototype.addEventListener,
   getAttribute: Element.prototype.getAttribute,
   replaceState: History.prototype.replaceState,

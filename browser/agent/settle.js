@@ -30,11 +30,26 @@ function finishAnimations() {
   return finite.length > 0;
 }
 
+/** In real milliseconds. */
+const MOMENT = 30;
+
+/**
+ * One task may queue the next, as each stage of an import() does, and a busy machine may take our call between two.
+ * @returns {Promise<unknown>} settled when the page has no task left to run, or after a moment
+ */
+function idleOrMoment() {
+  if (isInert) return nextTask();
+  return new Promise((resolve) => {
+    void real.postTask(resolve, { priority: 'background' });
+    real.setTimeout(resolve, MOMENT);
+  });
+}
+
 /** @returns {Promise<void>} settled when the page has loaded, or after a moment */
 function loadOrMoment() {
   return new Promise((resolve) => {
     real.listen.call(window, 'load', () => resolve(), { once: true });
-    real.setTimeout(resolve, 30);
+    real.setTimeout(resolve, MOMENT);
   });
 }
 
@@ -54,7 +69,7 @@ export async function step(progressed, calm, impatient) {
   const wasLoading = document.readyState !== 'complete' && !impatient && !isBlank() && !isInert;
   if (wasLoading) await loadOrMoment();
   const loading = wasLoading && document.readyState !== 'complete';
-  await nextTask();
+  await idleOrMoment();
   // Layout is what asks for backgrounds and fonts.
   void document.documentElement?.getBoundingClientRect();
   let busy = loading;
