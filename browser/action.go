@@ -60,7 +60,9 @@ func (a *action) noteRequest(req crawl.Request) {
 // perform uses a control in whichever frame of a window has it, the likely one first, and lets the page settle.
 func (l *load) perform(w *window, c crawl.Control, likely *frame, typed string) (action, error) {
 	l.begin(c.Gesture, typed)
-	frames, events, outcome := l.explorableFrames(w), l.events(), "gone"
+	frames := l.explorableFrames(w)
+	events := l.events()
+	outcome := "gone"
 	if i := slices.IndexFunc(frames, func(f *frame) bool { return likely != nil && f.id == likely.id }); i > 0 {
 		frames[0], frames[i] = frames[i], frames[0]
 	}
@@ -69,7 +71,8 @@ func (l *load) perform(w *window, c crawl.Control, likely *frame, typed string) 
 		return action{}, err
 	}
 	l.mu.Lock()
-	l.action.act, l.action.agrees = act, acts.Consents(c.Label)
+	l.action.act = act
+	l.action.agrees = acts.Consents(c.Label)
 	l.mu.Unlock()
 	for i := 0; i < len(frames) && outcome == "gone"; i++ {
 		if err := l.tab.ask(l.ctx, frames[i], &outcome, "act", c); err != nil && !isLocal(err) {
@@ -133,7 +136,8 @@ func (l *load) surveyWindow(w *window, want wanted) (all survey, err error) {
 			}
 			all.Controls = append(all.Controls, s.Controls...)
 			all.frames = append(all.frames, slices.Repeat([]*frame{f}, len(s.Controls))...)
-			all.Words, all.Pictures = append(all.Words, s.Words...), append(all.Pictures, s.Pictures...)
+			all.Words = append(all.Words, s.Words...)
+			all.Pictures = append(all.Pictures, s.Pictures...)
 			if !s.MayScroll || again {
 				break
 			}

@@ -32,12 +32,12 @@ func (l *load) shareCookies() {
 	}
 }
 
-// share sets in Chrome the cookies that have changed in the jar since the last call. Stored answers carry no
-// Set-Cookie.
+// share sets in Chrome the cookies that have changed in the jar since the last call.
+// Stored answers carry no Set-Cookie.
 func (s *cookieSync) share(ctx context.Context, root session, jar Jar, timeout time.Duration) {
 	s.Lock()
 	defer s.Unlock()
-	// the version moves on, so none may be skipped
+	// The version moves on for good, so every cookie must be set even if ctx ends.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	var changed []*network.CookieParam
@@ -60,11 +60,7 @@ func (s *cookieSync) share(ctx context.Context, root session, jar Jar, timeout t
 		changed = append(changed, cookie)
 	})
 	for _, cookie := range changed { // one at a time, since Chrome refuses a whole list for one that it dislikes
-		_, _ = cdp.Call(
-			ctx,
-			root,
-			storage.SetCookies,
-			storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}},
-		)
+		params := storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}}
+		_, _ = cdp.Call(ctx, root, storage.SetCookies, params)
 	}
 }

@@ -129,7 +129,8 @@ func (w *searchedWindow) Use(c explore.Control, typed string) (explore.Effect, e
 		}
 		seen, err = w.survey(!c.IsPassive() || len(done.requests) > 0)
 	}
-	e.Edge, e.Controls = edgeOf(c.Control, done, seen), seen.Controls
+	e.Edge = edgeOf(c.Control, done, seen)
+	e.Controls = seen.Controls
 	e.IsNewHere, e.IsNews = w.novelty() > novelty, w.news() > news
 	return e, err
 }
@@ -179,8 +180,8 @@ func (w *searchedWindow) Absent(controls []explore.Control) ([]bool, error) {
 			return nil, err
 		}
 		for i, c := range controls {
-			// The agent surveys only a few elements below a delegated listener, so one that it has not met may be
-			// there.
+			// The agent surveys only a few elements below a delegated listener,
+			// so one that it has not met may be there.
 			isThere, isMet := present[c.Locator]
 			home := w.frames[c.Locator]
 			if isThere || !isMet && c.Delegated && home != nil && home.id == f.id {
@@ -205,8 +206,8 @@ func (w *searchedWindow) Reload() error {
 func (w *searchedWindow) offers() (offers []crawl.Offer, err error) {
 	for _, f := range w.explorableFrames(w.window) {
 		var here []crawl.Offer
-		if err := w.tab.ask(w.ctx, f, &here, "offered", w.doc.Explore < crawl.ExploreFully); err != nil &&
-			!isLocal(err) {
+		err := w.tab.ask(w.ctx, f, &here, "offered", w.doc.Explore < crawl.ExploreFully)
+		if err != nil && !isLocal(err) {
 			return nil, err
 		}
 		for _, offer := range here {

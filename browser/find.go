@@ -93,20 +93,16 @@ func isSnap(path string) bool {
 	return bytes.Contains(script, []byte("/snap/bin/"))
 }
 
-// canRead returns why a browser cannot open an address, or nil. A snap sees only what is in the home folder and not
-// hidden.
+// canRead returns why a browser cannot open an address, or nil.
+// A snap sees only what is in the home folder and not hidden.
 func canRead(path, address string) error {
 	file, isFile := strings.CutPrefix(weburl.Unescape(address), "file://")
 	inside, isAtHome := strings.CutPrefix(file, os.Getenv("HOME")+"/")
 	if !isFile || isAtHome && !strings.HasPrefix(inside, ".") || !isSnap(path) {
 		return nil
 	}
-	return fmt.Errorf(
-		"%w: %s is a snap, which cannot read that folder; keep the copy in your home folder, or install %s",
-		crawl.ErrNoBrowser,
-		path,
-		ubuntuChrome,
-	)
+	const format = "%w: %s is a snap, which cannot read that folder; keep the copy in your home folder, or install %s"
+	return fmt.Errorf(format, crawl.ErrNoBrowser, path, ubuntuChrome)
 }
 
 // Ubuntu's own Chromium is a snap, and it has no headless shell.

@@ -79,9 +79,9 @@ func partOf(
 		_, err = io.CopyN(io.Discard, body, first)
 	}
 	part = bodyPart{
-		http.StatusPartialContent,
-		fmt.Sprintf("bytes %d-%d/%d", first, last, size),
-		make([]byte, last-first+1),
+		status:       http.StatusPartialContent,
+		contentRange: fmt.Sprintf("bytes %d-%d/%d", first, last, size),
+		body:         make([]byte, last-first+1),
 	}
 	if err == nil {
 		_, err = io.ReadFull(body, part.body)

@@ -65,7 +65,8 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 	isNavigation := e.ResourceType == network.ResourceTypeDocument
 	switch {
 	case inMain && isNavigation && !l.committed && (!l.started || e.RedirectedRequestID != ""):
-		l.started, req.Role = true, crawl.Start
+		l.started = true
+		req.Role = crawl.Start
 	case !l.started,
 		l.action.isProbe,
 		e.ResourceType == network.ResourceTypePing,
@@ -78,7 +79,7 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 		}
 		t.answerNothing(e)
 		return
-	// Chrome's wish, and not the page's
+	// Chrome asks for the icon by itself. The page does not.
 	case e.ResourceType == network.ResourceTypeOther && weburl.Split(req.URL).Path == "/favicon.ico":
 		t.answerNothing(e)
 		return
@@ -87,7 +88,9 @@ func (t *tab) intercept(e *fetch.EventRequestPaused) {
 		return
 	case l.isCount(req, e.ResourceType):
 		place := placeOf(req.URL)
-		req.IsCount, req.Receipt, l.counters[place] = true, l.blank[place], true
+		req.IsCount = true
+		req.Receipt = l.blank[place]
+		l.counters[place] = true
 	case l.repeats && l.exploring && !l.maySend(req):
 		req.OnlyStored = true
 	case isNavigation && req.Method != "", l.exploring && !l.maySend(req):
@@ -147,7 +150,8 @@ func (l *load) noteWithheld(req crawl.Request) {
 	if act := l.actOfRequest(req); act != "" && req.Method == "" {
 		caveat = crawl.Caveat{Kind: crawl.LeftAlone, Subject: placeOf(req.URL), Detail: string(act)}
 	}
-	l.caveats, l.action.withheld = appendNew(l.caveats, caveat), true
+	l.caveats = appendNew(l.caveats, caveat)
+	l.action.withheld = true
 }
 
 func requestOf(e *fetch.EventRequestPaused) crawl.Request {
@@ -168,7 +172,7 @@ func requestOf(e *fetch.EventRequestPaused) crawl.Request {
 	switch {
 	case e.ResourceType == network.ResourceTypeXHR || e.ResourceType == network.ResourceTypeFetch:
 		req.Role = crawl.Data
-	// modules are always fetched with CORS
+	// Modules are always fetched with CORS.
 	case e.ResourceType == network.ResourceTypeScript && req.Header.Get("Origin") != "":
 		req.Role |= crawl.Module
 	}
@@ -181,11 +185,8 @@ func (t *tab) refuse(e *fetch.EventRequestPaused, reason network.ErrorReason) {
 
 // answerNothing answers 204 No Content, which cancels a navigation.
 func (t *tab) answerNothing(e *fetch.EventRequestPaused) {
-	send(
-		t.root,
-		fetch.FulfillRequest,
-		fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent},
-	)
+	params := fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent}
+	send(t.root, fetch.FulfillRequest, params)
 }
 
 // allowPreflight agrees to a CORS preflight. The request that follows is judged on its own, and its answer still has to
@@ -223,7 +224,7 @@ func (l *load) answer(id network.RequestID, e *fetch.EventRequestPaused, req cra
 		l.tab.refuse(e, network.ErrorReasonFailed)
 		return
 	}
-	// Chrome's viewer never finishes loading
+	// Chrome's PDF viewer never finishes loading.
 	if e.ResourceType == network.ResourceTypeDocument && response.Type == "application/pdf" {
 		l.tab.answerNothing(e)
 		return

@@ -97,15 +97,26 @@ const (
 
 // open navigates to an address, lets the page settle, runs the user's script and calls use.
 func (t *tab) open(ctx context.Context, l *load, use func(*load) error) error {
-	l.tab, l.lasting, l.started = t, ctx, !strings.HasPrefix(l.address, "http")
-	l.traffic, l.linkAt, l.polls = newTraffic(), map[linkID]int{}, map[string]poll{}
-	l.workers, l.answers, l.steady = map[string]bool{}, map[string]bool{}, map[string]string{}
-	l.blocking, l.taken = map[string]bool{}, map[string]bool{}
+	l.tab = t
+	l.lasting = ctx
+	l.started = !strings.HasPrefix(l.address, "http")
+	l.traffic = newTraffic()
+	l.linkAt = map[linkID]int{}
+	l.polls = map[string]poll{}
+	l.workers = map[string]bool{}
+	l.answers = map[string]bool{}
+	l.steady = map[string]string{}
+	l.blocking = map[string]bool{}
+	l.taken = map[string]bool{}
 	l.ledTo = map[string]bool{inOrder(l.address): true}
 	l.readings.atLoad = map[string][]match.Fields{}
-	l.confirmed, l.blank, l.counters = map[string]bool{}, map[string]*crawl.Response{}, map[string]bool{}
-	l.typedNames, l.facts = map[string]bool{}, map[crawl.Fact]bool{}
-	l.deaf, l.unreachable = map[target.SessionID]bool{}, map[string]int{}
+	l.confirmed = map[string]bool{}
+	l.blank = map[string]*crawl.Response{}
+	l.counters = map[string]bool{}
+	l.typedNames = map[string]bool{}
+	l.facts = map[crawl.Fact]bool{}
+	l.deaf = map[target.SessionID]bool{}
+	l.unreachable = map[string]int{}
 	l.ctx, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	go l.watchMemory()
@@ -187,7 +198,7 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 		if strings.HasPrefix(e.Request.URL, flash.Origin) {
 			return
 		}
-		// a blob's worker sends no Referer
+		// A worker that was made from a blob sends no Referer, so its scripts are noted here.
 		if inWorker && e.Type != network.ResourceTypeXHR && e.Type != network.ResourceTypeFetch {
 			l.workers[e.Request.URL] = true
 		}
@@ -199,9 +210,8 @@ func (l *load) observe(message *cdproto.Message, inMain, inWorker bool) {
 			held := l.tab.memory.cachedAt(key)
 			l.addLink(crawl.Link{URL: e.Request.URL, Role: crawl.Resource, Key: key, Digest: held.digest})
 			if held.module != 0 {
-				l.addLink(
-					crawl.Link{URL: e.Request.URL, Role: crawl.Resource | held.module, Key: key, Digest: held.digest},
-				)
+				role := crawl.Resource | held.module
+				l.addLink(crawl.Link{URL: e.Request.URL, Role: role, Key: key, Digest: held.digest})
 			}
 		}
 	})
@@ -274,8 +284,8 @@ func (l *load) addLink(link crawl.Link) {
 	l.linkAt[id] = len(l.links)
 	l.links = append(l.links, link)
 	// A poll with a token of its own making is known only by its answer, which is always the same.
-	if answer := weburl.ParseRequestKey(id.key).Place() + " " + link.Digest; !link.Role.Has(crawl.Data) ||
-		!l.answers[answer] {
+	answer := weburl.ParseRequestKey(id.key).Place() + " " + link.Digest
+	if !link.Role.Has(crawl.Data) || !l.answers[answer] {
 		l.answers[answer] = true
 		l.traffic.learn(steady)
 	}

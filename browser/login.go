@@ -84,14 +84,10 @@ func startVisible(path string, flags ...string) (v visible, err error) {
 
 // show opens a window, and returns the cookies once the last window or done is closed.
 func (v visible) show(ctx context.Context, address string, done <-chan struct{}) (SignIn, error) {
-	if _, err := cdp.Call(
-		ctx,
-		v.root,
-		target.CreateTarget,
-		target.CreateTargetParams{URL: address, NewWindow: new(true)},
-	); err != nil {
-		return SignIn{}, fmt.Errorf("opening a window of %s, which needs a display: %w %s", v.path, err,
-			v.process.output)
+	params := target.CreateTargetParams{URL: address, NewWindow: new(true)}
+	if _, err := cdp.Call(ctx, v.root, target.CreateTarget, params); err != nil {
+		const format = "opening a window of %s, which needs a display: %w %s"
+		return SignIn{}, fmt.Errorf(format, v.path, err, v.process.output)
 	}
 	var cookies []*http.Cookie
 	var pages []string

@@ -59,7 +59,9 @@ func (x *explorer) choosePreset(t *tab) {
 		return
 	}
 	preset, hasAnswered := t.memory.consentAt(x.address)
-	x.preset, x.source, x.adapts = preset, x.doc.Content, true
+	x.preset = preset
+	x.source = x.doc.Content
+	x.adapts = true
 	x.answersBanner = !hasAnswered && x.doc.Explore == crawl.ExploreFully && !t.options.Still
 }
 
@@ -71,9 +73,12 @@ func (x *explorer) complete(page *crawl.Page, address string) {
 	page.Others = x.others
 	page.Links = x.finalLinks()
 	page.Wall = x.wall
-	page.Caveats, page.Preset, page.SparesFlash = x.caveats, x.preset, x.sparesFlash
+	page.Caveats = x.caveats
+	page.Preset = x.preset
+	page.SparesFlash = x.sparesFlash
 	for _, other := range page.Others {
-		other.Links, other.Preset.HasFlash = linksWithin(page.Links, other.URL), other.Look.Movies > 0
+		other.Links = linksWithin(page.Links, other.URL)
+		other.Preset.HasFlash = other.Look.Movies > 0
 	}
 }
 
@@ -95,10 +100,8 @@ func (l *load) finalLinks() []crawl.Link {
 // linksWithin returns the links that a frame or popup is stored with. Which document made a request is not
 // known, so it gets every request but those for documents, which would have a frame contain its neighbours.
 func linksWithin(links []crawl.Link, own string) []crawl.Link {
-	return slices.DeleteFunc(
-		slices.Clone(links),
-		func(link crawl.Link) bool { return link.Role.IsPage() || link.URL == own },
-	)
+	isDocument := func(link crawl.Link) bool { return link.Role.IsPage() || link.URL == own }
+	return slices.DeleteFunc(slices.Clone(links), isDocument)
 }
 
 // sight is what the agent sees in one frame.
@@ -144,7 +147,8 @@ func (l *load) look(frames []*frame) (crawl.Look, []sight, error) {
 	defer l.mu.Unlock()
 	look.ShowsNoPassword = !slices.ContainsFunc(sights, func(s sight) bool { return s.ShowsPassword })
 	look.ScreenReads = traitsRead(sights[0])
-	look.Errors, look.Failed = append(look.Errors, l.errors...), append(look.Failed, l.failed...)
+	look.Errors = append(look.Errors, l.errors...)
+	look.Failed = append(look.Failed, l.failed...)
 	return look, sights, nil
 }
 
@@ -235,7 +239,7 @@ func (x *explorer) takePages(
 			return nil, err
 		}
 		address, _ := weburl.Parse(sights[i].Address)
-		// the page could lie about its address, but not about its origin
+		// The page could lie about its address, but not about its origin.
 		if weburl.Split(address).Origin() != f.origin {
 			address = ""
 		}
@@ -256,8 +260,7 @@ func (x *explorer) takePages(
 	return top, nil
 }
 
-// DOMOf renders a stored page without exploring it. It is for one that the crawl did not render, since it is like
-// others.
+// DOMOf renders a stored page without exploring it. It is for a page that was stored with no DOM.
 func (b *Browser) DOMOf(ctx context.Context, page *crawl.Response, store crawl.Fetcher) ([]byte, error) {
 	source, err := crawl.ReadBody(ctx, store, page.Digest)
 	if err != nil {

@@ -14,13 +14,11 @@ const pdfPiece = 1 << 20
 // PDF prints the page with its backgrounds, on A4 unless its style names another paper.
 func (w *Window) PDF(to io.Writer) error {
 	printed, err := command(w, page.PrintToPDF, page.PrintToPDFParams{
-		PaperWidth:        8.27,
-		PaperHeight:       11.69,
-		PreferCSSPageSize: new(true),
-		PrintBackground:   new(true),
-		GenerateTaggedPDF: new(
-			true,
-		),
+		PaperWidth:              8.27,
+		PaperHeight:             11.69,
+		PreferCSSPageSize:       new(true),
+		PrintBackground:         new(true),
+		GenerateTaggedPDF:       new(true),
 		GenerateDocumentOutline: new(true),
 		TransferMode:            page.PrintToPDFTransferModeReturnAsStream,
 	})

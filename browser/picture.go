@@ -143,11 +143,8 @@ func (w *Window) expose(area image.Rectangle, scale float64, isInWindow bool) ([
 	for y := area.Min.Y; y < area.Max.Y; y += strip {
 		clip := &page.Viewport{X: float64(area.Min.X), Y: float64(y),
 			Width: float64(area.Dx()), Height: float64(min(strip, area.Max.Y-y)), Scale: 1}
-		shot, err := command(
-			w,
-			page.CaptureScreenshot,
-			page.CaptureScreenshotParams{CaptureBeyondViewport: new(!isInWindow), Clip: clip},
-		)
+		params := page.CaptureScreenshotParams{CaptureBeyondViewport: new(!isInWindow), Clip: clip}
+		shot, err := command(w, page.CaptureScreenshot, params)
 		if err != nil || area.Dy() <= strip {
 			return shot.Data, err
 		}
@@ -158,13 +155,8 @@ func (w *Window) expose(area image.Rectangle, scale float64, isInWindow bool) ([
 		if whole == nil {
 			whole = image.NewRGBA(image.Rect(0, 0, part.Bounds().Dx(), int(float64(area.Dy())*scale)))
 		}
-		draw.Draw(
-			whole,
-			part.Bounds().Add(image.Pt(0, int(float64(y-area.Min.Y)*scale))),
-			part,
-			image.Point{},
-			draw.Src,
-		)
+		top := int(float64(y-area.Min.Y) * scale)
+		draw.Draw(whole, part.Bounds().Add(image.Pt(0, top)), part, image.Point{}, draw.Src)
 	}
 	var encoded bytes.Buffer
 	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, whole)

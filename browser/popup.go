@@ -59,7 +59,8 @@ func (x *explorer) capturePopup(w *window) (*crawl.Page, error) {
 		return nil, err // it is loaded by itself, and then gets the player
 	}
 	if !isWritten {
-		key, isRefused := weburl.Key(s.Address), !strings.HasPrefix(x.tab.framesOf(w)[0].origin, "http")
+		key := weburl.Key(s.Address)
+		isRefused := !strings.HasPrefix(x.tab.framesOf(w)[0].origin, "http")
 		if isRefused || slices.Contains(x.opened, key) || x.knows(explore.Opened(key)) {
 			return nil, nil
 		}

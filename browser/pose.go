@@ -14,8 +14,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
-// Prepare is the part of [Window.Picture] that brings the page into its state. It reports whether Pose.WaitFor never
-// matched.
+// Prepare is the part of [Window.Picture] that brings the page into its state.
+// It reports whether Pose.WaitFor never matched.
 func (w *Window) Prepare(pose photo.Pose) (notReady bool, err error) {
 	l := w.load
 	if notReady, err = w.await(pose); err != nil {

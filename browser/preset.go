@@ -40,8 +40,10 @@ func (l *load) needs() (all needs, err error) {
 			return all, err
 		}
 		all.Banner = cmp.Or(all.Banner, one.Banner)
-		all.HasMovie, all.ShowsMovie = all.HasMovie || one.HasMovie, all.ShowsMovie || one.ShowsMovie
-		all.Asks, all.HasSuccessor = all.Asks || one.Asks, all.HasSuccessor || one.HasSuccessor
+		all.HasMovie = all.HasMovie || one.HasMovie
+		all.ShowsMovie = all.ShowsMovie || one.ShowsMovie
+		all.Asks = all.Asks || one.Asks
+		all.HasSuccessor = all.HasSuccessor || one.HasSuccessor
 	}
 	return all, nil
 }

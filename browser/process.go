@@ -72,8 +72,8 @@ var headlessFlags = []string{
 	"--enable-features=NetworkServiceInProcess2",
 }
 
-// desktopFlags give pages a mouse, which a browser without a window lacks, so that their scripts do not take it for a
-// phone.
+// desktopFlags give pages a mouse, which a browser without a window lacks,
+// so that their scripts do not take it for a phone.
 var desktopFlags = []string{
 	"--blink-settings=" + mouseSettings, "--autoplay-policy=no-user-gesture-required",
 }
@@ -89,8 +89,8 @@ func IsSandboxed() bool {
 	return !isWaived && os.Geteuid() != 0
 }
 
-// maxTemporaryPath leaves room for the socket that Chrome makes in its temporary folder, whose whole path may have 104
-// bytes.
+// maxTemporaryPath leaves room for the socket that Chrome makes in its temporary folder,
+// whose whole path may have 104 bytes.
 const maxTemporaryPath = 56
 
 // A process is a running browser with a profile of its own.
@@ -162,7 +162,7 @@ func (p *process) stop() {
 func removeStaleProfiles() {
 	owners, _ := filepath.Glob(filepath.Join(os.TempDir(), profilePrefix+"*", "owner"))
 	for _, owner := range owners {
-		// its owner is about to lock it
+		// The owner of a very new profile may be about to lock it.
 		if info, err := os.Stat(owner); err != nil || time.Since(info.ModTime()) < time.Second {
 			continue
 		}

@@ -16,19 +16,13 @@ import (
 func startTied(command *exec.Cmd, in, out *os.File, _ string) (func(), error) {
 	handles := []syscall.Handle{syscall.Handle(in.Fd()), syscall.Handle(out.Fd())}
 	for _, handle := range handles {
-		if err := syscall.SetHandleInformation(
-			handle,
-			syscall.HANDLE_FLAG_INHERIT,
-			syscall.HANDLE_FLAG_INHERIT,
-		); err != nil {
+		const inherit = syscall.HANDLE_FLAG_INHERIT
+		if err := syscall.SetHandleInformation(handle, inherit, inherit); err != nil {
 			return nil, err
 		}
 	}
-	command.Args = slices.Insert(
-		command.Args,
-		1,
-		fmt.Sprintf("--remote-debugging-io-pipes=%d,%d", handles[0], handles[1]),
-	)
+	pipes := fmt.Sprintf("--remote-debugging-io-pipes=%d,%d", handles[0], handles[1])
+	command.Args = slices.Insert(command.Args, 1, pipes)
 	command.SysProcAttr = &syscall.SysProcAttr{
 		AdditionalInheritedHandles: handles,
 		CreationFlags:              syscall.CREATE_NEW_PROCESS_GROUP,
@@ -52,11 +46,8 @@ func startTied(command *exec.Cmd, in, out *os.File, _ string) (func(), error) {
 		_ = command.Process.Kill()
 		_ = windows.CloseHandle(job)
 	}
-	child, err := windows.OpenProcess(
-		windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE,
-		false,
-		uint32(command.Process.Pid),
-	)
+	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE
+	child, err := windows.OpenProcess(access, false, uint32(command.Process.Pid))
 	if err != nil {
 		return release, err
 	}

@@ -153,11 +153,8 @@ func (r *recording) attach(w *shownWindow, e *target.EventAttachedToTarget) {
 	send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: r.script, WorldName: recorderWorld, RunImmediately: new(true),
 	})
-	send(
-		s,
-		network.Enable,
-		network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))},
-	)
+	unbuffered := network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))}
+	send(s, network.Enable, unbuffered)
 	send(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
 	send(s, target.SetAutoAttach, autoAttach("iframe", "worker"))
 	send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -204,11 +201,8 @@ func (r *recording) hear(from session, w *shownWindow, e *runtime.EventBindingCa
 }
 
 func (r *recording) showState(w *shownWindow) {
-	send(
-		w.session,
-		runtime.Evaluate,
-		runtime.EvaluateParams{Expression: fmt.Sprintf("showPaused(%t)", r.paused), ContextID: w.badge},
-	)
+	params := runtime.EvaluateParams{Expression: fmt.Sprintf("showPaused(%t)", r.paused), ContextID: w.badge}
+	send(w.session, runtime.Evaluate, params)
 }
 
 func (r *recording) intercept(e *fetch.EventRequestPaused) {
@@ -222,16 +216,12 @@ func (r *recording) intercept(e *fetch.EventRequestPaused) {
 		req.Role = crawl.Linked
 	case e.ResourceType == network.ResourceTypeOther && weburl.Split(req.URL).Path == "/favicon.ico",
 		e.ResourceType == network.ResourceTypePing, e.ResourceType == network.ResourceTypeCSPViolationReport:
-		send(
-			r.root,
-			fetch.FulfillRequest,
-			fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent},
-		)
+		params := fetch.FulfillRequestParams{RequestID: e.RequestID, ResponseCode: http.StatusNoContent}
+		send(r.root, fetch.FulfillRequest, params)
 		return
 	}
 	r.answering.Go(func() {
-		// A renderer tells of a keystroke by another way than it asks for something, and the request must not overtake
-		// it.
+		// A keystroke and a request reach us by different ways, and the request must not come first.
 		if req.Method != "" || weburl.Split(req.URL).Query != "" {
 			pause(r.ctx, keystrokeLead)
 		}
@@ -251,11 +241,8 @@ func (r *recording) answer(e *fetch.EventRequestPaused, response *crawl.Response
 	switch {
 	case err == nil:
 	case e.ResourceType != network.ResourceTypeDocument:
-		send(
-			r.root,
-			fetch.FailRequest,
-			fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonFailed},
-		)
+		params := fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonFailed}
+		send(r.root, fetch.FailRequest, params)
 		return
 	case errors.Is(err, errTooLarge): // a download, which is stored all the same
 		part.status = http.StatusNoContent

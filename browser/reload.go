@@ -18,7 +18,7 @@ const (
 // leave ends the work on a window's documents, and takes over what their agents kept.
 func (l *load) leave(w *window, isReload bool, variant int) error {
 	frames := l.tab.framesOf(w)
-	// the top one last, since a frame would clear what it leaves for the next load
+	// The top frame goes last, since another would clear what it leaves for the next load.
 	for _, f := range slices.Backward(frames) {
 		var kept struct {
 			Address                       string
@@ -90,7 +90,9 @@ func (l *load) prepareToNavigate() {
 	l.committed = false
 	l.exploring = false
 	l.wantsReload = false
-	l.isAgain, l.action.act, l.action.isProbe = true, "", false
+	l.isAgain = true
+	l.action.act = ""
+	l.action.isProbe = false
 	clear(l.polls)
 	clear(l.action.asked)
 }

@@ -17,8 +17,8 @@ type Outcome struct {
 	Stirred bool
 }
 
-// Scroll goes to the end of the page and back, as exploring does before anything else. It must come before
-// [Window.Use].
+// Scroll goes to the end of the page and back, as exploring does before anything else.
+// It must come before [Window.Use].
 func (w *Window) Scroll() error {
 	if err := w.load.scrollAll(w.window); err != nil {
 		return err
@@ -47,8 +47,8 @@ func (w *Window) Use(c crawl.Control) (Outcome, error) {
 	return outcome, err
 }
 
-// Pictures returns the addresses, as the page's scripts would read them, of the pictures that have loaded in it and its
-// frames.
+// Pictures returns the addresses, as the page's scripts would read them,
+// of the pictures that have loaded in it and its frames.
 func (w *Window) Pictures() (addresses []string, err error) {
 	_, sights, err := w.load.look(w.load.tab.framesOf(w.window))
 	for _, s := range sights {

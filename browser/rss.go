@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/cdproto/systeminfo"
 )
 
-// maxResident bounds all the memory of a renderer. Chrome's own limit is only on the script heap, and not on buffers or
-// canvases.
+// maxResident bounds all the memory of a renderer.
+// Chrome's own limit is only on the script heap, and not on buffers or canvases.
 const maxResident = 2 << 30
 
 var errOutOfMemory = errors.New("the page took more than 2 GiB of memory")

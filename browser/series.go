@@ -29,7 +29,8 @@ func (l *load) loadedFiles() (files loadedFiles) {
 		switch {
 		case link.Key == "" || !weburl.ParseRequestKey(link.Key).IsPlain():
 		case link.Role.Has(crawl.Data) && link.Digest != "":
-			files.data, files.lists = append(files.data, link.URL), append(files.lists, link.Digest)
+			files.data = append(files.data, link.URL)
+			files.lists = append(files.lists, link.Digest)
 			files.media = append(files.media, link.URL)
 		case link.Role == crawl.Resource && weburl.Split(link.URL).Ext() == ".js":
 			files.scripts = append(files.scripts, link.Digest)

@@ -78,7 +78,8 @@ func (l *load) stepAll(progressed, calm, stalled bool) (all step, err error) {
 			l.arrive(one.Destinations, l.end().act)
 			l.noteConfirmedLinks(one.Confirmed)
 			all.Destinations = append(all.Destinations, one.Destinations...)
-			all.Busy, all.Ticked = all.Busy || one.Busy, all.Ticked || one.Ticked
+			all.Busy = all.Busy || one.Busy
+			all.Ticked = all.Ticked || one.Ticked
 			all.IsPending = all.IsPending || one.IsPending
 			all.HasWorkerTraffic = all.HasWorkerTraffic || one.HasWorkerTraffic
 			all.WantsReload = all.WantsReload || one.WantsReload && w == l.tab.main
@@ -86,7 +87,8 @@ func (l *load) stepAll(progressed, calm, stalled bool) (all step, err error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.wantsReload, l.action.isPending = l.wantsReload || all.WantsReload, all.IsPending
+	l.wantsReload = l.wantsReload || all.WantsReload
+	l.action.isPending = all.IsPending
 	return all, nil
 }
 

@@ -132,11 +132,9 @@ func (t *tab) handle(message *cdproto.Message) {
 	defer t.mu.Unlock()
 	from := session{t.root.conn, message.SessionID}
 	on(message, target.AttachedToTarget, func(e *target.EventAttachedToTarget) { t.attach(from, e) })
-	on(
-		message,
-		target.DetachedFromTarget,
-		func(e *target.EventDetachedFromTarget) { t.detach(e.SessionID, errDetached) },
-	)
+	on(message, target.DetachedFromTarget, func(e *target.EventDetachedFromTarget) {
+		t.detach(e.SessionID, errDetached)
+	})
 	on(message, inspector.TargetCrashed, func(*inspector.EventTargetCrashed) {
 		t.detach(from.id, errCrashed)
 		if t.load != nil {
@@ -185,13 +183,17 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 		if t.main == nil {
 			t.main = w
 			defer close(t.ready)
-		} else if t.popups = append(t.popups, w); t.load != nil {
-			t.load.stir()
+		} else {
+			t.popups = append(t.popups, w)
+			if t.load != nil {
+				t.load.stir()
+			}
 		}
 		send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 		t.screen.apply(s)
 	}
-	t.windows[s.id], t.workers[s.id] = w, e.TargetInfo.Type == "worker"
+	t.windows[s.id] = w
+	t.workers[s.id] = e.TargetInfo.Type == "worker"
 	if e.TargetInfo.Type == "worker" && t.options.Still {
 		send(s, runtime.Evaluate, runtime.EvaluateParams{Expression: t.workerScript})
 	} else if e.TargetInfo.Type != "worker" {
@@ -209,12 +211,9 @@ func (t *tab) attach(parent session, e *target.EventAttachedToTarget) {
 			send(s, runtime.AddBinding, runtime.AddBindingParams{Name: drawBinding})
 		}
 	}
-	send(
-		s,
-		network.Enable,
-		network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))},
-	)
-	// a worker that is not attached would wait for us for ever
+	unbuffered := network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0))}
+	send(s, network.Enable, unbuffered)
+	// A worker that is not attached would wait for us for ever.
 	send(s, target.SetAutoAttach, autoAttach("iframe", "worker"))
 	send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
@@ -228,8 +227,8 @@ func (t *tab) detach(id target.SessionID, cause error) {
 }
 
 // hasSiteWorkers reports whether the tab's page is a site's and has workers. Those can outlive it by seconds, and their
-// requests cannot be told from the next page's. A page from disk, for which every request fails, would be blamed for
-// them.
+// requests cannot be told from the next page's.
+// A page from disk, for which every request fails, would be blamed for them.
 func (t *tab) hasSiteWorkers() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -81,7 +81,9 @@ func (l *load) watchPacing(ctx context.Context, id network.RequestID) context.Co
 			if began.Before(l.traffic.lastTurn) { // several may have waited side by side
 				began = l.traffic.lastTurn
 			}
-			r.isQueued, l.traffic.lastTurn, l.traffic.lastAnswer = false, time.Now(), time.Now()
+			r.isQueued = false
+			l.traffic.lastTurn = time.Now()
+			l.traffic.lastAnswer = time.Now()
 			l.traffic.paced += time.Since(began)
 		}
 	}})
@@ -150,7 +152,7 @@ func (l *load) awaitQuiet(timeout time.Duration) error {
 	return context.Cause(l.ctx)
 }
 
-// giveUpWaiting takes the requests that are still open for long polls, on this page and on later ones.
+// giveUpWaiting treats the requests that are still open as long polls, on this page and on later ones.
 func (l *load) giveUpWaiting() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

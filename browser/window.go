@@ -19,8 +19,8 @@ type Screen struct {
 	Width, Height int
 	Scale         float64
 	Dark          bool
-	// Touch makes it a phone's or a tablet's: it has a coarse pointer that cannot hover, and heeds <meta
-	// name=viewport>.
+	// Touch makes it a phone's or a tablet's.
+	// It has a coarse pointer that cannot hover, and heeds <meta name=viewport>.
 	Touch bool
 	// Unseen saves the work of drawing, for a page of which no picture is wanted. The page still gets the frames that
 	// it waits for.

@@ -7,8 +7,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 )
 
-// A World is the time and place in which pictures are taken. The zero World is noon on 15 January 2024, in UTC and
-// en-US.
+// A World is the time and place in which pictures are taken.
+// The zero World is noon on 15 January 2024, in UTC and en-US.
 type World struct {
 	// Time is where the clock starts.
 	Time time.Time `json:"time"`

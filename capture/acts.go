@@ -94,7 +94,9 @@ func (c *Crawler) isCount(req crawl.Request, last *crawl.Response) bool {
 func (c *Crawler) answerCount(ctx context.Context, req crawl.Request, good *crawl.Response) (*crawl.Response, error) {
 	if good != nil && c.parts.Bodies.Intact(ctx, good.Digest) {
 		again := *good
-		again.Change, again.Uncounted, again.Epoch = crawl.Unchanged, true, c.policy.Epoch
+		again.Change = crawl.Unchanged
+		again.Uncounted = true
+		again.Epoch = c.policy.Epoch
 		return &again, nil
 	}
 	response := &crawl.Response{
@@ -103,7 +105,9 @@ func (c *Crawler) answerCount(ctx context.Context, req crawl.Request, good *craw
 	}
 	// With the same answer to each, the copy can tell that a visitor's number does not matter.
 	if r := req.Receipt; r != nil {
-		response.Status, response.Header, response.Type = r.Status, r.Header, r.Type
+		response.Status = r.Status
+		response.Header = r.Header
+		response.Type = r.Type
 		response.Digest, response.Size = r.Digest, r.Size
 		return response, nil
 	}

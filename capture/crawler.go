@@ -112,12 +112,10 @@ func (c *Crawler) follow(
 		// An address may occur twice: /a can redirect to /login, which sends Set-Cookie and redirects to /a.
 		met[t.Key]++
 		if met[t.Key] > 2 || len(met) > c.policy.Limits.WithDefaults().MaxNesting {
-			return t, &crawl.Response{
-				URL:     t.URL,
-				Failure: &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleTrap, Reason: "its redirects never end"},
-			}, nil
+			loop := &crawl.Failure{Outcome: crawl.Dead, Rule: crawl.RuleTrap, Reason: "its redirects never end"}
+			return t, &crawl.Response{URL: t.URL, Failure: loop}, nil
 		}
-		// not for a start address, whose redirects have yet to settle the scope
+		// This leaves out a start address, whose redirects have yet to settle the scope.
 		if t.Role.Has(crawl.Linked | crawl.Popup) {
 			t.Accepted, _ = c.markOf(t)
 		}
@@ -193,11 +191,12 @@ func (c *Crawler) visit(ctx context.Context, t crawl.Task) (Result, error) {
 	case end.Key != t.Key && !looped:
 		next.Nesting++
 		result.Visit.Outcome, result.Visit.Reason = crawl.Redirected, "to "+next.URL
-		result.Visit.Kept, result.Found = response.Failure == nil, []crawl.Task{next}
+		result.Visit.Kept = response.Failure == nil
+		result.Found = []crawl.Task{next}
 		err = c.checkSwitch(ctx, &result.Visit, end, response)
 	case response.Failure != nil:
 		c.fail(&result.Visit, response.Failure)
-		// "signed out" is an answer like any other
+		// To a script, "signed out" is an answer like any other.
 		if response.Status == http.StatusUnauthorized && t.Role.Has(crawl.Data) {
 			result.Visit.Outcome = crawl.Dead
 		}

@@ -1,6 +1,6 @@
 package capture
 
-// This file has loaded pages explored, by the orders that package explore gives.
+// This file explores pages that have been loaded, by the orders that package explore gives.
 
 import (
 	"context"
@@ -26,7 +26,9 @@ func (c *Crawler) takeOrders(
 	if outingOf(doc.Graph, id) != nil {
 		return nil, nil
 	}
-	doc.Orders, doc.WrittenPopups, doc.Preset = v.Orders, writtenPopups(r.Links), &r.Preset
+	doc.Orders = v.Orders
+	doc.WrittenPopups = writtenPopups(r.Links)
+	doc.Preset = &r.Preset
 	page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

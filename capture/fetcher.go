@@ -70,7 +70,7 @@ func (c *Crawler) stands(r *crawl.Response, req crawl.Request) bool {
 		return false
 	case r.Pass == c.policy.Epoch.Pass, r.Held != nil && c.policy.KeepsHeld:
 		return true
-	// cookies are not stored, so a resumed run needs them anew
+	// Cookies are not stored, so a resumed run needs them anew.
 	case r.SetsCookie && (r.Location != "" || req.Role.Has(crawl.Start)):
 		return false
 	case r.GaveToken, r.Held != nil:
@@ -101,7 +101,9 @@ func (c *Crawler) download(
 		return nil, err
 	case response.Status == http.StatusNotModified && held != nil:
 		again := *good
-		again.Change, again.SetsCookie, again.Uncounted = crawl.Unchanged, response.SetsCookie, false
+		again.Change = crawl.Unchanged
+		again.SetsCookie = response.SetsCookie
+		again.Uncounted = false
 		again.Held = nil
 		response = &again
 	case response.Failure != nil || response.Location != "":
@@ -118,7 +120,7 @@ func (c *Crawler) download(
 			response.Change = crawl.Changed
 		default:
 			response.Change, response.Time = crawl.Unchanged, good.Time
-			// a new session's ID is no reason to write the page again
+			// A new session's ID is no reason to write the page again.
 			if response.Cookies != nil && good.Cookies != nil {
 				response.Cookies = good.Cookies
 			}
@@ -163,7 +165,7 @@ func (f pageFetcher) fetchAsNamed(ctx context.Context, req crawl.Request) (*craw
 		if !req.Role.Has(crawl.Data) {
 			task.Act = acts.OfRequest(req.URL)
 		}
-		// where a previewed page redirects
+		// A previewed page may redirect to an act, and admit does not check a start address for that.
 		if refusal := f.crawler.refuseAct(task); refusal != nil && req.Role.Has(crawl.Start) {
 			return nil, refusal
 		}

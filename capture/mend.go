@@ -17,7 +17,8 @@ func (c *Crawler) Mend(ctx context.Context, lacked map[string][]crawl.Link) (tas
 			return nil, err
 		}
 		for i := range links {
-			links[i].Key, links[i].Explored = weburl.Key(links[i].URL), true
+			links[i].Key = weburl.Key(links[i].URL)
+			links[i].Explored = true
 			links[i].Act = acts.OfRequest(links[i].URL)
 		}
 		entry.Rendering.Links = append(entry.Rendering.Links, links...)

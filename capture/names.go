@@ -1,6 +1,6 @@
 package capture
 
-// This file has a site that is linked under several names asked under one.
+// This file asks for a site's addresses under one name, where its links use several, such as www and no www.
 
 import (
 	"context"

@@ -19,7 +19,10 @@ import (
 func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Response, mayRender bool) error {
 	v := &result.Visit
 	v.Outcome, v.Kept = crawl.Saved, true
-	drop := func(refusal *crawl.Failure) { c.fail(v, refusal); v.Kept = false }
+	drop := func(refusal *crawl.Failure) {
+		c.fail(v, refusal)
+		v.Kept = false
+	}
 	address := weburl.Split(v.Key)
 	isPage := mediatype.IsPage(response.Type)
 	wanted, _ := c.markOf(v.Task)
@@ -28,7 +31,7 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 		v.Outcome = crawl.LeftOut
 		v.Kept = false
 		v.Rule = crawl.RuleSitemap
-		v.Reason = "a sitemap is read for its " + "links and not kept"
+		v.Reason = "a sitemap is read for its links and not kept"
 	case v.Role.Has(crawl.Guess) && !v.Role.Has(crawl.Chosen) && isPage &&
 		(!crawl.MayBePage(address) || v.Role.Has(crawl.Listed) && v.Via != ""):
 		drop(crawl.LeaveOut("", "the server answered with a page, as some do for any name"))
@@ -93,7 +96,8 @@ func (c *Crawler) read(ctx context.Context, result *Result, response *crawl.Resp
 		if shown != nil && shown.DOM == nil {
 			page.Links = append(page.Links, shown.Links...)
 		} else if shown != nil {
-			page.Links, page.Lines = append(page.Links, shown.Links...), shown.Lines
+			page.Links = append(page.Links, shown.Links...)
+			page.Lines = shown.Lines
 			v.Caveats = crawl.SortedCaveats(append(v.Caveats, shown.Caveats...))
 			text = func() string { return plaintext.Of(shown.DOM, "text/html; charset=utf-8") }
 		}

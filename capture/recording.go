@@ -50,7 +50,9 @@ func (c *Crawler) takePaths(ctx context.Context, v *crawl.Visit, doc crawl.Docum
 		if err := c.readJSON(ctx, r.Graph, &doc.Graph); err != nil {
 			return err
 		}
-		doc.Path, doc.Explore, doc.WrittenPopups = &path, crawl.ExploreNothing, writtenPopups(r.Links)
+		doc.Path = &path
+		doc.Explore = crawl.ExploreNothing
+		doc.WrittenPopups = writtenPopups(r.Links)
 		doc.Preset = &r.Preset
 		page, err := c.loadInBrowser(ctx, doc, pageFetcher{c, v.Task})
 		if err != nil {

@@ -16,8 +16,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// This file has the crawl go in rounds. Package frontier chooses those of links, and package explore those of
-// exploring, which come when no link is left.
+// This file divides the crawl into rounds. Package frontier chooses the rounds of links.
+// When no link is left, package explore chooses the rounds of exploring.
 
 // A Lesson is what a visit tells [Crawler.NextRound].
 type Lesson struct {
@@ -102,10 +102,8 @@ func (c *Crawler) skip(ctx context.Context, v *crawl.Visit) (bool, error) {
 }
 
 func (c *Crawler) isKeptShape(t crawl.Task) bool {
-	return slices.ContainsFunc(
-		c.policy.Scope.KeepShapes,
-		func(kept string) bool { return kept == t.Shape || glob.MatchAddress(kept, t.Key) },
-	)
+	covers := func(kept string) bool { return kept == t.Shape || glob.MatchAddress(kept, t.Key) }
+	return slices.ContainsFunc(c.policy.Scope.KeepShapes, covers)
 }
 
 // holdBack moves a visit's links from Found to a Lesson, for a later round.
@@ -189,7 +187,8 @@ func (c *Crawler) textOf(result *Result) frontier.Text {
 		p := weburl.Split(t.Key)
 		switch named := mediatype.ByExtension(p.Ext()); {
 		case t.Role.Has(crawl.Linked) && !isDownload(p):
-			text.Links, text.Labels = append(text.Links, t.Key), append(text.Labels, t.Label)
+			text.Links = append(text.Links, t.Key)
+			text.Labels = append(text.Labels, t.Label)
 		case !t.Role.Has(crawl.Linked|crawl.Resource|crawl.Frame) || named == mediatype.Script ||
 			named == mediatype.CSS:
 		case p.Ext() == ".ics": // a calendar offers one for every month, however empty

@@ -25,7 +25,7 @@ type Schedule struct {
 // ErrMaxPages is what [Crawler.Run] returns when it stopped at [Schedule.MaxPages].
 var ErrMaxPages = errors.New("the page limit was reached")
 
-// Run visits the seeds and all that they lead to. When it stops early, it records the tasks left as [Pending].
+// Run visits the seeds and all that they lead to. When it stops early, it records the tasks left as [crawl.Pending].
 func (c *Crawler) Run(ctx context.Context, seeds []crawl.Task, schedule Schedule) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -136,7 +136,7 @@ func (c *Crawler) work(ctx context.Context, todo <-chan crawl.Task, done chan<- 
 	}
 }
 
-// leave records the queued tasks as [Pending], and returns why the crawl stopped.
+// leave records the queued tasks as [crawl.Pending], and returns why the crawl stopped.
 func (c *Crawler) leave(ctx context.Context, q *queue) error {
 	cause := context.Cause(ctx)
 	for _, tasks := range q.waiting {

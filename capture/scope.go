@@ -66,10 +66,8 @@ func (b boundary) reaches(p weburl.Parts) bool {
 	case b.Reach == crawl.ReachPage:
 		return false
 	case folders != nil && (b.NoParent || b.Reach == crawl.ReachFolder || b.Reach == ""):
-		return slices.ContainsFunc(
-			folders,
-			func(folder string) bool { return strings.HasPrefix(p.Path+"/", folder+"/") },
-		)
+		isAbove := func(folder string) bool { return strings.HasPrefix(p.Path+"/", folder+"/") }
+		return slices.ContainsFunc(folders, isAbove)
 	case folders != nil:
 		return true
 	case len(b.Domains) > 0:
@@ -94,10 +92,8 @@ func (b boundary) admit(t crawl.Task) *crawl.Failure {
 	case t.Role.Has(crawl.Action):
 		return crawl.LeaveOut(crawl.RuleForm, "forms are never submitted")
 	case t.Role.Has(crawl.ImageMap):
-		return crawl.LeaveOut(
-			crawl.RuleImageMap,
-			"this server-side image map was not converted (see --maps and --probe-maps)",
-		)
+		const reason = "this server-side image map was not converted (see --maps and --probe-maps)"
+		return crawl.LeaveOut(crawl.RuleImageMap, reason)
 	case t.Role.Has(crawl.Sitemap):
 		if !b.isOurs(p) {
 			return crawl.LeaveOut(crawl.RuleSitemap, "it is another site's sitemap")
@@ -128,7 +124,7 @@ func (b boundary) admit(t crawl.Task) *crawl.Failure {
 // keeps returns why a file of some type is not to be saved, or nil.
 func (b boundary) keeps(p weburl.Parts, mediaType string) *crawl.Failure {
 	name := p.Name()
-	// so that *.html takes in /about/
+	// The name is also tried with the extension of its type, so that *.html takes in /about/.
 	typed := strings.TrimSuffix(name, p.Ext()) + mediatype.Extension(mediaType, p.Ext())
 	matches := func(pattern string) bool {
 		pattern = strings.ToLower(pattern)

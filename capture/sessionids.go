@@ -71,10 +71,12 @@ func (c *Crawler) suspectsAmong(tasks []crawl.Task) (suspects []*suspect) {
 		}
 		at := slices.IndexFunc(suspects, func(s *suspect) bool { return s.host == p.Host && s.name == found[2] })
 		if at < 0 {
-			at, suspects = len(suspects), append(suspects, &suspect{host: p.Host, name: found[2], value: found[3]})
+			at = len(suspects)
+			suspects = append(suspects, &suspect{host: p.Host, name: found[2], value: found[3]})
 		}
 		s := suspects[at]
-		s.links, s.varies = append(s.links, i), s.varies || s.value != found[3]
+		s.links = append(s.links, i)
+		s.varies = s.varies || s.value != found[3]
 	}
 	return suspects
 }

@@ -20,11 +20,8 @@ func trap(l crawl.Limits, t crawl.Task) *crawl.Failure {
 		return crawl.LeaveOut(crawl.RuleChain, "it ends a run of more than --max-chain %d numbered pages", l.MaxChain)
 	case t.Role.Has(crawl.Linked|crawl.Guess|crawl.Frame|crawl.Popup) &&
 		(repeatsIn(p.Path, "/") || repeatsIn(p.Query, "&")):
-		return crawl.LeaveOut(
-			crawl.RuleTrap,
-			"part of the address repeats more than --max-repeats %d times",
-			l.MaxRepeats,
-		)
+		const format = "part of the address repeats more than --max-repeats %d times"
+		return crawl.LeaveOut(crawl.RuleTrap, format, l.MaxRepeats)
 	}
 	return nil
 }
@@ -48,7 +45,10 @@ func repeats(parts []string, most int) bool {
 			// Short numbers repeat in dates and in stores that are laid out by digit.
 			if parts[i] != parts[i-period] || period == 1 && strings.Trim(parts[i], "0123456789") == "" {
 				run = 0
-			} else if run++; run >= period*most {
+				continue
+			}
+			run++
+			if run >= period*most {
 				return true
 			}
 		}

@@ -20,12 +20,8 @@ func (c *Crawler) passWall(
 ) (*crawl.Response, error) {
 	spool := c.parts.Bodies.Spool("")
 	defer spool.Close()
-	behind, err := c.request(
-		ctx,
-		crawl.Request{URL: before.URL, Role: t.Role, From: t.Via, Cookies: wall.Cookies},
-		nil,
-		spool,
-	)
+	req := crawl.Request{URL: before.URL, Role: t.Role, From: t.Via, Cookies: wall.Cookies}
+	behind, err := c.request(ctx, req, nil, spool)
 	if err != nil || behind.Failure != nil || behind.Location != "" || behind.Type != before.Type {
 		return nil, err
 	}
@@ -33,17 +29,14 @@ func (c *Crawler) passWall(
 	if err != nil || behind.Digest == before.Digest {
 		return nil, err
 	}
-	// a larger one has more to show
+	// An answer that is too large to parse is taken to have more to show.
 	if wall.ByAction && !wall.Agrees && behind.Size <= c.policy.Limits.WithDefaults().MaxParseSize {
 		content, err := crawl.ReadBody(ctx, c.parts.Bodies, behind.Digest)
 		if err != nil {
 			return nil, err
 		}
-		other, err := c.parts.Static.Load(
-			ctx,
-			crawl.Document{Response: behind, Content: content, Role: t.Role},
-			pageFetcher{c, t},
-		)
+		doc := crawl.Document{Response: behind, Content: content, Role: t.Role}
+		other, err := c.parts.Static.Load(ctx, doc, pageFetcher{c, t})
 		if err != nil || len(other.Links) <= len(page.Links) && behind.Size < 2*before.Size {
 			return nil, ctx.Err()
 		}

@@ -70,7 +70,7 @@ func (l Loader) Load(_ context.Context, doc crawl.Document, _ crawl.Fetcher) (*c
 		if ref.IsConfirmed && confirmed[ref.URL] {
 			page.Links[len(page.Links)-1].Act = acts.Confirmed
 		}
-		// a module goes by its own address
+		// A script's names may be relative to the page that runs it. A module's go by its own address.
 		if ref.Kind == rewrite.Guess && doc.Type == mediatype.Script && !doc.Role.Has(crawl.Module) {
 			act := page.Links[len(page.Links)-1].Act
 			perPage = append(perPage, crawl.Link{URL: ref.Text, Role: role, PerPage: true, Act: act})
@@ -109,7 +109,8 @@ func confirmedAddresses(refs []rewrite.Ref) map[string]bool {
 
 // readPlaylist takes every rendition, since the player chooses by the reader's screen and speed.
 func readPlaylist(doc crawl.Document) *crawl.Page {
-	page, playlist := &crawl.Page{URL: doc.URL}, listing.ReadPlaylist(doc.URL, doc.Content)
+	page := &crawl.Page{URL: doc.URL}
+	playlist := listing.ReadPlaylist(doc.URL, doc.Content)
 	for _, address := range playlist.Addresses {
 		page.Links = append(page.Links, crawl.Link{URL: address, Role: crawl.Data})
 	}
@@ -120,8 +121,5 @@ func readPlaylist(doc crawl.Document) *crawl.Page {
 }
 
 func fetches(script []byte) bool {
-	return slices.ContainsFunc(
-		[]string{"fetch(", "XMLHttpRequest"},
-		func(name string) bool { return bytes.Contains(script, []byte(name)) },
-	)
+	return bytes.Contains(script, []byte("fetch(")) || bytes.Contains(script, []byte("XMLHttpRequest"))
 }

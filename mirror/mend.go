@@ -27,7 +27,8 @@ func writeAndVerify(
 			return w, v, err
 		}
 		if round > 0 {
-			w.pruned, w.notices, w.took = earlier.pruned, earlier.notices, w.took+earlier.took
+			w.pruned, w.notices = earlier.pruned, earlier.notices
+			w.took += earlier.took
 			if v.HasPassed() && v.rewritten == nil {
 				return w, v, nil
 			}

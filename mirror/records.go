@@ -127,14 +127,13 @@ func Why(dir, address string) ([]Record, error) {
 			if err != nil {
 				return nil, err
 			}
-			chain, next = append(chain, record), record.From
+			chain = append(chain, record)
+			next = record.From
 		}
 		if len(chain) > 0 {
 			return chain, nil
 		}
 	}
-	return nil, fmt.Errorf(
-		"the crawl never met %s: nothing that it read refers to that address",
-		weburl.WithoutUser(address),
-	)
+	const format = "the crawl never met %s: nothing that it read refers to that address"
+	return nil, fmt.Errorf(format, weburl.WithoutUser(address))
 }

@@ -46,13 +46,8 @@ func Reopen(dir string) (*Reopened, error) {
 		IsRecorded:       stored.Recorded,
 		Asks:             asks,
 	}
-	if err := errors.Join(
-		storedErr,
-		marksErr,
-		asksErr,
-		stateErr,
-		s.Setting(reportSetting, &copied.Report),
-	); err != nil {
+	reportErr := s.Setting(reportSetting, &copied.Report)
+	if err := errors.Join(storedErr, marksErr, asksErr, stateErr, reportErr); err != nil {
 		return nil, err
 	}
 	_, _, err = planUndo(s)

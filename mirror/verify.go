@@ -77,7 +77,8 @@ func verifyCopy(
 	}
 	if err == nil && len(blankPages(v.Result)) > 0 && options.mayFreeze && !copyOptions.NeverFrozen &&
 		!copyOptions.AllFrozen {
-		v.whyFrozen, v.rewritten = reasonsToFreeze(v.Result), &offline.Result{}
+		v.whyFrozen = reasonsToFreeze(v.Result)
+		v.rewritten = &offline.Result{}
 		*v.rewritten, err = freeze(ctx, checker, &copyOptions, v.Result)
 	}
 	if ctx.Err() != nil {
@@ -94,10 +95,8 @@ func verifyCopy(
 				if err != nil {
 					return v, err
 				}
-				v.pictures = append(
-					v.pictures,
-					report.Comparison{Problem: report.ProblemOf(p), Live: live, Offline: offline},
-				)
+				comparison := report.Comparison{Problem: report.ProblemOf(p), Live: live, Offline: offline}
+				v.pictures = append(v.pictures, comparison)
 			}
 		}
 	}
@@ -109,12 +108,12 @@ func blankPages(result *verify.Result) []verify.Page {
 	return slices.DeleteFunc(slices.Clone(result.Failing), func(page verify.Page) bool { return !page.IsBlank })
 }
 
-// reasonsToFreeze returns each failing page's first problem, by its key.
+// reasonsToFreeze returns each blank page's first problem, by its key.
 func reasonsToFreeze(result *verify.Result) map[string]string {
 	reasons := map[string]string{}
 	for _, page := range blankPages(result) {
-		first := result.Problems[slices.IndexFunc(result.Problems,
-			func(p verify.Problem) bool { return p.Page == page.Path })]
+		isOnPage := func(p verify.Problem) bool { return p.Page == page.Path }
+		first := result.Problems[slices.IndexFunc(result.Problems, isOnPage)]
 		reasons[page.Key] = fmt.Sprintf("with its scripts: %s (%s)", report.ProblemOf(first).Symptom(), first.Detail)
 	}
 	return reasons

@@ -107,10 +107,16 @@ func offlineOptions(s *store.Store, c config.Config) (offline.Options, error) {
 	if o.AllFrozen || o.NeverFrozen {
 		o.Frozen = nil
 	}
-	o.Rules, o.MaxParseSize = c.Rules, c.Limits.WithDefaults().MaxParseSize
-	o.Verbatim, o.Annotate, o.Originals = c.Copy.Verbatim, c.Copy.Annotate, c.Copy.Originals
-	o.Hide, o.NoFlash, o.Player = c.Copy.Hide, c.Copy.NoFlash, c.Copy.Player()
-	o.Overwrite, o.Search = c.Copy.Overwrite, c.Copy.Search
+	o.Rules = c.Rules
+	o.MaxParseSize = c.Limits.WithDefaults().MaxParseSize
+	o.Verbatim = c.Copy.Verbatim
+	o.Annotate = c.Copy.Annotate
+	o.Originals = c.Copy.Originals
+	o.Hide = c.Copy.Hide
+	o.NoFlash = c.Copy.NoFlash
+	o.Player = c.Copy.Player()
+	o.Overwrite = c.Copy.Overwrite
+	o.Search = c.Copy.Search
 	o.ConvertImages, err = c.Copy.Conversions()
 	return o, err
 }

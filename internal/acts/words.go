@@ -80,9 +80,8 @@ var (
 	// A form that is sent to one of these stores what is chosen in it.
 	settings = setOf(`settings setting preferences prefs account profile einstellungen parametres ajustes impostazioni`)
 	// These programs show whatever they are given, so a link's text is its title: viewtopic.php?f=2&t=5.
-	viewers = setOf(
-		`viewtopic showthread topic thread item article commit node show view read display page post search`,
-	)
+	viewers = setOf(`viewtopic showthread topic thread item article commit node show view read display page post
+		search`)
 	// A file with one of these endings is a program, whatever else it may be.
 	programs = setOf(`php php3 php4 php5 phtml asp aspx ashx jsp do action cgi pl cfm`)
 )
@@ -112,33 +111,15 @@ var (
 	// The value may be a path: ?route=account/logout.
 	routeNames = setOf(`route r page p path view module controller go`)
 	// These choose how something is shown, and name nothing to act on.
-	viewNames = setOf(
-		`lang language locale hl page p sort order tab view format print highlight q s query search utm ref
-		source from v version size w h width height color theme year oldid`,
-	)
+	viewNames = setOf(`lang language locale hl page p sort order tab view format print highlight q s query search utm
+		ref source from v version size w h width height color theme year oldid`)
 	// These hold an answer in a poll.
 	answerNames = setOf(`answer choice option opt antwort reponse respuesta resposta risposta`)
 	// A name that ends in one of these guards against forged requests, which only an act has need of.
 	guardEndings = []string{
-		"nonce",
-		"csrf",
-		"xsrf",
-		"csrftoken",
-		"xsrftoken",
-		"csrfkey",
-		"csrfmiddlewaretoken",
-		"sesskey",
-		"sesc",
-		"sectok",
-		"authenticitytoken",
-		"verificationtoken",
-		"securitytoken",
-		"logouttoken",
-		"formtoken",
-		"xftoken",
-		"formkey",
-		"formhash",
-		"postkey",
+		"nonce", "csrf", "xsrf", "csrftoken", "xsrftoken", "csrfkey", "csrfmiddlewaretoken", "sesskey", "sesc",
+		"sectok", "authenticitytoken", "verificationtoken", "securitytoken", "logouttoken", "formtoken", "xftoken",
+		"formkey", "formhash", "postkey",
 	}
 	// These are taken for such a guard unless the link is a download or has a title.
 	tokenNames = setOf(`token auth`)
@@ -150,15 +131,14 @@ var (
 		скачать 下载 ダウンロード`)
 )
 
-// Words of visitor statistics.
+// Words of consent banners and visitor statistics.
 var (
 	// One of these makes a button an answer to a request for consent.
 	consents = setOf(`accept agree allow consent understood akzeptieren zustimmen einverstanden accepter accepte aceptar
 		acepto accetta accetto aceitar aceito accepteren akkoord akceptuję zgadzam принять согласен kabul 同意 동의`)
 	declines = setOf(`reject decline deny refuse disagree without necessary essential required ablehnen notwendige
 		essenzielle refuser sans nécessaires rechazar necesarias rifiuta necessari rejeitar recusar weigeren
-		noodzakelijke
-		odrzuć niezbędne отклонить reddet 拒否 拒绝 거부`)
+		noodzakelijke odrzuć niezbędne отклонить reddet 拒否 拒绝 거부`)
 	// counterTable knows the widespread counters by the end of their path and one of their parameters.
 	counterTable = []struct{ pathEnd, parameter string }{
 		{"/collect", "tid"}, {"/collect", "cid"}, {"/collect", "pid"}, {"utm.gif", "utmac"}, {"/matomo.php", "idsite"},

@@ -92,12 +92,13 @@ func (v Visit) IsUnrendered() bool {
 	return slices.ContainsFunc(v.Caveats, func(c Caveat) bool { return c.Kind == NotRendered })
 }
 
+// AddCaveats appends some caveats to those that the visit has.
 func (v *Visit) AddCaveats(caveats ...Caveat) {
 	v.Caveats = append(v.Caveats, caveats...)
 }
 
+// SortedCaveats returns some caveats in the order of their sentences, each once.
 func SortedCaveats(caveats []Caveat) []Caveat {
-	return slices.Compact(
-		slices.SortedFunc(slices.Values(caveats), func(a, b Caveat) int { return cmp.Compare(a.String(), b.String()) }),
-	)
+	bySentence := func(a, b Caveat) int { return cmp.Compare(a.String(), b.String()) }
+	return slices.Compact(slices.SortedFunc(slices.Values(caveats), bySentence))
 }

@@ -190,8 +190,8 @@ type Rendering struct {
 
 // A Wall says that a page set cookies and then asked to be loaded again, as a challenge or a request for consent does.
 type Wall struct {
-	// Cookies are those that our action set, each like "consent=yes". Those that a page sets by itself are in the jar
-	// already.
+	// Cookies are those that our action set, each like "consent=yes".
+	// Those that a page sets by itself are in the jar already.
 	Cookies []string
 	// ByAction says that it did so only when a control was used, and Agrees that its label says yes.
 	ByAction, Agrees bool

@@ -31,11 +31,11 @@ type Request struct {
 	From string
 	// ByAction says that one of our clicks or keys caused it, and not the loading of its page.
 	ByAction bool
-	// OnlyStored forbids asking the server: the request could change something, and may only get an answer that was
-	// recorded.
+	// OnlyStored forbids asking the server: the request could change something,
+	// and may only get an answer that was recorded.
 	OnlyStored bool
-	// IsCount says that it would only count one of our actions or reloads in visitor statistics. The server is not
-	// asked.
+	// IsCount says that it would only count one of our actions or reloads in visitor statistics.
+	// The server is not asked.
 	IsCount bool
 	// Receipt is, for such a request, the empty answer that its counter gave to the page's first load, or nil.
 	Receipt *Response

@@ -27,12 +27,12 @@ type Policy struct {
 	Explore Exploration `json:"explore,omitempty"`
 	// SignedIn says that the run has credentials, so that the cookies which it gets are not kept.
 	SignedIn bool `json:"signedIn,omitempty"`
-	// Recipe is a hash of the browser's options, such as --script. A page rendered under another hash is rendered
-	// again.
+	// Recipe is a hash of the browser's options, such as --script.
+	// A page rendered under another hash is rendered again.
 	Recipe string `json:"recipe,omitempty"`
 	Epoch  Epoch  `json:"epoch"`
-	// KeepsHeld does not ask again for what this run has found to be bad. Reuses asks for nothing that has a good
-	// answer.
+	// KeepsHeld does not ask again for what this run has found to be bad.
+	// Reuses asks for nothing that has a good answer.
 	KeepsHeld bool `json:"-"`
 	Reuses    bool `json:"-"`
 	// Rounds has visits hold their links back for the next round, which cuts those that are not worth a request.

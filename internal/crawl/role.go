@@ -59,8 +59,8 @@ func (r Role) Has(some Role) bool { return r&some != 0 }
 // IsPage reports whether r includes a role in which a reader sees the address as a document.
 func (r Role) IsPage() bool { return r.Has(Start | Linked | Popup | Frame) }
 
-// ShowsAsPage reports whether a file of some type counts as a page in these roles, and not as a fragment that a script
-// loads.
+// ShowsAsPage reports whether a file of some type counts as a page in these roles,
+// and not as a fragment that a script loads.
 func (r Role) ShowsAsPage(mediaType string) bool {
 	return mediatype.IsPage(mediaType) && (r.IsPage() || r.Has(Guess))
 }

@@ -47,8 +47,8 @@ type Scope struct {
 	// shapes, or address globs.
 	NoCut      bool     `json:"noCut,omitempty"`
 	KeepShapes []string `json:"keepShapes,omitempty"`
-	// AllowActs are requested although they seem to do something on the server: kinds, such as "vote", or address
-	// globs.
+	// AllowActs are requested although they seem to do something on the server:
+	// kinds, such as "vote", or address globs.
 	AllowActs []string `json:"allowActs,omitempty"`
 	// KeepTrackers also fetches what pages load from the hosts of adverts and trackers.
 	KeepTrackers bool `json:"keepTrackers,omitempty"`

@@ -138,7 +138,8 @@ func (v Visit) Merge(before *Visit) Visit {
 	v.Withdrawn = !v.Kept && (v.Withdrawn || other.Withdrawn || other.Kept)
 	if v.Outcome != Saved || other.Pass == v.Pass {
 		v.Title = cmp.Or(v.Title, other.Title)
-		v.Scripted, v.Fetches = v.Scripted || other.Scripted, v.Fetches || other.Fetches
+		v.Scripted = v.Scripted || other.Scripted
+		v.Fetches = v.Fetches || other.Fetches
 	}
 	return v
 }
@@ -166,6 +167,7 @@ type Choice struct {
 	Twin string `json:"twin,omitempty"`
 }
 
+// BecomeTwin records that the visit's address is the same page as another key, and so redirects to it.
 func (v *Visit) BecomeTwin(of string) {
 	v.Outcome = Redirected
 	v.Rule = RuleTwin

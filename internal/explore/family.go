@@ -101,20 +101,20 @@ func (s *Site) order(f *siteFamily, claimed map[uint32]bool) {
 		f.waiting = slices.DeleteFunc(f.waiting, func(m member) bool {
 			isTried := func(signature uint32) bool { return s.facts[tried(signature)] }
 			untried := slices.DeleteFunc(slices.Clone(m.signatures), isTried)
-			unclaimed := slices.DeleteFunc(
-				slices.Clone(untried),
-				func(signature uint32) bool { return claimed[signature] },
-			)
+			isClaimed := func(signature uint32) bool { return claimed[signature] }
+			unclaimed := slices.DeleteFunc(slices.Clone(untried), isClaimed)
 			switch {
 			case len(unclaimed) > 0 && len(fresh) < mostFresh:
 				for _, signature := range unclaimed {
 					claimed[signature] = true
 				}
 				orders := s.ordersOf(m.page)
-				orders.Try, fresh = append(orders.Try, unclaimed...), append(fresh, m.page)
+				orders.Try = append(orders.Try, unclaimed...)
+				fresh = append(fresh, m.page)
 			case len(untried) == 0 && len(stale) < mostStale:
 				orders := s.ordersOf(m.page)
-				orders.Test, stale = append(orders.Test, f.id), append(stale, m.page)
+				orders.Test = append(orders.Test, f.id)
+				stale = append(stale, m.page)
 			default:
 				return false
 			}

@@ -51,7 +51,9 @@ func (q *queue) arrive(m *move, wasExact bool) {
 	if n := len(q.trail) - 1; n >= 0 && m.IsTyping() && q.trail[n].Locator == m.Locator {
 		q.trail = q.trail[:n] // one text replaces another
 	}
-	q.at, q.hasDrifted, q.trail = m, !wasExact, append(q.trail, m)
+	q.at = m
+	q.hasDrifted = !wasExact
+	q.trail = append(q.trail, m)
 	if !wasExact && len(q.trail) <= MostRepeats {
 		m.trail = slices.Clone(q.trail)
 	}

@@ -32,7 +32,9 @@ func (s *Search) reopen(state *move) error {
 			return err
 		}
 		s.offer(e.Controls, step)
-		s.at, s.hasDrifted, s.trail = step, true, append(s.trail, step)
+		s.at = step
+		s.hasDrifted = true
+		s.trail = append(s.trail, step)
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// Most controls do nothing, and trying one costs next to nothing. So many may be tried for each action of the
-	// budget.
+	// triesPerAction is how many controls may be tried for each action of the budget.
+	// Most controls do nothing, and trying one costs next to nothing.
 	triesPerAction = 10
 	// mostPairs bounds the tries of one question after another, such as a second page after sorting.
 	mostPairs = 24
@@ -149,7 +149,8 @@ func (s *Search) offer(controls []Control, after *move) (hasNew bool) {
 			f.held = append(f.held, m)
 		default:
 			f.isTested = f.isTested || admission == Test
-			s.waiting, hasNew = append(s.waiting, m), true
+			s.waiting = append(s.waiting, m)
+			hasNew = true
 		}
 	}
 	return hasNew
@@ -236,7 +237,8 @@ func (s *Search) tell(m *move, e Effect) {
 		o.Asking = append(o.Asking, m.Signature)
 	}
 	if e.IsLeaf {
-		o.Routed, o.RoutesBring = append(o.Routed, e.Edge.To), o.RoutesBring || e.IsNews
+		o.Routed = append(o.Routed, e.Edge.To)
+		o.RoutesBring = o.RoutesBring || e.IsNews
 	}
 	if !e.IsNews || e.IsLeaf {
 		return
@@ -245,7 +247,8 @@ func (s *Search) tell(m *move, e Effect) {
 		if !slices.Contains(o.Fruitful, step.Family) {
 			o.Fruitful = append(o.Fruitful, step.Family)
 		}
-		s.waiting, step.family.held = append(s.waiting, step.family.held...), nil
+		s.waiting = append(s.waiting, step.family.held...)
+		step.family.held = nil
 	}
 }
 
@@ -262,13 +265,15 @@ func (s *Search) record(m *move, edge crawl.Edge) {
 // wait lets the timers run that a move has set, as a reader does until "Next" wakes. It returns the wait as a move.
 func (s *Search) wait(m *move) (*move, error) {
 	w := newMove(Control{Control: crawl.Control{Gesture: crawl.GestureWait}, Family: m.Family}, &family{}, m)
-	w.depth, w.isAgain = m.depth, true
+	w.depth = m.depth
+	w.isAgain = true
 	e, err := s.Page.Use(w.Control, "")
 	if err != nil {
 		return nil, err
 	}
 	s.tell(w, e)
-	w.isNewHere, w.isNews = true, m.isNews || e.IsNews
+	w.isNewHere = true
+	w.isNews = m.isNews || e.IsNews
 	s.record(w, e.Edge)
 	s.offer(e.Controls, w)
 	s.arrive(w, s.isAt(m))

@@ -75,7 +75,9 @@ func (s *Site) Learn(lessons []Lesson) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.facts == nil {
-		s.facts, s.pages, s.families = map[crawl.Fact]bool{}, map[string]*page{}, map[uint32]*siteFamily{}
+		s.facts = map[crawl.Fact]bool{}
+		s.pages = map[string]*page{}
+		s.families = map[uint32]*siteFamily{}
 	}
 	slices.SortFunc(lessons, func(a, b Lesson) int {
 		return cmp.Or(cmp.Compare(a.Task.Key, b.Task.Key), cmp.Compare(a.Task.Identity(), b.Task.Identity()))
@@ -125,7 +127,8 @@ func (s *Site) addPage(lesson Lesson) {
 	if lesson.Task.Role.Has(crawl.Start) {
 		p.rank = 0
 	}
-	s.pages[p.task.Key], s.facts[Loaded(p.task.Key)] = p, true
+	s.pages[p.task.Key] = p
+	s.facts[Loaded(p.task.Key)] = true
 	for _, offer := range lesson.Offers {
 		if s.families[offer.Family] == nil {
 			s.families[offer.Family] = newSiteFamily(offer.Family)
@@ -145,7 +148,8 @@ func (s *Site) learnOuting(lesson Lesson) {
 	}
 	for _, address := range lesson.Outing.Routed {
 		s.facts[routed(weburl.Key(address))] = true
-		s.router.exists, s.router.takes[folderOf(weburl.Key(address))] = true, true
+		s.router.exists = true
+		s.router.takes[folderOf(weburl.Key(address))] = true
 	}
 	s.router.brings = s.router.brings || lesson.Outing.RoutesBring
 	for _, id := range lesson.Outing.Fruitful {

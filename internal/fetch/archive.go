@@ -34,8 +34,7 @@ func (c *Client) takeArchived(
 ) (*crawl.Response, error) {
 	response := newResponse(req)
 	answer, capture, err := source.Answer(ctx, req)
-	isOpen := err == nil
-	if isOpen {
+	if err == nil {
 		t := transfer{req: req, response: response, spool: spool, readers: &c.readers, maxSize: c.options.MaxSize}
 		t.packed, _ = answer.Body.(PackedBody)
 		_, t.watch = startWatch(ctx, c.options.Timeout)
@@ -102,7 +101,7 @@ func (c *Client) fromArchive(ctx context.Context, req crawl.Request, spool crawl
 	if failure.Rule != crawl.RuleArchive || !c.options.FillGaps || req.Role.Has(crawl.Guess|crawl.Sitemap) {
 		return response, nil
 	}
-	// only a page's own POST may go out, and never one that the archive has listed
+	// Only a page's own POST may go out, and never one that the archive has listed.
 	if req.Method != "" && req.Header == nil {
 		return response, nil
 	}

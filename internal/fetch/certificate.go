@@ -48,8 +48,8 @@ func (c *Client) isTrustworthy(ctx context.Context, from, host string, chain []*
 // issuerOf returns the certificate that another's Authority Information Access names, or nil.
 // The server at from chose that address, so the guard judges it as that server's request.
 func (c *Client) issuerOf(ctx context.Context, from string, certificate *x509.Certificate) *x509.Certificate {
-	for _, address := range certificate.IssuingCertificateURL[:min(len(certificate.IssuingCertificateURL),
-		maxIssuers)] {
+	addresses := certificate.IssuingCertificateURL
+	for _, address := range addresses[:min(len(addresses), maxIssuers)] {
 		req := crawl.Request{URL: address, From: from}
 		request, err := http.NewRequestWithContext(c.guard.onBehalfOf(ctx, req), http.MethodGet, address, http.NoBody)
 		if err != nil || c.guard.permit(req) != nil {

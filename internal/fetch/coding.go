@@ -46,9 +46,9 @@ func decoder(codings string, wire io.Reader) (io.ReadCloser, error) {
 		if err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
-		// a layer within may swallow any amount, and give nothing
-		s.Reader, s.layers = layer, append(s.layers, layer)
-		if i > 0 {
+		s.Reader = layer
+		s.layers = append(s.layers, layer)
+		if i > 0 { // the next layer could read without end and give nothing, so its input is limited
 			s.Reader = io.LimitReader(layer, defaultMaxUnannounced)
 		}
 	}

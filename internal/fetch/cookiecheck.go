@@ -20,12 +20,8 @@ func (f *CookieFile) CheckAlive() error {
 		return fmt.Errorf("%s has no cookie in it: %s", f.name, signInAgain)
 	}
 	if live, expired := splitByExpiry(f.cookies); len(live) == 0 {
-		return fmt.Errorf(
-			"every cookie in %s has expired, the last on %s: %s",
-			f.name,
-			lastExpiry(expired),
-			signInAgain,
-		)
+		const format = "every cookie in %s has expired, the last on %s: %s"
+		return fmt.Errorf(format, f.name, lastExpiry(expired), signInAgain)
 	}
 	return nil
 }

@@ -172,17 +172,10 @@ func FormatCookies(cookies []*http.Cookie) string {
 		if c.HttpOnly {
 			out.WriteString(httpOnlyPrefix)
 		}
-		fmt.Fprintf(
-			&out,
-			"%s\t%s\t%s\t%s\t%d\t%s\t%s\n",
-			c.Domain,
-			flag[strings.HasPrefix(c.Domain, ".")],
-			c.Path,
-			flag[c.Secure],
-			max(c.Expires.Unix(), 0),
-			c.Name,
-			c.Value,
-		)
+		subdomains := flag[strings.HasPrefix(c.Domain, ".")]
+		expiry := max(c.Expires.Unix(), 0)
+		const format = "%s\t%s\t%s\t%s\t%d\t%s\t%s\n"
+		fmt.Fprintf(&out, format, c.Domain, subdomains, c.Path, flag[c.Secure], expiry, c.Name, c.Value)
 	}
 	return out.String()
 }

@@ -84,10 +84,12 @@ func statusFault(status int, header http.Header) *fault {
 	}
 	switch status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		f.busy, f.retryAfter = true, retryAfter(header.Get("Retry-After"))
+		f.busy = true
+		f.retryAfter = retryAfter(header.Get("Retry-After"))
 		f.Outcome, f.tries = crawl.Failed, maxTries
 		if f.retryAfter > maxRetryAfter {
-			f.tries, f.ComeBack = 1, time.Now().Add(f.retryAfter).UTC().Truncate(time.Second)
+			f.tries = 1
+			f.ComeBack = time.Now().Add(f.retryAfter).UTC().Truncate(time.Second)
 			f.Reason += fmt.Sprintf("; the server asks us to come back in %s", f.retryAfter.Round(time.Second))
 		}
 	case http.StatusUnauthorized, http.StatusProxyAuthRequired:
@@ -121,7 +123,7 @@ func challenger(header http.Header) string {
 }
 
 func retryAfter(value string) time.Duration {
-	// the nearest that fits
+	// For a number that is out of range, ParseInt gives the nearest that fits.
 	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}

@@ -33,7 +33,8 @@ func (c *Client) overFTP(ctx context.Context, t transfer) error {
 	if err != nil {
 		return err
 	}
-	conn, stop := session.ServerConn, context.AfterFunc(ctx, session.close)
+	conn := session.ServerConn
+	stop := context.AfterFunc(ctx, session.close)
 	isReusable := false
 	defer func() {
 		h.mu.Lock()

@@ -128,14 +128,8 @@ func (g *guard) check(asker, name string, z zone) error {
 	case g.granted[z] || g.starts[name] && !met:
 		return nil
 	}
-	return newFault(
-		crawl.LeftOut,
-		crawl.RulePrivate,
-		1,
-		"%s is a %s address (--allow-private lifts this rule)",
-		name,
-		z,
-	)
+	const format = "%s is a %s address (--allow-private lifts this rule)"
+	return newFault(crawl.LeftOut, crawl.RulePrivate, 1, format, name, z)
 }
 
 func (g *guard) reached(name string, z zone) {
@@ -223,7 +217,8 @@ func (g *guard) dialFirst(
 					}
 				}
 			}(ips[begun])
-			begun, next = begun+1, time.After(headStart)
+			begun++
+			next = time.After(headStart)
 		}
 		select {
 		case a := <-ended:
@@ -250,12 +245,8 @@ func (g *guard) proxy(request *http.Request) (*url.URL, error) {
 		isProxy := g.proxies[request.URL.Host]
 		g.mu.Unlock()
 		if isProxy && !g.off { // dial would let it through unchecked
-			return nil, newFault(
-				crawl.LeftOut,
-				crawl.RulePrivate,
-				1,
-				"it is the proxy's own address (--allow-private lifts this rule)",
-			)
+			const reason = "it is the proxy's own address (--allow-private lifts this rule)"
+			return nil, newFault(crawl.LeftOut, crawl.RulePrivate, 1, reason)
 		}
 		return nil, nil
 	}

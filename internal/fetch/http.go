@@ -49,7 +49,9 @@ func (c *Client) take(t transfer, answer *http.Response, askedForRange bool) (er
 	cookies := answer.Header.Values("Set-Cookie")
 	c.arrive(t, answer)
 	r := t.response
-	r.Status, r.SetsCookie, r.Header = answer.StatusCode, len(cookies) > 0, answer.Header.Clone()
+	r.Status = answer.StatusCode
+	r.SetsCookie = len(cookies) > 0
+	r.Header = answer.Header.Clone()
 	for _, name := range unstoredHeaders {
 		r.Header.Del(name)
 	}
@@ -112,18 +114,16 @@ func errorBody(answer *http.Response) []byte {
 
 func (c *Client) newRequest(ctx context.Context, t transfer) (*http.Request, error) {
 	address := weburl.Split(t.req.URL)
-	request, err := http.NewRequestWithContext(
-		ctx,
-		cmp.Or(t.req.Method, http.MethodGet),
-		address.Origin(),
-		bytes.NewReader(t.req.Body),
-	)
+	method := cmp.Or(t.req.Method, http.MethodGet)
+	request, err := http.NewRequestWithContext(ctx, method, address.Origin(), bytes.NewReader(t.req.Body))
 	if err != nil {
 		return nil, err
 	}
 	// Send the path exactly as a browser would. net/url rejects a stray % and respells some other characters.
 	u := request.URL
-	u.Path, u.RawPath, u.RawQuery = weburl.Unescape(address.Path), address.Path, strings.TrimPrefix(address.Query, "?")
+	u.Path = weburl.Unescape(address.Path)
+	u.RawPath = address.Path
+	u.RawQuery = strings.TrimPrefix(address.Query, "?")
 	proxy, _ := c.guard.proxyFor(u)
 	if u.EscapedPath() != address.Path && proxy == nil && !strings.HasPrefix(address.Path, "//") {
 		u.Opaque = address.Path
@@ -180,11 +180,11 @@ func (c *Client) headersOfABrowser(req crawl.Request, u *url.URL) http.Header {
 		header.Set("Accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8")
 	}
 	copyHeader(header, "Cookie", strings.Trim(c.options.Jar.header(u)+"; "+strings.Join(req.Cookies, "; "), "; "))
-	// The default referrer policy: the whole address to its own origin, the origin to others, nothing from https to
-	// http.
+	// The default referrer policy: the whole address to its own origin,
+	// the origin to others, nothing from https to http.
 	switch from, to := weburl.Split(req.From), weburl.Split(req.URL); {
-	case req.From == "" || req.Role.Has(crawl.Start) || from.Scheme == "ftp" || from.Scheme == "https" &&
-		to.Scheme != "https":
+	case req.From == "" || req.Role.Has(crawl.Start) || from.Scheme == "ftp":
+	case from.Scheme == "https" && to.Scheme != "https":
 	case from.Origin() == to.Origin():
 		header.Set("Referer", weburl.WithoutFragment(req.From))
 	default:

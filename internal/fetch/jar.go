@@ -70,11 +70,8 @@ func (j *Jar) Add(address string, cookie *http.Cookie) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.version++
-	j.latest[strings.Join([]string{p.Hostname(), cookie.Domain, cookie.Path, cookie.Name}, " ")] = change{
-		j.version,
-		p.Origin(),
-		cookie,
-	}
+	id := strings.Join([]string{p.Hostname(), cookie.Domain, cookie.Path, cookie.Name}, " ")
+	j.latest[id] = change{j.version, p.Origin(), cookie}
 }
 
 // Changes calls each for every cookie that was set after a version, and returns the version now.

@@ -26,7 +26,8 @@ func (c *Client) afterSwitch(ctx context.Context, req crawl.Request, response *c
 		return nil
 	}
 	old := c.options.Jar.HeaderFor(response.Location)
-	p, page := prober{ctx: ctx, client: c}, crawl.Request{URL: response.Location, Role: crawl.Linked}
+	p := prober{ctx: ctx, client: c}
+	page := crawl.Request{URL: response.Location, Role: crawl.Linked}
 	p.tryDoors(v, page)
 	fresh, entrances, given := p.enter(v, old)
 	isWayIn := p.ask(page, withCookies(old, e.offered)).opens(p.ask(page, fresh), req.URL)
@@ -58,7 +59,8 @@ func (p *prober) enter(v *visitor, old string) (header string, entrances []crawl
 	v.knowing.Unlock()
 	for _, entrance := range entrances {
 		offered := p.ask(entrance, header).offered
-		header, given = withCookies(header, offered), append(given, offered)
+		header = withCookies(header, offered)
+		given = append(given, offered)
 	}
 	return header, entrances, given
 }

@@ -70,10 +70,8 @@ func (c *Client) robots(ctx context.Context, address weburl.Parts, from string) 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.loaded {
-		r.file, r.failure = c.fetchRobots(
-			ctx,
-			crawl.Request{URL: address.Origin() + "/robots.txt", From: from, Role: crawl.Start},
-		)
+		req := crawl.Request{URL: address.Origin() + "/robots.txt", From: from, Role: crawl.Start}
+		r.file, r.failure = c.fetchRobots(ctx, req)
 		// A refusal by the guard is about who asked, and another may yet be allowed.
 		r.loaded = ctx.Err() == nil && (r.failure == nil || r.failure.Rule != crawl.RulePrivate)
 		h.mu.Lock()

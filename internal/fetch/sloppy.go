@@ -71,8 +71,8 @@ func (c *repairingConn) Read(b []byte) (int, error) {
 	return c.repaired.Read(b)
 }
 
-// repairedHead reads a head, and returns it without what browsers pass over. Lengths that conflict stay, and are
-// refused.
+// repairedHead reads a head, and returns it without what browsers pass over.
+// Lengths that conflict stay, and are refused.
 func repairedHead(wire *bufio.Reader) (string, error) {
 	var head strings.Builder
 	isChunked := false

@@ -21,8 +21,8 @@ const (
 	maxStreamSize = 1 << 20
 )
 
-// listen collects what next gives until there is a pause. next is left blocked, for the caller to end by closing its
-// source.
+// listen collects what next gives until there is a pause.
+// next is left blocked, for the caller to end by closing its source.
 func listen[T any](next func() (item T, size int, err error)) (items []T) {
 	heard, done := make(chan T), make(chan struct{})
 	defer close(done)
@@ -122,12 +122,11 @@ func (c *Client) overWebSocket(ctx context.Context, t transfer) error {
 		return socketMessage{Binary: data}, len(data), err
 	})
 	t.response.Status, t.response.Header = http.StatusOK, http.Header{"Content-Type": {mediatype.JSON}}
-	// a socket needs no CORS, and the request that stands for it does
+	// A socket needs no CORS, but the request that stands for it does.
 	if origin := t.req.Header.Get("Origin"); origin != "" {
 		t.response.Header.Set("Access-Control-Allow-Origin", origin)
 	}
-	body, _ := json.Marshal(
-		map[string]any{"protocol": socket.Subprotocol(), "messages": append([]socketMessage{}, messages...)},
-	)
+	answer := map[string]any{"protocol": socket.Subprotocol(), "messages": append([]socketMessage{}, messages...)}
+	body, _ := json.Marshal(answer)
 	return t.receiveWhole(body)
 }

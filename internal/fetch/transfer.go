@@ -19,8 +19,8 @@ import (
 const (
 	// A transfer must bring this much in each timeout, so that a slow drip ends too.
 	minProgress = 4 << 10
-	// A body with no length must end within this many timeouts. A broadcast would take hours to reach the limit on
-	// size.
+	// A body with no length must end within this many timeouts.
+	// A broadcast would take hours to reach the limit on size.
 	maxUnannouncedTimeouts = 40
 	// A body that unpacks to more than bombSize, at more than bombRatio to one, is a compression bomb.
 	bombSize  = 32 << 20
@@ -63,10 +63,8 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 		limit = defaultMaxUnannounced
 	}
 	tooLarge := func(what string) error {
-		return cmp.Or[error](
-			t.restart(""),
-			newFault(crawl.Failed, crawl.RuleLimit, 1, "%s (--max-size raises the limit)", what),
-		)
+		fault := newFault(crawl.Failed, crawl.RuleLimit, 1, "%s (--max-size raises the limit)", what)
+		return cmp.Or[error](t.restart(""), fault)
 	}
 	if held+length > limit {
 		return tooLarge("it is larger than " + humanize.IBytes(uint64(limit)))
@@ -83,7 +81,9 @@ func (t transfer) receive(wire io.Reader, coding string, length int64) error {
 	defer body.Reset(nil)
 	head, _ := body.Peek(512)
 	t.response.Type = mediatype.Of(t.response.Header.Get("Content-Type"), weburl.Split(t.req.URL).Ext(), head)
-	size, began, patience := held, time.Now(), maxUnannouncedTimeouts*t.watch.timeout
+	size := held
+	began := time.Now()
+	patience := maxUnannouncedTimeouts * t.watch.timeout
 	_, err = body.WriteTo(writerFunc(func(chunk []byte) (int, error) {
 		size += int64(len(chunk))
 		switch {
@@ -122,17 +122,11 @@ type watch struct {
 
 func startWatch(ctx context.Context, timeout time.Duration) (context.Context, *watch) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	return ctx, &watch{timeout: timeout, cancel: cancel, timer: time.AfterFunc(timeout, func() {
-		cancel(
-			newFault(
-				crawl.Failed,
-				"",
-				2,
-				"the server sent next to nothing for %s (--timeout raises the limit)",
-				timeout,
-			),
-		)
-	})}
+	giveUp := func() {
+		const format = "the server sent next to nothing for %s (--timeout raises the limit)"
+		cancel(newFault(crawl.Failed, "", 2, format, timeout))
+	}
+	return ctx, &watch{timeout: timeout, cancel: cancel, timer: time.AfterFunc(timeout, giveUp)}
 }
 
 func (w *watch) Read(b []byte) (int, error) {

@@ -70,7 +70,8 @@ func (c *Client) tryCookies(ctx context.Context, req crawl.Request, response *cr
 		if e.hadCookies && e.session != session {
 			return nil
 		}
-		id, header := trialID(req, line), c.options.Jar.HeaderFor(witness)
+		id := trialID(req, line)
+		header := c.options.Jar.HeaderFor(witness)
 		t := v.trials[id]
 		isNew := !slices.Contains(strings.Split(c.options.Jar.HeaderFor(req.URL), "; "), cookiePair(line))
 		if isNew && !t.isChoice && t.passed < enoughTrials {
@@ -130,7 +131,8 @@ func (s sight) opens(wall sight, door string) bool {
 // makesChoice reports whether a cookie that a request has set changes a known page, and is not needed to get in.
 // before is the Cookie header without it, and target is where the request redirects, or "".
 func (p *prober) makesChoice(req crawl.Request, line, before, witness, target string) bool {
-	page, after := crawl.Request{URL: witness, Role: crawl.Linked}, withCookies(before, []string{line})
+	page := crawl.Request{URL: witness, Role: crawl.Linked}
+	after := withCookies(before, []string{line})
 	isNamed := namesValue(req, line) // such a choice may show only on other pages
 	without, with := p.ask(page, before), p.ask(page, after)
 	if with.opens(without, req.URL) || !isNamed && maps.Equal(with.words, without.words) {
@@ -161,7 +163,8 @@ func (p *prober) ask(req crawl.Request, cookies string) sight {
 	if p.err != nil {
 		return sight{}
 	}
-	e, spool := &errand{isProbe: true, cookies: cookies, endDoubt: func() {}}, &crawl.MemorySpool{Limit: maxProbe}
+	e := &errand{isProbe: true, cookies: cookies, endDoubt: func() {}}
+	spool := &crawl.MemorySpool{Limit: maxProbe}
 	response, err := p.client.withRetries(p.ctx, transfer{req: req, spool: spool, errand: e})
 	if err != nil {
 		p.err = err
@@ -169,7 +172,8 @@ func (p *prober) ask(req crawl.Request, cookies string) sight {
 	}
 	s := sight{isPage: response.Failure == nil && response.Location == "", offered: e.offered}
 	if s.isPage {
-		s.words, s.size = plaintext.WordsOf(spool.Content, response.ContentType()), len(spool.Content)
+		s.words = plaintext.WordsOf(spool.Content, response.ContentType())
+		s.size = len(spool.Content)
 		for _, ref := range rewrite.Parse(spool.Content, response.Source(nil)).Refs {
 			s.links = append(s.links, weburl.Key(ref.URL))
 		}

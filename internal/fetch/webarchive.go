@@ -44,19 +44,22 @@ func (c *Client) GetFromIndex(ctx context.Context, address string) (*http.Respon
 	})
 }
 
-// getPatiently holds all requests back once it is turned away. If that happens again, it ends them with a time to come
-// back.
+// getPatiently holds all requests back once it is turned away.
+// If that happens again, it ends them with a time to come back.
 func (c *Client) getPatiently(
 	ctx context.Context, address string, tries int, get func(*host) (*http.Response, error),
 ) (*http.Response, error) {
 	p := weburl.Split(address)
-	h, pauses, wasTurnedAway := c.host(p), newPauses(), false
+	h := c.host(p)
+	pauses := newPauses()
+	wasTurnedAway := false
 	for try := 1; ; try++ {
 		answer, err := get(h)
 		pause := coolingOff
 		if err == nil && answer.Header.Get("Memento-Datetime") == "" {
 			if f := statusFault(answer.StatusCode, answer.Header); f.Outcome == crawl.Failed {
-				_, err = answer.Body.Close(), f
+				_ = answer.Body.Close()
+				err = f
 			}
 			if wait := answer.Header.Get("Retry-After"); wait != "" {
 				pause = retryAfter(wait)
@@ -69,7 +72,8 @@ func (c *Client) getPatiently(
 		fault := classify(err)
 		isTurnedAway := fault.status == http.StatusTooManyRequests || fault.noConnection && h.hasAnswered()
 		if isTurnedAway && wasTurnedAway {
-			fault.tries, fault.ComeBack = 1, time.Now().Add(shutOutFor).UTC().Truncate(time.Second)
+			fault.tries = 1
+			fault.ComeBack = time.Now().Add(shutOutFor).UTC().Truncate(time.Second)
 			fault.Reason += "; come back after " + fault.ComeBack.Local().Format(time.DateTime)
 		}
 		if worth := h.failed(fault); worth == 1 || !isTurnedAway && try >= min(worth, tries) {
@@ -86,8 +90,8 @@ func (c *Client) getPatiently(
 	}
 }
 
-// getOnce takes its turn at the host only until the answer begins, since the caller may hold one open while it asks for
-// another.
+// getOnce takes its turn at the host only until the answer begins,
+// since the caller may hold one open while it asks for another.
 func (c *Client) getOnce(ctx context.Context, h *host, address string, header http.Header) (*http.Response, error) {
 	leave, err := c.options.Gate.Enter(ctx, weburl.Split(address).Host, c.options.Parallel, h.interval(c.options))
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// A compiler lists strings as the code first uses them, so only a counter's name or two lie between stem and
-	// extension.
+	// A compiler lists strings as the code first uses them,
+	// so only a counter's name or two lie between stem and extension.
 	stemReach = 3
 	// mostCounted bounds the requests that one movie can cause with names that are no files.
 	mostCounted = 60

@@ -63,8 +63,8 @@ func inOrder(key string) string {
 }
 
 // sections are the first segments of paths, with the first few names that have been seen below each.
-// One with a list below it is a part of the site, as in /forum/7. One without may be any post's name, as in
-// /my-post/feed.
+// One with a list below it is a part of the site, as in /forum/7.
+// One without may be any post's name, as in /my-post/feed.
 type sections map[string][]string
 
 func (s sections) note(a address) {

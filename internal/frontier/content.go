@@ -27,8 +27,8 @@ type Line struct {
 	Exact uint32 `json:"e"`
 	// News leaves out what any page of an endless series would have: years, and the parts of its own address.
 	News uint32 `json:"n"`
-	// Form leaves out all numbers too, so "Made in 0.02 s" and "Made in 0.31 s" have one form. It is 0 for a bare
-	// number.
+	// Form leaves out all numbers too, so "Made in 0.02 s" and "Made in 0.31 s" have one form.
+	// It is 0 for a bare number.
 	Form uint32 `json:"f"`
 }
 
@@ -49,10 +49,8 @@ func ContentOf(t Text) Content {
 	own := parse(t.Key)
 	parts := partsOf(own)
 	// The numbers of a pager's links go on for as long as the pager does.
-	pagers := slices.DeleteFunc(
-		slices.Clone(t.Labels),
-		func(label string) bool { return label == "" || withoutDigits(label) != "" },
-	)
+	isNoNumber := func(label string) bool { return label == "" || withoutDigits(label) != "" }
+	pagers := slices.DeleteFunc(slices.Clone(t.Labels), isNoNumber)
 	slices.Sort(pagers)
 	c := Content{Lines: make([]Line, 0, len(t.Lines))}
 	for _, text := range t.Lines {
@@ -109,10 +107,8 @@ func partsOf(a address) (parts []string) {
 
 func isAmong(parts []string, word string) bool {
 	word = strings.TrimLeft(word, "0")
-	return slices.ContainsFunc(
-		parts,
-		func(part string) bool { return len(part) == len(word) && strings.EqualFold(part, word) },
-	)
+	isSame := func(part string) bool { return len(part) == len(word) && strings.EqualFold(part, word) }
+	return slices.ContainsFunc(parts, isSame)
 }
 
 func isYear(word string) bool {

@@ -99,7 +99,9 @@ func (f *Frontier[T]) follow(page *Page[T], pick *candidate[T]) {
 			continue
 		}
 		next := *pick
-		next.Link, next.address, next.known = link, parse(link.Key), nil
+		next.Link = link
+		next.address = parse(link.Key)
+		next.known = nil
 		k.best = listed
 		k.isPicked = k.isPicked || k.key == link.Key
 		f.wanted = append(f.wanted, &next)
@@ -123,10 +125,8 @@ func (f *Frontier[T]) admit(link Link[T]) (k *known, isNew bool) {
 	if link.Key != k.key {
 		v.spelling = weburl.Hash(link.Key)
 	}
-	i := slices.IndexFunc(
-		k.visits,
-		func(other visit) bool { return other.spelling == v.spelling && other.variant == v.variant },
-	)
+	isSame := func(other visit) bool { return other.spelling == v.spelling && other.variant == v.variant }
+	i := slices.IndexFunc(k.visits, isSame)
 	switch {
 	case i < 0:
 		k.visits = append(k.visits, v)
@@ -181,18 +181,17 @@ func withQueries[T any](links []*candidate[T]) (addresses []address) {
 // relate works out what a link changes in the address of its page.
 func (f *Frontier[T]) relate(c, from *candidate[T]) {
 	to, here := c.address, from.address
-	c.pattern, c.isTool = f.sections.patternOf(to), IsTool(to.key)
+	c.pattern = f.sections.patternOf(to)
+	c.isTool = IsTool(to.key)
+	isHere := func(pair string) bool { return slices.Contains(here.pairs, pair) }
 	c.changes = to.pairs
 	if to.place() == here.place() {
-		c.changes = slices.DeleteFunc(
-			slices.Clone(to.pairs),
-			func(pair string) bool { return slices.Contains(here.pairs, pair) },
-		)
+		c.changes = slices.DeleteFunc(slices.Clone(to.pairs), isHere)
 		// From ?forum=3, the link ?topic=9 is another page. ?forum=3&sort=date is a view.
 		c.isView = len(c.changes) < len(to.pairs) || len(here.pairs) == 0 || namesOf(to.pairs) == namesOf(here.pairs)
 	}
 	c.move = to.Host + c.pattern + namesOf(c.changes)
-	carriesAlong := slices.ContainsFunc(to.pairs, func(pair string) bool { return slices.Contains(here.pairs, pair) })
+	carriesAlong := slices.ContainsFunc(to.pairs, isHere)
 	switch {
 	case len(to.pairs) == 0, !c.isView && !carriesAlong:
 		c.steps = 1

@@ -49,8 +49,8 @@ func (m *memory) learnTemplate(start Content) {
 	}
 }
 
-// isTemplate reports whether a line is on the start page and all over the site, whatever its numbers: "17 readers
-// online".
+// isTemplate reports whether a line is on the start page and all over the site,
+// whatever its numbers: "17 readers online".
 func (m *memory) isTemplate(line Line) bool { return len(m.usual[line.Form]) == aList }
 
 // add remembers a page, and reports whether it had anything new. A view of a view must have a new word or file,

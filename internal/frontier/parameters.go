@@ -160,10 +160,8 @@ func (a address) without(names ...string) string {
 	if len(names) == 0 {
 		return inOrder(a.key)
 	}
-	pairs := slices.DeleteFunc(
-		slices.Clone(a.pairs),
-		func(pair string) bool { return slices.Contains(names, nameOf(pair)) },
-	)
+	isNamed := func(pair string) bool { return slices.Contains(names, nameOf(pair)) }
+	pairs := slices.DeleteFunc(slices.Clone(a.pairs), isNamed)
 	if len(pairs) == 0 {
 		return a.place()
 	}

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A run is letters and digits in a row. Every line of every page is cut into runs, so this does no more than hash
-// bytes.
+// A run is letters and digits in a row.
+// Every line of every page is cut into runs, so this does no more than hash bytes.
 type run struct {
 	text     string
 	hash     uint32
@@ -50,7 +50,8 @@ func runsOf(text string) iter.Seq[run] {
 				r.hash = (r.hash ^ uint32(text[end])) * prime
 				r.hasDigit = r.hasDigit || isDigit(rune(text[end]))
 			}
-			r.text, r.isClock = text[start:end], hasClock && r.hasDigit
+			r.text = text[start:end]
+			r.isClock = hasClock && r.hasDigit
 			if end > start && !yield(r) {
 				return
 			}

@@ -27,7 +27,9 @@ func comparePages(before, now content, neighbours []content) pageChange {
 		}
 	}
 	own := phrasesOf(c.own...)
-	c.had, c.lost, c.gained = len(own), own.countNotIn(allNow), allNow.countNotIn(allBefore)
+	c.had = len(own)
+	c.lost = own.countNotIn(allNow)
+	c.gained = allNow.countNotIn(allBefore)
 	return c
 }
 

@@ -31,21 +31,17 @@ type Harmed struct {
 func Harms(ctx context.Context, s *store.Store, version int) ([]Harmed, error) {
 	var mu sync.Mutex
 	var found findings
-	err := parallel.Each(
-		ctx,
-		runtime.NumCPU(),
-		replacements(ctx, s, version),
-		func(ctx context.Context, r replacement) error {
-			j, err := r.judge(ctx, s)
-			if err != nil {
-				return err
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			found.add(r, j)
-			return nil
-		},
-	)
+	judgeOne := func(ctx context.Context, r replacement) error {
+		j, err := r.judge(ctx, s)
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		found.add(r, j)
+		return nil
+	}
+	err := parallel.Each(ctx, runtime.NumCPU(), replacements(ctx, s, version), judgeOne)
 	if err != nil {
 		return nil, err
 	}

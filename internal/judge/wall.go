@@ -111,7 +111,9 @@ func (t *trial) isRefusal() bool {
 
 // isWallByItself reports whether the answer is a wall even if it is the same each time.
 func (t *trial) isWallByItself(all census) bool {
-	v, size, phrases := t.first.Visit, len(t.promises), len(phrasesOf(t.own...))
+	v := t.first.Visit
+	size := len(t.promises)
+	phrases := len(phrasesOf(t.own...))
 	switch {
 	case v.Rule == crawl.RuleShutOut: // its CDN has said so
 		return true

@@ -78,8 +78,10 @@ const maxBases = 8
 func (l level) within(outer level) level {
 	t, from := &l.Template, outer.Template
 	t.Start = cmp.Or(t.Start, t.Initialization.URL, from.Start)
-	t.Media, t.StartNumber = cmp.Or(t.Media, from.Media), cmp.Or(t.StartNumber, from.StartNumber)
-	t.Timescale, t.Duration = cmp.Or(t.Timescale, from.Timescale), cmp.Or(t.Duration, from.Duration)
+	t.Media = cmp.Or(t.Media, from.Media)
+	t.StartNumber = cmp.Or(t.StartNumber, from.StartNumber)
+	t.Timescale = cmp.Or(t.Timescale, from.Timescale)
+	t.Duration = cmp.Or(t.Duration, from.Duration)
 	t.Offset = cmp.Or(t.Offset, from.Offset)
 	if t.Timeline == nil {
 		t.Timeline = from.Timeline

@@ -23,8 +23,8 @@ func MayBeListed(addresses []string) bool {
 	return slices.ContainsFunc(addresses, hashedName.MatchString)
 }
 
-// Siblings returns the files that a manifest lists beside those which a page has loaded, whatever the manifest's
-// format.
+// Siblings returns the files that a manifest lists beside those which a page has loaded,
+// whatever the manifest's format.
 //
 // A search index in pieces has one that names each piece by a hash. Where the name of a loaded file is found in a body,
 // the other names of that form are pieces too. Each is taken to lie in the folder of the loaded ones that the body has

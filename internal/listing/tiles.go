@@ -77,13 +77,13 @@ func hasBlock(tiles []tile) bool {
 }
 
 func (l Layer) address(t tile) string {
-	return strings.NewReplacer("{z}", strconv.Itoa(t.z), "{x}", strconv.Itoa(t.x), "{y}",
-		strconv.Itoa(t.y)).Replace(l.Template)
+	blanks := strings.NewReplacer("{z}", strconv.Itoa(t.z), "{x}", strconv.Itoa(t.x), "{y}", strconv.Itoa(t.y))
+	return blanks.Replace(l.Template)
 }
 
 // Fill spreads from the tiles that were seen to their neighbours, above, below and beside, until the server has no
-// more. It returns the addresses of those that exist, nearest first, and whether [MaxTiles] ended it. It calls exists
-// concurrently.
+// more. It returns the addresses of those that exist, nearest first, and whether [MaxTiles] ended it.
+// It calls exists concurrently.
 func (l Layer) Fill(exists func(address string) bool) (addresses []string, isCut bool) {
 	asked := map[tile]bool{}
 	for ring := l.seen; len(ring) > 0; {
@@ -106,7 +106,8 @@ func (l Layer) Fill(exists func(address string) bool) (addresses []string, isCut
 			asking.Wait()
 			for i, t := range batch {
 				if found[i] {
-					addresses, next = append(addresses, l.address(t)), append(next, t.neighbours()...)
+					addresses = append(addresses, l.address(t))
+					next = append(next, t.neighbours()...)
 				}
 			}
 		}

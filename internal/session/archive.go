@@ -43,20 +43,19 @@ func (s *Session) openArchiveFiles(ctx context.Context) error {
 		return nil
 	}
 	starts, areListed, err := s.archive.Starts()
-	c.URLs, c.Scope.Reach = starts, cmp.Or(c.Scope.Reach, crawl.ReachHost)
+	c.URLs = starts
+	c.Scope.Reach = cmp.Or(c.Scope.Reach, crawl.ReachHost)
 	if areListed {
-		s.notices.add(
-			"Started at %s, from the archive's own list of pages.",
-			strings.Join(starts[:min(len(starts), 5)], ", "),
-		)
+		firstFew := strings.Join(starts[:min(len(starts), 5)], ", ")
+		s.notices.add("Started at %s, from the archive's own list of pages.", firstFew)
 	} else if err == nil {
 		s.notices.add("Started at %s, the archive's first page.", starts[0])
 	}
 	return err
 }
 
-// anchorArchive connects the web archives, settles the time, and returns the start addresses as the archives spell
-// them.
+// anchorArchive connects the web archives, settles the time,
+// and returns the start addresses as the archives spell them.
 func (s *Session) anchorArchive(ctx context.Context, given []config.Start) (starts []string, err error) {
 	c := s.Config
 	for _, start := range given {
@@ -65,7 +64,9 @@ func (s *Session) anchorArchive(ctx context.Context, given []config.Start) (star
 	if err := s.connectWebArchives(s.archive, "--from", c.From); err != nil {
 		return nil, err
 	}
-	s.access.Archive, s.access.FillGaps, s.access.IgnoresRobots = s.archive, c.FillGaps, c.Network.NoRobots
+	s.access.Archive = s.archive
+	s.access.FillGaps = c.FillGaps
+	s.access.IgnoresRobots = c.Network.NoRobots
 	tell := func(pagesLeft int) { s.Teller.Send(progress.Event{Phase: progress.Listing, Queued: pagesLeft}) }
 	err = s.archive.Anchor(ctx, starts, c.Scope.Reach != crawl.ReachPage, tell)
 	s.notices = append(s.notices, s.archive.Notices...)
@@ -121,7 +122,8 @@ func (s *Session) connectWebArchives(a *archive.Archive, flag string, sources []
 			n.Jar = nil
 			n.CookieFile = nil
 		}
-		n.Starts, n.ExtraConnections = []string{base}, 1000
+		n.Starts = []string{base}
+		n.ExtraConnections = 1000
 		n.Wait = cmp.Or(n.Wait, archiveWait)
 		n.Parallel = cmp.Or(n.Parallel, archiveParallel)
 		n.Timeout = cmp.Or(n.Timeout, archiveTimeout)

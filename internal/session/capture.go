@@ -82,7 +82,8 @@ func (s *Session) nextPass(amends bool) (Result, error) {
 		state.Pass-- // it is counted below
 	}
 	result := Result{Cause: store.ByCopy}
-	result.DryRun, result.HasBrowser = s.Config.DryRun, s.Browser != nil
+	result.DryRun = s.Config.DryRun
+	result.HasBrowser = s.Browser != nil
 	result.AcceptsChanges = s.Config.AcceptChanges
 	result.Resumed = state.Run > 0 && !state.Finished
 	result.Updated = (state.Finished || state.Run > 1) && !amends
@@ -98,7 +99,8 @@ func (s *Session) nextPass(amends bool) (Result, error) {
 		state.Run++
 	}
 	state.Pass++
-	state.Finished, state.URLs = false, s.starts
+	state.Finished = false
+	state.URLs = s.starts
 	result.State = state
 	return result, nil
 }
@@ -106,8 +108,8 @@ func (s *Session) nextPass(amends bool) (Result, error) {
 // A walk says how one pass goes from the start addresses through the site.
 type walk struct {
 	Steering
-	// isRepeat says that this invocation has made a pass already. With reuses, it asks for nothing that has a good
-	// answer.
+	// isRepeat says that this invocation has made a pass already.
+	// With reuses, it asks for nothing that has a good answer.
 	isRepeat, reuses bool
 }
 
@@ -123,8 +125,11 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 	if err != nil {
 		return result, err
 	}
-	result.Start, result.Homes, result.Notices = found.start, found.homes, slices.Concat(s.notices, found.notices)
-	policy.Roots, policy.Names = found.roots, weburl.NewNames(found.ends, policy.Scope.SameSite)
+	result.Start = found.start
+	result.Homes = found.homes
+	result.Notices = slices.Concat(s.notices, found.notices)
+	policy.Roots = found.roots
+	policy.Names = weburl.NewNames(found.ends, policy.Scope.SameSite)
 
 	stored := s.Config.ForStoring()
 	stored.NeedsSecrets = stored.NeedsSecrets || s.archive == nil && !slices.Equal(s.starts, s.links) // a mailed link
@@ -135,7 +140,9 @@ func (s *Session) walk(ctx context.Context, result Result, w walk) (Result, erro
 	if err != nil {
 		return result, err
 	}
-	policy.Marks, policy.OnlyAccepted, parts.Ask = marks.list, marks.onlyAccepted, marks.ask
+	policy.Marks = marks.list
+	policy.OnlyAccepted = marks.onlyAccepted
+	parts.Ask = marks.ask
 	if isShared && s.crew.UnderWay() != nil {
 		if store.Encode(policy) != store.Encode(s.crew.UnderWay()) {
 			result.Notices = append(result.Notices, "The crawl had already begun with another scope, which it kept.")
@@ -183,12 +190,8 @@ func (s *Session) beginPass(
 	homes := written.Layout.Homes
 	isHome := func(address string) bool { return slices.Contains(homes, weburl.Split(address).Host) }
 	if len(homes) > 0 && !slices.ContainsFunc(s.starts, isHome) {
-		return startPages{}, config.Usagef(
-			"%s holds a copy of %s: choose another folder for %s",
-			s.Config.Output,
-			homes[0],
-			s.starts[0],
-		)
+		const format = "%s holds a copy of %s: choose another folder for %s"
+		return startPages{}, config.Usagef(format, s.Config.Output, homes[0], s.starts[0])
 	}
 	abandon, err := beginChange(s.Store, result.Cause)
 	if err != nil {
@@ -257,14 +260,13 @@ func (s *Session) conclude(ctx context.Context, result Result, began time.Time) 
 	if s.Browser != nil {
 		result.BrowserErr = s.Browser.Err()
 		if s.Browser.Version() != "" && !browser.IsSandboxed() {
-			result.Notices = append(
-				result.Notices,
-				"Chrome ran without its sandbox, as it does for root and with --no-sandbox.",
-			)
+			const notice = "Chrome ran without its sandbox, as it does for root and with --no-sandbox."
+			result.Notices = append(result.Notices, notice)
 		}
 	}
 	meter := &s.Teller.Meter
-	result.Downloaded, result.ImageMaps = meter.Bytes.Load(), s.maps.Converted()
+	result.Downloaded = meter.Bytes.Load()
+	result.ImageMaps = s.maps.Converted()
 	result.Times = report.Times{
 		Capture:   time.Since(began).Seconds(),
 		Fetching:  time.Duration(meter.Fetching.Load()).Seconds(),

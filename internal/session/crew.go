@@ -86,9 +86,7 @@ func CheckAccess(c config.Config) error {
 func Help(ctx context.Context, crew Crew, starts []string) error {
 	c := crew.Config()
 	s := &Session{
-		Teller: &progress.Teller{
-			Notify: c.OnEvent,
-		},
+		Teller:  &progress.Teller{Notify: c.OnEvent},
 		starts:  starts,
 		secrets: secret.NewSet(c.Cluster.Blobs),
 		maps:    &imagemap.Loader{},

@@ -49,7 +49,8 @@ func (s *Session) holdHarm(ctx context.Context, result Result, steering Steering
 // heldEntry returns a good file's entry as if the site had just said that it is unchanged.
 func heldEntry(h judge.Harmed, now crawl.Epoch) crawl.Entry {
 	response, visit := *h.Before.Kept(), *h.Before.Visit
-	response.Epoch, response.Change = now, crawl.Unchanged
+	response.Epoch = now
+	response.Change = crawl.Unchanged
 	response.Held = &crawl.Held{Harm: string(h.Harm), Said: h.Said, Says: h.Says}
 	visit.Epoch, visit.Outcome = now, crawl.Saved
 	visit.Rule, visit.Reason = "", ""

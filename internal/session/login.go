@@ -38,8 +38,8 @@ func landingOf(address string, pages []string) string {
 }
 
 // Login opens an address in a visible browser for a person to sign in. Once they close it, or done is closed, it saves
-// the cookies in a file for --cookies, which only its owner can read. The file keeps the
-// cookies that it has for other sites. An empty chrome is looked for.
+// the cookies in a file for --cookies, which only its owner can read. The file keeps its cookies for other sites.
+// chrome is the browser's path. If it is empty, an installed browser is used.
 func Login(ctx context.Context, address, file, chrome string, done <-chan struct{}) (SignedIn, error) {
 	if _, err := earlierCookies(file); err != nil {
 		return SignedIn{}, err

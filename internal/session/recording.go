@@ -25,9 +25,8 @@ import (
 func ForRecording(given config.Config) (config.Config, error) {
 	if len(given.URLs) != 1 || given.Browser.Mode == "never" || given.DryRun || given.Prune ||
 		given.Cluster.Database != "" {
-		return given, config.Usagef(
-			"recording takes one address and a browser, and goes with no dry run, pruning or cluster",
-		)
+		const message = "recording takes one address and a browser, and goes with no dry run, pruning or cluster"
+		return given, config.Usagef(message)
 	}
 	if given.WithArchivesNamed().From != nil {
 		return given, config.Usagef("recording needs the live site, and not an archive")
@@ -51,8 +50,10 @@ func ForRecording(given config.Config) (config.Config, error) {
 	given.Limits = stored.Limits
 	given.Rules = stored.Rules
 	given.AllowPost = stored.AllowPost
-	given.Browser.MaxActions, given.Browser.PageTimeout = stored.Browser.MaxActions, stored.Browser.PageTimeout
-	given.Browser.Explore, given.Copy = stored.Browser.Explore, stored.Copy
+	given.Browser.MaxActions = stored.Browser.MaxActions
+	given.Browser.PageTimeout = stored.Browser.PageTimeout
+	given.Browser.Explore = stored.Browser.Explore
+	given.Copy = stored.Copy
 	return given, err
 }
 
@@ -86,7 +87,9 @@ func (s *Session) Record(ctx context.Context, done <-chan struct{}) (Result, err
 	// The jar may now hold a session, however the person came by it.
 	s.client.KeepNoCookies()
 	policy := s.policy(result.State.Epoch)
-	policy.SignedIn, policy.Explore, policy.Roots = true, crawl.ExploreNothing, result.State.URLs
+	policy.SignedIn = true
+	policy.Explore = crawl.ExploreNothing
+	policy.Roots = result.State.URLs
 	marks, err := applyMarks(ctx, s.Store, Steering{}, policy.Epoch)
 	if err != nil {
 		return result, err
@@ -117,7 +120,9 @@ func (s *Session) beginRecording(head store.Head) (Result, error) {
 		state := store.State{Epoch: crawl.Epoch{Run: 1, Pass: 1}}
 		result.Capture = report.Capture{State: state, HasBrowser: true, Homes: []string{weburl.Split(start).Host}}
 		stored = s.Config.ForStoring()
-		stored.Scope.Reach, stored.Browser.Explore, stored.Recorded = crawl.ReachPage, new(false), true
+		stored.Scope.Reach = crawl.ReachPage
+		stored.Browser.Explore = new(false)
+		stored.Recorded = true
 		return result, stored.Save(s.Store)
 	}
 	if head.UnderWay != "" && head.UnderWay != store.ByRecording || written.Start == "" {
@@ -128,12 +133,8 @@ func (s *Session) beginRecording(head store.Head) (Result, error) {
 		return result, err
 	}
 	if !isMet && !slices.Contains(last.Homes, weburl.Split(start).Host) {
-		return result, config.Usagef(
-			"%s holds a copy of %s: choose another folder for %s",
-			s.Config.Output,
-			last.State.Home(),
-			start,
-		)
+		const format = "%s holds a copy of %s: choose another folder for %s"
+		return result, config.Usagef(format, s.Config.Output, last.State.Home(), start)
 	}
 	if stored.Recorded && last.State.Pass == 1 { // only a recording can finish a recording
 		result.Stopped = ""
@@ -165,13 +166,8 @@ func (s *Session) watchPerson(ctx context.Context, epoch crawl.Epoch, done <-cha
 	stopSaving := every(savingInterval, func() {
 		_ = cmp.Or(recorder.Save(ctx), save()) // the last save reports a failure
 	})
-	err := browser.Record(
-		ctx,
-		browser.Options{Path: s.Config.Browser.Path, Jar: s.access.Jar},
-		s.links[0],
-		recorder,
-		done,
-	)
+	options := browser.Options{Path: s.Config.Browser.Path, Jar: s.access.Jar}
+	err := browser.Record(ctx, options, s.links[0], recorder, done)
 	stopSaving()
 	if ctx.Err() != nil {
 		err = nil
@@ -193,11 +189,8 @@ func (s *Session) adoptSignIn(ctx context.Context, recorder *record.Recorder, re
 		start := s.secrets.HideAddress(s.starts[0]) // only now is it known whether that was a mailed link
 		result.State.URLs, result.Start = []string{start}, weburl.Key(start)
 		task := crawl.Task{Key: result.Start, URL: start, Role: crawl.Start}
-		if _, err := s.Store.Record(
-			ctx,
-			&crawl.Visit{Task: task, Outcome: crawl.Missed, Epoch: result.State.Epoch},
-			nil,
-		); err != nil {
+		visit := &crawl.Visit{Task: task, Outcome: crawl.Missed, Epoch: result.State.Epoch}
+		if _, err := s.Store.Record(ctx, visit, nil); err != nil {
 			return result, err
 		}
 	}

@@ -48,8 +48,8 @@ func (s *Session) hideStarts(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// salt returns what makes a copy's stand-ins its own. The machines of a cluster share no store, but name the same
-// blobs.
+// salt returns what makes a copy's stand-ins its own.
+// The machines of a cluster share no store, but name the same blobs.
 func (s *Session) salt() (salt string, err error) {
 	if c := s.Config.Cluster; c.Database != "" && strings.Contains(c.Blobs, "://") {
 		return c.Blobs, nil
@@ -130,8 +130,8 @@ func (s *Session) resumeSession() error {
 }
 
 // keepSession stores the cookies that the copy's pages could read, and returns the key of the page to open it on,
-// which lies behind any sign-in form. It also takes out of the store any token that became known only after it was
-// stored.
+// which lies behind any sign-in form.
+// It also takes out of the store any token that became known only after it was stored.
 func (s *Session) keepSession(ctx context.Context, start string, roots []string) (string, error) {
 	var stored crawl.Session
 	if err := s.Store.Setting(crawl.SessionSetting, &stored); err != nil {

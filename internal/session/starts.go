@@ -95,8 +95,8 @@ func markRefusal(ctx context.Context, ledger crawl.Ledger, address string, failu
 	return failure
 }
 
-// StartAddress returns the address at which a run would start: one typed without a scheme is https, unless only http
-// connects.
+// StartAddress returns the address at which a run would start:
+// one typed without a scheme is https, unless only http connects.
 func StartAddress(ctx context.Context, typed string) (string, error) {
 	starts, err := config.ParseStarts([]string{typed})
 	if err != nil {

@@ -161,16 +161,14 @@ func followMarks(ctx context.Context, s *store.Store, before, now crawl.Marks, e
 		}
 		wasWanted, wasMarked := before.For(entry.Key, v.Roles)
 		wanted, marked := now.For(entry.Key, v.Roles)
-		isRemote, isReleased := marked && !wanted, wasWanted && !marked && v.Outcome == crawl.Saved
+		isRemote := marked && !wanted
+		isReleased := wasWanted && !marked && v.Outcome == crawl.Saved
 		switch {
 		case v.Kept && (isRemote || isReleased):
 			err = withdraw(ctx, s, v, crawl.KeptRemote(), epoch)
 		case v.Withdrawn && !isRemote && (wasMarked && !wasWanted || v.Rule == crawl.RuleOrphan):
-			_, err = s.Record(
-				ctx,
-				&crawl.Visit{Task: v.Task, Outcome: crawl.Saved, Kept: true, Epoch: crawl.Epoch{Run: v.Run}},
-				nil,
-			)
+			restored := &crawl.Visit{Task: v.Task, Outcome: crawl.Saved, Kept: true, Epoch: crawl.Epoch{Run: v.Run}}
+			_, err = s.Record(ctx, restored, nil)
 		}
 		if err != nil {
 			return err
@@ -190,7 +188,8 @@ func withdrawRefused(ctx context.Context, s *store.Store) error {
 		entry, err = s.Entry(ctx, mark.URL)
 		if v := entry.Visit; v != nil && v.Kept && !v.Roles.Has(crawl.Start|crawl.Frame|crawl.Resource|crawl.Data) {
 			why := crawl.KeptRemote() // which Record would not let outrank a visit of the same pass
-			v.Outcome, v.Rule, v.Reason, v.Kept, v.Withdrawn = why.Outcome, why.Rule, why.Reason, false, true
+			v.Outcome, v.Rule, v.Reason = why.Outcome, why.Rule, why.Reason
+			v.Kept, v.Withdrawn = false, true
 			err = s.PutEntry(entry)
 		}
 	}
@@ -198,11 +197,8 @@ func withdrawRefused(ctx context.Context, s *store.Store) error {
 }
 
 func withdraw(ctx context.Context, s *store.Store, v *crawl.Visit, why *crawl.Failure, epoch crawl.Epoch) error {
-	_, err := s.Record(
-		ctx,
-		&crawl.Visit{Task: v.Task, Outcome: why.Outcome, Rule: why.Rule, Reason: why.Reason, Epoch: epoch},
-		nil,
-	)
+	visit := &crawl.Visit{Task: v.Task, Outcome: why.Outcome, Rule: why.Rule, Reason: why.Reason, Epoch: epoch}
+	_, err := s.Record(ctx, visit, nil)
 	return err
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/sitekeep/sitekeep/internal/store"
 )
 
-// createStore opens or makes the store for a run. Its closer removes a dry run's store, and a new one in which no run
-// began.
+// createStore opens or makes the store for a run.
+// Its closer removes a dry run's store, and a new one in which no run began.
 func createStore(dir string, dryRun, overwrite bool) (s *store.Store, closer func(), err error) {
 	var made string
 	if dryRun {

@@ -52,7 +52,9 @@ func failBehind(ctx context.Context, s *store.Store, wall judge.Wall) error {
 			entry.Rendering = nil
 		}
 		v.Outcome, v.Rule, v.Reason = crawl.Failed, wall.Rule, wall.Reason
-		v.Kept, v.Gist, v.Caveats = r.Former != nil, 0, nil
+		v.Kept = r.Former != nil
+		v.Gist = 0
+		v.Caveats = nil
 		if err := s.PutEntry(entry); err != nil {
 			return err
 		}

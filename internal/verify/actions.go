@@ -59,8 +59,8 @@ func attempt(
 	if err == nil && trial.Reloads && seen.Found {
 		err = w.Reload()
 	}
-	// From disk, a link that leads its own frame to another page may end that frame before it can say that it was
-	// found.
+	// From disk, a link that leads its own frame to another page may end that frame
+	// before it can say that it was found.
 	mayHaveLeft := err == nil && !seen.Found && trial.edge.To != "" && !trial.edge.Route
 	if mayHaveLeft {
 		err = w.Wait(0)
@@ -104,7 +104,8 @@ func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observa
 	pictures, expected := trial.edge.Pictures, crawl.Look{}
 	if original != nil {
 		words = without(words, without(words, slices.Collect(terms.Of(original.Text))))
-		pictures, expected = without(pictures, without(pictures, original.pictures)), original.Look
+		pictures = without(pictures, without(pictures, original.pictures))
+		expected = original.Look
 	}
 	if !got.Found {
 		return explainIf(original == nil || original.Found, "the control is not there")
@@ -120,8 +121,8 @@ func (c *Checker) fault(ctx context.Context, page Page, trial Trial, got observa
 	if missing := without(words, slices.Collect(terms.Of(got.Text))); 2*len(missing) > len(words) {
 		return fmt.Sprintf("it does not bring %q", strings.Join(missing, " "))
 	}
-	if missing := without(placesOf(pictures), placesOf(got.pictures)); len(missing) > 0 &&
-		2*len(missing) >= len(pictures) {
+	missing := without(placesOf(pictures), placesOf(got.pictures))
+	if len(missing) > 0 && 2*len(missing) >= len(pictures) {
 		return "it does not show " + missing[0]
 	}
 	if trial.Reloads || trial.edge.To == "" || trial.edge.Route || !c.isKept(ctx, trial.edge.To) {
@@ -166,10 +167,9 @@ func placesOf(addresses []string) (places []string) {
 // linkTrials returns a trial for the first and the last of the links that scripts made to saved pages.
 func (c *Checker) linkTrials(ctx context.Context, page Page, w *browser.Window) (trials []Trial, err error) {
 	links, err := w.MadeLinks()
-	links = slices.DeleteFunc(
-		links,
-		func(address string) bool { return weburl.Key(address) == page.Key || !c.isKept(ctx, address) },
-	)
+	links = slices.DeleteFunc(links, func(address string) bool {
+		return weburl.Key(address) == page.Key || !c.isKept(ctx, address)
+	})
 	for i, address := range links {
 		if i == 0 || i == len(links)-1 {
 			step := crawl.Control{Gesture: crawl.GestureFollow, Value: address}

@@ -68,15 +68,8 @@ func (c *Checker) compare(ctx context.Context, page Page, expected, got crawl.Lo
 	}
 	missing, total := missingWords(expected.Text, got.Text)
 	if float64(len(missing)) > textTolerance*float64(total) {
-		add(
-			MissingText,
-			fmt.Sprintf(
-				"%d of %d words, such as %q",
-				len(missing),
-				total,
-				strings.Join(missing[:min(len(missing), 8)], " "),
-			),
-		)
+		examples := strings.Join(missing[:min(len(missing), 8)], " ")
+		add(MissingText, fmt.Sprintf("%d of %d words, such as %q", len(missing), total, examples))
 	}
 	return problems, 2*len(missing) > total
 }
@@ -88,7 +81,7 @@ func (c *Checker) failure(
 	address string,
 	expected crawl.Look,
 ) (what string, isFault bool) {
-	// from a style, and so known only now to be needed
+	// A style names a missing file this way, and only now is that file known to be needed.
 	if _, live, isNamed := strings.Cut(address, replay.Missing+"?"); isNamed {
 		address = weburl.Unescape(live)
 	}

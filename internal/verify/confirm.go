@@ -123,8 +123,8 @@ func (c *Checker) tryPatiently(ctx context.Context, view browser.View, trial Tri
 	return seen, err
 }
 
-// confirm returns a suspect's fault in a view of the copy, or "" if it has none. workers is how many answered at
-// capture.
+// confirm returns a suspect's fault in a view of the copy, or "" if it has none.
+// workers is how many answered at capture.
 func (c *Checker) confirm(ctx context.Context, page Page, entry crawl.Entry, view browser.View,
 	trial Trial, workers int,
 ) (string, error) {

@@ -46,10 +46,8 @@ func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
 	}
 	for _, file := range f.missing {
 		if !f.asked[file.Path] {
-			result.Problems = append(
-				result.Problems,
-				Problem{Kind: MissingFile, Page: f.askerOf(file), Detail: f.describe(file)},
-			)
+			problem := Problem{Kind: MissingFile, Page: f.askerOf(file), Detail: f.describe(file)}
+			result.Problems = append(result.Problems, problem)
 		}
 	}
 	result.sort()
@@ -60,7 +58,8 @@ func (c *Checker) checkFiles(ctx context.Context, result *Result) error {
 func (f *fileCheck) find(_ context.Context, file store.File) error {
 	name := filepath.Join(f.dir, file.Path)
 	info, err := os.Stat(name)
-	isWhole, digest := err == nil && (info.Size() > 0 || file.Size == 0), file.Digest
+	isWhole := err == nil && (info.Size() > 0 || file.Size == 0)
+	digest := file.Digest
 	if isWhole && (info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified) {
 		digest = digestOf(name)
 	}

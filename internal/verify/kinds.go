@@ -58,7 +58,8 @@ func (c *Checker) sortIntoKinds(pages []Page) {
 			}
 		}
 		if page.followsLinks {
-			page.followsLinks, hasFollower[page.kind] = c.All || !hasFollower[page.kind], true
+			page.followsLinks = c.All || !hasFollower[page.kind]
+			hasFollower[page.kind] = true
 		}
 	}
 }

@@ -37,13 +37,16 @@ func (c *Checker) open(ctx context.Context, pages []Page, result *Result) error 
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		result.Opened, result.NotOpened, result.Tried = result.Opened+1, result.NotOpened-1, result.Tried+found.tried
+		result.Opened++
+		result.NotOpened--
+		result.Tried += found.tried
 		result.Actions += max(0, found.tried-len(page.trials))
 		page.IsBlank = found.isBlank
 		if found.needsServe {
 			result.NeedServe = append(result.NeedServe, page.Path)
 		} else if len(found.problems) > 0 {
-			result.Problems, result.Failing = append(result.Problems, found.problems...), append(result.Failing, page)
+			result.Problems = append(result.Problems, found.problems...)
+			result.Failing = append(result.Failing, page)
 		}
 		done++
 		if c.Progress != nil {
@@ -77,7 +80,8 @@ func (c *Checker) judge(ctx context.Context, page Page) (found finding, err erro
 		got, err := awaitWorkers(w, workers)
 		problems, _ := c.compare(ctx, page, expected, got)
 		c.noteLacked(ctx, page, got)
-		loads, suspects = err == nil && len(problems) == 0, page.trials
+		loads = err == nil && len(problems) == 0
+		suspects = page.trials
 		if err == nil && page.followsLinks {
 			var links []Trial
 			links, err = c.linkTrials(ctx, page, w)

@@ -50,7 +50,9 @@ func (c *Checker) scriptedPages(ctx context.Context, scripts *siteScripts, resul
 			}
 			page.followsLinks = true
 		}
-		paths[name], pages, result.Actions = true, append(pages, page), result.Actions+len(page.trials)
+		paths[name] = true
+		pages = append(pages, page)
+		result.Actions += len(page.trials)
 	}
 	c.sortIntoKinds(pages)
 	return pages, nil

@@ -14,8 +14,8 @@ import (
 // origin is where the copy is taken to lie, so that its references can be resolved. The name never resolves.
 const origin = "http://copy.sitekeep.localhost"
 
-// referencesOf returns where the local references in a file of a copy lead, relative to the copy. dir is absolute, with
-// slashes.
+// referencesOf returns where the local references in a file of a copy lead, relative to the copy.
+// dir is absolute, with slashes.
 func referencesOf(dir, name string, content []byte) (targets []string) {
 	dir = dir[len(filepath.VolumeName(dir)):]
 	source := rewrite.Source{

@@ -21,8 +21,8 @@ const (
 )
 
 // sample takes every page that has trials or a construct which the sample lacks, and some others of each kind.
-// The kinds take turns, and a hash of their paths spreads the pages over the site. words are those of the site's
-// scripts.
+// The kinds take turns, and a hash of their paths spreads the pages over the site.
+// words are those of the site's scripts.
 func (c *Checker) sample(ctx context.Context, pages []Page, words template.Words) (chosen, rest []Page, err error) {
 	if c.All || c.Browser == nil || len(pages) <= fewPages {
 		return pages, nil, nil
@@ -107,10 +107,8 @@ func (c *Checker) constructsOf(ctx context.Context, page Page, words template.Wo
 	}
 	for _, link := range entry.Rendering.Links {
 		if p := weburl.Split(link.URL); link.Key != "" && !link.Explored {
-			constructs = append(
-				constructs,
-				template.ConstructOfRequest(link.Role.String(), p.Origin()+p.Folder(), p.Name(), p.Query),
-			)
+			construct := template.ConstructOfRequest(link.Role.String(), p.Origin()+p.Folder(), p.Name(), p.Query)
+			constructs = append(constructs, construct)
 		}
 	}
 	return constructs, nil

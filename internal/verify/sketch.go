@@ -1,7 +1,7 @@
 package verify
 
-// This file compares how a page looks in the copy and as it was stored. Words miss a blank canvas or a lost style
-// sheet.
+// This file compares how a page looks in the copy and as it was stored.
+// Words miss a blank canvas or a lost style sheet.
 
 import (
 	"context"

@@ -33,10 +33,8 @@ func (c *Checker) trialsOf(r *crawl.Rendering) (trials []Trial, err error) {
 	for i, edge := range graph.Edges {
 		// Exploring stays on its page after a link. A reader does not, so a link is no step on the way to anything.
 		steps := graph.Path(i)
-		steps = append(
-			slices.DeleteFunc(steps[:len(steps)-1], func(c crawl.Control) bool { return leaves[c] }),
-			edge.Control,
-		)
+		steps = slices.DeleteFunc(steps[:len(steps)-1], func(c crawl.Control) bool { return leaves[c] })
+		steps = append(steps, edge.Control)
 		if len(edge.Requests)+len(edge.Words)+len(edge.Pictures) > 0 || edge.To != "" || edge.Recorded {
 			trials = append(trials, Trial{Steps: steps, edge: edge})
 		}
@@ -78,8 +76,8 @@ func (t Trial) worth() int {
 	return worth
 }
 
-// sampleTrials leaves the pages a sample of their trials, taken from each class in turn, and all that a person
-// recorded.
+// sampleTrials leaves the pages a sample of their trials,
+// taken from each class in turn, and all that a person recorded.
 func (c *Checker) sampleTrials(pages []Page, total int) {
 	type pick struct {
 		page, index, turn, worth, steps int
@@ -90,7 +88,8 @@ func (c *Checker) sampleTrials(pages []Page, total int) {
 	for p, page := range pages {
 		for i, trial := range page.trials {
 			if trial.edge.Recorded {
-				picks, recorded = append(picks, pick{p, i, -1, 0, 0}), recorded+1
+				picks = append(picks, pick{p, i, -1, 0, 0})
+				recorded++
 			}
 			if len(trial.Steps) > maxSteps || trial.edge.Recorded || trial.isDoubtful() {
 				continue
@@ -101,7 +100,7 @@ func (c *Checker) sampleTrials(pages []Page, total int) {
 			if trial.edge.Route && turns[own] > 1+total/edgesPerTrial/edgesPerTrial { // each may need a load of its own
 				continue
 			}
-			// every gesture is tried, however many kinds of button there are
+			// Every gesture is tried, however many kinds of button there are.
 			gestures[broad]++
 			if gestures[broad] == 1 {
 				picks = append(picks, pick{p, i, 0, trial.worth(), len(trial.Steps)})

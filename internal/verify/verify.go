@@ -139,11 +139,8 @@ func (c *Checker) Run(ctx context.Context) (*Result, error) {
 	for _, page := range result.Failing {
 		failed[page.kind] = failed[page.kind] || page.IsBlank
 	}
-	if err := c.open(
-		ctx,
-		slices.DeleteFunc(rest, func(page Page) bool { return !failed[page.kind] }),
-		result,
-	); err != nil {
+	rest = slices.DeleteFunc(rest, func(page Page) bool { return !failed[page.kind] })
+	if err := c.open(ctx, rest, result); err != nil {
 		return nil, err
 	}
 	result.sort()
@@ -165,10 +162,8 @@ func (c *Checker) Retry(ctx context.Context, pages []Page, result *Result) ([]Pa
 	}
 	passed := slices.DeleteFunc(slices.Clone(pages), func(page Page) bool { return isAmong(again.Failing, page.Path) })
 	result.Failing = slices.DeleteFunc(result.Failing, func(page Page) bool { return isAmong(passed, page.Path) })
-	result.Problems = slices.DeleteFunc(
-		result.Problems,
-		func(p Problem) bool { return p.Kind != MissingFile && isAmong(passed, p.Page) },
-	)
+	isCured := func(p Problem) bool { return p.Kind != MissingFile && isAmong(passed, p.Page) }
+	result.Problems = slices.DeleteFunc(result.Problems, isCured)
 	result.NeedServe = append(result.NeedServe, again.NeedServe...)
 	result.sort()
 	return passed, c.reads.Err()
