@@ -21,7 +21,7 @@ var tools = regexp.MustCompile(strings.Join([]string{
 	`/src/(commit|branch|tag)/.*\?display=(source|rendered)$|/commit/[0-9a-f]{40}\?(style|files)=`,
 	`/(src|blame|commits|find)/commit/[0-9a-f]{40}`,
 	// WordPress
-	`[?&]replytocom=\d|/wp-json/|/xmlrpc\.php|[?&]rest_route=`,
+	`[?&]replytocom=\d|/wp-json/|/xmlrpc\.php\?|[?&]rest_route=`,
 }, "|"))
 
 // IsTool reports whether a key is that of such a page. Most keys have none of the marks, and the pattern is slow.

@@ -34,8 +34,8 @@ const (
 
 // kinds puts causes before their symptoms.
 var kinds = []string{
-	MissingFile, WouldNotOpen, FailedRequest, ScriptError, BrokenPicture, UnplayedMovie, MissingText, LooksDifferent,
-	FailedAction,
+	MissingFile, WouldNotOpen, FailedRequest, ScriptError, SilentWorker, BrokenPicture, UnplayedMovie, MissingText,
+	LooksDifferent, FailedAction,
 }
 
 // Problem is one thing that is wrong with a copy.
