@@ -58,8 +58,8 @@ func newCompareCommand() *cobra.Command {
 		f.Var(parsed{"SHARE", c.setThreshold}, "threshold",
 			"the share of a picture's pixels that may differ, as 0.001 or 0.1% (default 0)")
 		f.StringVar(&c.base, "base", "",
-			"BASELINE has a folder for each commit: compare with that of the merge base with `REVISION`, and "+
-				"approve for HEAD")
+			"BASELINE has a folder for each commit: compare with that of the merge base with `REVISION`, "+
+				"and approve for HEAD")
 		f.Var(parsed{"GLOB", func(text string) error {
 			c.approveAt = command.Flags().NArg()
 			return repeated("GLOB", &c.approve).Set(text)

@@ -21,12 +21,8 @@ import (
 func addConfig(command *cobra.Command) {
 	var file string
 	group(command, "Other", func(f *pflag.FlagSet) {
-		f.StringVar(
-			&file,
-			"config",
-			"",
-			"read flags from a TOML `FILE`, as in max-depth = 3; those on the command line win",
-		)
+		f.StringVar(&file, "config", "",
+			"read flags from a TOML `FILE`, as in max-depth = 3; those on the command line win")
 	})
 	command.PreRunE = func(command *cobra.Command, _ []string) error {
 		if file == "" {

@@ -30,21 +30,11 @@ func (c *copyFlags) define(command *cobra.Command, bound *mirror.Copy) {
 	redirects := repeatable{parsed: parsed{"SRC:DST", c.addRedirect}}
 	redirects.clear = func() { bound.Redirects = []config.Redirect{} }
 	group(command, copyGroup, func(f *pflag.FlagSet) {
-		choiceVar(
-			f,
-			&c.copy.Save,
-			"save",
-			"auto|live|frozen",
-			"live keeps scripts; frozen is the page as shown, without them; auto (the default) freezes only pages "+
-				"that show nothing live",
-		)
-		choiceVar(
-			f,
-			&c.copy.Names,
-			"names",
-			"url|8.3|flat",
-			"how files are named (default: url, or as the copy already is)",
-		)
+		choiceVar(f, &c.copy.Save, "save", "auto|live|frozen",
+			"live keeps scripts; frozen is the page as shown, without them; "+
+				"auto (the default) freezes only pages that show nothing live")
+		choiceVar(f, &c.copy.Names, "names", "url|8.3|flat",
+			"how files are named (default: url, or as the copy already is)")
 		choiceVar(f, &c.copy.Search, "search", "auto|always|never",
 			"give the copy a search of its own; auto (the default) does where the site's box needs its server")
 		f.IntVarP(&c.cutDirs, "cut-dirs", "c", 0, "drop the first `N` folders of each path")
@@ -58,12 +48,8 @@ func (c *copyFlags) define(command *cobra.Command, bound *mirror.Copy) {
 		f.BoolVar(&c.copy.Annotate, "annotate", false, "record in each page its address and the date")
 		f.BoolVar(&c.hardLinks, "hard-links", false,
 			"save room by linking large files to the store, where an edit spoils the original; false undoes it")
-		f.BoolVar(
-			&c.copy.Overwrite,
-			"overwrite",
-			false,
-			"replace files that are in the way of the copy's, and those that you edited",
-		)
+		f.BoolVar(&c.copy.Overwrite, "overwrite", false,
+			"replace files that are in the way of the copy's, and those that you edited")
 	})
 }
 

@@ -42,12 +42,8 @@ const (
 func (c *crawlFlags) defineMain(f *pflag.FlagSet) {
 	choiceVar(f, &c.reach, "scope", "page|folder|host|domain|any",
 		"how far links are followed (default: folder, which is at or below the start address)")
-	f.IntVar(
-		&c.options.Scope.MaxDepth,
-		"max-depth",
-		0,
-		"follow at most `N` links from a start page (default: any number)",
-	)
+	f.IntVar(&c.options.Scope.MaxDepth, "max-depth", 0,
+		"follow at most `N` links from a start page (default: any number)")
 }
 
 func (c *crawlFlags) define(command *cobra.Command) {
@@ -68,20 +64,13 @@ func (c *crawlFlags) define(command *cobra.Command) {
 			"take these hosts, such as a former domain, as this site, and ask the site for their addresses")
 		f.StringVar(&o.Scope.Keyword, "keyword", "", "keep and follow only pages whose visible text has `TEXT`")
 		f.BoolVar(&o.Scope.NoSitemap, "no-sitemap", false, "do not take sitemaps as further start points")
-		f.BoolVar(
-			&o.Scope.NoCut,
-			"no-cut",
-			false,
-			"follow every link, even where others of its shape have brought nothing new",
-		)
+		f.BoolVar(&o.Scope.NoCut, "no-cut", false,
+			"follow every link, even where others of its shape have brought nothing new")
 		f.Var(clearable(repeated("SHAPE", &o.Scope.KeepShapes)), "keep-shape",
 			"never cut this shape, as the summary names it, or this address glob (repeatable)")
-		f.Var(
-			clearable(repeated("KIND|GLOB", &o.Scope.AllowActs)),
-			"allow-act",
-			"request what is left alone since it seems to act: a kind, as the summary names it, or an address glob "+
-				"(repeatable)",
-		)
+		f.Var(clearable(repeated("KIND|GLOB", &o.Scope.AllowActs)), "allow-act",
+			"request what is left alone since it seems to act: "+
+				"a kind, as the summary names it, or an address glob (repeatable)")
 		f.BoolVar(&o.Scope.KeepTrackers, "keep-trackers", false, "also fetch other sites' adverts and trackers")
 		f.IntVar(&o.MaxPages, "max-pages", 0, "stop after `N` pages; the same command goes on from there")
 		f.Var(duration(&o.MaxTime), "max-time", "stop after this long; the same command goes on from there")
@@ -90,24 +79,16 @@ func (c *crawlFlags) define(command *cobra.Command) {
 		choiceVar(f, &o.Browser.Mode, "browser", "auto|always|never",
 			"which pages Chrome renders (default: auto, which is all that can run something)")
 		defineChrome(f, &o.Browser)
-		f.BoolVar(
-			&c.explore,
-			"explore",
-			true,
+		f.BoolVar(&c.explore, "explore", true,
 			"scroll, hover, click and type to find what only a reader would load; "+
-				"with credentials, clicks only if given",
-		)
+				"with credentials, clicks only if given")
 		f.IntVar(&o.Browser.MaxActions, "max-actions", 0, "explore one page with at most `N` actions (default 500)")
 		f.Var(clearable(repeated("GLOB", &o.AllowPost)), "allow-post",
 			"let exploring send POSTs to what matches, such as '/api/list*' (repeatable)")
 		f.StringVar(&c.scriptFile, "script", "", "run the JavaScript in `FILE` on each page once it has loaded")
-		f.VarP(
-			clearable(several("NAME:ARG:FETCH", &o.Rules, c.addRule)),
-			"parse-js",
-			"S",
-			"treat argument ARG (0 for all) of the script function NAME as an address, fetched if FETCH is 1 "+
-				"(repeatable)",
-		)
+		f.VarP(clearable(several("NAME:ARG:FETCH", &o.Rules, c.addRule)), "parse-js", "S",
+			"treat argument ARG (0 for all) of the script function NAME as an address, "+
+				"fetched if FETCH is 1 (repeatable)")
 	})
 	group(command, archiveGroup, func(f *pflag.FlagSet) {
 		f.Var(clearable(repeated("ARCHIVE", &o.From)), "from",
@@ -132,25 +113,15 @@ func (c *crawlFlags) define(command *cobra.Command) {
 	limits := crawl.Limits{}.WithDefaults()
 	group(command, limitsGroup, func(f *pflag.FlagSet) {
 		f.Var(duration(&n.Timeout), "timeout", "how long a server may send next to nothing (default 30s)")
-		f.Var(
-			size(&n.MaxSize),
-			"max-size",
-			"the largest file (default 64GiB, or 512MiB if it is compressed or announces no length)",
-		)
-		f.Var(
-			size(&o.Limits.MaxParseSize),
-			"max-parse-size",
-			"the largest document that is read for references (default 64MiB)",
-		)
+		f.Var(size(&n.MaxSize), "max-size",
+			"the largest file (default 64GiB, or 512MiB if it is compressed or announces no length)")
+		f.Var(size(&o.Limits.MaxParseSize), "max-parse-size",
+			"the largest document that is read for references (default 64MiB)")
 		f.IntVar(&o.Limits.MaxURLLength, "max-url-length", limits.MaxURLLength, "the longest address, in `BYTES`")
 		f.IntVar(&o.Limits.MaxNesting, "max-nesting", limits.MaxNesting,
 			"at most `N` frames, popups, imports or redirects inside each other")
-		f.IntVar(
-			&o.Limits.MaxRepeats,
-			"max-repeats",
-			limits.MaxRepeats,
-			"a part of an address may come `N` times in a row",
-		)
+		f.IntVar(&o.Limits.MaxRepeats, "max-repeats", limits.MaxRepeats,
+			"a part of an address may come `N` times in a row")
 		f.IntVar(&o.Limits.MaxChain, "max-chain", limits.MaxChain,
 			"follow `N` links in a row that differ only in their numbers")
 	})
@@ -160,12 +131,8 @@ func (c *crawlFlags) defineCredentials(f *pflag.FlagSet) {
 	n := &c.options.Network
 	headers := repeatable{parsed: parsed{"'NAME: VALUE'", c.addHeader}, clear: func() { n.Header = nil }}
 	f.Var(clearable(headers), "header", "send a header to the start hosts (repeatable)")
-	f.StringVar(
-		&n.User,
-		"user",
-		"",
-		"sign in as `NAME` by HTTP Basic, Digest or FTP, with SITEKEEP_PASSWORD or a prompt",
-	)
+	f.StringVar(&n.User, "user", "",
+		"sign in as `NAME` by HTTP Basic, Digest or FTP, with SITEKEEP_PASSWORD or a prompt")
 	f.StringVar(&n.CookieFile, "cookies", "", "a `FILE` of cookies in Netscape's format or as JSON from a browser")
 	f.StringVar(&n.CACertFile, "ca-cert", "", "also trust the certificates in a PEM `FILE`")
 }
@@ -174,27 +141,16 @@ func (c *crawlFlags) defineTrust(f *pflag.FlagSet) {
 	n := &c.options.Network
 	f.BoolVar(&n.Insecure, "insecure", false, "do not check certificates")
 	f.BoolVar(&n.OldTLS, "old-tls", false, "also accept TLS 1.0 and 1.1, and weak ciphers")
-	f.BoolVar(
-		&n.AllowPrivate,
-		"allow-private",
-		false,
-		"let any site lead to loopback, private and link-local addresses",
-	)
+	f.BoolVar(&n.AllowPrivate, "allow-private", false,
+		"let any site lead to loopback, private and link-local addresses")
 }
 
 func defineChrome(f *pflag.FlagSet, b *mirror.Browser) {
-	f.StringVar(
-		&b.Path,
-		"chrome",
-		"",
-		"the `PATH` of the headless shell, Chrome, Chromium or Edge (default: looked for)",
-	)
+	f.StringVar(&b.Path, "chrome", "",
+		"the `PATH` of the headless shell, Chrome, Chromium or Edge (default: looked for)")
 	defineNoSandbox(f)
-	f.Var(
-		duration(&b.PageTimeout),
-		"page-timeout",
-		"how long a page may hang; it is explored for three times that (default 20s)",
-	)
+	f.Var(duration(&b.PageTimeout), "page-timeout",
+		"how long a page may hang; it is explored for three times that (default 20s)")
 }
 
 // defineNoSandbox adds a flag that sets the variable, which every browser that this process starts goes by.
@@ -274,17 +230,12 @@ func (c *crawlFlags) resolve(command *cobra.Command, args []string) (o mirror.Op
 		{"max-parse-size", o.Limits.MaxParseSize == 0},
 	} {
 		if limit.isZero && given(limit.name) { // other tools take it for no limit
-			fmt.Fprintf(
-				command.ErrOrStderr(),
-				"Warning: --%s 0 means the default. To lift the limit, give a large value.\n",
-				limit.name,
-			)
+			fmt.Fprintf(command.ErrOrStderr(),
+				"Warning: --%s 0 means the default. To lift the limit, give a large value.\n", limit.name)
 		}
 	}
-	limitsActions := slices.ContainsFunc(
-		typedFlags(command),
-		func(f *pflag.Flag) bool { return f.Name == "max-actions" },
-	)
+	isMaxActions := func(f *pflag.Flag) bool { return f.Name == "max-actions" }
+	limitsActions := slices.ContainsFunc(typedFlags(command), isMaxActions)
 	if (given("explore") && !c.explore || o.Browser.Mode == "never") && limitsActions {
 		return o, config.Usagef("--max-actions limits exploring, which --explore=false and --browser never rule out")
 	}

@@ -27,10 +27,8 @@ func newDiffCommand() *cobra.Command {
 			"  sitekeep diff manual 2 5 --match '/news/*'  some pages, in two versions",
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) < 1 || len(args) > 3 {
-				return config.Usagef(
-					"diff takes the folder of a copy and up to two versions, and got %d arguments",
-					len(args),
-				)
+				return config.Usagef("diff takes the folder of a copy and up to two versions, and got %d arguments",
+					len(args))
 			}
 			numbers, err := parseVersions(args[1:])
 			if err != nil {

@@ -70,12 +70,8 @@ const unfinishedCopy = "The copy is unfinished, so pages may be missing. Run the
 type warcFlag struct{ file string }
 
 func (w *warcFlag) define(f *pflag.FlagSet) {
-	f.StringVar(
-		&w.file,
-		"warc-file",
-		"",
-		"also write the capture to `FILE` as WARC, compressed if its name ends in .gz",
-	)
+	f.StringVar(&w.file, "warc-file", "",
+		"also write the capture to `FILE` as WARC, compressed if its name ends in .gz")
 }
 
 func (w *warcFlag) options() mirror.ExportOptions {

@@ -60,11 +60,7 @@ func forget(command *cobra.Command, output outputFlags, dir string, numbers []in
 		return err
 	}
 	return output.finish(command, map[string]int64{"freed": freed}, false, func(out io.Writer) {
-		fmt.Fprintf(
-			out,
-			"Dropped %s, and freed about %s.\n",
-			count(len(numbers), "version"),
-			humanize.Bytes(uint64(freed)),
-		)
+		fmt.Fprintf(out, "Dropped %s, and freed about %s.\n",
+			count(len(numbers), "version"), humanize.Bytes(uint64(freed)))
 	})
 }

@@ -22,11 +22,8 @@ type gogetFlags struct {
 
 func (g *gogetFlags) define(command *cobra.Command, o *mirror.Options) {
 	group(command, "As in goget", func(f *pflag.FlagSet) {
-		f.Var(
-			repeated("URL", &g.urls),
-			"url",
-			"a start address; with none of --mirror, --recursive and --scope, fetch just that, as it is",
-		)
+		f.Var(repeated("URL", &g.urls), "url",
+			"a start address; with none of --mirror, --recursive and --scope, fetch just that, as it is")
 		f.BoolVar(&g.mirror, "mirror", false, "copy the whole host; DIR is then ./mirror unless given")
 		f.BoolVar(&g.recursive, "recursive", false,
 			"follow links on the whole host, 5 deep, with requisites and converted links only if asked for")
@@ -35,23 +32,15 @@ func (g *gogetFlags) define(command *cobra.Command, o *mirror.Options) {
 		f.BoolVar(&g.requisites, "page-requisites", false,
 			"copy what pages need to display (the default, except with --url alone or --recursive)")
 		f.BoolVar(&g.noMirrorAssets, "no-mirror-assets", false, "leave out what pages need to display")
-		f.BoolVar(
-			&g.infinite,
-			"infinite-depth",
-			false,
-			"follow links to any depth (the default, except with --recursive)",
-		)
+		f.BoolVar(&g.infinite, "infinite-depth", false,
+			"follow links to any depth (the default, except with --recursive)")
 		f.BoolVar(&g.span, "span-hosts", false, "follow links to any host, or to those of --domains")
 		f.BoolVar(&g.span, "follow-external", false, "the same as --span-hosts")
 		f.BoolVar(&o.Scope.NoParent, "no-parent", false,
 			"stay at or below the start folder on the start host (the default, unless a flag widens the scope)")
 		f.IntVar(&g.parallel, "recursive-parallel", 0, "the same as --parallel `N`; 0 is one at a time")
-		f.BoolVar(
-			&o.Copy.Originals,
-			"backup-converted",
-			false,
-			"also write each rewritten file as it came, with .orig added",
-		)
+		f.BoolVar(&o.Copy.Originals, "backup-converted", false,
+			"also write each rewritten file as it came, with .orig added")
 	})
 }
 

@@ -24,10 +24,8 @@ func group(command *cobra.Command, title string, define func(*pflag.FlagSet)) {
 		_ = flags.SetAnnotation(f.Name, groupAnnotation, []string{title})
 		command.Flags().AddFlag(f)
 		if choice, ok := f.Value.(*choice); ok {
-			_ = command.RegisterFlagCompletionFunc(
-				f.Name,
-				cobra.FixedCompletions(choice.allowed, cobra.ShellCompDirectiveNoFileComp),
-			)
+			complete := cobra.FixedCompletions(choice.allowed, cobra.ShellCompDirectiveNoFileComp)
+			_ = command.RegisterFlagCompletionFunc(f.Name, complete)
 		}
 		f.Value = &remembered{Value: f.Value}
 	})
@@ -40,7 +38,8 @@ func flagGroups(command *cobra.Command) []*pflag.FlagSet {
 		title := append(f.Annotations[groupAnnotation], "Other")[0]
 		i := slices.IndexFunc(groups, func(g *pflag.FlagSet) bool { return g.Name() == title })
 		if i < 0 {
-			i, groups = len(groups), append(groups, pflag.NewFlagSet(title, pflag.ContinueOnError))
+			i = len(groups)
+			groups = append(groups, pflag.NewFlagSet(title, pflag.ContinueOnError))
 			groups[i].SortFlags = false
 		}
 		groups[i].AddFlag(f)
@@ -50,19 +49,8 @@ func flagGroups(command *cobra.Command) []*pflag.FlagSet {
 
 // commonFlags are those that the help of the program itself shows.
 var commonFlags = []string{
-	"output",
-	"scope",
-	"max-depth",
-	"include",
-	"exclude",
-	"max-pages",
-	"from",
-	"wait",
-	"cookies",
-	"user",
-	"prune",
-	"quiet",
-	"verbose",
+	"output", "scope", "max-depth", "include", "exclude", "max-pages", "from", "wait", "cookies", "user", "prune",
+	"quiet", "verbose",
 }
 
 func writeHelp(out io.Writer, command *cobra.Command) {
@@ -88,11 +76,8 @@ func writeHelp(out io.Writer, command *cobra.Command) {
 		common.AddFlag(command.Flags().Lookup(name))
 	}
 	writeFlags(out, common)
-	fmt.Fprintf(
-		out,
-		"`sitekeep flags` lists them all, and `sitekeep COMMAND --help` a command's.\n\n%s\n",
-		exitCodeHelp,
-	)
+	fmt.Fprintf(out, "`sitekeep flags` lists them all, and `sitekeep COMMAND --help` a command's.\n\n%s\n",
+		exitCodeHelp)
 }
 
 func writeFlags(out io.Writer, groups ...*pflag.FlagSet) {
@@ -149,9 +134,7 @@ func refuseMistypedCommand(root *cobra.Command, args []string) error {
 			editDistance(strings.ToLower(args[0]), name) <= len(name)/3 {
 			return config.Usagef(
 				"%q is no command; did you mean `sitekeep %s`? For a host of that name, write http://%[1]s/",
-				args[0],
-				name,
-			)
+				args[0], name)
 		}
 	}
 	return nil

@@ -49,32 +49,19 @@ func writeHistory(out io.Writer, h *history.History) error {
 		if v.Parent > 0 {
 			changes = fmt.Sprintf("%d new, %d changed, %d gone, from version %d", v.New, v.Changed, v.Gone, v.Parent)
 		}
-		fmt.Fprintf(
-			table,
-			"%s %d\t%s\t%s\t%s\n",
-			star,
-			v.Number,
-			v.Time.Format(history.TimeLayout),
-			history.Noun(v.Cause),
-			changes,
-		)
+		fmt.Fprintf(table, "%s %d\t%s\t%s\t%s\n",
+			star, v.Number, v.Time.Format(history.TimeLayout), history.Noun(v.Cause), changes)
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
 	if h.CutOff != "" {
-		fmt.Fprintf(
-			out,
-			"The last %s has not ended. Run it again, or take it back with `sitekeep undo`.\n",
-			history.Noun(h.CutOff),
-		)
+		fmt.Fprintf(out, "The last %s has not ended. Run it again, or take it back with `sitekeep undo`.\n",
+			history.Noun(h.CutOff))
 	}
 	if len(h.Versions) > 1 {
-		fmt.Fprintf(
-			out,
-			"The other versions take %s, which `sitekeep forget` frees.\n",
-			humanize.Bytes(uint64(h.Bytes)),
-		)
+		fmt.Fprintf(out, "The other versions take %s, which `sitekeep forget` frees.\n",
+			humanize.Bytes(uint64(h.Bytes)))
 	}
 	return nil
 }

@@ -53,15 +53,8 @@ func newListCommand() *cobra.Command {
 						return err
 					}
 				default:
-					fmt.Fprintf(
-						out,
-						"%s\t%s\t%s\t%s\t%s\n",
-						r.Status,
-						printable(r.URL),
-						cell(r.File),
-						cell(r.Title),
-						cell(r.Reason),
-					)
+					fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n",
+						r.Status, printable(r.URL), cell(r.File), cell(r.Title), cell(r.Reason))
 				}
 			}
 			if asJSON {

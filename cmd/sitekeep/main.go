@@ -96,7 +96,8 @@ func printBesideCode(stderr io.Writer, err error) {
 
 func newRoot() *cobra.Command {
 	root := newMirrorCommand()
-	root.Version, root.SilenceErrors, root.SilenceUsage = version.Long(), true, true
+	root.Version = version.Long()
+	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Flags().Bool("version", false, "print the version")
 	root.SetVersionTemplate("sitekeep {{.Version}}\n")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {

@@ -96,29 +96,16 @@ func newMirrorCommand() *cobra.Command {
 	crawling.define(command)
 	placing.define(command, &o.Copy)
 	group(command, copyGroup, func(f *pflag.FlagSet) {
-		f.StringVarP(
-			&dest,
-			"dest",
-			"d",
-			"",
-			"like --output, but the places of --redirect start at the current directory, outside `DIR`",
-		)
+		f.StringVarP(&dest, "dest", "d", "",
+			"like --output, but the places of --redirect start at the current directory, outside `DIR`")
 		f.StringVar(&o.MapsDir, "maps", "", "convert server-side image maps with the NCSA or CERN map files in `DIR`")
-		f.BoolVar(
-			&o.ProbeMaps,
-			"probe-maps",
-			false,
-			"convert the others by asking the server about up to 400 points of each",
-		)
+		f.BoolVar(&o.ProbeMaps, "probe-maps", false,
+			"convert the others by asking the server about up to 400 points of each")
 		choiceVar(f, &o.Verify, "verify", "sample|all|none", verifyUsage)
 		f.BoolVar(&o.DryRun, "dry-run", false, "list what would be copied, and leave nothing on disk")
 		warc.define(f)
-		f.BoolVar(
-			&o.Prune,
-			"prune",
-			false,
-			"after a complete run, remove the files of ours that the site no longer has",
-		)
+		f.BoolVar(&o.Prune, "prune", false,
+			"after a complete run, remove the files of ours that the site no longer has")
 		f.BoolVar(&o.AcceptChanges, "accept-changes", false,
 			"apply an update even if much of the site has gone, or has turned into one page")
 		f.BoolVar(&timestamping, "timestamping", true,

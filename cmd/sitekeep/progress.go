@@ -43,13 +43,8 @@ func (p *meter) show(e mirror.Event) {
 		return
 	}
 	p.phase = e.Phase
-	line := fmt.Sprintf(
-		"%s: %s, %s, %s",
-		e.Phase,
-		count(e.Pages, "page"),
-		count(e.Files, "file"),
-		humanize.Bytes(uint64(e.Bytes)),
-	)
+	line := fmt.Sprintf("%s: %s, %s, %s",
+		e.Phase, count(e.Pages, "page"), count(e.Files, "file"), humanize.Bytes(uint64(e.Bytes)))
 	switch {
 	case e.Phase == progress.Capturing:
 		elapsed := max(time.Since(p.began).Seconds(), 0.1)
@@ -74,14 +69,8 @@ func (p *meter) show(e mirror.Event) {
 
 func (p *meter) showSending(e deliver.SendProgress) {
 	if e.Files > 0 && p.due() {
-		p.draw(fmt.Sprintf(
-			"sending: %d of %s, %s of %s, to %s",
-			e.Sent,
-			count(e.Files, "file"),
-			humanize.Bytes(uint64(e.Bytes)),
-			humanize.Bytes(uint64(e.TotalBytes)),
-			e.Target,
-		))
+		sent, total := humanize.Bytes(uint64(e.Bytes)), humanize.Bytes(uint64(e.TotalBytes))
+		p.draw(fmt.Sprintf("sending: %d of %s, %s of %s, to %s", e.Sent, count(e.Files, "file"), sent, total, e.Target))
 	}
 }
 

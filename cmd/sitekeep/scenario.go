@@ -27,8 +27,7 @@ func parseScenario(table string) (s snapshot.Scenario, err error) {
 		key := unknown.Errors[0].Key()
 		return s, fmt.Errorf(
 			"unknown key %q; a scenario has name, page, steps, element, viewport-only, mask, hide and threshold",
-			key[len(key)-1],
-		)
+			key[len(key)-1])
 	} else if err != nil {
 		return s, fmt.Errorf(`give a table such as {name = "Menu", page = "/", steps = [{hover = "nav"}]}: %w`, err)
 	}
@@ -37,7 +36,8 @@ func parseScenario(table string) (s snapshot.Scenario, err error) {
 		WindowOnly: w.ViewportOnly, Mask: texts(w.Mask), Hide: texts(w.Hide)}
 	if w.Threshold != nil {
 		share, err := parseShare(fmt.Sprint(w.Threshold))
-		if s.Threshold = &share; err != nil {
+		s.Threshold = &share
+		if err != nil {
 			return s, fmt.Errorf("the threshold of %q: %w", s.Name, err)
 		}
 	}
@@ -51,9 +51,7 @@ func parseScenario(table string) (s snapshot.Scenario, err error) {
 		if len(fields) != 1 || hasText != (step.Action == "type") {
 			return s, fmt.Errorf(
 				`step %d of %q must be one action, as in {click = "#menu"} or {type = "#q", text = "boats"}`,
-				i+1,
-				s.Name,
-			)
+				i+1, s.Name)
 		}
 		s.Steps = append(s.Steps, step)
 	}

@@ -55,12 +55,8 @@ func (s *screenFlags) define(f *pflag.FlagSet) {
 	f.Float64Var(&s.scale, "scale", 1, "`N` device pixels to a CSS pixel; a device has its own unless this is given")
 	choiceVar(f, &s.scheme, "color-scheme", "light|dark|both", "the colour scheme to prefer (default: light)")
 	f.BoolVar(&s.dark, "dark", false, "the same as --color-scheme dark")
-	f.StringVar(
-		&s.date,
-		"date",
-		"",
-		"start the clock at `DATE`, as in 2030-12-24 or 2030-12-24T18:30 (default: noon UTC on 2024-01-15)",
-	)
+	f.StringVar(&s.date, "date", "",
+		"start the clock at `DATE`, as in 2030-12-24 or 2030-12-24T18:30 (default: noon UTC on 2024-01-15)")
 	f.StringVar(&s.world.Zone, "time-zone", "", "a `ZONE` such as Europe/Paris (default: UTC)")
 	f.StringVar(&s.world.Locale, "locale", "", "a language `TAG` such as fr-FR (default: en-US)")
 }

@@ -94,12 +94,8 @@ func (s *sendFlags) defineShared(f *pflag.FlagSet) {
 	f.StringVar(&o.KnownHosts, "known-hosts", "", "check sftp hosts against `FILE` (default: ~/.ssh/known_hosts)")
 	f.StringVar(&o.S3Endpoint, "s3-endpoint", "", "the `URL` of the S3 store (default: AWS_ENDPOINT_URL, or Amazon's)")
 	f.StringVar(&o.SMTP, "smtp", "", "the mail `SERVER`, as [smtps://][USER@]HOST[:PORT]")
-	f.StringVar(
-		&o.MailFrom,
-		"mail-from",
-		"",
-		"the sender's `ADDRESS` (default: the user of --smtp, or the first recipient)",
-	)
+	f.StringVar(&o.MailFrom, "mail-from", "",
+		"the sender's `ADDRESS` (default: the user of --smtp, or the first recipient)")
 	f.Var(size(&o.MailLimit), "mail-limit", "refuse to mail a zip larger than `SIZE` (default: 18MB)")
 }
 
@@ -155,11 +151,9 @@ func (s *sendFlags) deliver(command *cobra.Command, run *mirror.Report) error {
 		return nil
 	}
 	if run.Verdict == report.Broken || run.Stopped != "" {
-		fmt.Fprintf(
-			command.ErrOrStderr(),
+		fmt.Fprintf(command.ErrOrStderr(),
 			"Nothing was sent, since the copy is broken or unfinished. To send it anyway: sitekeep send %q TARGET\n",
-			run.Output,
-		)
+			run.Output)
 		return nil
 	}
 	quiet, _ := command.Flags().GetBool("quiet")
@@ -199,12 +193,8 @@ func writeSent(out io.Writer, result *deliver.SendReport, onlyFailures bool) {
 	for _, r := range result.Targets {
 		switch {
 		case r.Error != "":
-			fmt.Fprintln(
-				out,
-				printableLines(
-					fmt.Sprintf("Sending to %s failed after %s: %s", r.Target, count(r.Sent, "file"), r.Error),
-				),
-			)
+			text := fmt.Sprintf("Sending to %s failed after %s: %s", r.Target, count(r.Sent, "file"), r.Error)
+			fmt.Fprintln(out, printableLines(text))
 		case !onlyFailures:
 			line := fmt.Sprintf("Sent %s (%s) to %s; %d unchanged.",
 				count(r.Sent, "file"), humanize.Bytes(uint64(r.Bytes)), r.Target, r.Unchanged)

@@ -35,27 +35,17 @@ func newServeCommand() *cobra.Command {
 				return err
 			}
 			if copied, err := mirror.Reopen(args[0]); err == nil && copied.Unfinished { // any folder can be served
-				fmt.Fprintln(
-					command.ErrOrStderr(),
-					"The last run of this copy did not finish, so pages may be missing. Run it again.",
-				)
+				fmt.Fprintln(command.ErrOrStderr(),
+					"The last run of this copy did not finish, so pages may be missing. Run it again.")
 			}
-			fmt.Fprintf(
-				command.OutOrStdout(),
-				"Serving %s at http://%s/\nPress Ctrl-C to stop.\n",
-				args[0],
-				listener.Addr(),
-			)
+			fmt.Fprintf(command.OutOrStdout(), "Serving %s at http://%s/\nPress Ctrl-C to stop.\n",
+				args[0], listener.Addr())
 			return serve.Run(command.Context(), listener, serve.HandlerWithout(root, session.IsUsersCookieFile))
 		},
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {
-		f.StringVar(
-			&address,
-			"listen",
-			defaultServeAddress,
-			"the `HOST:PORT` to listen on; a free port is taken if the default is in use",
-		)
+		f.StringVar(&address, "listen", defaultServeAddress,
+			"the `HOST:PORT` to listen on; a free port is taken if the default is in use")
 	})
 	return command
 }

@@ -86,21 +86,15 @@ func (o outputFlags) concludeSnapshot(command *cobra.Command, r *snapshot.Accoun
 		o.writeList(out, "Unstable", "These would not hold still. --mask or --hide what moves.", r.Unstable)
 		o.writeList(out, "Too tall to take whole", "", r.Cut)
 		o.writeList(out, "Notes", "", r.Notes)
-		o.writeList(
-			out,
-			"Removed",
-			"An earlier snapshot in this folder had these. To keep both, give each its own --output.",
-			r.Removed,
-		)
+		o.writeList(out, "Removed",
+			"An earlier snapshot in this folder had these. To keep both, give each its own --output.", r.Removed)
 		for _, selector := range r.Unmatched {
 			fmt.Fprintf(out, "Warning: %s, which is to be masked or hidden, matched nothing.\n", printable(selector))
 		}
 		if r.Copy != "" {
-			fmt.Fprintf(
-				out,
+			fmt.Fprintf(out,
 				"Photographed the copy in %s. For the live site, give its address with https:// in front.\n",
-				printable(r.Copy),
-			)
+				printable(r.Copy))
 		}
 		if r.Stopped != "" {
 			fmt.Fprintf(out, "The crawl stopped at --%s, so pages may be missing.\n", r.Stopped)

@@ -74,8 +74,8 @@ func (o outputFlags) conclude(command *cobra.Command, result *mirror.Report) err
 	return exitCode(exitIncomplete)
 }
 
-// finish prints the report of a command that makes no copy, as JSON or by write, and returns the error that gives its
-// exit code.
+// finish prints the report of a command that makes no copy, as JSON or by write.
+// It returns the error that gives the exit code.
 func (o outputFlags) finish(command *cobra.Command, result any, incomplete bool, write func(io.Writer)) error {
 	switch {
 	case o.json:

@@ -74,7 +74,7 @@ func amendByFlags(options *mirror.Options, flags []string) error {
 	if err := command.ParseFlags(flags); err != nil {
 		return explainFlagError(command, err)
 	}
-	// nobody watches the terminal
+	// Nobody watches the terminal, so a password cannot be asked for there.
 	if _, isSet := os.LookupEnv("SITEKEEP_PASSWORD"); crawling.options.Network.User != "" && !isSet {
 		return errors.New(
 			"in place of --user, put the name and password into the address, as in https://name:password@example.com/",
@@ -99,17 +99,16 @@ func writeLeadingPage(address string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = fmt.Fprintf(
-		file,
-		`<!doctype html><meta http-equiv="refresh" content="0;url=%s"><a href="%[1]s">Open sitekeep</a>`,
-		address,
-	)
+	_, err = fmt.Fprintf(file,
+		`<!doctype html><meta http-equiv="refresh" content="0;url=%s"><a href="%[1]s">Open sitekeep</a>`, address)
 	return file.Name(), errors.Join(err, file.Close())
 }
 
 func openInBrowser(page string) {
-	opener := map[string][]string{"darwin": {"open"},
-		"windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
+	opener := map[string][]string{
+		"darwin":  {"open"},
+		"windows": {"rundll32", "url.dll,FileProtocolHandler"},
+	}[runtime.GOOS]
 	if opener == nil {
 		opener = []string{"xdg-open"}
 	}

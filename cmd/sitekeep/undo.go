@@ -16,8 +16,8 @@ func newUndoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "undo [flags] DIR",
 		Short: "Take back the last run that changed a copy",
-		Long: "It needs no network. Run again, it takes back the one before. `sitekeep restore` brings back what " +
-			"it took.",
+		Long: "It needs no network. Run again, it takes back the one before. " +
+			"`sitekeep restore` brings back what it took.",
 		Args: takes("the folder of a copy"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if forgets {

@@ -28,13 +28,8 @@ func newVerifyCommand() *cobra.Command {
 	}
 	group(command, "Flags", func(f *pflag.FlagSet) {
 		choiceVar(f, &options.Verify, "verify", "sample|all", verifyUsage)
-		choiceVar(
-			f,
-			&options.Browser.Mode,
-			"browser",
-			"auto|never",
-			"never checks only files and references (default: auto)",
-		)
+		choiceVar(f, &options.Browser.Mode, "browser", "auto|never",
+			"never checks only files and references (default: auto)")
 		defineChrome(f, &options.Browser)
 		output.define(f)
 	})

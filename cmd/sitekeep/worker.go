@@ -39,12 +39,8 @@ func newWorkerCommand() *cobra.Command {
 	group(command, "Flags", func(f *pflag.FlagSet) {
 		defineCluster(f, &o.Cluster)
 		crawling.defineCredentials(f)
-		f.StringVar(
-			&o.Browser.Path,
-			"chrome",
-			"",
-			"the `PATH` of the headless shell, Chrome, Chromium or Edge (default: looked for)",
-		)
+		f.StringVar(&o.Browser.Path, "chrome", "",
+			"the `PATH` of the headless shell, Chrome, Chromium or Edge (default: looked for)")
 		defineNoSandbox(f)
 		f.BoolVarP(&output.quiet, "quiet", "q", false, "print nothing unless something is wrong")
 		f.BoolVarP(&output.verbose, "verbose", "v", false, "print every address")
@@ -53,17 +49,9 @@ func newWorkerCommand() *cobra.Command {
 }
 
 func defineCluster(f *pflag.FlagSet, c *config.Cluster) {
-	f.StringVar(
-		&c.Database,
-		"cluster",
-		"",
+	f.StringVar(&c.Database, "cluster", "",
 		"share the crawl through a PostgreSQL `DATABASE`, as postgres://user@host/name; "+
-			"the password comes from PGPASSWORD",
-	)
-	f.StringVar(
-		&c.Blobs,
-		"blobs",
-		"",
-		"the `PLACE` of a cluster's bodies: s3://BUCKET/PREFIX, or a folder that every machine has",
-	)
+			"the password comes from PGPASSWORD")
+	f.StringVar(&c.Blobs, "blobs", "",
+		"the `PLACE` of a cluster's bodies: s3://BUCKET/PREFIX, or a folder that every machine has")
 }

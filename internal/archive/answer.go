@@ -96,8 +96,8 @@ func (a *Archive) lastResort(
 
 // nearestGood returns no answer if none is good. With mayBeMore, the candidates may not be all that there are.
 //
-// A domain may have been parked for hundreds of captures, so the steps grow. Then they close in on the nearest good
-// one.
+// A domain may have been parked for hundreds of captures, so the steps grow.
+// Once a good capture is found, they close in on the nearest good one.
 func (a *Archive) nearestGood(
 	ctx context.Context, req crawl.Request, candidates []*memento, mayBeMore bool,
 ) (best *http.Response, _ *memento, firstErr error) {
@@ -256,8 +256,8 @@ func isPage(answer *http.Response) bool {
 	return mediatype.IsPage(declared)
 }
 
-// leadsBack reports whether an answer redirects to the address that was asked for, as that of another spelling of it
-// may.
+// leadsBack reports whether an answer redirects to the address that was asked for.
+// The capture of another spelling of that address may do so.
 func leadsBack(req crawl.Request, answer *http.Response) bool {
 	location := answer.Header.Get("Location")
 	to, ok := weburl.Resolve(req.URL, location)

@@ -1,7 +1,7 @@
 // Package archive lets WARC, ARC, WACZ and HAR files, and Wayback-style web archives, stand in for the network.
 //
-// Files are indexed once, and their records are read in place. A request gets the good capture that is nearest to one
-// time.
+// Files are indexed once, and their records are read in place.
+// A request gets the good capture that is nearest to the chosen time.
 package archive
 
 import (
@@ -117,7 +117,8 @@ func (a *Archive) add(m *memento) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	place := placeOf(m.url)
-	a.all, a.byPlace[place] = append(a.all, m), append(a.byPlace[place], m)
+	a.all = append(a.all, m)
+	a.byPlace[place] = append(a.byPlace[place], m)
 	a.byAddress[addressOf(m.url)] = append(a.byAddress[addressOf(m.url)], m)
 	if m.digest != 0 && m.mediaType != revisitType {
 		a.byDigest[m.digest] = append(a.byDigest[m.digest], m)
@@ -190,8 +191,7 @@ type Item struct {
 	Type string
 }
 
-// Items returns each good answer of the files, and of what has been listed of a web archive, in the order of their
-// addresses.
+// Items returns each good answer of the files, and of what has been listed of a web archive, sorted by address.
 func (a *Archive) Items() (items []Item) {
 	a.mu.Lock()
 	all := slices.Clone(a.all)

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// grace is how long a site is taken to have lasted past the captures of its start page. Deep pages are captured
-	// seldom.
+	// grace is how long a site is taken to have lasted past the captures of its start page.
+	// Deep pages are seldom captured.
 	grace = 365 * day
 	// enoughShared is how many of its files and links a start page must keep to be the same site's, if it has four
 	// times as many. Two sites may both have /favicon.ico and /contact.html.
@@ -142,7 +142,9 @@ func hostOf(place string) string {
 // suggestDate tells in which years the start page changed. The site was most alive when it changed most.
 func (a *Archive) suggestDate(history []*memento) {
 	var years []string
-	changes, latest, busiest := map[int]int{}, map[int]int64{}, 0
+	changes := map[int]int{}
+	latest := map[int]int64{}
+	busiest := 0
 	for i, m := range history {
 		if i > 0 && m.digest != 0 && m.digest == history[i-1].digest {
 			continue

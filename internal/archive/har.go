@@ -78,7 +78,8 @@ func (a *Archive) addHAR(ctx context.Context, name string, data *io.SectionReade
 	for _, page := range pages {
 		a.listPage(page.Title)
 	}
-	before, hasBodies := len(a.all), false
+	before := len(a.all)
+	hasBodies := false
 	_, err := decoder.Token()
 	for err == nil && decoder.More() && ctx.Err() == nil {
 		var text json.RawMessage

@@ -118,8 +118,8 @@ func (w *wayback) look(ctx context.Context, req crawl.Request, isThorough bool) 
 		return nil
 	}
 	// The list has only the era, and a file may have been captured before or after.
-	if w.hasListed(address) && (req.Role.Has(crawl.Guess|crawl.Sitemap) || !isThorough &&
-		w.archive.candidates(req) != nil) {
+	if w.hasListed(address) && (req.Role.Has(crawl.Guess|crawl.Sitemap) ||
+		!isThorough && w.archive.candidates(req) != nil) {
 		return nil
 	}
 	switch {

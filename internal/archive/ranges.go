@@ -28,18 +28,20 @@ func joinRanges(ctx context.Context, mementos []*memento) (*http.Response, error
 		_, err = fmt.Sscanf(answer.Header.Get("Content-Range"), "bytes %d-%d/%d", &p.first, &p.last, &total)
 		_ = answer.Body.Close()
 		if err == nil && answer.StatusCode == http.StatusPartialContent && (size == 0 || total == size) {
-			parts, header, size = append(parts, p), answer.Header, total
+			parts = append(parts, p)
+			header = answer.Header
+			size = total
 		}
 	}
-	slices.SortFunc(
-		parts,
-		func(a, b part) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(b.last, a.last)) },
-	)
+	slices.SortFunc(parts, func(a, b part) int {
+		return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(b.last, a.last))
+	})
 	var covered int64
 	var needed []part
 	for _, p := range parts {
 		if p.first <= covered && p.last >= covered {
-			needed, covered = append(needed, p), p.last+1
+			needed = append(needed, p)
+			covered = p.last + 1
 		}
 	}
 	if covered < size || size <= 0 {
@@ -57,7 +59,8 @@ func joinRanges(ctx context.Context, mementos []*memento) (*http.Response, error
 				_, copyErr := io.CopyN(writer, content, p.last+1-written)
 				err = cmp.Or(skipErr, copyErr, answer.Body.Close())
 			}
-			if written = p.last + 1; err != nil {
+			written = p.last + 1
+			if err != nil {
 				writer.CloseWithError(err)
 				return
 			}

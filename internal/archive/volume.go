@@ -92,7 +92,8 @@ func (v *volume) readerAt(p position) (content *bufio.Reader, isChecked bool, er
 	})
 	if n > 0 {
 		c.seek(c.offset() + points[n-1].CompressedOffset)
-		options, p.skip = append(options, flate.WithResumeFrom(points[n-1])), p.skip-points[n-1].UncompressedOffset
+		options = append(options, flate.WithResumeFrom(points[n-1]))
+		p.skip -= points[n-1].UncompressedOffset
 	}
 	var inflated io.Reader
 	isChecked = !v.isDeflated && points == nil
@@ -121,21 +122,20 @@ func (v *volume) noteCheckpoint(offset int64, point flate.InflateCheckpoint) {
 		for i := range maxCheckpoints / 2 {
 			points[i] = points[2*i+1]
 		}
-		points, v.spacing = slices.Delete(points, maxCheckpoints/2, maxCheckpoints), 2*max(v.spacing, firstSpacing)
+		points = slices.Delete(points, maxCheckpoints/2, maxCheckpoints)
+		v.spacing = 2 * max(v.spacing, firstSpacing)
 	}
 	point.Window = bytes.Clone(point.Window)
 	v.checkpoints[offset] = append(points, point)
 }
 
-// nextRecord moves a cursor to the next thing that looks like a record or a gzip member, and reports whether there is
-// one.
+// nextRecord moves a cursor to the next thing that looks like a record or a gzip member.
+// It reports whether there is one.
 func nextRecord(c cursor) bool {
 	for {
 		window, err := c.Peek(c.Size())
-		found := slices.DeleteFunc(
-			[]int{bytes.Index(window, []byte(gzipMagic)), bytes.Index(window, []byte(warcMagic+"1."))},
-			func(i int) bool { return i < 0 },
-		)
+		places := []int{bytes.Index(window, []byte(gzipMagic)), bytes.Index(window, []byte(warcMagic+"1."))}
+		found := slices.DeleteFunc(places, func(i int) bool { return i < 0 })
 		if len(found) > 0 {
 			_, _ = c.Discard(slices.Min(found))
 			return true

@@ -46,17 +46,17 @@ func (a *Archive) addWACZ(ctx context.Context, name string, data *io.SectionRead
 		}
 		v.isDeflated = file.Method != zip.Store
 		if v.isDeflated && !strings.HasSuffix(file.Name, ".warc") {
-			return fmt.Errorf(
-				"%s is compressed twice over, which a WACZ must not be: unzip it, and give the folder",
-				v.name,
-			)
+			return fmt.Errorf("%s is compressed twice over, which a WACZ must not be: unzip it, and give the folder",
+				v.name)
 		}
-		volumes[path.Base(file.Name)], order = v, append(order, v)
+		volumes[path.Base(file.Name)] = v
+		order = append(order, v)
 	}
 	if order == nil {
 		return fmt.Errorf("%s: %w: it is a zip file without an archive in it", name, errNoArchive)
 	}
-	indexed, before := map[*volume]bool{}, len(a.all)
+	indexed := map[*volume]bool{}
+	before := len(a.all)
 	for _, file := range packed.File {
 		switch folder, base := path.Split(file.Name); {
 		case folder == "indexes/" && strings.Contains(base, ".cdx"):
@@ -108,7 +108,8 @@ func eachLine(ctx context.Context, file *zip.File, take func(string)) error {
 		}
 	}
 	lines := bufio.NewScanner(io.LimitReader(content, maxListSize))
-	for lines.Buffer(nil, 16<<20); lines.Scan() && ctx.Err() == nil; {
+	lines.Buffer(nil, 16<<20)
+	for lines.Scan() && ctx.Err() == nil {
 		take(lines.Text())
 	}
 	return lines.Err()

@@ -67,7 +67,8 @@ func readHead(r *bufio.Reader) (first string, fields http.Header, err error) {
 	var line []byte
 	for size := 0; size < maxHead; {
 		part, err := r.ReadSlice('\n')
-		size, line = size+len(part), append(line, part...)
+		size += len(part)
+		line = append(line, part...)
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -226,10 +227,8 @@ func (w *warcRecord) revisit(
 		slices.SortFunc(originals, func(a, b *memento) int { return cmp.Compare(b.time, a.time) })
 	}
 	if len(originals) == 0 {
-		return nil, lacking(
-			"has only a revisit of %s, whose content is in a file that was not given",
-			weburl.WithoutUser(address),
-		)
+		return nil, lacking("has only a revisit of %s, whose content is in a file that was not given",
+			weburl.WithoutUser(address))
 	}
 	answer, err := originals[0].open(ctx, originals[0])
 	if err == nil && hasHead && own.StatusCode != http.StatusNotModified {

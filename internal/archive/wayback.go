@@ -103,8 +103,8 @@ func ParseDate(text string) (time.Time, bool) {
 
 func (*wayback) requestBody() []byte { return nil }
 
-// keptHeaders are the site's own, which the archive passes on as they were or under a prefix. The rest may be the
-// archive's.
+// keptHeaders are the site's own, which the archive passes on under the prefix X-Archive-Orig-.
+// Other headers may be the archive's.
 var keptHeaders = []string{"Last-Modified", "Content-Disposition", "Refresh",
 	"Access-Control-Allow-Origin", "Access-Control-Allow-Credentials"}
 

@@ -137,7 +137,8 @@ func (f *frames) endOfFrame() int64 {
 		if bits>>1&3 == oneByteRepeated {
 			size = 1
 		}
-		end, isLast = end+headSize+size, bits&1 == 1
+		end += headSize + size
+		isLast = bits&1 == 1
 	}
 	if header.HasCheckSum {
 		end += 4

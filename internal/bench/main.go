@@ -26,15 +26,7 @@ var tools = map[string]func(address, out string) []string{
 	"update": func(address, out string) []string { return []string{"bin/sitekeep", "-q", "-o", out, address} },
 	"wget2": func(address, out string) []string {
 		return []string{
-			"wget2",
-			"-q",
-			"--mirror",
-			"--convert-links",
-			"--page-requisites",
-			"--max-threads=6",
-			"-P",
-			out,
-			address,
+			"wget2", "-q", "--mirror", "--convert-links", "--page-requisites", "--max-threads=6", "-P", out, address,
 		}
 	},
 	"scraper": func(address, out string) []string { return []string{"node", "internal/bench/peer.mjs", address, out} },
@@ -43,12 +35,8 @@ var tools = map[string]func(address, out string) []string{
 func main() {
 	var s site
 	flag.IntVar(&s.pages, "pages", 200, "the number of pages")
-	flag.BoolVar(
-		&s.scripted,
-		"scripted",
-		false,
-		"give each page a picture that only its script knows, and a menu with rollovers",
-	)
+	flag.BoolVar(&s.scripted, "scripted", false,
+		"give each page a picture that only its script knows, and a menu with rollovers")
 	flag.IntVar(&s.lines, "lines", 40, "the number of lines of text on each page")
 	flag.IntVar(&s.pictures, "pictures", 0, "the number of pictures of 3 kB on the first page")
 	flag.StringVar(&s.folder, "folder", "", "serve this folder in the place of generated pages")
@@ -119,7 +107,8 @@ func measure(name string, s *site) (m measurement, err error) {
 		m.cpu = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	}()
 	m.memory = watchMemory(fmt.Sprint(command.Process.Pid), done)
-	m.missed, m.room = s.missed(), float64(sizeOf(dir))/float64(s.size())
+	m.missed = s.missed()
+	m.room = float64(sizeOf(dir)) / float64(s.size())
 	return m, err
 }
 
@@ -128,7 +117,8 @@ func sizeOf(dir string) (total int64) {
 	counted := map[uint64]bool{}
 	_ = filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
 		if err == nil && !counted[info.Sys().(*syscall.Stat_t).Ino] {
-			counted[info.Sys().(*syscall.Stat_t).Ino], total = true, total+info.Size()
+			counted[info.Sys().(*syscall.Stat_t).Ino] = true
+			total += info.Size()
 		}
 		return err
 	})

@@ -114,7 +114,7 @@ type Browser struct {
 type Cluster struct {
 	// Database is the address of PostgreSQL, such as postgres://user@host/database. One database holds one site.
 	Database string
-	// Blobs is where bodies lie: s3://BUCKET/PREFIX, or a folder that every machine has. A worker needs it only if its
-	// path differs.
+	// Blobs is where bodies lie: s3://BUCKET/PREFIX, or a folder that every machine has.
+	// A worker needs it only if its path differs.
 	Blobs string
 }

@@ -26,8 +26,8 @@ type Copy struct {
 	Verbatim bool
 	// Originals also writes each converted file as the server sent it, with .orig added.
 	Originals bool
-	// Overwrite replaces files that are in the way, though sitekeep does not know them as its own, and sets a damaged
-	// ledger aside.
+	// Overwrite replaces files that are in the way, though sitekeep does not know them as its own.
+	// It also sets a damaged ledger aside.
 	Overwrite bool `json:"-"`
 	// HardLinks makes pictures and downloads hard links into the store, which saves room where the disk has no
 	// reflinks. Editing such a file then spoils the stored original. If it is nil, a copy keeps its choice, which its
@@ -67,8 +67,7 @@ func (c Copy) Conversions() (map[string]string, error) {
 		case from == "" || to == "" || from == to:
 			return nil, Usagef(
 				"--convert-images is %q, and must be two of gif, png and jpeg, as in gif:jpeg, or none alone",
-				pair,
-			)
+				pair)
 		case conversions[from] != "" && conversions[from] != to:
 			return nil, Usagef("--convert-images cannot turn %s into both %s and %s", from, conversions[from], to)
 		}
@@ -77,7 +76,7 @@ func (c Copy) Conversions() (map[string]string, error) {
 	return conversions, nil
 }
 
-// Over returns the choices with those that they leave open as a copy has had them.
+// Over fills the choices that c leaves open from those that a copy had before.
 func (c Copy) Over(before Copy) Copy {
 	c.Save = cmp.Or(c.Save, before.Save)
 	c.Names = cmp.Or(c.Names, before.Names)

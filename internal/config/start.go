@@ -39,10 +39,8 @@ func ParseStarts(given []string) ([]Start, error) {
 		var ok bool
 		s.Address, ok = weburl.Parse(text)
 		if !ok {
-			return nil, Usagef(
-				"%q is not a web address: give one like https://example.com/docs/",
-				weburl.WithoutUser(given[i]),
-			)
+			return nil, Usagef("%q is not a web address: give one like https://example.com/docs/",
+				weburl.WithoutUser(given[i]))
 		}
 		if _, err := weburl.Expand(s.Address); err != nil {
 			return nil, Usagef("%w", err)
@@ -98,8 +96,8 @@ func isArchivePath(typed string) bool {
 	return isPath || info.Mode().IsRegular() && archive.IsNamedLikeOne(typed)
 }
 
-// WithArchivesNamed moves the archives among the start addresses to From, and takes apart the addresses within web
-// archives.
+// WithArchivesNamed moves the archives among the start addresses to From.
+// It splits an address within a web archive into the archive, the time and the site's own address.
 func (o Config) WithArchivesNamed() Config {
 	given, sources := o.URLs, o.From
 	o.URLs, o.From = nil, nil
@@ -111,7 +109,9 @@ func (o Config) WithArchivesNamed() Config {
 			if !IsOnWeb(base) {
 				base = "https://" + base
 			}
-			o.From, o.URLs, o.At = append(o.From, base), append(o.URLs, original), cmp.Or(o.At, at)
+			o.From = append(o.From, base)
+			o.URLs = append(o.URLs, original)
+			o.At = cmp.Or(o.At, at)
 		case i < len(sources) && IsOnWeb(text):
 			o.From = append(o.From, text)
 		case i < len(sources) || isArchivePath(text):
@@ -120,7 +120,8 @@ func (o Config) WithArchivesNamed() Config {
 			o.URLs = append(o.URLs, text)
 		}
 	}
-	o.From, o.FillFrom = slices.Compact(o.From), slices.Clone(o.FillFrom)
+	o.From = slices.Compact(o.From)
+	o.FillFrom = slices.Clone(o.FillFrom)
 	for i, source := range o.FillFrom {
 		if !IsOnWeb(source) {
 			o.FillFrom[i] = absolute(source)
@@ -129,8 +130,7 @@ func (o Config) WithArchivesNamed() Config {
 	return o
 }
 
-// folderForArchive returns the default folder for what is typed in place of an address, if it is an archive or lies in
-// one.
+// folderForArchive returns the default folder for a typed archive, or for an address within a web archive.
 func folderForArchive(typed string) (string, bool) {
 	if _, _, original, ok := archive.ParseReplay(typed); ok {
 		return Start{Address: original}.FolderName(), true

@@ -15,8 +15,8 @@ const setting = "config"
 // Stored is what a copy remembers of its options. It holds no secret, and its paths are absolute.
 type Stored struct {
 	Config
-	// NeedsSecrets says that the copy was made with a password, a header, a script or a mailed link, which are not
-	// here.
+	// NeedsSecrets says that the copy was made with a password, a header, a script or a mailed link.
+	// None of those is stored.
 	NeedsSecrets bool `json:"signedIn,omitempty"`
 	// Recorded says that nobody chose the scope, since the copy began as a recording.
 	Recorded bool `json:"recorded,omitempty"`
@@ -71,8 +71,8 @@ func (o Config) ForStoring() Stored {
 	return stored
 }
 
-// HasPassword reports whether there is a user's name, here or in a start address, or a header that may sign its sender
-// in.
+// HasPassword reports whether there is a user's name, here or in a start address,
+// or a header that may sign its sender in.
 func (o Config) HasPassword() bool {
 	hasUser := func(address string) bool {
 		return userOf("//"+strings.TrimPrefix(hasScheme.ReplaceAllString(address, ""), "//")) != nil

@@ -29,6 +29,9 @@ func (o Config) Validate() error {
 		}
 	}
 	noBrowser := o.Browser.Mode == "never"
+	explores := o.Browser.Explore != nil && *o.Browser.Explore
+	needsArchive := !o.At.IsZero() || o.FillGaps
+	isCluster := o.Cluster.Database != ""
 	for _, c := range []struct {
 		holds   bool
 		problem string
@@ -37,14 +40,11 @@ func (o Config) Validate() error {
 		{n.RandomWait && n.Wait == 0, "--random-wait needs a --wait to vary"},
 		{n.Insecure && n.CACertFile != "", "--insecure skips the check that --ca-cert is for"},
 		{noBrowser && o.Browser.Script != "", "--script needs a browser, and --browser is never"},
-		{noBrowser && o.Browser.Explore != nil && *o.Browser.Explore, "--explore needs a browser, and --browser is " +
-			"never"},
+		{noBrowser && explores, "--explore needs a browser, and --browser is never"},
 		{noBrowser && o.Copy.Save == "frozen", "--save frozen needs a browser, and --browser is never"},
-		{o.From == nil && (!o.At.IsZero() || o.FillGaps), "--at and --fill-gaps are for an archive, which --from " +
-			"names"},
+		{o.From == nil && needsArchive, "--at and --fill-gaps are for an archive, which --from names"},
 		{o.From != nil && o.FillFrom != nil, "--fill-from is for a live site: give each archive to --from"},
-		{o.From != nil && o.Cluster.Database != "", "an archive is read on one machine, so --from goes with no " +
-			"--cluster"},
+		{o.From != nil && isCluster, "an archive is read on one machine, so --from goes with no --cluster"},
 		{o.DryRun && o.Prune, "--dry-run leaves the disk as it is, so it cannot --prune"},
 	} {
 		if c.holds {
@@ -78,10 +78,8 @@ func (c Copy) Validate() error {
 	case c.CutDirs != nil && *c.CutDirs < 0:
 		return Usagef("--cut-dirs cannot be negative")
 	case c.Verbatim && (c.Save == "frozen" || c.Annotate || c.Originals):
-		return Usagef(
-			"--save frozen, --annotate and --backup-converted change or back up converted pages, so they need " +
-				"--convert-links",
-		)
+		return Usagef("--save frozen, --annotate and --backup-converted change or back up converted pages, " +
+			"so they need --convert-links")
 	}
 	if conversions, err := c.Conversions(); err != nil {
 		return err

@@ -89,10 +89,8 @@ func newMailRoute(recipients string, config Config) (*mailRoute, error) {
 		from = user
 	}
 	if r.from, err = netmail.ParseAddress(cmp.Or(config.MailFrom, from)); err != nil {
-		return nil, fmt.Errorf(
-			"the sender %q is not a mail address; give one with --mail-from",
-			cmp.Or(config.MailFrom, from),
-		)
+		return nil, fmt.Errorf("the sender %q is not a mail address; give one with --mail-from",
+			cmp.Or(config.MailFrom, from))
 	}
 	r.secure, err = config.tls(r.server.Hostname())
 	if err == nil && user != "" {
@@ -145,8 +143,8 @@ func (t *mailTarget) open(ctx context.Context) error {
 	return nil
 }
 
-// ownName returns what to greet a server with. Strict ones refuse a name without a domain, and RFC 5321 offers an
-// address instead.
+// ownName returns what to greet a server with.
+// Strict servers refuse a name without a domain, so RFC 5321 allows an IP address instead.
 func ownName(conn net.Conn) string {
 	name, _ := os.Hostname()
 	if strings.Contains(name, ".") && !strings.HasSuffix(name, ".local") && !strings.HasPrefix(name, "localhost") {
@@ -206,10 +204,8 @@ func (t *mailTarget) Put(_ context.Context, file File, content io.Reader) error 
 	err = data.Close()
 	reply, ok := errors.AsType[*textproto.Error](err)
 	if ok && reply.Code == 552 && strings.Contains(reply.Msg, "5.7.0") {
-		return fmt.Errorf(
-			"%w; Gmail refuses any zip with a .js file in it, so send the copy elsewhere and mail a link",
-			err,
-		)
+		return fmt.Errorf("%w; Gmail refuses any zip with a .js file in it, so send the copy elsewhere and mail a link",
+			err)
 	}
 	return err
 }

@@ -32,13 +32,13 @@ type SendOptions struct {
 	Retries int
 	// CACert is a PEM file of certificates to trust besides the system's.
 	CACert string
-	// SSHKey is a private key to use in place of the agent and those in ~/.ssh. KnownHosts defaults to
-	// ~/.ssh/known_hosts.
+	// SSHKey is a private key to use in place of the agent and those in ~/.ssh.
+	// KnownHosts defaults to ~/.ssh/known_hosts.
 	SSHKey, KnownHosts string
 	// S3Endpoint is the address of the store. It defaults to AWS_ENDPOINT_URL_S3, AWS_ENDPOINT_URL, and then Amazon's.
 	S3Endpoint string
-	// SMTP is the mail server, as [smtps://][USER@]HOST[:PORT]. MailFrom defaults to that user, or else the first
-	// recipient.
+	// SMTP is the mail server, as [smtps://][USER@]HOST[:PORT].
+	// MailFrom defaults to that user, or else the first recipient.
 	SMTP, MailFrom string
 	// MailLimit is the size in bytes of the largest zip to mail. 0 means 18 MB.
 	MailLimit int64
@@ -188,10 +188,8 @@ func (r *SendReport) Omissions() (sentences []string) {
 		sentences = append(sentences, export.LeftOutSentence(others))
 	}
 	if len(r.Missing) > 0 {
-		sentences = append(
-			sentences,
-			"Not sent, since the copy's folder does not hold them: "+export.SomeOf(r.Missing)+".",
-		)
+		names := export.SomeOf(r.Missing)
+		sentences = append(sentences, "Not sent, since the copy's folder does not hold them: "+names+".")
 	}
 	return sentences
 }
@@ -248,15 +246,9 @@ func (o SendOptions) delivery(dir, target string, files []string) Options {
 		},
 		OnProgress: func(p Progress) {
 			if o.OnProgress != nil {
-				o.OnProgress(
-					SendProgress{
-						Target:     target,
-						Sent:       p.Sent,
-						Files:      p.Files,
-						Bytes:      p.Bytes,
-						TotalBytes: p.TotalBytes,
-					},
-				)
+				o.OnProgress(SendProgress{
+					Target: target, Sent: p.Sent, Files: p.Files, Bytes: p.Bytes, TotalBytes: p.TotalBytes,
+				})
 			}
 		},
 	}

@@ -146,20 +146,19 @@ func (s *sending) put(ctx context.Context, l *link, file File) error {
 		defer content.Close()
 		// An HTTP transport may still be reading after its request has failed.
 		counted, over := int64(0), false
-		err = target.Put(
-			ctx,
-			file,
-			&checkedReader{content: content, file: file, sum: sha256.New(), onRead: func(n int) error {
-				s.update(func(p *Progress) {
-					if !over {
-						counted, p.Bytes = counted+int64(n), p.Bytes+int64(n)
-					}
-				})
-				return ctx.Err()
-			}},
-		)
+		onRead := func(n int) error {
+			s.update(func(p *Progress) {
+				if !over {
+					counted += int64(n)
+					p.Bytes += int64(n)
+				}
+			})
+			return ctx.Err()
+		}
+		err = target.Put(ctx, file, &checkedReader{content: content, file: file, sum: sha256.New(), onRead: onRead})
 		s.update(func(p *Progress) {
-			if over = true; err != nil {
+			over = true
+			if err != nil {
 				p.Bytes -= counted
 			} else {
 				p.Sent++

@@ -49,9 +49,9 @@ func newSSHLogin(u *url.URL, config Config) (_ *sshLogin, err error) {
 	if l.known, err = knownhosts.New(l.knownHosts); err != nil {
 		return nil, fmt.Errorf("reading the known hosts: %w; connect once with ssh, or give --known-hosts", err)
 	}
-	l.password = sync.OnceValues(
-		func() (string, error) { return config.password("SITEKEEP_SFTP_PASSWORD", l.user, u.Hostname()) },
-	)
+	l.password = sync.OnceValues(func() (string, error) {
+		return config.password("SITEKEEP_SFTP_PASSWORD", l.user, u.Hostname())
+	})
 	if config.SSHKey != "" {
 		key, err := readKey(config.SSHKey, config.Secret)
 		if err != nil {

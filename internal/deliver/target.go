@@ -102,8 +102,8 @@ func Parse(address string, config Config) (*Destination, error) {
 		return parseFolder(address, config)
 	case !known:
 		return nil, fmt.Errorf("cannot send to %s://; give a folder, "+
-			"or an address that starts with ftp://, ftps://, sftp://, s3:// or mailto:, as in "+
-			"mailto:ann@example.com", scheme)
+			"or an address that starts with ftp://, ftps://, sftp://, s3:// or mailto:, "+
+			"as in mailto:ann@example.com", scheme)
 	}
 	u, err := parseServer(address)
 	if err != nil {

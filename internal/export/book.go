@@ -48,7 +48,8 @@ func (e *Exporter) chapters(ctx context.Context, pages []store.Page) (top []*cha
 				if p, isLeft := unplaced[key]; isLeft {
 					delete(unplaced, key)
 					part := &chapter{Page: p}
-					queue[0].parts, queue = append(queue[0].parts, part), append(queue, part)
+					queue[0].parts = append(queue[0].parts, part)
+					queue = append(queue, part)
 				}
 			}
 		}
@@ -123,7 +124,9 @@ func (b *binder) add(ctx context.Context, chapters []*chapter) (outline []pdfcpu
 			if err != nil {
 				return nil, err
 			}
-			b.sheets, b.firsts[name], b.count = append(b.sheets, bytes.NewReader(printed)), first, b.count+count
+			b.sheets = append(b.sheets, bytes.NewReader(printed))
+			b.firsts[name] = first
+			b.count += count
 		}
 		parts, err := b.add(ctx, c.parts)
 		if err != nil {

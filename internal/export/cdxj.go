@@ -59,10 +59,8 @@ func sortKey(address weburl.Parts) string {
 	slices.Reverse(labels)
 	key := strings.Join(labels, ",") + port + ")" + address.Path
 	if len(address.Query) > 1 {
-		parameters := strings.Split(
-			strings.ToLower(breaksLine.ReplaceAllStringFunc(address.Query[1:], url.PathEscape)),
-			"&",
-		)
+		escaped := breaksLine.ReplaceAllStringFunc(address.Query[1:], url.PathEscape)
+		parameters := strings.Split(strings.ToLower(escaped), "&")
 		slices.Sort(parameters)
 		key += "?" + strings.Join(parameters, "&")
 	}

@@ -1,5 +1,5 @@
 // Package export writes a capture in the forms that people keep: archives, and a file for each page.
-// It reads the store and the copy, changes neither, and uses no network.
+// It reads the store and the copy, and uses no network. In the store it only notes where it has exported to.
 package export
 
 import (

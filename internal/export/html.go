@@ -71,7 +71,8 @@ func (m *embedder) contentOf(entry crawl.Entry) []byte {
 	}
 	m.open[entry.Key] = true
 	defer delete(m.open, entry.Key)
-	good, sprites := entry.Response.Good(), offline.NewSprites(body)
+	good := entry.Response.Good()
+	sprites := offline.NewSprites(body)
 	plan := rewrite.Plan{
 		Detach: true, NoScripts: true, Tail: sprites.Markup,
 		Map: func(ref rewrite.Ref) string { return m.replacement(ref, entry.Key, sprites) },
@@ -185,7 +186,7 @@ func withoutOutreach(page []byte) []byte {
 			kept.Write(raw[:len("<link")])
 			kept.WriteByte('>')
 		}
-		// its content is markup to a viewer with scripts off
+		// With scripts off, the content of <noscript> is markup.
 		if name, _ := tokens.TagName(); isTag && string(name) == "noscript" {
 			tokens.NextIsNotRawText()
 		}

@@ -40,8 +40,8 @@ func (e *Exporter) pages() ([]store.Page, error) {
 
 const maxRedirects = 30
 
-// follow returns the entry at the end of an address's redirects. Its Response.Good is nil if the store has no body for
-// it.
+// follow returns the entry at the end of an address's redirects.
+// Its Response.Good is nil if the store has no body for it.
 func (e *Exporter) follow(ctx context.Context, address string) (crawl.Entry, error) {
 	for range maxRedirects {
 		key, err := e.Store.Nearest(crawl.Request{URL: address})
@@ -116,8 +116,8 @@ func (e *Exporter) shown(ctx context.Context, entry crawl.Entry) ([]byte, string
 // A pageError is a fault of one page, which the other pages survive.
 type pageError struct{ error }
 
-// A converter writes a page to a file, whole or not at all, and returns what it had to go without. It is called
-// concurrently.
+// A converter writes a page to a file, whole or not at all, and returns what it had to go without.
+// It is called concurrently.
 type converter func(ctx context.Context, p store.Page, file string) ([]Problem, error)
 
 // eachPage converts the named page into a file, or else every page into a new folder.
@@ -180,7 +180,8 @@ func (e *Exporter) convertAll(ctx context.Context, pages []store.Page, dir, ext 
 	seen := map[string]bool{}
 	for _, problem := range slices.Concat(omitted...) {
 		if !seen[problem.URL] {
-			seen[problem.URL], e.Omitted = true, append(e.Omitted, problem)
+			seen[problem.URL] = true
+			e.Omitted = append(e.Omitted, problem)
 		}
 	}
 	return nil
@@ -211,7 +212,8 @@ func (e *Exporter) fileNames(pages []store.Page, ext string) ([]string, error) {
 		for n := 2; taken[strings.ToLower(names[i])]; n++ {
 			names[i] = fmt.Sprintf("%s-%d%s", stem, n, ending)
 		}
-		taken[strings.ToLower(names[i])], e.files[p.Key] = true, names[i]
+		taken[strings.ToLower(names[i])] = true
+		e.files[p.Key] = names[i]
 		if _, err := filepath.Localize(names[i]); err != nil {
 			return nil, fmt.Errorf("%q cannot be the name of a file", names[i])
 		}

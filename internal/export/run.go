@@ -22,12 +22,12 @@ type Options struct {
 	// Format is "single", "zim", "zip", "warc", "wacz", "html", "pdf", "markdown" or "text".
 	Format string
 	// Output is a file. A warc is compressed if its name ends in .gz.
-	// For the last four without a Page, it is a folder that is new, empty, or an earlier export. But a pdf whose name
-	// ends in .pdf is one file of all pages.
+	// For html, pdf, markdown and text without a Page, it is a folder that is new, empty, or an earlier export.
+	// But a pdf whose name ends in .pdf is one file of all pages.
 	Output string
 	// Overwrite replaces a file at Output that is not an earlier export of this copy, as it was written.
 	Overwrite bool
-	// Page is the address of the one page to export, in one of those four.
+	// Page is the address of the one page to export, as html, pdf, markdown or text.
 	Page string
 	// Browser prints a pdf, verifies a single file, and renders pages that the crawl did not.
 	// Only its Mode, Path and PageTimeout count.
@@ -48,7 +48,7 @@ type Report struct {
 	// Faults are the pages that do not work in a single file. Unverified says that no browser could try it.
 	Faults     report.List `json:"faults"`
 	Unverified bool        `json:"unverified,omitempty"`
-	// LeftOut is, for those three, what lies in the copy's folder and was not written by sitekeep.
+	// LeftOut is, for a single, zim or zip, what lies in the copy's folder and was not written by sitekeep.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Unfinished says that the run which makes the copy has not ended, so that pages may be missing.
 	Unfinished bool `json:"unfinished,omitempty"`
@@ -137,7 +137,8 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 		return nil, fmt.Errorf("%s was not written: %w", options.Output, err)
 	}
 	result := &Report{Format: options.Format, Output: options.Output, Count: e.Count, Unfinished: isUnfinished}
-	result.LeftOut, result.Unverified = leftOut, e.IsUnverified
+	result.LeftOut = leftOut
+	result.Unverified = e.IsUnverified
 	result.Failed, result.Omitted, result.Faults = listOf(e.Failed), listOf(e.Omitted), listOf(e.Faults)
 	result.OverLimit = listOf(slices.DeleteFunc(e.Omitted, func(p Problem) bool { return !p.IsOverLimit }))
 	_ = s.NoteExport(output) // on a read-only disk that fails, and the next export there finds it in the way

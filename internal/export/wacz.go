@@ -45,7 +45,8 @@ func (e *Exporter) WACZ(ctx context.Context, output string) error {
 				shadows, err := e.shadowsPage(ctx, a)
 				if shadows {
 					apart := *a.response
-					apart.Method, a.response = archive.ScriptMethod, &apart
+					apart.Method = archive.ScriptMethod
+					a.response = &apart
 				}
 				index = append(index, indexLine(a))
 				return err
@@ -133,10 +134,8 @@ func (w *waczWriter) finish(pages []store.Page) error {
 		return err
 	}
 	listed := w.resources[len(w.resources)-1]
-	if err := w.addLines(
-		"datapackage-digest.json",
-		store.Encode(map[string]string{"path": listed.Path, "hash": listed.Hash}),
-	); err != nil {
+	digest := store.Encode(map[string]string{"path": listed.Path, "hash": listed.Hash})
+	if err := w.addLines("datapackage-digest.json", digest); err != nil {
 		return err
 	}
 	return w.Close()

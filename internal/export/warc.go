@@ -136,14 +136,8 @@ func payloadDigest(r *crawl.Response) string { return cmp.Or(r.Digest, store.Dig
 
 // Headers that may describe the body as it was sent, before it was decoded.
 var wireHeaders = []string{
-	"Content-Encoding",
-	"Transfer-Encoding",
-	"Trailer",
-	"Content-Range",
-	"Content-Md5",
-	"Digest",
-	"Content-Digest",
-	"Repr-Digest",
+	"Content-Encoding", "Transfer-Encoding", "Trailer", "Content-Range",
+	"Content-Md5", "Digest", "Content-Digest", "Repr-Digest",
 }
 
 func (w *warcWriter) response(id string, r *crawl.Response, forScript bool) error {
@@ -186,9 +180,8 @@ func (w *warcWriter) response(id string, r *crawl.Response, forScript bool) erro
 func (w *warcWriter) request(responseID string, r *crawl.Response) error {
 	address := weburl.Split(r.URL)
 	method := cmp.Or(r.Method, http.MethodGet)
-	head := bytes.NewBufferString(
-		fmt.Sprintf("%s %s HTTP/1.1\r\nHost: %s\r\n", method, address.Path+address.Query, address.Host),
-	)
+	start := fmt.Sprintf("%s %s HTTP/1.1\r\nHost: %s\r\n", method, address.Path+address.Query, address.Host)
+	head := bytes.NewBufferString(start)
 	if r.Method != "" {
 		header := http.Header{"Content-Length": {strconv.Itoa(len(r.RequestBody))}}
 		if r.RequestType != "" {

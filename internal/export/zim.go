@@ -93,7 +93,8 @@ func (z zimmer) add(file store.File, title string) error {
 		return err
 	}
 	head, _ := bufio.NewReader(opened).Peek(512) // a short file has less
-	content, mediaType := io.NewSectionReader(opened, 0, info.Size()), typeWith(file.Path, head)
+	content := io.NewSectionReader(opened, 0, info.Size())
+	mediaType := typeWith(file.Path, head)
 	if !mediatype.IsPage(mediaType) {
 		title = ""
 	} else if info.Size() <= maxEmbedded {
@@ -199,8 +200,8 @@ func (z zimmer) icon() []byte {
 			continue
 		}
 		content, _ := z.read(file.Path) // adding it has reported any error
-		if size, _, err := image.DecodeConfig(bytes.NewReader(content)); err != nil ||
-			max(size.Width, size.Height) > maxSide {
+		size, _, err := image.DecodeConfig(bytes.NewReader(content))
+		if err != nil || max(size.Width, size.Height) > maxSide {
 			continue
 		}
 		if picture, _, err := image.Decode(bytes.NewReader(content)); err == nil {

@@ -68,8 +68,8 @@ var nouns = map[store.Cause]string{
 // Noun names a kind of run, such as "change of marks".
 func Noun(cause store.Cause) string { return nouns[cause] }
 
-// Describe says which run made a version and what it did, as in "the update of 2027-03-01 02:00 (2 new, 1 changed, 0
-// gone)".
+// Describe says which run made a version and what it did,
+// as in "the update of 2027-03-01 02:00 (2 new, 1 changed, 0 gone)".
 func Describe(v Version) string {
 	text := fmt.Sprintf("the %s of %s", Noun(v.Cause), v.Time.Format(TimeLayout))
 	if v.New+v.Changed+v.Gone == 0 {

@@ -34,8 +34,8 @@ func destinationOf(r *record, fragment string) destination {
 	}
 }
 
-// text returns what a reference becomes in the file at a path, and whether that file then loads something from the live
-// site.
+// text returns what a reference becomes in the file at a path,
+// and whether that file then loads something from the live site.
 func (d destination) text(ref rewrite.Ref, from string, top []string) (text string, loadsLive bool) {
 	address := weburl.Split(ref.URL)
 	switch {

@@ -80,7 +80,8 @@ func newDisk(s *store.Store, redirects []layout.Redirect) (*disk, error) {
 	}
 	for _, r := range redirects {
 		for len(d.top) < strings.Count(r.To+"/", "../") {
-			d.top, dir = append([]string{filepath.Base(dir)}, d.top...), filepath.Dir(dir)
+			d.top = append([]string{filepath.Base(dir)}, d.top...)
+			dir = filepath.Dir(dir)
 		}
 	}
 	d.root, err = os.OpenRoot(dir)

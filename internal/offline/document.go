@@ -136,8 +136,8 @@ func (d *document) embedded(ref rewrite.Ref, target *record, fragment string) (t
 		return "#" + id, ok
 	case ref.Kind == rewrite.Mask && fragment == "":
 		body, ok := d.site.bodyOf(target, maxInlineSize)
-		return "data:" + cmp.Or(target.convertedFrom,
-			target.Type) + ";base64," + base64.StdEncoding.EncodeToString(body), ok
+		mediaType := cmp.Or(target.convertedFrom, target.Type)
+		return "data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(body), ok
 	}
 	return "", false
 }
@@ -146,11 +146,8 @@ func (d *document) relative(to string) string { return layout.Relative(d.record.
 
 // below reports whether any saved file lies below a folder's address.
 func (s *site) below(folder string) bool {
-	i, _ := slices.BinarySearchFunc(
-		s.records,
-		folder,
-		func(r *record, key string) int { return cmp.Compare(r.Key, key) },
-	)
+	byKey := func(r *record, key string) int { return cmp.Compare(r.Key, key) }
+	i, _ := slices.BinarySearchFunc(s.records, folder, byKey)
 	for ; i < len(s.records) && strings.HasPrefix(s.records[i].Key, folder); i++ {
 		if s.records[i].hasBody && s.records[i].Key != folder {
 			return true

@@ -32,7 +32,8 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 	}
 	if rendering != nil {
 		page.Language, page.Seeds = rendering.Language, rendering.Seeds
-		page.Cookies, page.Storage = slices.Concat(page.Cookies, rendering.Preset.Cookies), rendering.Preset.Storage
+		page.Cookies = slices.Concat(page.Cookies, rendering.Preset.Cookies)
+		page.Storage = rendering.Preset.Storage
 	}
 	if d.wantsPlayer(rendering) {
 		d.addPlayer(&page)
@@ -64,8 +65,8 @@ func (d *document) runtimeTags(rendering *crawl.Rendering) string {
 		case link.Role.Has(crawl.Worker):
 			need(key, &page.ForWorkers)
 		// Only an import map can resolve a bare name, and Firefox takes just one, so there every module comes early.
-		case link.Role.Has(crawl.Blocking), link.Role.Has(crawl.Module) &&
-			len(page.ImportMaps)+len(d.parsed.BareImports) > 0:
+		case link.Role.Has(crawl.Blocking),
+			link.Role.Has(crawl.Module) && len(page.ImportMaps)+len(d.parsed.BareImports) > 0:
 			need(key, &page.Early)
 		case !link.Explored || !link.Role.Has(crawl.Linked):
 			need(key, nil)
@@ -121,7 +122,8 @@ func (d *document) importedBy(addresses []string) []string {
 	seen := map[string]bool{}
 	for queue := slices.Clone(addresses); len(queue) > 0; queue = queue[1:] {
 		if key := weburl.Key(queue[0]); !seen[key] {
-			seen[key], keys = true, append(keys, key)
+			seen[key] = true
+			keys = append(keys, key)
 			queue = append(queue, d.importsOf(key)...)
 		}
 	}

@@ -24,13 +24,8 @@ func (d *document) clientMap(ref rewrite.Ref) string {
 	for _, area := range areas {
 		coords := strings.ReplaceAll(strings.Trim(fmt.Sprint(area.Coords), "[]"), " ", ",")
 		href := d.local(rewrite.Ref{Text: area.URL, URL: area.URL, Kind: rewrite.Link})
-		fmt.Fprintf(
-			&d.maps,
-			`<area shape="%s" coords="%s" href="%s" alt=""/>`,
-			area.Shape,
-			coords,
-			html.EscapeString(href),
-		)
+		fmt.Fprintf(&d.maps, `<area shape="%s" coords="%s" href="%s" alt=""/>`,
+			area.Shape, coords, html.EscapeString(href))
 	}
 	d.maps.WriteString("</map>")
 	return name

@@ -122,7 +122,8 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 		return Result{}, err
 	}
 	defer out.close()
-	s.top, out.overwrites = out.top, options.Overwrite
+	s.top = out.top
+	out.overwrites = options.Overwrite
 	w := &writer{site: s, disk: out, index: sync.OnceValue(s.newIndex), notes: notes, searches: map[string][]string{}}
 
 	if err := parallel.Each(ctx, runtime.NumCPU()+1, parallel.Items(s.records), w.write); err != nil {
@@ -158,14 +159,15 @@ func (s *site) write(ctx context.Context, pin bool) (Result, error) {
 			result.Entry = ""
 		}
 	}
-	kept := Result{Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch,
-		NoPlayer: noPlayer}
+	kept := Result{
+		Entry: result.Entry, Blocked: result.Blocked, Lost: result.Lost, Search: ownSearch, NoPlayer: noPlayer,
+	}
 	return result, s.store.PutSetting(resultSetting, kept)
 }
 
 const resultSetting = "written"
 
-// LastResult returns the Entry, Blocked, Lost and Search of the last Write.
+// LastResult returns the Entry, Blocked, Lost, Search and NoPlayer of the last Write.
 func LastResult(s *store.Store) (Result, error) {
 	result := Result{Entry: layout.Index} // until a write says otherwise
 	err := s.Setting(resultSetting, &result)

@@ -56,7 +56,9 @@ func (s *site) choosePictures(ctx context.Context) (map[string]string, error) {
 			notes[response.URL] = fmt.Sprintf("not converted to %s, since %s", to, obstacle)
 			continue
 		}
-		r.convertedFrom, r.Type, r.Content = r.Type, "image/"+to, r.Content+to
+		r.convertedFrom = r.Type
+		r.Type = "image/" + to
+		r.Content += to
 	}
 	return notes, nil
 }
@@ -95,7 +97,8 @@ func isAnimatedGIF(b []byte) bool {
 			if sawFrame {
 				return true
 			}
-			sawFrame, at = true, at+11+colourTable(b[at+9])
+			sawFrame = true
+			at += 11 + colourTable(b[at+9])
 		default:
 			return false
 		}
@@ -160,7 +163,8 @@ func paletted(picture image.Image) *image.Paletted {
 			}
 			flat.SetNRGBA(x, y, c)
 			if len(colours) <= 256 && !seen[c] {
-				seen[c], colours = true, append(colours, c)
+				seen[c] = true
+				colours = append(colours, c)
 			}
 		}
 	}

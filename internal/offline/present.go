@@ -50,7 +50,7 @@ func (d *disk) clearWay(name string) (digest string, err error) {
 	if blocker != "" {
 		return "", d.root.RemoveAll(d.inRoot(blocker))
 	}
-	// another writer has done it
+	// Another goroutine may have cleared the way already.
 	if _, err := d.root.Lstat(d.inRoot(name)); errors.Is(err, fs.ErrNotExist) && !d.isBehindDeadLink(name) {
 		return "", nil
 	}

@@ -117,8 +117,8 @@ func (s *site) readSheetsAndScripts() {
 // maxSelectors bounds the selectors that every link of a page without scripts is tried against.
 const maxSelectors = 2000
 
-// isListed is false for a wrong guess, which is of no use to a page. Which ones were made may also differ from run to
-// run.
+// isListed is false for a wrong guess, which is of no use to a page.
+// Which guesses were made may also differ from run to run.
 func (r *record) isListed() bool {
 	return r.hasBody || r.location != "" || r.roles.Has(crawl.Resource|crawl.Data|crawl.Frame)
 }
@@ -132,7 +132,8 @@ func (s *site) entryOf(key string) replay.Entry {
 	}
 	e.Status, e.Answer = target.status, s.answerID(target)
 	if target.hasBody {
-		e.File, e.Runs = layout.Relative(layout.Index, target.Path, s.top)+fragment, s.runs(target)
+		e.File = layout.Relative(layout.Index, target.Path, s.top) + fragment
+		e.Runs = s.runs(target)
 		e.IsFragment = mediatype.IsPage(target.Type) && !target.runsAsPage()
 	}
 	if e.Evidence == nil && s.hasVariants[key] {

@@ -28,8 +28,8 @@ type Search struct {
 	Actions []string
 }
 
-// needsRuntimeForForms reports whether a form would otherwise lead to the live site or to the wrong page. It notes the
-// search boxes.
+// needsRuntimeForForms reports whether a form would otherwise lead to the live site or to the wrong page.
+// It also notes the search boxes.
 func (d *document) needsRuntimeForForms() (needs bool) {
 	for _, form := range d.parsed.Forms {
 		action := weburl.Key(form.Action)
@@ -56,11 +56,9 @@ func (s *site) isHome(address string) bool {
 // isNamedIn reports whether a form asks another site to search this one, as with sitesearch=example.com.
 func (s *site) isNamedIn(form rewrite.Form) bool {
 	host := strings.TrimPrefix(weburl.Split(s.options.Start).Hostname(), "www.")
+	namesHost := func(value *string) bool { return value != nil && strings.Contains(*value, host) }
 	return slices.ContainsFunc(form.Fields, func(f rewrite.Field) bool {
-		return slices.ContainsFunc(
-			f.Values,
-			func(value *string) bool { return value != nil && strings.Contains(*value, host) },
-		)
+		return slices.ContainsFunc(f.Values, namesHost)
 	})
 }
 
@@ -148,7 +146,8 @@ func (w *writer) writeIndex(ctx context.Context) (*Search, error) {
 			page.Link = layout.Relative(layout.Index, batch[i].Path, w.site.top)
 			digest := weburl.Digest(page.Text + parsed.Title)
 			if err == nil && (usual.noIndex || !saysNoIndex(parsed)) && !seen[digest] {
-				seen[digest], err = true, index.Add(page)
+				seen[digest] = true
+				err = index.Add(page)
 			}
 		}
 		if err != nil {
@@ -163,10 +162,10 @@ func saysNoIndex(page *rewrite.Document) bool {
 	return strings.Contains(strings.ToLower(page.Robots), "noindex")
 }
 
-// usual is what most pages of a site have, and what so says nothing of any one.
+// usual is what most pages of a site share, such as a menu. It tells nothing about any one page.
 type usual struct {
 	lines, titleParts map[string]bool
-	noIndex           bool // the start page says it
+	noIndex           bool // the start page has noindex, so the whole site probably does
 }
 
 var titleSeparator = regexp.MustCompile(` (?:[-–—|·•»«]|::) `)
@@ -200,10 +199,8 @@ func (s *site) usualOf(ctx context.Context, pages []*record) (usual, error) {
 // pageOf returns what is a page's own: "Locks" of the title "Locks - Canal wiki", and its text without the menus.
 func (u usual) pageOf(r *record, parsed *rewrite.Document) search.Page {
 	lines := slices.DeleteFunc(parsed.Lines, func(line string) bool { return u.lines[line] || line == parsed.Title })
-	title := slices.DeleteFunc(
-		titleSeparator.Split(parsed.Title, -1),
-		func(part string) bool { return u.titleParts[part] },
-	)
+	isUsual := func(part string) bool { return u.titleParts[part] }
+	title := slices.DeleteFunc(titleSeparator.Split(parsed.Title, -1), isUsual)
 	path := weburl.Unescape(strings.TrimPrefix(r.Key, weburl.Split(r.Key).Origin()))
 	return search.Page{
 		Title: cmp.Or(strings.Join(title, " – "), r.label, path), Text: strings.Join(lines, " "),

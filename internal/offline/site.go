@@ -99,7 +99,8 @@ func newSite(s *store.Store, options Options) (*site, error) {
 		if r == nil {
 			continue
 		}
-		st.records, st.byKey[r.Key] = append(st.records, r), r
+		st.records = append(st.records, r)
+		st.byKey[r.Key] = r
 		st.addInput(r, entry)
 		r.transformed = r.transformed && !options.Verbatim
 		if r.transformed {
@@ -262,7 +263,8 @@ func (s *site) name(pin bool) error {
 			return err
 		}
 		if r := s.byKey[name.Key]; r != nil && name.Pinned && r.hasBody {
-			r.Path, pinned[r] = name.Path, true
+			r.Path = name.Path
+			pinned[r] = true
 		}
 	}
 	items := slices.Collect(maps.Values(s.sources))
@@ -284,7 +286,8 @@ func (s *site) name(pin bool) error {
 	layout.Assign(items, start, s.options.Layout)
 	writers := make(map[string]bool, len(items))
 	for _, r := range s.records {
-		r.shared, writers[r.Path] = writers[r.Path], true
+		r.shared = writers[r.Path]
+		writers[r.Path] = true
 	}
 	return s.store.ReplaceNames(func(yield func(store.Name) bool) {
 		for _, r := range s.records {

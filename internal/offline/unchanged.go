@@ -25,7 +25,9 @@ func (s *site) addInput(r *record, entry crawl.Entry) {
 	var response crawl.Response
 	if entry.Response != nil {
 		response = *entry.Response
-		response.Epoch, response.Change, response.Header = crawl.Epoch{}, "", replay.LastingHeaders(response.Header)
+		response.Epoch = crawl.Epoch{}
+		response.Change = ""
+		response.Header = replay.LastingHeaders(response.Header)
 	}
 	if response.Digest == "" {
 		response.Time = time.Time{}
@@ -37,17 +39,7 @@ func (s *site) addInput(r *record, entry crawl.Entry) {
 	}
 	v := entry.Visit
 	parts := []any{
-		r.Key,
-		r.label,
-		response,
-		rendering,
-		v.Outcome,
-		v.Rule,
-		v.Roles,
-		v.Kept,
-		v.Twin,
-		v.Scripted,
-		v.Fetches,
+		r.Key, r.label, response, rendering, v.Outcome, v.Rule, v.Roles, v.Kept, v.Twin, v.Scripted, v.Fetches,
 	}
 	_ = json.NewEncoder(s.inputs).Encode(parts) // they hold nothing that JSON cannot
 }

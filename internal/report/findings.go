@@ -50,10 +50,8 @@ type Item struct {
 }
 
 func (item Item) String() string {
-	text := strings.Join(
-		slices.DeleteFunc([]string{item.URL, item.Reason}, func(part string) bool { return part == "" }),
-		": ",
-	)
+	parts := slices.DeleteFunc([]string{item.URL, item.Reason}, func(part string) bool { return part == "" })
+	text := strings.Join(parts, ": ")
 	if item.From != "" {
 		text += " (from " + item.From + ")"
 	}

@@ -131,7 +131,7 @@ func (t *Tally) addFailed(entry crawl.Entry, item Item) {
 	t.Findings.Add(Failed, "", item)
 }
 
-// fewErrors is one in how many of a site's pages may answer 500 on every try, and count as its own dead links.
+// If at most one page in this many answers 500 on every try, those pages count as the site's own dead links.
 const fewErrors = 5
 
 // addErring tells a few broken pages, among others that are well, from a server in trouble.

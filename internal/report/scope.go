@@ -71,11 +71,8 @@ func (h *scopeHints) addPath(v *crawl.Visit) {
 func (h *scopeHints) notices(pages int) (notices []string) {
 	add := func(format string, args ...any) { notices = append(notices, fmt.Sprintf(format, args...)) }
 	for _, p := range h.unmatched {
-		add(
-			"%s %s matched no address. A pattern is for a whole path: '/old/' or '/old/*' takes in a folder.",
-			p.flag,
-			p.glob,
-		)
+		add("%s %s matched no address. A pattern is for a whole path: '/old/' or '/old/*' takes in a folder.",
+			p.flag, p.glob)
 	}
 	for _, host := range slices.Sorted(maps.Keys(h.linkedPaths)) {
 		shared := 0
@@ -92,18 +89,11 @@ func (h *scopeHints) notices(pages int) (notices []string) {
 	switch {
 	case h.isChosen:
 	case h.sameHost > pages:
-		add(
-			"Most of the site's links lead outside the start folder (%d), and were left out. "+
-				"--scope host copies the whole host.",
-			h.sameHost,
-		)
+		add("Most of the site's links lead outside the start folder (%d), and were left out. "+
+			"--scope host copies the whole host.", h.sameHost)
 	case h.sameHost+h.sameDomain > pages:
-		add(
-			"Most of the site's links lead to other hosts of %s (%d), and were left out. "+
-				"--scope domain copies those too.",
-			h.home.Domain(),
-			h.sameDomain,
-		)
+		add("Most of the site's links lead to other hosts of %s (%d), and were left out. "+
+			"--scope domain copies those too.", h.home.Domain(), h.sameDomain)
 	}
 	return notices
 }

@@ -145,13 +145,8 @@ func (r *Report) closingLines(inFull bool) (lines []string) {
 		if r.Gone.Count == 0 {
 			gone = "0 gone"
 		}
-		say(
-			"Since the last run: %d new, %d changed, %s; %s downloaded.",
-			r.New.Count,
-			r.Changed.Count,
-			gone,
-			size(r.Downloaded),
-		)
+		say("Since the last run: %d new, %d changed, %s; %s downloaded.",
+			r.New.Count, r.Changed.Count, gone, size(r.Downloaded))
 	}
 	if r.UndoBytes > 0 {
 		say("Earlier versions take %s: see `sitekeep history`, `diff`, `undo` and `forget`.", size(r.UndoBytes))

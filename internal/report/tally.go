@@ -62,8 +62,8 @@ type Tally struct {
 	starts   map[string]bool // the keys of the start pages
 	fellBack bool            // a page that needs a browser went without
 	erring   []Item          // links that the site answered with 500 on every try
-	forms    []Item          // which the copy's own search may yet answer
-	counted  map[string]bool // what many pages may each have a caveat about
+	forms    []Item          // forms that need the server, unless the copy's own search answers them
+	counted  map[string]bool // what has been counted, so that a thing on many pages counts once
 }
 
 // Survey reads the ledger for what a copy has and lacks.
@@ -181,10 +181,8 @@ func (t *Tally) addRun() {
 	giveUp(t.config.Recorded, "The copy has what was recorded, and no other pages or actions.")
 	giveUp(b.Mode == "never", "With --browser never, what scripts load by names that they compute is missing.")
 	giveUp(exploresNothing, "With --explore=false, what loads only when a reader scrolls, clicks or types is missing.")
-	giveUp(
-		t.config.Copy.Save == "frozen",
-		"With --save frozen, pages have no scripts: buttons, menus and search do nothing.",
-	)
+	giveUp(t.config.Copy.Save == "frozen",
+		"With --save frozen, pages have no scripts: buttons, menus and search do nothing.")
 	if !t.capture.IsEarlier {
 		t.Report.Notices = append(t.Report.Notices, t.scope.notices(t.Report.Pages)...)
 	}

@@ -54,21 +54,15 @@ func (r *Report) Conclude(findings []Finding) {
 		r.Verdict = Incomplete
 	}
 	if gap := r.Gap(); gap != "" && (r.Verdict == Broken || sections[0].Kind == Unexplored) {
-		r.Next += fmt.Sprintf(
-			" To add what is missing by hand: `sitekeep record -o %s %s`",
-			shell.Quote(r.Output),
-			shell.Quote(gap),
-		)
+		r.Next += fmt.Sprintf(" To add what is missing by hand: `sitekeep record -o %s %s`",
+			shell.Quote(r.Output), shell.Quote(gap))
 	}
 }
 
 // AddFinding concludes again with one more finding.
 func (r *Report) AddFinding(kind Kind) {
-	place, _ := slices.BinarySearchFunc(
-		r.Findings,
-		kind,
-		func(f Finding, k Kind) int { return f.Kind.rank() - k.rank() },
-	)
+	byRank := func(f Finding, k Kind) int { return f.Kind.rank() - k.rank() }
+	place, _ := slices.BinarySearchFunc(r.Findings, kind, byRank)
 	r.Conclude(slices.Insert(r.Findings, place, Finding{Kind: kind, Cause: kind.Cause(), List: List{Count: 1}}))
 }
 
@@ -103,17 +97,15 @@ func (r *Report) Standing() (kind, headline string) {
 	return kind, strings.Join(append(r.warnings(), "The copy "+extent+checked), " ")
 }
 
-// muchIsDead is one in how many of a site's addresses must be dead for the headline to begin with that.
+// The headline begins with a warning if at least one in this many of a site's addresses is dead.
 const muchIsDead = 4
 
 // warnings are what a user must know before deleting the original, though it is no fault of the copy.
 func (r *Report) warnings() (sentences []string) {
 	dead := r.Of(Dead).Count
 	if all := dead + r.Files; dead > 1 && muchIsDead*dead >= all {
-		sentences = append(
-			sentences,
-			fmt.Sprintf("Much of the original is broken: %d of its %d addresses are dead.", dead, all),
-		)
+		const format = "Much of the original is broken: %d of its %d addresses are dead."
+		sentences = append(sentences, fmt.Sprintf(format, dead, all))
 	}
 	if barred := r.Of(Robots); barred.Count > 0 {
 		const format = "robots.txt keeps %s out of the copy, such as %s."
@@ -122,7 +114,7 @@ func (r *Report) warnings() (sentences []string) {
 	return sentences
 }
 
-// extent says how much a copy has that has no serious finding.
+// extent says how much of the site the copy has. It is for a report with no serious finding.
 func (r *Report) extent() string {
 	var estimates []string
 	has := map[Cause]bool{}

@@ -72,7 +72,9 @@ func IsText(body []byte) bool { return strings.HasPrefix(http.DetectContentType(
 
 // HideRequest returns a request as it may be stored.
 func (s *Set) HideRequest(req crawl.Request) crawl.Request {
-	req.URL, req.From, req.Body = s.HideAddress(req.URL), s.HideAddress(req.From), s.hideSent(req.Body)
+	req.URL = s.HideAddress(req.URL)
+	req.From = s.HideAddress(req.From)
+	req.Body = s.hideSent(req.Body)
 	req.Header = changeHeader(req.Header, s.HideText)
 	return req
 }
@@ -99,7 +101,8 @@ func (s *Set) hideSent(body []byte) []byte {
 // HideResponse replaces the secrets in all of an answer but its body.
 func (s *Set) HideResponse(r *crawl.Response) {
 	r.URL, r.Location = s.HideAddress(r.URL), s.HideAddress(r.Location)
-	r.RequestBody, r.ErrorBody = s.hideSent(r.RequestBody), s.HideBody(r.ErrorBody)
+	r.RequestBody = s.hideSent(r.RequestBody)
+	r.ErrorBody = s.HideBody(r.ErrorBody)
 	r.Header = changeHeader(r.Header, s.HideAddress)
 	if r.Failure != nil {
 		failure := *r.Failure

@@ -106,8 +106,8 @@ func (s *Set) learnFromRequest(e Exchange, sent []field) {
 	s.late += len(s.known) - before
 	s.addHeader(token, "Cookie", strings.Join(e.Request.Header.Values("Cookie"), "; "))
 	for _, f := range sent {
-		// A link to ?pass=day is about a ticket. Only what a form or a script sends is taken for a password by its
-		// name.
+		// A link to ?pass=day is about a ticket.
+		// Only what a form or a script sends is taken for a password by its name.
 		isSent := e.Request.Method != "" || e.WhileTyping || e.Request.Role.Has(crawl.Data)
 		switch {
 		case s.passwordFields[strings.ToLower(f.name)] && (isSent || !isWord(f.value)),
@@ -129,8 +129,8 @@ func (s *Set) learnField(f field) {
 	}
 }
 
-// tokenInText matches a token that a page hands to its scripts, as in {"accessToken": "..."} or <meta name=jwt
-// content=...>.
+// tokenInText matches a token that a page hands to its scripts,
+// as in {"accessToken": "..."} or <meta name=jwt content=...>.
 var tokenInText = regexp.MustCompile(`([\w-]*(?:[Tt]oken|TOKEN|[Kk]ey|KEY|jwt|JWT))\\?["']?` +
 	`\s*(?:[:=,]|content=|value=)\s*\\?["']([\w.~+/=%-]{16,})`)
 
@@ -155,8 +155,7 @@ func (s *Set) fieldsOfAnswer(e Exchange) []field {
 	return fields
 }
 
-// carriesCredential reports whether a request offers a password or a token, and not just the cookies that every one
-// has.
+// carriesCredential reports whether a request offers a password or a token. Cookies do not count.
 func (s *Set) carriesCredential(e Exchange, sent []field) bool {
 	if e.Request.Method == "" && !e.WhileTyping && !e.Request.Role.IsPage() {
 		return false
@@ -164,14 +163,14 @@ func (s *Set) carriesCredential(e Exchange, sent []field) bool {
 	return slices.ContainsFunc(sent, func(f field) bool {
 		return slices.ContainsFunc(append(tokensIn(f.value), f.value), func(value string) bool {
 			known := s.known[value]
-			return known != nil && known.kind != cookie && (!known.isWord || known.fields[strings.ToLower(f.name)] ||
-				f.name == ":")
+			return known != nil && known.kind != cookie &&
+				(!known.isWord || known.fields[strings.ToLower(f.name)] || f.name == ":")
 		})
 	})
 }
 
-// learnFromLink finds the token of a mailed link: a random value in a page's address, which the site exchanges for a
-// session.
+// learnFromLink finds the token of a mailed link.
+// That is a random value in a page's address, which the site exchanges for a session.
 func (s *Set) learnFromLink(e Exchange, sent, answered []field) {
 	givesAccess := slices.ContainsFunc(answered, func(f field) bool {
 		return accessName.MatchString(f.name) && !f.isListed && !isFlag(f.value)
@@ -218,7 +217,7 @@ func linkFields(address string) []field {
 	return fields
 }
 
-// linkName convicts a random value in an address that the user gave, as in /login/k7q2m9x4 or ?token=k7q2.
+// linkName matches the name before a token in an address that the user gave, as in /login/k7q2m9x4 or ?token=k7q2.
 var linkName = regexp.MustCompile(`(?i)(^|[^a-z])(log-?in|sign-?in|auth|magic(-?link)?|otp|jwt|secret)$|` +
 	`token$|api[_-]?key$`)
 
@@ -302,8 +301,7 @@ func (s *Set) LearnCookies(jar Jar, areGiven bool) {
 	var cookies []*http.Cookie
 	s.jarVersion = jar.Changes(s.jarVersion, func(_ string, c *http.Cookie) { cookies = append(cookies, c) })
 	slices.SortFunc(cookies, func(a, b *http.Cookie) int {
-		return strings.Compare(a.Name+" "+a.Value,
-			b.Name+" "+b.Value)
+		return strings.Compare(a.Name+" "+a.Value, b.Name+" "+b.Value)
 	})
 	for _, c := range cookies {
 		s.addNamed(cookie, c.Name, c.Value, areGiven || c.HttpOnly)
@@ -328,8 +326,8 @@ func (s *Set) LearnArchived(e Exchange) {
 		for line := range strings.SplitSeq(lines, "\n") { // a HAR file may have them all in one
 			pair, attributes, _ := strings.Cut(line, ";")
 			name, value, _ := strings.Cut(strings.TrimSpace(pair), "=")
-			s.addNamed(cookie, name, strings.Trim(value, `"`), strings.Contains(strings.ToLower(attributes),
-				"httponly"))
+			isHTTPOnly := strings.Contains(strings.ToLower(attributes), "httponly")
+			s.addNamed(cookie, name, strings.Trim(value, `"`), isHTTPOnly)
 		}
 	}
 }

@@ -20,7 +20,8 @@ func (l Loader) Load(ctx context.Context, doc crawl.Document, fetcher crawl.Fetc
 	if !l.Secrets.SignedIn() {
 		return l.Loader.Load(ctx, doc, fetcher)
 	}
-	before, watching := l.Secrets.Late(), watchingFetcher{fetcher, l.Secrets}
+	before := l.Secrets.Late()
+	watching := watchingFetcher{fetcher, l.Secrets}
 	page, err := l.Loader.Load(ctx, doc, watching)
 	if err != nil || l.Secrets.Late() == before {
 		return page, err

@@ -12,16 +12,15 @@ import (
 	"github.com/sitekeep/sitekeep/internal/weburl"
 )
 
-// Network lies between the crawl and the client. The crawl and its browser see only stand-ins, and the site only
-// secrets.
+// Network lies between the crawl and the client.
+// The crawl and its browser see only stand-ins, and the site sees only the real secrets.
 type Network struct {
 	crawl.Network
 	Secrets *Set
 	Jar     Jar
 	// Starts are the addresses that the user gave. What the user gave with them goes to their sites only.
 	Starts []string
-	// IsArchive says that the answers come from files, whose secrets are all known, and that no request leaves the
-	// machine.
+	// IsArchive says that the answers come from files. Their secrets are all known, and no request leaves the machine.
 	IsArchive bool
 
 	tried sync.Map // of triedLink, by its address with stand-ins
@@ -75,7 +74,8 @@ func (n *Network) Do(
 		previous = nil
 	}
 	n.Secrets.Visit(req.URL)
-	sent, body := n.Secrets.revealRequest(req, n.maySend(req)), newHidingSpool(n.Secrets, spool)
+	sent := n.Secrets.revealRequest(req, n.maySend(req))
+	body := newHidingSpool(n.Secrets, spool)
 	body.learn = n.learnCookies
 	response, err := n.Network.Do(ctx, sent, previous, body)
 	if err != nil {
@@ -99,8 +99,8 @@ func (n *Network) maySend(req crawl.Request) func(kind) bool {
 	}
 }
 
-// Set takes a cookie that a script has set. With Changes, it makes n the jar of a browser that is to see only
-// stand-ins.
+// Set takes a cookie that a script has set.
+// With Changes, it makes n the jar of a browser that is to see only stand-ins.
 func (n *Network) Set(address, line string) {
 	n.Jar.Set(address, n.Secrets.reveal(line, n.maySend(crawl.Request{URL: address}), asItIs))
 }
@@ -113,7 +113,8 @@ func (n *Network) Changes(after int, each func(address string, cookie *http.Cook
 	var addresses []string
 	var cookies []http.Cookie
 	version := n.Jar.Changes(after, func(address string, c *http.Cookie) {
-		addresses, cookies = append(addresses, address), append(cookies, *c)
+		addresses = append(addresses, address)
+		cookies = append(cookies, *c)
 	})
 	n.learnCookies()
 	for i, c := range cookies {

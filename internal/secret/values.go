@@ -21,20 +21,20 @@ const (
 	minLongToken = 16
 )
 
-// Names are a second witness: where a value came from makes it a suspect, and its name can clear or convict it.
+// Where a value came from suggests that it is a secret. Its name can confirm that, or show that it is harmless.
 var (
 	passwordName = regexp.MustCompile(`(?i)passw|passphrase|passcode|pwd|(^|[^a-z])(pass|pw|pin)\d*]?$|secret$`)
-	// credentialName convicts a value of any length, as in the cookie sid=k7q2.
+	// credentialName marks a value of any length as a secret, as in the cookie sid=k7q2.
 	credentialName = regexp.MustCompile(`(?i)token|sess|(^|[^a-z])sid$|auth($|[^o]|oriz)|jwt|secret|bearer|` +
 		`(api|access|private).?key|credential|remember|ticket|otp|magic|passw|pwd`)
-	// accessName is enough in any answer to a signed-in user.
+	// accessName marks a value as a secret in any answer to a signed-in user.
 	accessName = regexp.MustCompile(`(?i)(access|refresh|id|auth|session|api|bearer|user)[_-]?token$|api[_-]?key$|` +
 		`(^|[:.])token$|jwt$`)
-	// harmlessName clears a choice or a user's name, as in lang=en-US.
+	// harmlessName matches the name of a choice or of a user, as in lang=en-US.
 	harmlessName = regexp.MustCompile(`(?i)(lang(uage)?|locale|theme|zone|tz|currency|country|region|consent|` +
 		`mode|view|layout|user|name|mail|login|origin|host|referer|agent|` +
 		`requested-with|type|version)]?$|^(u|accept.*)$`)
-	// dataName clears what is random and public, such as a user's ID, and placeName the place in a list.
+	// dataName matches what is random and public, such as a user's ID. placeName matches a position in a list.
 	dataName = regexp.MustCompile(`(?i)(id|ur[il]|href|src|path|hash|sha\d*|etag|slug|sku|avatar|image|picture|` +
 		`version|name|mail|_at|date|time|scope|clid)$|^utm_`)
 	placeName = regexp.MustCompile(`(?i)page|next|prev|continu|cursor`)
@@ -146,10 +146,8 @@ func isOpaque(k kind, name, value string) bool {
 
 // isInAnAddress reports whether a cookie only remembers where the user has been, as seen=blue-garden-chair does.
 func (s *Set) isInAnAddress(value string) bool {
-	return isWordy(value) && slices.ContainsFunc(run.FindAllString(weburl.Unescape(value), -1),
-		func(found string) bool {
-			return s.visited[found]
-		})
+	wasVisited := func(found string) bool { return s.visited[found] }
+	return isWordy(value) && slices.ContainsFunc(run.FindAllString(weburl.Unescape(value), -1), wasVisited)
 }
 
 // Visit takes an address that is about to be asked for.
@@ -182,8 +180,8 @@ func (s *Set) addHeader(k kind, name, value string) {
 		s.addCredential(k, name, rest)
 	case k == given:
 		s.addNamed(k, name, value, true)
-	case credentialName.MatchString(name) && !harmlessName.MatchString(name) && !strings.HasPrefix(name,
-		"access-control"):
+	case credentialName.MatchString(name) && !harmlessName.MatchString(name) &&
+		!strings.HasPrefix(name, "access-control"):
 		s.addCredential(k, name, value)
 	}
 }

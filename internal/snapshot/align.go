@@ -45,7 +45,9 @@ func differs(a, b []byte, x int) bool {
 // side bar does.
 func standingStrips(before, after *image.RGBA) []bool {
 	count := (max(before.Rect.Dx(), after.Rect.Dx()) + stripWidth - 1) / stripWidth
-	stayed, moved, hasDiffered := make([]int, count), make([]int, count), false
+	stayed := make([]int, count)
+	moved := make([]int, count)
+	hasDiffered := false
 	for y := 1; y < min(before.Rect.Dy(), after.Rect.Dy()); y++ {
 		above, was, is := rowOf(before, y-1), rowOf(before, y), rowOf(after, y)
 		hasDiffered = hasDiffered || !bytes.Equal(was, is)
@@ -86,7 +88,8 @@ func rowsOf(picture *image.RGBA, standing []bool, seed maphash.Seed) rows {
 		}
 		r.hashes = append(r.hashes, sum.Sum64())
 		if y == 0 || r.hashes[y] != r.hashes[y-1] {
-			r.runs, r.starts = append(r.runs, r.hashes[y]), append(r.starts, y)
+			r.runs = append(r.runs, r.hashes[y])
+			r.starts = append(r.starts, y)
 		}
 	}
 	r.starts = append(r.starts, picture.Rect.Dy())

@@ -67,7 +67,8 @@ func Approve(r Request, globs []string) (changed int, err error) {
 			if err != nil {
 				return 0, err
 			}
-			changed, approved.Pictures = changed+1, append(approved.Pictures, p)
+			approved.Pictures = append(approved.Pictures, p)
+			changed++
 		}
 	}
 	if changed == 0 && before.Browser == approved.Browser {

@@ -63,8 +63,8 @@ func Compare(r Request) (*Comparison, error) {
 	outcomes := paired(before, after)
 	findRenamed(outcomes)
 	judge := func(_ context.Context, o *Outcome) error { return o.judge(r.Threshold) }
-	if err := parallel.Each(context.Background(), min(runtime.NumCPU(), 4), parallel.Items(outcomes),
-		judge); err != nil {
+	workers := min(runtime.NumCPU(), 4)
+	if err := parallel.Each(context.Background(), workers, parallel.Items(outcomes), judge); err != nil {
 		return nil, err
 	}
 	settleGroups(outcomes)

@@ -87,12 +87,8 @@ func ReadManifest(dir string) (Manifest, error) {
 	err = json.Unmarshal([]byte(text), &m)
 	switch {
 	case m.Version > Version:
-		return m, fmt.Errorf(
-			"%s has version %d, and this sitekeep knows only %d; upgrade sitekeep",
-			name,
-			m.Version,
-			Version,
-		)
+		return m, fmt.Errorf("%s has version %d, and this sitekeep knows only %d; upgrade sitekeep",
+			name, m.Version, Version)
 	case err != nil:
 		return m, fmt.Errorf("%s: %w", name, err)
 	case m.Version < 1:

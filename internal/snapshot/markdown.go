@@ -1,7 +1,7 @@
 package snapshot
 
-// This file writes a comparison for a pull request. A site's text goes in as code, where it can neither link nor
-// mention.
+// This file writes a comparison for a pull request.
+// A site's text goes in as code, where it can neither make a link nor mention a user.
 
 import (
 	"fmt"

@@ -10,8 +10,7 @@ import (
 	"github.com/sitekeep/sitekeep/internal/photo"
 )
 
-// measure compares one picture with its baseline. It goes by the files themselves, and not by the hashes in the
-// manifests.
+// measure compares one picture with its baseline. It reads the files, and ignores the hashes in the manifests.
 func (o *Outcome) measure(threshold float64) error {
 	was, is := *o.was, *o.is
 	beforePNG, errBefore := os.ReadFile(was.path())

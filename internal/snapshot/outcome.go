@@ -91,10 +91,8 @@ func (o Outcome) Detail() string {
 	case o.Pixels == 0:
 		parts = append(parts, "text that is out of view changed")
 	case o.Share < 0.01:
-		parts = append(
-			parts,
-			fmt.Sprintf("%s, or 1 in %s", english.Plural(o.Pixels, "pixel", ""), humanize.Comma(int64(1/o.Share))),
-		)
+		pixels := english.Plural(o.Pixels, "pixel", "")
+		parts = append(parts, fmt.Sprintf("%s, or 1 in %s", pixels, humanize.Comma(int64(1/o.Share))))
 	default:
 		parts = append(parts, fmt.Sprintf("%.0f%% of the picture", 100*o.Share))
 	}

@@ -33,8 +33,7 @@ type Region struct {
 }
 
 const (
-	// Differences are gathered in squares of cell pixels, and those that are within reach of each other make one
-	// region.
+	// Differences are gathered in squares of cell pixels. Squares within reach of each other make one region.
 	cell, reach = 8, 24
 	// Beyond maxRegions, they are joined however far apart they are.
 	maxRegions = 50
@@ -48,7 +47,8 @@ func regionsOf(before, after *image.RGBA) []Region {
 	seen := map[[3]int]bool{}
 	al.eachDifference(func(x, y, shift int) {
 		if at := [3]int{x / cell * cell, y / cell * cell, shift}; !seen[at] {
-			seen[at], cells[shift] = true, append(cells[shift], image.Rect(at[0], y, at[0]+cell, at[1]+cell))
+			seen[at] = true
+			cells[shift] = append(cells[shift], image.Rect(at[0], y, at[0]+cell, at[1]+cell))
 		}
 	})
 	for _, shift := range slices.Sorted(maps.Keys(cells)) {

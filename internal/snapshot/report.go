@@ -80,11 +80,9 @@ func itemOf(e Entry, inline *inliner) reportItem {
 		width, height := float64(picture.Rect.Dx())/100, float64(picture.Rect.Dy())/100
 		for _, r := range e.Regions {
 			b := box(r)
-			f.Marks = append(
-				f.Marks,
-				mark{r.Kind, template.CSS(fmt.Sprintf("left:%.3f%%;top:%.3f%%;width:%.3f%%;height:%.3f%%",
-					float64(b[0])/width, float64(b[1])/height, float64(b[2])/width, float64(b[3])/height))},
-			)
+			style := fmt.Sprintf("left:%.3f%%;top:%.3f%%;width:%.3f%%;height:%.3f%%",
+				float64(b[0])/width, float64(b[1])/height, float64(b[2])/width, float64(b[3])/height)
+			f.Marks = append(f.Marks, mark{r.Kind, template.CSS(style)})
 		}
 		return f, picture
 	}
@@ -109,8 +107,7 @@ func itemOf(e Entry, inline *inliner) reportItem {
 	return item
 }
 
-// highlighted returns the new picture faded, with what was inserted in green, and what was removed or has changed in
-// red.
+// highlighted returns the new picture faded. What was inserted is green, and what was removed or changed is red.
 func highlighted(before, after *image.RGBA, regions []Region) image.Image {
 	out := image.NewRGBA(after.Rect)
 	wash := func(area image.Rectangle, c color.NRGBA) {

@@ -61,8 +61,8 @@ type Account struct {
 }
 
 // Run photographs every page and popup in scope, so that the same site gives the same bytes.
-// options.URLs are start addresses, or one folder: a copy, whose store is replayed with no network, or any other static
-// site.
+// options.URLs are start addresses, or one folder.
+// The folder is a copy, whose store is replayed with no network, or any other static site.
 func Run(ctx context.Context, options config.Config, shots Shots) (*Account, error) {
 	began := time.Now()
 	if err := shots.normalize(); err != nil {

@@ -35,8 +35,8 @@ func readShots(dirs []string) (whole Manifest, err error) {
 		case len(m.Pictures) == 0 && m.Shard.Count == 0:
 			return whole, fmt.Errorf("%s holds no snapshot: take one with `sitekeep snapshot URL --output %[1]s`", dir)
 		case found[m.Shard] != "" || len(found) > 0 && m.Shard.Count != whole.Shard.Count:
-			return whole, fmt.Errorf("%s and %s are not two shards of one snapshot", cmp.Or(found[m.Shard], dirs[0]),
-				dir)
+			other := cmp.Or(found[m.Shard], dirs[0])
+			return whole, fmt.Errorf("%s and %s are not two shards of one snapshot", other, dir)
 		}
 		found[m.Shard] = dir
 		whole.Browser, whole.World, whole.Shard = m.Browser, m.World, m.Shard

@@ -24,8 +24,8 @@ const (
 	maxStates, maxOfAKind = 40, 8
 	// maxTries bounds the controls that are used on one page.
 	maxTries = 400
-	// A control counts as shared once it has brought the same text on so many pages. So many pages are searched at a
-	// time.
+	// A control counts as shared once it has brought the same text on sharedAfter pages.
+	// pagesPerWave pages are searched at a time.
 	sharedAfter, pagesPerWave = 2, 6
 )
 
@@ -125,7 +125,9 @@ func (s *stateSearch) run(ctx context.Context) error {
 	s.Progress(s.page.page.URL, 0)
 	s.mu.Unlock()
 	err := s.Browser.Show(ctx, s.viewOf(s.page), func(w *browser.Window) error {
-		s.window, s.paths, s.kinds = w, map[crawl.Control][]explore.Control{}, map[string]int{}
+		s.window = w
+		s.paths = map[crawl.Control][]explore.Control{}
+		s.kinds = map[string]int{}
 		s.tried = nil
 		s.seen = map[string]bool{}
 		s.found = 0
@@ -197,7 +199,8 @@ func (s *stateSearch) Use(c explore.Control, _ string) (e explore.Effect, err er
 		return e, err
 	}
 	before := s.shown
-	s.shown, e.DidSomething = now, !slices.Equal(before, now)
+	s.shown = now
+	e.DidSomething = !slices.Equal(before, now)
 	next := state{path: s.paths[c.Control]}
 	if next.path == nil { // it is only on the way to another
 		return e, nil
@@ -209,10 +212,8 @@ func (s *stateSearch) Use(c explore.Control, _ string) (e explore.Effect, err er
 		for _, text := range before {
 			had[text] = true
 		}
-		next.brings = strings.Join(
-			slices.DeleteFunc(slices.Clone(now), func(text string) bool { return had[text] }),
-			"\n",
-		)
+		added := slices.DeleteFunc(slices.Clone(now), func(text string) bool { return had[text] })
+		next.brings = strings.Join(added, "\n")
 	}
 	s.tried = append(s.tried, next)
 	e.IsNews = next.brings != ""

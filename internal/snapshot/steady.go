@@ -33,7 +33,8 @@ type shot struct {
 func (p *Photographer) steady(ctx context.Context, j job) (s shot, err error) {
 	var earlier []photo.Picture
 	for n := range maxLoads {
-		j.pose.Once, j.pose.Undescribed = n < 2 && !j.loadsAlike, n == 0 && !j.loadsAlike
+		j.pose.Once = n < 2 && !j.loadsAlike
+		j.pose.Undescribed = n == 0 && !j.loadsAlike
 		view := p.viewOf(j)
 		watcher := &lackWatcher{Fetcher: view.Fetcher, origin: weburl.Split(j.page.URL).Origin()}
 		view.Fetcher = watcher
@@ -68,8 +69,8 @@ func markVarying(d, other photo.Description) {
 	}
 }
 
-// movingParts returns where a picture differs from others of the same page, each part widened to the blocks that it
-// touches.
+// movingParts returns where a picture differs from others of the same page.
+// Each part is widened to the block that it lies on.
 func movingParts(others []photo.Picture, picture photo.Picture) (parts []Box, err error) {
 	last, err := decode(picture.PNG)
 	if err != nil {

@@ -80,7 +80,8 @@ func (sub *subject) capture(ctx context.Context, options config.Config, world br
 	if err != nil {
 		return err
 	}
-	sub.closers, sub.teller = append(sub.closers, s.Close), s.Teller
+	sub.closers = append(sub.closers, s.Close)
+	sub.teller = s.Teller
 	captured, err := s.Capture(ctx, session.Steering{})
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// This file writes a comparison as text, for programs and pull requests.
+// This file writes a comparison as one sentence, and as JUnit XML.
 
 // Summary returns the counts as a sentence.
 func (c *Comparison) Summary() string {

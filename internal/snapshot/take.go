@@ -103,15 +103,15 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 		return Result{}, err
 	}
 	p.result = Result{Manifest: Manifest{Version: Version, World: new(p.World.WithDefaults()), Pictures: []Picture{}}}
-	p.result.Shard, p.families = p.Shard, map[string]bool{}
+	p.result.Shard = p.Shard
+	p.families = map[string]bool{}
 	jobs, err := p.jobs(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	for _, j := range jobs {
-		p.result.Unmatched = slices.Compact(
-			slices.Sorted(slices.Values(slices.Concat(p.result.Unmatched, j.pose.Mask, j.pose.Hide))),
-		)
+		selectors := slices.Concat(p.result.Unmatched, j.pose.Mask, j.pose.Hide)
+		p.result.Unmatched = slices.Compact(slices.Sorted(slices.Values(selectors)))
 	}
 	err = p.takeAll(ctx, dir, jobs)
 	if err == nil {
@@ -121,12 +121,13 @@ func (p *Photographer) Take(ctx context.Context, dir string) (Result, error) {
 		return Result{}, err
 	}
 	r := p.result
-	r.Browser, r.Incomplete, r.Removed = p.Browser.Version(), p.Incomplete || len(r.Failures) > 0, r.lacking(before)
+	r.Browser = p.Browser.Version()
+	r.Incomplete = p.Incomplete || len(r.Failures) > 0
+	r.Removed = r.lacking(before)
 	for _, remarks := range []*[]Remark{&r.Failures, &r.Notes} {
-		slices.SortFunc(
-			*remarks,
-			func(a, b Remark) int { return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Reason, b.Reason)) },
-		)
+		slices.SortFunc(*remarks, func(a, b Remark) int {
+			return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Reason, b.Reason))
+		})
 		*remarks = slices.Compact(*remarks)
 	}
 	if before.Pictures != nil {
@@ -206,17 +207,13 @@ func isFatal(ctx context.Context, err error) bool {
 
 func (p *Photographer) jobFor(page store.Page, screen browser.Screen) job {
 	picture := Picture{
-		File:  fileName(p.withoutBase(page.Key), p.Homes, screen),
-		URL:   page.URL,
-		Popup: page.Roles.Has(crawl.Popup),
-		Viewport: fmt.Sprintf(
-			"%dx%d",
-			screen.Width,
-			screen.Height,
-		),
-		Scale: screen.Scale,
-		Dark:  screen.Dark,
-		Touch: screen.Touch,
+		File:     fileName(p.withoutBase(page.Key), p.Homes, screen),
+		URL:      page.URL,
+		Popup:    page.Roles.Has(crawl.Popup),
+		Viewport: fmt.Sprintf("%dx%d", screen.Width, screen.Height),
+		Scale:    screen.Scale,
+		Dark:     screen.Dark,
+		Touch:    screen.Touch,
 	}
 	if path, isHome := strings.CutPrefix(page.URL, weburl.Split(p.Start).Origin()+"/"); isHome && p.Origin != "" {
 		picture.URL = p.Origin + "/" + path
@@ -241,7 +238,9 @@ func (p *Photographer) scenarioJobs(screen browser.Screen) (jobs []job) {
 		address, _ := weburl.Resolve(p.Start, page)
 		j := p.jobFor(store.Page{Key: weburl.Key(address), URL: address}, screen)
 		_, size, _ := strings.Cut(j.picture.File, "@")
-		j.picture.File, j.picture.State, j.picture.Threshold = "scenario--"+s.Slug()+"@"+size, s.Name, s.Threshold
+		j.picture.File = "scenario--" + s.Slug() + "@" + size
+		j.picture.State = s.Name
+		j.picture.Threshold = s.Threshold
 		j.pose.Steps, j.pose.Element, j.pose.WindowOnly = s.Steps, s.Element, s.WindowOnly
 		j.pose.Mask, j.pose.Hide = slices.Concat(p.Pose.Mask, s.Mask), slices.Concat(p.Pose.Hide, s.Hide)
 		jobs = append(jobs, j)

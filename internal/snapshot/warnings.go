@@ -25,7 +25,8 @@ func warningsOf(before, after Manifest, hasChanges bool) (warnings []string) {
 	for _, p := range after.Pictures {
 		lacks = append(lacks, p.Lacks...)
 	}
-	if slices.Sort(lacks); len(lacks) > 0 {
+	slices.Sort(lacks)
+	if len(lacks) > 0 {
 		list := strings.Join(shortened(slices.Compact(lacks)), ", ")
 		warnings = append(warnings, "Pages were photographed without these files: "+list+".")
 	}

@@ -48,8 +48,8 @@ func (e Edit) String() string {
 
 func (e Edit) explains(r Region) bool {
 	return !e.OutOfView &&
-		(r.Kind != Inserted && e.was.Overlaps(r.Before.Bounds()) || r.Kind != Removed &&
-			e.is.Overlaps(r.After.Bounds()))
+		(r.Kind != Inserted && e.was.Overlaps(r.Before.Bounds()) ||
+			r.Kind != Removed && e.is.Overlaps(r.After.Bounds()))
 }
 
 // editsOf returns the texts that differ between two pictures' blocks.
@@ -84,7 +84,8 @@ func pairBlocks(before, after []photo.Block) (edits []Edit) {
 		isPair := len(before) > 0 && len(after) > 0 && (len(before) == len(after) || isAlike(before[0], after[0]))
 		switch {
 		case isPair:
-			edits, before, after = append(edits, editOf(before[0], after[0])), before[1:], after[1:]
+			edits = append(edits, editOf(before[0], after[0]))
+			before, after = before[1:], after[1:]
 		case len(after) > len(before):
 			b, words := after[0], terms.Pieces(after[0].Text)
 			edits = append(edits, Edit{Kind: Inserted, Element: b.Element,

@@ -23,9 +23,9 @@ const Scratch = Folder + "/tmp"
 const (
 	bodiesFolder  = Folder + "/bodies"
 	partialFolder = Folder + "/partial"
-	// A body up to maxInlineSize lives in the ledger, where it is committed with the rows that refer to it. A larger
-	// one is a file, which the copy can share. So is one of at least minFileSize that does not compress, such as a
-	// picture.
+	// A body up to maxInlineSize lives in the ledger, where it is committed with the rows that refer to it.
+	// A larger one is a file, which the copy can share.
+	// So is one of at least minFileSize that does not compress, such as a picture.
 	minFileSize, maxInlineSize = 1 << 10, 256 << 10
 	maxFileSyncs               = 32
 	recentBodies               = 32

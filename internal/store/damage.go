@@ -25,7 +25,7 @@ func explained(err error) error {
 	return err
 }
 
-// CreateAnew is [Create], but first sets the ledger aside as ledger.db.damaged if it is.
+// CreateAnew is [Create], but if the ledger is damaged, it first renames that to ledger.db.damaged.
 func CreateAnew(dir string) (*Store, error) {
 	s, err := Create(dir)
 	if err == nil {

@@ -42,27 +42,14 @@ func (s *Store) File(path string) (f File, err error) {
 
 // Files yields every file in the order of its path. The store may be used, and changed, meanwhile.
 func (s *Store) Files() iter.Seq2[File, error] {
-	return oneByOne(
-		batches(
-			s,
-			fileColumns+"WHERE path > ? ORDER BY path LIMIT 1024",
-			scanFile,
-			func(f File) string { return f.Path },
-		),
-	)
+	const query = fileColumns + "WHERE path > ? ORDER BY path LIMIT 1024"
+	return oneByOne(batches(s, query, scanFile, func(f File) string { return f.Path }))
 }
 
 // PutFile records a file.
 func (s *Store) PutFile(f File) error {
-	return s.write(
-		"INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)",
-		f.Path,
-		f.Key,
-		f.Digest,
-		f.Earlier,
-		f.Size,
-		f.Modified,
-	)
+	const replace = "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)"
+	return s.write(replace, f.Path, f.Key, f.Digest, f.Earlier, f.Size, f.Modified)
 }
 
 // ForgetFile removes the record of a path.
@@ -89,11 +76,8 @@ func (s *Store) Names() iter.Seq2[Name, error] {
 
 // NameOf returns the path of an entry in the copy, or "".
 func (s *Store) NameOf(key string) (path string, err error) {
-	err = s.read(
-		"SELECT path FROM names WHERE key = ?",
-		[]any{key},
-		func(rows *sql.Rows) error { return rows.Scan(&path) },
-	)
+	const query = "SELECT path FROM names WHERE key = ?"
+	err = s.read(query, []any{key}, func(rows *sql.Rows) error { return rows.Scan(&path) })
 	return path, err
 }
 

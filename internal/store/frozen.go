@@ -70,8 +70,8 @@ func scanCells(rows *sql.Rows, count int) ([]cell, error) {
 
 // frozenRows yields the rows that a version has of a table.
 func (s *Store) frozenRows(number int, table string) iter.Seq2[[][]cell, error] {
-	const format = "SELECT first, content FROM frozen WHERE version = %d AND name = '%s' AND first > ? ORDER BY " +
-		"first LIMIT 1"
+	const format = "SELECT first, content FROM frozen WHERE version = %d AND name = '%s' AND first > ? " +
+		"ORDER BY first LIMIT 1"
 	type stored struct {
 		first   string
 		content []byte

@@ -152,7 +152,9 @@ func (s *Store) EndChange(cause Cause) error {
 		if err := s.keepBodiesOf(head.Number); err != nil {
 			return err
 		}
-		v.Parent, v.Cause, v.Time = head.Number, cause, time.Now()
+		v.Parent = head.Number
+		v.Cause = cause
+		v.Time = time.Now()
 		number, err := s.addVersion(v)
 		if err != nil {
 			return err
@@ -228,8 +230,8 @@ func (s *Store) fingerprint() (string, error) {
 func (s *Store) Forget(numbers []int) error {
 	return s.atomically(func() error {
 		for _, number := range numbers {
-			const adopt = "UPDATE versions SET parent = (SELECT parent FROM versions WHERE number = ?1) WHERE " +
-				"parent = ?1"
+			const adopt = "UPDATE versions SET parent = (SELECT parent FROM versions WHERE number = ?1) " +
+				"WHERE parent = ?1"
 			err := errors.Join(
 				s.write(adopt, number),
 				s.write("DELETE FROM versions WHERE number = ?", number),

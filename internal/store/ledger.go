@@ -56,13 +56,10 @@ func Encode(part any) string {
 // Entry implements [crawl.Ledger].
 func (s *Store) Entry(_ context.Context, key string) (crawl.Entry, error) {
 	row := Row{Key: key}
-	err := s.read(
-		"SELECT response, visit, rendering FROM entries WHERE key = ?",
-		[]any{key},
-		func(rows *sql.Rows) error {
-			return rows.Scan(&row.Response, &row.Visit, &row.Rendering)
-		},
-	)
+	const query = "SELECT response, visit, rendering FROM entries WHERE key = ?"
+	err := s.read(query, []any{key}, func(rows *sql.Rows) error {
+		return rows.Scan(&row.Response, &row.Visit, &row.Rendering)
+	})
 	if err != nil {
 		return crawl.Entry{}, err
 	}
@@ -71,15 +68,15 @@ func (s *Store) Entry(_ context.Context, key string) (crawl.Entry, error) {
 
 // PutResponse implements [crawl.Ledger].
 func (s *Store) PutResponse(_ context.Context, key string, response *crawl.Response) error {
-	const upsert = "INSERT INTO entries (key, response) VALUES (?, ?) ON CONFLICT DO UPDATE SET response = " +
-		"excluded.response"
+	const upsert = "INSERT INTO entries (key, response) VALUES (?, ?) " +
+		"ON CONFLICT DO UPDATE SET response = excluded.response"
 	return s.write(upsert, key, Encode(response))
 }
 
 // PutRendering implements [crawl.Ledger].
 func (s *Store) PutRendering(_ context.Context, key string, rendering *crawl.Rendering) error {
-	const upsert = "INSERT INTO entries (key, rendering) VALUES (?, ?) ON CONFLICT DO UPDATE SET rendering = " +
-		"excluded.rendering"
+	const upsert = "INSERT INTO entries (key, rendering) VALUES (?, ?) " +
+		"ON CONFLICT DO UPDATE SET rendering = excluded.rendering"
 	return s.write(upsert, key, Encode(rendering))
 }
 
@@ -110,11 +107,8 @@ func (s *Store) Record(_ context.Context, visit *crawl.Visit, found []crawl.Task
 func (s *Store) merge(visit *crawl.Visit) error {
 	var text []byte
 	var before *crawl.Visit
-	err := s.scan(
-		"SELECT visit FROM entries WHERE key = ?",
-		[]any{visit.Key},
-		func(rows *sql.Rows) error { return rows.Scan(&text) },
-	)
+	const query = "SELECT visit FROM entries WHERE key = ?"
+	err := s.scan(query, []any{visit.Key}, func(rows *sql.Rows) error { return rows.Scan(&text) })
 	if err := errors.Join(err, decode(text, &before)); err != nil {
 		return err
 	}
@@ -144,8 +138,8 @@ func (s *Store) RenderedEntries() iter.Seq2[crawl.Entry, error] {
 }
 
 func (s *Store) entriesWhere(condition string) iter.Seq2[crawl.Entry, error] {
-	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? " +
-		"AND " + condition + " ORDER BY key LIMIT 256"
+	query := "SELECT key, response, visit, rendering FROM entries WHERE key > ? AND " + condition +
+		" ORDER BY key LIMIT 256"
 	scan := func(rows *sql.Rows) (r Row, err error) {
 		err = rows.Scan(&r.Key, &r.Response, &r.Visit, &r.Rendering)
 		return r, err
@@ -182,7 +176,8 @@ func (s *Store) Prune(ctx context.Context, key string, pass int) error {
 	if entry.Visit == nil || entry.Visit.Pass != pass || entry.Response == nil {
 		return s.write("DELETE FROM entries WHERE key = ?", key)
 	}
-	entry.Visit.Kept, entry.Response.Former = entry.Visit.Outcome == crawl.Redirected, nil
+	entry.Visit.Kept = entry.Visit.Outcome == crawl.Redirected
+	entry.Response.Former = nil
 	if entry.Response.Failure != nil {
 		entry.Response.Location = ""
 	}

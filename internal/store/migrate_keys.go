@@ -13,7 +13,7 @@ import (
 	"github.com/sitekeep/sitekeep/rewrite"
 )
 
-// Earlier releases left such parameters out of their keys, for how they look.
+// Earlier releases took any parameter of this form for a session ID, and left it out of their keys.
 const oldSessionID = `(s|sid|sess|session|sessid|session_?id)=[0-9a-z-]{26,}`
 
 var (

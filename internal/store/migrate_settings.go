@@ -23,21 +23,18 @@ func (o object) text(name string) string {
 // upgradeSettings brings a table of settings from format 2 up to date.
 func (s *Store) upgradeSettings(table string) error {
 	old := map[string]object{}
-	err := s.read(
-		"SELECT name, value FROM "+table+" WHERE name IN ('recipe', 'copy', 'report')",
-		nil,
-		func(rows *sql.Rows) error {
-			var name string
-			var text []byte
-			if err := rows.Scan(&name, &text); err != nil {
-				return err
-			}
-			var value object
-			err := json.Unmarshal(text, &value)
-			old[name] = value
+	query := "SELECT name, value FROM " + table + " WHERE name IN ('recipe', 'copy', 'report')"
+	err := s.read(query, nil, func(rows *sql.Rows) error {
+		var name string
+		var text []byte
+		if err := rows.Scan(&name, &text); err != nil {
 			return err
-		},
-	)
+		}
+		var value object
+		err := json.Unmarshal(text, &value)
+		old[name] = value
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -110,10 +107,8 @@ func withFindings(report object) object {
 	for _, old := range oldLists {
 		list := report.at(old.name)
 		if count, _ := list["count"].(float64); count > 0 {
-			findings = append(
-				findings,
-				object{"kind": old.kind, "cause": old.cause, "count": count, "items": list["items"]},
-			)
+			finding := object{"kind": old.kind, "cause": old.cause, "count": count, "items": list["items"]}
+			findings = append(findings, finding)
 			isExplained = isExplained || old.cause == "failure" || old.cause == "estimate"
 		}
 	}

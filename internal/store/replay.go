@@ -37,8 +37,8 @@ func (s *Store) Fetch(ctx context.Context, req crawl.Request) (*crawl.Response, 
 // maxCandidates bounds the stored requests with one path that a new one is compared with.
 const maxCandidates = 5000
 
-// Nearest returns the key of the stored request that may answer a request, by the policy of package match, or else its
-// own key.
+// Nearest returns the key of the stored request that may answer a request, by the policy of package match.
+// If there is none, it returns the request's own key.
 func (s *Store) Nearest(req crawl.Request) (string, error) {
 	text := req.Key()
 	if entry, err := s.Entry(context.Background(), text); err != nil || entry.Response != nil {
@@ -59,10 +59,8 @@ func (s *Store) Nearest(req crawl.Request) (string, error) {
 		if other, r := weburl.ParseRequestKey(row.Key), entry.Response; err == nil && other.Method == key.Method {
 			fields := match.FieldsOf(other, r.RequestBody)
 			keys = append(keys, row.Key)
-			candidates = append(
-				candidates,
-				match.Candidate{Fields: fields, Content: r.ContentID(), Nonces: fields.Nonces(r.Time)},
-			)
+			candidate := match.Candidate{Fields: fields, Content: r.ContentID(), Nonces: fields.Nonces(r.Time)}
+			candidates = append(candidates, candidate)
 		}
 		return err
 	})

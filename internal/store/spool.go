@@ -82,10 +82,8 @@ func (sp *spool) Write(b []byte) (n int, err error) {
 			return 0, err
 		}
 		_, err = sp.file.Write(sp.memory)
-		if err := errors.Join(
-			err,
-			sp.store.root.WriteFile(sp.validatorName(), []byte(sp.validator), 0o666),
-		); err != nil {
+		validatorErr := sp.store.root.WriteFile(sp.validatorName(), []byte(sp.validator), 0o666)
+		if err := errors.Join(err, validatorErr); err != nil {
 			return 0, err
 		}
 	}
@@ -93,7 +91,8 @@ func (sp *spool) Write(b []byte) (n int, err error) {
 }
 
 func (sp *spool) Commit(ctx context.Context) (string, int64, error) {
-	s, digest := sp.store, hex.EncodeToString(sp.sum.Sum(nil))
+	s := sp.store
+	digest := hex.EncodeToString(sp.sum.Sum(nil))
 	sp.validator = ""
 	if sp.file == nil {
 		return digest, sp.size, s.putSmall(ctx, digest, sp.memory)

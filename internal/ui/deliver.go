@@ -103,8 +103,8 @@ func (s *desk) exportFrom(dir string, request exportForm) (outcome, error) {
 	result.tell(exported.Omissions())
 	tellOf := func(list report.List, what string) {
 		if list.Count > 0 {
-			result.lacks(fmt.Sprintf("%d %s, such as %s: %s.", list.Count, what, list.Items[0].URL,
-				list.Items[0].Reason))
+			first := list.Items[0]
+			result.lacks(fmt.Sprintf("%d %s, such as %s: %s.", list.Count, what, first.URL, first.Reason))
 		}
 	}
 	tellOf(exported.Failed, "could not be exported")
@@ -151,8 +151,8 @@ func (s *desk) sendFrom(dir string, f sendForm) (outcome, error) {
 	sent := report.Targets[0]
 	if sent.InTheWay > 0 {
 		files := english.Plural(sent.InTheWay, "other file", "")
-		return outcome{}, confirmation{"That would replace " + files + ", such as " + sent.FirstInTheWay + ".",
-			"Replace"}
+		reason := "That would replace " + files + ", such as " + sent.FirstInTheWay + "."
+		return outcome{}, confirmation{reason, "Replace"}
 	} else if sent.Error != "" {
 		return outcome{}, errors.New(sent.Error)
 	}

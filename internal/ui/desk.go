@@ -216,18 +216,24 @@ func (s *desk) view(contentHost string) map[string]any {
 		"signedIn":   st.options.Network.CookieFile != "",
 	}
 	if st.cancel != nil {
-		view["event"], view["current"], view["latest"], view["question"] = st.event, st.current, st.latest, st.question
+		view["event"] = st.event
+		view["current"] = st.current
+		view["latest"] = st.latest
+		view["question"] = st.question
 		if st.question != nil {
 			view["questionFolder"] = folderAround(st.question.URL)
 		}
-		view["seconds"], view["canPreview"] = time.Since(st.began).Seconds(), st.previewer != nil
+		view["seconds"] = time.Since(st.began).Seconds()
+		view["canPreview"] = st.previewer != nil
 		view["preview"] = fmt.Sprintf("http://%s/preview/%s?url=", contentHost, st.previewSecret)
 	}
 	if st.err != nil {
 		view["error"], view["cause"] = st.err.Error(), causeOf(st.err)
 	}
 	if st.report != nil {
-		view["report"], view["sections"], view["gap"] = st.report, st.report.Sections(), st.report.Gap()
+		view["report"] = st.report
+		view["sections"] = st.report.Sections()
+		view["gap"] = st.report.Gap()
 		view["lists"] = st.report.Lists()
 		view["standing"], view["headline"] = st.report.Standing()
 		view["copy"] = fmt.Sprintf("http://%s/copy/%s/%s", contentHost, st.copySecret, entryOf(st.report))

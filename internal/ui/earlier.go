@@ -13,8 +13,8 @@ import (
 
 const maxHistory = 20
 
-// A copyList has the copies that were made or opened here. It is a convenience: a copy can always be opened by its
-// folder.
+// A copyList has the copies that were made or opened here.
+// It is a convenience: a copy can always be opened by its folder.
 type copyList struct{ file string }
 
 type earlierCopy struct {
@@ -50,8 +50,8 @@ func (h copyList) add(folder string, addresses []string) {
 		return
 	}
 	others := slices.DeleteFunc(h.list(), func(c earlierCopy) bool { return c.Folder == folder })
-	text, _ := json.Marshal(append([]earlierCopy{{Folder: folder, URL: withoutUser(addresses[0]), When: time.Now()}},
-		others[:min(len(others), maxHistory-1)]...))
+	latest := earlierCopy{Folder: folder, URL: withoutUser(addresses[0]), When: time.Now()}
+	text, _ := json.Marshal(append([]earlierCopy{latest}, others[:min(len(others), maxHistory-1)]...))
 	_ = atomicfile.WriteBytes(h.file, text)
 }
 

@@ -130,7 +130,7 @@ func (f form) describe(settings Settings) description {
 		words = append(words, flags)
 	}
 	address := withoutUser(o.URLs[0])
-	// which asks for the password
+	// The command leaves the password out. With --user, it asks for it.
 	if user := userName.FindStringSubmatch(o.URLs[0]); user != nil && address != o.URLs[0] {
 		words = append(words, "--user", shell.Quote(weburl.Unescape(user[1])))
 	}

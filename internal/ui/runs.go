@@ -36,7 +36,8 @@ func (s *desk) start(_ context.Context, f form) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, request := openCopy{options: options, asks: f.Ask, copySecret: rand.Text()}, againRequest{Way: f.Way}
+	next := openCopy{options: options, asks: f.Ask, copySecret: rand.Text()}
+	request := againRequest{Way: f.Way}
 	if copied, err := s.cookies().reopen(options.Output); err == nil && len(copied.Options.URLs) > 0 {
 		other := otherSiteIn(options.Output, options.URLs[0])
 		if other != "" && !f.Confirmed {
@@ -138,7 +139,8 @@ func (s *desk) again(_ context.Context, request againRequest) (any, error) {
 		}
 		options.Scope.KeepShapes = appendUnlessEmpty(options.Scope.KeepShapes, request.KeepShape)
 		options.AllowPost = appendUnlessEmpty(options.AllowPost, request.AllowPost)
-		s.options, s.needsCredentials = options, s.needsCredentials && !hasCredentials
+		s.options = options
+		s.needsCredentials = s.needsCredentials && !hasCredentials
 		s.run(request)
 		return nil
 	})

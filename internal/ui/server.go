@@ -103,8 +103,8 @@ func withoutReferrer(next http.Handler) http.Handler {
 	})
 }
 
-// guarded needs the token, and a request from the page itself. The token is not a cookie, since cookies are shared
-// between ports.
+// guarded needs the token, and a request from the page itself.
+// The token is not a cookie, since cookies are shared between ports.
 func (s *Server) guarded(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
@@ -119,11 +119,9 @@ func (s *Server) guarded(next http.Handler) http.Handler {
 			r.URL.Path != "/" && site != "" && site != "same-origin" && site != "none":
 			http.Error(w, "this request comes from another origin", http.StatusForbidden)
 		default:
-			w.Header().Set("Content-Security-Policy", fmt.Sprintf(
-				"default-src 'self'; img-src data: http://%[1]s; frame-src http://%[1]s; frame-ancestors 'none'; "+
-					"base-uri 'none'",
-				s.content.Addr(),
-			))
+			const policy = "default-src 'self'; img-src data: http://%[1]s; frame-src http://%[1]s; " +
+				"frame-ancestors 'none'; base-uri 'none'"
+			w.Header().Set("Content-Security-Policy", fmt.Sprintf(policy, s.content.Addr()))
 			w.Header().Set("Cache-Control", "no-store")
 			w.Header().Set("X-Content-Type-Options", "nosniff")
 			next.ServeHTTP(w, r)
@@ -140,13 +138,11 @@ func (s *Server) routes() http.Handler {
 		return s.desk.view(s.content.Addr().String()), nil
 	}))
 	mux.Handle("GET /api/history", route(func(context.Context, struct{}) (any, error) {
-		return s.copies.inspected(),
-			nil
+		return s.copies.inspected(), nil
 	}))
-	mux.Handle(
-		"POST /api/command",
-		route(func(_ context.Context, f form) (any, error) { return f.describe(s.desk.settings), nil }),
-	)
+	mux.Handle("POST /api/command", route(func(_ context.Context, f form) (any, error) {
+		return f.describe(s.desk.settings), nil
+	}))
 	mux.Handle("POST /api/start", route(s.desk.start))
 	mux.Handle("POST /api/stop", route(s.desk.stop))
 	mux.Handle("POST /api/again", route(s.desk.again))

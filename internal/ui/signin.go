@@ -123,8 +123,12 @@ func (s *desk) signIn(ctx context.Context, options *mirror.Options, done <-chan 
 		options.Scope.Reach = cmp.Or(options.Scope.Reach, crawl.ReachHost)
 	}
 	s.edit(func() {
-		s.options.Network.CookieFile, s.options.URLs, s.options.Scope = file, options.URLs, options.Scope
-		s.event, s.last.Way, s.needsCredentials = mirror.Event{}, "", false
+		s.options.Network.CookieFile = file
+		s.options.URLs = options.URLs
+		s.options.Scope = options.Scope
+		s.event = mirror.Event{}
+		s.last.Way = ""
+		s.needsCredentials = false
 	})
 	return nil
 }

@@ -63,8 +63,8 @@ func (c *recordCache) get(dir string, running bool) ([]mirror.Record, crawl.Mark
 	return c.records, c.marks, nil
 }
 
-// treeQuery asks for the rows of a branch, or of the top if Branch is empty. With Search or Status it asks for a flat
-// list.
+// treeQuery asks for the rows of a branch, or of the top if Branch is empty.
+// With Search or Status it asks for a flat list.
 type treeQuery struct {
 	Branch, Search, Status string
 	Skip                   int
@@ -157,11 +157,8 @@ func (q treeQuery) rows(records []mirror.Record) (rows []row, total int) {
 		}
 		return rows, total
 	}
-	i, _ := slices.BinarySearchFunc(
-		records,
-		q.Branch,
-		func(r mirror.Record, branch string) int { return strings.Compare(r.URL, branch) },
-	)
+	byURL := func(r mirror.Record, branch string) int { return strings.Compare(r.URL, branch) }
+	i, _ := slices.BinarySearchFunc(records, q.Branch, byURL)
 	for i < len(records) && strings.HasPrefix(records[i].URL, q.Branch) {
 		r := records[i]
 		branch := weburl.Split(r.URL).Origin() + "/"

@@ -38,7 +38,8 @@ func (c *clusters) add(from io.Reader, size int64, compresses bool) (Blob, error
 		return c.addAlone(from, size, compresses)
 	}
 	if c.ends == nil {
-		c.open, c.starts = uint32(len(c.starts)), append(c.starts, 0)
+		c.open = uint32(len(c.starts))
+		c.starts = append(c.starts, 0)
 	}
 	blob := Blob{c.open, uint32(len(c.ends))}
 	_, err := io.CopyN(&c.contents, from, size)
@@ -69,7 +70,8 @@ func (c *clusters) flush() error {
 	for _, end := range c.ends {
 		offsets = append(offsets, first+end)
 	}
-	c.starts[c.open], c.ends = c.size, nil
+	c.starts[c.open] = c.size
+	c.ends = nil
 	return c.write(0, io.MultiReader(bytes.NewReader(encoded(offsets)), &c.contents), true)
 }
 
