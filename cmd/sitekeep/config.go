@@ -125,7 +125,7 @@ func takesSeveral(flag *pflag.Flag) bool {
 	case repeatable:
 		return true
 	case parsed:
-		return value.kind != "TIME" && value.kind != "SIZE" && value.kind != "DATE"
+		return !slices.Contains([]string{"TIME", "SIZE", "DATE", "SHARE", "I/N"}, value.kind)
 	}
 	return false
 }

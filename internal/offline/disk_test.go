@@ -1,6 +1,7 @@
 package offline_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -35,4 +36,19 @@ func TestWithHardLinksAnEditSpoilsNoOtherIconAndIsReportedUntilItIsFetchedAgain(
 	if sitetest.Tree(t, dir)["a.png"] != picture {
 		t.Error("the update did not restore the picture")
 	}
+}
+
+func TestAPageThatCannotBeWrittenAgainIsReportedWithoutVerifying(t *testing.T) {
+	page := fmt.Sprintf("<!doctype html><!--%x-->", sitetest.Noise(1, 1<<20))
+	site := sitetest.Serve(t, sitetest.Files{"/": `<a href="long.html">Long</a>`, "/long.html": page})
+	dir := copytest.Of(t, site.URL, mirror.Options{Browser: copytest.NoBrowser}).Output
+	bodies, err := filepath.Glob(filepath.Join(dir, ".sitekeep", "bodies", "*", "*"))
+	copytest.Must(t, err)
+	for _, file := range append(bodies, filepath.Join(dir, "long.html")) {
+		copytest.Must(t, os.Remove(file))
+	}
+	result, err := mirror.Rebuild(t.Context(), dir, mirror.Options{Output: dir, Verify: "none"})
+	copytest.Must(t, err)
+	copytest.WantVerdict(t, result, report.Incomplete)
+	copytest.WantListed(t, "lost", result.Of(report.Lost), "long.html")
 }

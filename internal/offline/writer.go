@@ -44,6 +44,12 @@ func (w *writer) note(address, text string) {
 	w.notes[address] = text
 }
 
+func (w *writer) lose(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.lost = append(w.lost, name)
+}
+
 // write writes the files of one record.
 func (w *writer) write(ctx context.Context, r *record) error {
 	switch {
@@ -67,9 +73,7 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	}
 	if file != "" && !r.shared {
 		if err := w.disk.share(r.Key, r.Path, file, response, modified); err != nil {
-			w.mu.Lock()
-			w.lost = append(w.lost, r.Path)
-			w.mu.Unlock()
+			w.lose(r.Path)
 			return w.survive(r, response, err)
 		}
 	}
@@ -78,6 +82,9 @@ func (w *writer) write(ctx context.Context, r *record) error {
 	}
 	body, err := crawl.ReadBody(ctx, w.site.store, response.Digest)
 	if err != nil {
+		if _, absent := w.disk.root.Stat(w.disk.inRoot(r.Path)); absent != nil { // or else the last one still serves
+			w.lose(r.Path)
+		}
 		return w.survive(r, response, err)
 	}
 	if err := w.writeAnswer(r, response, body); err != nil || r.shared || file != "" {
