@@ -132,10 +132,9 @@ func TestFill(t *testing.T) {
 		want  int
 		isCut bool
 	}{
-		{"the world at the zooms that were shown", append(block(format, 1, 0, 0), "/3/0/0.png"), 1 << 20, 4 + 16 + 64,
-			false},
-		{"as far as the server goes", block(format, 9, 0, 0), 5, 25, false},
-		{"a picture wider than a world", block(format, 1, 1, 1), 6, 36, false},
+		{"the world down to zoom 3", append(block(format, 1, 0, 0), "/3/0/0.png"), 1 << 20, 1 + 4 + 16 + 64, false},
+		{"as far as the server goes, and all above", block(format, 9, 0, 0), 5, 25 + 9 + 4 + 7, false},
+		{"a picture wider than a world", block(format, 1, 1, 1), 6, 36 + 9, false},
 		{"up to the limit", block(format, 18, 500, 500), 1 << 20, MaxTiles, true},
 	} {
 		var asked atomic.Int64

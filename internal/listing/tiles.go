@@ -89,7 +89,7 @@ func (l Layer) Fill(exists func(address string) bool) (addresses []string, isCut
 	for ring := l.seen; len(ring) > 0; {
 		slices.SortFunc(ring, func(a, b tile) int { return cmp.Or(a.z-b.z, a.x-b.x, a.y-b.y) })
 		ring = slices.DeleteFunc(slices.Compact(ring), func(t tile) bool {
-			return asked[t] || t.z < l.leastZoom || t.z > l.mostZoom || min(t.x, t.y) < 0 ||
+			return asked[t] || t.z < 0 || t.z > l.mostZoom || min(t.x, t.y) < 0 ||
 				max(t.x, t.y) >= l.width(t.z)
 		})
 		if room := MaxTiles - len(asked); len(ring) > room {
@@ -107,7 +107,7 @@ func (l Layer) Fill(exists func(address string) bool) (addresses []string, isCut
 			for i, t := range batch {
 				if found[i] {
 					addresses = append(addresses, l.address(t))
-					next = append(next, t.neighbours()...)
+					next = append(next, l.leadsTo(t)...)
 				}
 			}
 		}
@@ -127,6 +127,17 @@ func (l Layer) width(z int) int {
 	return 1 << z
 }
 
+// leadsTo returns the tiles to try after one that exists. Further out than the page went, only those that cover it are
+// tried: they are few, and a reader may zoom out further than we did.
+func (l Layer) leadsTo(t tile) []tile {
+	if t.z < l.leastZoom {
+		return []tile{t.parent()}
+	}
+	return t.neighbours()
+}
+
+func (t tile) parent() tile { return tile{t.z - 1, t.x / 2, t.y / 2} }
+
 func (t tile) neighbours() []tile {
 	z, x, y := t.z, t.x, t.y
 	return []tile{
@@ -134,7 +145,7 @@ func (t tile) neighbours() []tile {
 		{z, x + 1, y},
 		{z, x, y - 1},
 		{z, x, y + 1},
-		{z - 1, x / 2, y / 2},
+		t.parent(),
 		{z + 1, 2 * x, 2 * y},
 	}
 }
